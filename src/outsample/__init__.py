@@ -1,0 +1,1 @@
+"""Which model should I use, and how well will it do on new data?"""

@@ -1,0 +1,8 @@
+"""The array type used in annotations."""
+
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Sparse: TypeAlias = Any  # a scipy.sparse.csr_array; SciPy ships no types

@@ -1,0 +1,54 @@
+"""Feature columns as blocks of numbers, which is all that a learner sees of a table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from outsample.arrays import Array, Sparse
+from outsample.storable import storable
+
+
+@storable
+@dataclass(frozen=True)
+class Names:
+    """What the columns of each block are called, for rules, coefficients and messages."""
+
+    numbers: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    levels: tuple[tuple[str, ...], ...] = ()  # for each category, sorted; a code is a position
+    texts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Features:
+    """Rows of features, with nothing learned from them. Arrays are C-ordered and writable.
+
+    A code only names a level: `names.levels` covers the whole table, so a fit must depend on the
+    levels in its training rows alone.
+    """
+
+    names: Names
+    numbers: Array  # float64, rows × columns; NaN is missing. A date becomes several numbers.
+    codes: Array  # int32, rows × columns; -1 is missing or never seen
+    texts: tuple[Array, ...] = ()  # an object array of str for each text column
+    sparse: Sparse | None = None  # float64 numbers that are too wide to hold densely
+
+    @classmethod
+    def from_numbers(cls, numbers: Array, names: tuple[str, ...] | None = None) -> "Features":
+        """A matrix as features, named x0, x1, ... unless told otherwise."""
+        names = names or tuple(f"x{column}" for column in range(numbers.shape[1]))
+        no_codes = np.empty((len(numbers), 0), np.int32)
+        return cls(Names(numbers=names), np.require(numbers, np.float64, "CW"), no_codes)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def take(self, rows: Array) -> "Features":
+        """These rows, in this order."""
+        return replace(
+            self,
+            numbers=self.numbers.take(rows, axis=0),
+            codes=self.codes.take(rows, axis=0),
+            texts=tuple(text[rows] for text in self.texts),
+            sparse=None if self.sparse is None else self.sparse[rows],
+        )

@@ -1,0 +1,1 @@
+"""Learners × splits as pure jobs, and running them."""

@@ -1,0 +1,32 @@
+"""The errors that users see."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+
+
+class InputError(ValueError):
+    """Bad input or usage. The problem says what and where; the hint says what to do."""
+
+    def __init__(self, problem: str, hint: str = "") -> None:
+        super().__init__(f"{problem}\n  {hint}" if hint else problem)
+        self.problem = problem
+        self.hint = hint
+
+
+class CannotFitError(Exception):
+    """A learner cannot fit these rows. The message is shown as its reason for being left out."""
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Names for a message: all of a short list, the start of a long one."""
+    shown = [str(name) for name in names]
+    if len(shown) <= most:
+        return ", ".join(shown)
+    return f"{', '.join(shown[:most])}, ... ({len(shown)} in all)"
+
+
+def suggestion(typed: str, known: Iterable[str], aliases: Mapping[str, str] | None = None) -> str:
+    """'Did you mean "x"? ' for the nearest known name or another tool's alias, else nothing."""
+    meant = {**(aliases or {}), **{name.casefold(): name for name in known}}
+    nearest = difflib.get_close_matches(typed.casefold(), meant, n=1)
+    return f'Did you mean "{meant[nearest[0]]}"? ' if nearest else ""

@@ -1,0 +1,1 @@
+"""The only numba code: plain functions over arrays."""

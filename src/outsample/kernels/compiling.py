@@ -1,0 +1,89 @@
+"""The two decorators behind all compiled code.
+
+numba takes half a second to import, so it is imported when a kernel is first called. Its cache
+misses edits to a callee in another file: keep a kernel and its steps in one file.
+"""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+KERNELS: list["Compiled"] = []
+_lock = threading.RLock()
+_listeners: list[Callable[[], None]] = []
+
+
+class Compiled:
+    """A function that numba compiles, or loads from its cache, at the first call."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        self.function = function
+        self.options = options
+        self.dispatcher: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self.dispatcher or self._dispatch())(*arguments)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """How numba types this object when another kernel calls it."""
+        return self._dispatch()._numba_type_
+
+    def _dispatch(self) -> Any:
+        with _lock:
+            if self.dispatcher is None:
+                self.dispatcher = _jit(self.function, self.options)
+            return self.dispatcher
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and has one signature."""
+    KERNELS.append(Compiled(function, {"cache": True}))
+    return cast(Function, KERNELS[-1])
+
+
+def step(function: Function) -> Function:
+    """Compile a function that only kernels call. Without a Python wrapper it compiles sooner."""
+    return cast(Function, Compiled(function, {"no_cpython_wrapper": True}))
+
+
+def reordering(compiled: Function) -> Function:
+    """Let a kernel or step reorder its sums, so that they vectorise. NaN keeps its meaning."""
+    cast(Compiled, compiled).options["fastmath"] = {"reassoc", "contract", "nsz"}
+    return compiled
+
+
+def when_compiling(listener: Callable[[], None]) -> None:
+    """Call `listener` once, if a kernel turns out not to be in the cache."""
+    _listeners.append(listener)
+
+
+def _jit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    import numba
+
+    _watch_for_compiling()
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+    try:
+        return numba.njit(**options)(function)
+    except RuntimeError:  # no folder is writable, so compile in every process
+        return numba.njit(**{**options, "cache": False})(function)
+
+
+def _watch_for_compiling() -> None:
+    from numba.core import event
+
+    class Once(event.Listener):  # type: ignore[misc]
+        def __init__(self, listener: Callable[[], None]) -> None:
+            self.waiting = [listener]
+
+        def on_start(self, _: object) -> None:
+            while self.waiting:
+                self.waiting.pop()()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    while _listeners:
+        event.register("numba:compile", Once(_listeners.pop()))

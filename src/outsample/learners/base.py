@@ -1,0 +1,162 @@
+"""What the engine asks of a learner."""
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.errors import InputError, listing, suggestion
+from outsample.learners.settings import Axes, Parameter, Path, Setting
+from outsample.views.rows import Rows, Training
+
+Effort: TypeAlias = Literal["quick", "standard", "thorough"]
+Choice = TypeVar("Choice")
+
+STEPS = {
+    "select": Parameter(
+        "keep only this many of the best features", None, 1, whole=True, words=(None,)
+    ),
+    "pca": Parameter("use this many principal components", None, 1, whole=True, words=(None,)),
+}
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a learner may know of a study when it lays out its grid."""
+
+    rows: int  # in the largest training set
+    fewest_rows: int  # in the smallest
+    columns: int  # numbers and categories
+    width: int  # the same, with categories one-hot
+    classes: int  # 0 for regression
+    effort: Effort = "standard"
+    weighted: bool = False
+    sparse: bool = False  # there is text or a sparse block
+    target: Literal["any", "counts", "positive", "non_negative"] = "any"
+
+    def by_effort(self, quick: Choice, standard: Choice, thorough: Choice) -> Choice:
+        """The one that suits the effort asked for."""
+        return {"quick": quick, "standard": standard, "thorough": thorough}[self.effort]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """A rough price, from the shape alone so that plans do not depend on the machine."""
+
+    seconds: float  # on one laptop core
+    megabytes: float
+
+
+class Fitted(Protocol):
+    """A fitted path: a frozen, `storable` dataclass."""
+
+    def predict(self, test: Rows) -> Array:
+        """Raw scores, settings × rows × outputs: one output for each class, or one number."""
+
+    def pick(self, index: int) -> "Fitted":
+        """One setting, as a path of length one that keeps only what it needs."""
+
+
+class Learner(ABC):
+    """A family of models. A list of values means "tune over these"; a single value fixes it.
+
+    Class scores are on the scale of log probabilities (any shift; -inf for a class that is absent)
+    unless `votes` is set, in which case they are shares that sum to 1. Neither is calibrated.
+    """
+
+    name: str
+    summary: ClassVar[str]
+    parameters: Mapping[str, Parameter] = {}
+    along: ClassVar[tuple[str, ...]] = ()  # the settings that vary within one fit
+    tasks: tuple[str, ...] = ("classify", "regress")
+    votes = False
+    takes_weights = True
+    takes_sparse = False  # otherwise text and sparse blocks arrive reduced to a few numbers
+
+    def __init__(self, **settings: Any) -> None:
+        self.given = {name: self._checked(name, values) for name, values in settings.items()}
+
+    def __repr__(self) -> str:
+        given = ", ".join(f"{name}={values}" for name, values in self.given.items())
+        return f"{type(self).__name__}({given})"
+
+    @abstractmethod
+    def axes(self, shape: Shape) -> Sequence[Axes]:
+        """The default grid, as products of axes. Both go simplest first."""
+
+    @abstractmethod
+    def fit(self, train: Training, path: Path, seed: int) -> Fitted:
+        """Fit every setting of the path. Raise `CannotFitError` with a reason, if need be."""
+
+    def cost(self, shape: Shape, path: Path) -> Cost:
+        """Of fitting the path on `shape.rows` rows and predicting a quarter as many."""
+        cells = shape.rows * max(shape.width, 1)
+        return Cost(seconds=2e-8 * cells * len(path), megabytes=16e-6 * cells)
+
+    def by_default(self, shape: Shape) -> bool:
+        """Whether to enter a study that did not ask for this learner by name."""
+        return True
+
+    def objection(self, setting: Setting, shape: Shape) -> str | None:
+        """Why this setting cannot be fitted on such a table, if it cannot."""
+        return None
+
+    def remark(self, shape: Shape) -> str | None:
+        """Any cap or approximation that the plan should mention."""
+        return None
+
+    def relevant(self, setting: Setting) -> Setting:
+        """The setting without what has no effect in it, such as gamma for a linear kernel."""
+        return setting
+
+    def grid(self, shape: Shape) -> list[Setting]:
+        """The default grid, with the values that were given in place of their axes."""
+        grid = self._product([{**axes, **self.given} for axes in self.axes(shape)])
+        if self.given:
+            return grid
+        return [s for s in grid if not self.objection(self.with_defaults(s), shape)] or grid
+
+    def given_grid(self) -> list[Setting]:
+        """Only the values that were given, with everything else at its default."""
+        return self._product([self.given])
+
+    def paths(self, grid: Sequence[Setting]) -> list[Path]:
+        """The grid, split into the sets of settings that share one fit."""
+        settings = [self.with_defaults(setting) for setting in grid]
+        sharing: dict[str, list[int]] = {}
+        for member, setting in enumerate(settings):
+            fixed = [value for name, value in setting.items() if name not in self.along]
+            sharing.setdefault(repr(fixed), []).append(member)
+        return [Path(tuple(settings[m] for m in path), tuple(path)) for path in sharing.values()]
+
+    def with_defaults(self, setting: Setting) -> Setting:
+        """The setting with a value for every parameter."""
+        known = {**self.parameters, **STEPS}
+        return {**{name: parameter.default for name, parameter in known.items()}, **setting}
+
+    def _product(self, products: Sequence[Axes]) -> list[Setting]:
+        settings = (
+            self.relevant(dict(zip(axes, values, strict=True)))
+            for axes in products
+            for values in itertools.product(*axes.values())
+        )
+        return list({repr(sorted(setting.items())): setting for setting in settings}.values())
+
+    def _checked(self, name: str, values: Any) -> list[Any]:
+        known = {**self.parameters, **STEPS}
+        if name not in known:
+            raise InputError(
+                f'{self.name} has no setting "{name}".',
+                f"{suggestion(name, known)}Its settings are: {listing(known)}",
+            )
+        listed = list(values) if isinstance(values, list | tuple | range | np.ndarray) else [values]
+        if not listed:
+            raise InputError(f"{self.name}.{name} has no values.", "Give at least one.")
+        parameter = known[name]
+        return parameter.simplest_first(
+            [parameter.checked(f"{self.name}.{name}", v) for v in listed]
+        )

@@ -1,0 +1,41 @@
+"""The model to beat: it ignores the features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.learners.base import Learner, Shape
+from outsample.learners.settings import Axes, Path
+from outsample.storable import storable
+from outsample.views.rows import Rows, Training, class_shares
+
+
+@storable
+@dataclass(frozen=True)
+class Constant:
+    scores: Array
+
+    def predict(self, test: Rows) -> Array:
+        return np.tile(self.scores, (1, len(test), 1))
+
+    def pick(self, index: int) -> "Constant":
+        return self
+
+
+class Baseline(Learner):
+    """Predict the class shares, or the mean, of the training rows."""
+
+    name = "baseline"
+    summary = "the class shares or the mean, whatever the features"
+    takes_sparse = True
+
+    def axes(self, shape: Shape) -> Sequence[Axes]:
+        return [{}]
+
+    def fit(self, train: Training, path: Path, seed: int) -> Constant:
+        if not train.classes:
+            return Constant(np.array([np.average(train.target, weights=train.weights)]))
+        with np.errstate(divide="ignore"):
+            return Constant(np.log(class_shares(train)))

@@ -1,0 +1,64 @@
+"""Every learner, simplest first. Each lives in the module of its name, imported when needed."""
+
+import importlib
+from typing import cast
+
+from outsample.errors import InputError, listing, suggestion
+from outsample.learners.base import Learner
+
+CATALOGUE = {
+    "baseline": "Baseline",
+    "linear": "Linear",
+    "ridge": "Ridge",
+    "lasso": "Lasso",
+    "logistic": "Logistic",
+    "glm": "GLM",
+    "lda": "LDA",
+    "naive_bayes": "NaiveBayes",
+    "perceptron": "Perceptron",
+    "cart": "CART",
+    "c45": "C45",
+    "qda": "QDA",
+    "polynomial": "Polynomial",
+    "knn": "KNN",
+    "svm": "SVM",
+    "adaboost": "AdaBoost",
+    "forest": "Forest",
+    "extra_trees": "ExtraTrees",
+    "boosting": "Boosting",
+    "network": "Network",
+}
+
+# What scikit-learn, PyCaret, caret and Weka call them.
+ALIASES = {
+    alias: name
+    for name, aliases in {
+        "baseline": "dummy zeror null majority",
+        "linear": "lm ols linear_regression",
+        "lasso": "elastic_net en glmnet",
+        "logistic": "lr logit logreg logistic_regression",
+        "glm": "poisson gamma tweedie",
+        "naive_bayes": "nb gaussian_nb bayes",
+        "cart": "dt tree decision_tree rpart",
+        "c45": "j48 c4.5 c50",
+        "knn": "kneighbors nearest_neighbors ibk",
+        "svm": "svc svr smo rbfsvm",
+        "adaboost": "ada",
+        "forest": "rf random_forest ranger",
+        "extra_trees": "et",
+        "boosting": "lightgbm lgbm xgboost xgb catboost gbm gbc gradient_boosting",
+        "network": "mlp nn nnet neural_network",
+    }.items()
+    for alias in aliases.split()
+}
+
+
+def learner_class(name: str) -> type[Learner]:
+    """The learner of this name, or an error that suggests one."""
+    if name not in CATALOGUE:
+        raise InputError(
+            f'there is no learner "{name}".',
+            f"{suggestion(name, CATALOGUE, ALIASES)}The learners are: {listing(CATALOGUE, 30)}",
+        )
+    module = importlib.import_module(f"outsample.learners.{name}")
+    return cast(type[Learner], getattr(module, CATALOGUE[name]))

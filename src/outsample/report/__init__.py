@@ -1,0 +1,1 @@
+"""Terminal text, plots and the HTML page, from a finished result alone."""

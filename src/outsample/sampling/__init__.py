@@ -1,0 +1,1 @@
+"""Resampling plans, as row indices."""

@@ -1,0 +1,91 @@
+"""Frozen dataclasses to and from JSON plus plain arrays, so that loading runs no stored code.
+
+A stored value names its class by module and name, and its fields by name. Those names are part of
+the study format: changing one needs a migration (see docs/architecture.md).
+"""
+
+import dataclasses
+import importlib
+import math
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any, TypeVar
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.finding import Finding
+
+Class = TypeVar("Class", bound=type)
+
+_PACKAGE = "outsample."
+_CLASSES: dict[str, type] = {}
+
+
+def storable(cls: Class) -> Class:
+    """Allow a dataclass or an enum in stored files."""
+    _CLASSES[_tag(cls)] = cls
+    return cls
+
+
+def pack(value: Any, arrays: dict[str, Array]) -> Any:
+    """The value as strict JSON. Its arrays go into `arrays`, and are referred to by key."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if _tag(type(value)) in _CLASSES:
+        return _pack_instance(value, arrays)
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": repr(value)}
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, tuple | list):
+        return [pack(item, arrays) for item in value]
+    if isinstance(value, Mapping):
+        return {"items": pack(list(value.items()), arrays)}
+    if isinstance(value, bytes):
+        return {"bytes": pack(np.frombuffer(value, np.uint8), arrays)}
+    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        key = next((key for key, known in arrays.items() if known is value), f"a{len(arrays)}")
+        arrays[key] = value
+        return {"array": key}
+    raise TypeError(f"{type(value).__name__} cannot be stored")
+
+
+def unpack(stored: Any, arrays: Mapping[str, Array]) -> Any:
+    """The inverse of `pack`. Lists come back as tuples."""
+    match stored:
+        case list():
+            return tuple(unpack(item, arrays) for item in stored)
+        case {"class": tag, "fields": fields}:
+            return _class(tag)(**{name: unpack(field, arrays) for name, field in fields.items()})
+        case {"class": tag, "value": value}:
+            return _class(tag)(value)
+        case {"float": text}:
+            return float(text)
+        case {"items": items}:
+            return dict(unpack(items, arrays))
+        case {"bytes": array}:
+            return unpack(array, arrays).tobytes()
+        case {"array": key}:
+            return arrays[key]
+    return stored
+
+
+def _pack_instance(value: Any, arrays: dict[str, Array]) -> dict[str, Any]:
+    if isinstance(value, Enum):
+        return {"class": _tag(type(value)), "value": value.value}
+    fields = {f.name: pack(getattr(value, f.name), arrays) for f in dataclasses.fields(value)}
+    return {"class": _tag(type(value)), "fields": fields}
+
+
+def _tag(cls: type) -> str:
+    return f"{cls.__module__.removeprefix(_PACKAGE)}:{cls.__name__}"
+
+
+def _class(tag: str) -> type:
+    # Importing on demand lets a saved ridge model load without LightGBM or numba.
+    importlib.import_module(_PACKAGE + tag.partition(":")[0])
+    return _CLASSES[tag]
+
+
+storable(Finding)

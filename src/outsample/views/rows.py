@@ -1,0 +1,97 @@
+"""Rows as learners meet them, and the cache through which learners share work."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, Protocol, TypeVar, TypeVarTuple, cast
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.features import Features
+
+Result = TypeVar("Result")
+Result_co = TypeVar("Result_co", covariant=True)
+Arguments = TypeVarTuple("Arguments")
+
+
+class Encoding(Protocol[Result_co]):
+    """Something learned from training rows that turns any rows into a learner's input."""
+
+    def apply(self, features: Features) -> Result_co: ...
+
+
+class Rows:
+    """Features without labels, so that a learner cannot leak them."""
+
+    def __init__(self, features: Features) -> None:
+        self.features = features
+        self._known: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, threading.Lock] = {}
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def encoded(self, encoding: Encoding[Result]) -> Result:
+        """These rows under an encoding, computed once. The result is shared: never write to it."""
+        # Keeping the encoding beside its result stops its id from being reused.
+        return self._once(id(encoding), lambda: (encoding, encoding.apply(self.features)))[1]
+
+    def _once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._known:
+                self._known[key] = compute()
+        return cast(Result, self._known[key])
+
+
+class Training(Rows):
+    """Rows with their labels.
+
+    `target` holds int64 class codes below `classes`, or float64 numbers where `classes` is 0. A
+    class may be absent. `weights` are positive and average 1. Rows that share a value of `groups`
+    (a subject, the copies in a bootstrap sample) must stay on one side of any further split.
+    `checkpoint()` raises when the study has been stopped: call it about once a second.
+    """
+
+    def __init__(
+        self,
+        features: Features,
+        target: Array,
+        classes: int,
+        weights: Array | None = None,
+        groups: Array | None = None,
+        checkpoint: Callable[[], None] = lambda: None,
+    ) -> None:
+        super().__init__(features)
+        self.target = target
+        self.classes = classes
+        self.weighted = weights is not None
+        self.weights: Array = np.ones(len(target)) if weights is None else weights / weights.mean()
+        self.groups = groups
+        self.checkpoint = checkpoint
+
+    def shared(
+        self, learn: Callable[["Training", *Arguments], Result], *arguments: *Arguments
+    ) -> Result:
+        """`learn(self, *arguments)`, computed once for all the learners that ask for it."""
+        return self._once((learn, *arguments), lambda: learn(self, *arguments))
+
+    def take(self, rows: Array) -> "Training":
+        """Some of these rows, with nothing yet learned from them."""
+        return Training(
+            self.features.take(rows),
+            self.target[rows],
+            self.classes,
+            self.weights[rows] if self.weighted else None,
+            None if self.groups is None else self.groups[rows],
+            self.checkpoint,
+        )
+
+    def with_features(self, features: Features) -> "Training":
+        """The same rows, described by other features."""
+        weights = self.weights if self.weighted else None
+        return Training(features, self.target, self.classes, weights, self.groups, self.checkpoint)
+
+
+def class_shares(train: Training) -> Array:
+    """Each class's share of the training weight."""
+    return np.bincount(train.target, train.weights, train.classes) / train.weights.sum()

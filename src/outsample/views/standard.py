@@ -1,0 +1,72 @@
+"""The view for distances and linear models: numbers imputed and scaled, categories one-hot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.features import Features, Names
+from outsample.storable import storable
+from outsample.views.rows import Training
+
+MOST_LEVELS = 64  # rarer levels share the all-zero code
+
+
+@storable
+@dataclass(frozen=True)
+class Standard:
+    """Its columns: the numbers, a flag for each number that had gaps, one for each level kept."""
+
+    centre: Array
+    scale: Array  # infinite for a constant column, which then reads 0 in new rows too
+    gapped: Array  # positions of the numbers that had missing values
+    levels: tuple[Array, ...]  # for each category, the codes that have a column
+
+    def apply(self, features: Features) -> Array:
+        """A float64 matrix with no missing values."""
+        scaled = features.numbers - self.centre
+        scaled /= self.scale
+        missing = np.isnan(scaled)
+        scaled[missing] = 0.0
+        if not len(self.gapped) and not self.levels:
+            return scaled
+        flags = [
+            codes[:, None] == kept
+            for codes, kept in zip(features.codes.T, self.levels, strict=True)
+        ]
+        return np.ascontiguousarray(np.hstack([scaled, missing[:, self.gapped], *flags]))
+
+    def column_names(self, names: Names) -> list[str]:
+        """A name for each column that `apply` gives."""
+        flags = [f"{names.numbers[column]} is missing" for column in self.gapped]
+        for category, levels, kept in zip(names.categories, names.levels, self.levels, strict=True):
+            flags += [f"{category} = {levels[code]}" for code in kept]
+        return [*names.numbers, *flags]
+
+
+def standard(train: Training, drop_first: bool = False) -> Standard:
+    """Learn the view. With `drop_first`, each category's first level is its baseline."""
+    numbers = train.features.numbers
+    missing = np.isnan(numbers)
+    centre, scale = centre_and_scale(numbers, missing, train.weights)
+    levels = tuple(_common_levels(codes)[int(drop_first) :] for codes in train.features.codes.T)
+    gaps = missing.sum(axis=0)
+    return Standard(centre, scale, np.flatnonzero((gaps > 0) & (gaps < len(numbers))), levels)
+
+
+def centre_and_scale(numbers: Array, missing: Array, weights: Array) -> tuple[Array, Array]:
+    """Weighted means and standard deviations of the values present."""
+    gapped = missing.any()
+    present = np.maximum(weights @ ~missing, 1e-300) if gapped else weights.sum()
+    centre = weights @ (np.where(missing, 0.0, numbers) if gapped else numbers) / present
+    offsets = numbers - centre
+    offsets[missing] = 0.0
+    scale = np.sqrt(weights @ np.square(offsets, out=offsets) / present)
+    # Rounding leaves a constant column a tiny spread, which scaling would blow up.
+    constant = scale <= len(numbers) * np.finfo(float).eps * np.abs(centre)
+    return centre, np.where(constant, np.inf, scale)
+
+
+def _common_levels(codes: Array) -> Array:
+    seen, counts = np.unique(codes[codes >= 0], return_counts=True)
+    return np.sort(seen[np.argsort(-counts, kind="stable")[:MOST_LEVELS]])
