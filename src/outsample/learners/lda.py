@@ -1,0 +1,78 @@
+"""Linear discriminant analysis."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from outsample.learners.base import Cost, Learner, Shape
+from outsample.learners.lines.costs import decomposing
+from outsample.learners.lines.model import LinearModel, linear_model
+from outsample.learners.settings import Axes, Parameter, Path
+from outsample.views.moments import LEAST_VARIANCE, design, spectrum, target_products
+from outsample.views.rows import Training, class_shares
+
+
+class LDA(Learner):
+    """Normal classes with one covariance. Its eigenvectors are the same for every shrinkage.
+
+    shrinkage: how far to move the covariance towards equal variances and no correlations.
+    """
+
+    name = "lda"
+    summary = "normal classes that share one covariance"
+    parameters: ClassVar = {
+        "shrinkage": Parameter(
+            "how far the covariance is moved towards a sphere", 0.0, 0, 1, larger_is_simpler=True
+        )
+    }
+    along = ("shrinkage",)
+    tasks = ("classify",)
+
+    def axes(self, shape: Shape) -> Sequence[Axes]:
+        shrinkages = shape.by_effort(
+            [0.9, 0.3, 0.03],
+            [1.0, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.03, 0.01, 0.001],
+            [
+                1.0,
+                0.97,
+                0.9,
+                0.8,
+                0.7,
+                0.6,
+                0.5,
+                0.4,
+                0.3,
+                0.2,
+                0.1,
+                0.05,
+                0.03,
+                0.01,
+                0.003,
+                0.001,
+            ],
+        )
+        determined = shape.fewest_rows > shape.width + shape.classes
+        return [{"shrinkage": shrinkages + [0.0] * determined}]
+
+    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+        axes, shares = train.shared(spectrum), train.shared(class_shares)
+        seen = shares > 0
+        sizes = len(train) * shares[seen]
+        means = axes.onto_axes(train.shared(target_products)[:, seen]) / sizes
+        within = np.diag(axes.squares) - (means * sizes) @ means.T
+        variances, vectors = np.linalg.eigh(within / max(len(train) - len(sizes), 1))
+
+        shrinkages = np.array(path.values("shrinkage"), float)
+        sphere = variances.sum() / max(len(train.shared(design).mean), 1)
+        shrunk = np.outer(variances, 1 - shrinkages) + shrinkages * sphere
+        means = (vectors.T @ means)[:, None]
+        slopes = means / np.maximum(shrunk, LEAST_VARIANCE)[..., None]
+        at_mean = np.log(shares[seen]) - (slopes * means).sum(axis=0) / 2
+        if len(sizes) == 2:
+            slopes, at_mean = np.diff(slopes), np.diff(at_mean)
+        slopes = axes.onto_columns(np.tensordot(vectors, slopes, 1))
+        return linear_model(train, slopes, at_mean, "log odds")
+
+    def cost(self, shape: Shape, path: Path) -> Cost:
+        return decomposing(shape, len(path))

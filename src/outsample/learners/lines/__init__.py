@@ -1,0 +1,1 @@
+"""What the linear learners have in common: the fitted model, the losses and the solvers."""

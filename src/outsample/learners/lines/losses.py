@@ -1,0 +1,115 @@
+"""Half the deviance of each family, with its derivatives in the sums (outputs × rows)."""
+
+from typing import Protocol
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.learners.lines.model import output_classes
+from outsample.views.rows import Training, class_shares
+
+
+class Loss(Protocol):
+    """With several outputs it is the multinomial one, whose outputs are coupled."""
+
+    weights: Array
+    start: Array  # the best constant for each output
+
+    def __call__(self, sums: Array) -> tuple[float, Array, Array]:
+        """The loss, its slope in each sum, and what `curvature` needs. It may overwrite `sums`."""
+
+    def curvature(self, state: Array) -> Array:
+        """The second derivative in each sum."""
+
+
+class Squared:
+    def __init__(self, target: Array, weights: Array) -> None:
+        self.target, self.weights = target, weights
+        self.start = np.array([np.average(target, weights=weights)])
+
+    def __call__(self, sums: Array) -> tuple[float, Array, Array]:
+        errors = sums - self.target
+        slope = self.weights * errors
+        return float(np.vdot(slope, errors)) / 2, slope, errors
+
+    def curvature(self, state: Array) -> Array:
+        return self.weights[None]
+
+
+class Binomial:
+    def __init__(self, events: Array, weights: Array) -> None:
+        self.weights = weights
+        self.signs = np.where(events, -1.0, 1.0)
+        self.signed_weights = self.signs * weights
+        self.start = np.log([weights[events].sum() / weights[~events].sum()])
+
+    def __call__(self, sums: Array) -> tuple[float, Array, Array]:
+        against = self.signs * sums
+        odds = np.exp(np.minimum(against, 40.0))  # beyond this the loss is `against` itself
+        total = 1 + odds
+        wrong = odds / total
+        value = np.maximum(np.log(total), against)[0] @ self.weights
+        return float(value), self.signed_weights * wrong, wrong
+
+    def curvature(self, state: Array) -> Array:
+        return np.asarray(self.weights * state * (1 - state))
+
+
+class Multinomial:
+    """Its state is the probabilities."""
+
+    def __init__(self, codes: Array, weights: Array) -> None:
+        self.weights = weights
+        self.truth = codes * len(codes) + np.arange(len(codes))  # positions in the flat sums
+        self.start = np.log(np.bincount(codes, weights))
+        self.start -= self.start.mean()
+
+    def __call__(self, sums: Array) -> tuple[float, Array, Array]:
+        sums -= sums.max(axis=0)
+        of_truth = sums.take(self.truth)
+        shares = np.exp(sums, out=sums)
+        total = shares.sum(axis=0)
+        shares *= 1 / total
+        slope = np.multiply(shares, self.weights, order="C")
+        slope.reshape(-1)[self.truth] -= self.weights
+        return float((np.log(total) - of_truth) @ self.weights), slope, shares
+
+    def curvature(self, state: Array) -> Array:
+        return np.asarray(self.weights * state * (1 - state))
+
+
+class Tweedie:
+    """With a log link. A power of 1 is the Poisson family, and 2 the gamma."""
+
+    def __init__(self, target: Array, weights: Array, power: float) -> None:
+        self.target, self.weights, self.power = target, weights, power
+        self.start = np.log([np.average(target, weights=weights)])
+        # Where the target is 0 the best sum is minus infinity, and the loss there is 0.
+        above = target > 0
+        self.least = self._terms(np.log(target[above]), target[above])[0] @ weights[above]
+
+    def __call__(self, sums: Array) -> tuple[float, Array, Array]:
+        losses, rising, falling = self._terms(sums, self.target)
+        curvature = (2 - self.power) * rising + (self.power - 1) * falling
+        value = losses[0] @ self.weights - self.least
+        return float(value), self.weights * (rising - falling), curvature
+
+    def curvature(self, state: Array) -> Array:
+        return np.asarray(self.weights * state)
+
+    def _terms(self, sums: Array, target: Array) -> tuple[Array, Array, Array]:
+        """The loss, and the two parts of its slope."""
+        up, down = 2 - self.power, self.power - 1
+        rising = np.exp(up * sums) if up else np.ones_like(sums)
+        falling = target * np.exp(-down * sums) if down else target
+        losses = (rising / up if up else sums) + (falling / down if down else -target * sums)
+        return losses, rising, falling
+
+
+def class_loss(train: Training) -> Loss:
+    """The log loss over the classes that the training rows have."""
+    classes = output_classes(train)
+    seen = train.shared(class_shares) > 0
+    if seen.sum() == 2:
+        return Binomial(train.target == classes[0], train.weights)
+    return Multinomial((np.cumsum(seen) - 1)[train.target], train.weights)

@@ -1,0 +1,115 @@
+"""A loss as a function of the coefficients, which are outputs × terms. The intercept is last."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from outsample.arrays import Array, Sparse
+from outsample.learners.lines.losses import Loss
+
+BLOCK = 2**19  # cells weighted at a time for the Hessian, so that they stay in the cache
+
+
+class Penalty(NamedTuple):
+    """`l1` × the sum of absolute slopes + `l2` / 2 × the sum of their squares."""
+
+    l1: float
+    l2: float
+
+    def of(self, coefficients: Array) -> float:
+        slopes = coefficients[:, :-1]
+        squared = self.l2 / 2 * np.vdot(slopes, slopes)
+        return float(squared + self.l1 * np.abs(slopes).sum() if self.l1 else squared)
+
+
+@dataclass(frozen=True)
+class Point:
+    """The loss and its gradient, with no penalty, at some coefficients."""
+
+    coefficients: Array
+    value: float
+    gradient: Array
+    state: Array
+
+
+class Objective:
+    """`columns` is width × rows, and `squares` holds each one's weighted sum of squares."""
+
+    def __init__(self, columns: Array | Sparse, squares: Array, loss: Loss) -> None:
+        self.dense = isinstance(columns, np.ndarray)
+        self.loss = loss
+        self.size = columns.shape[1]
+        self.terms = self._stack([columns, np.ones((1, self.size))])
+        self.rows = self.terms.T
+        self.penalised = np.append(np.ones(len(squares)), 0.0)
+        self.mean_squares = np.append(squares / self.size, 1.0)
+        start = np.zeros((len(loss.start), len(self.penalised)))
+        start[:, -1] = loss.start
+        self.start = self.at(start)
+        # Added to the Hessian, this keeps it definite where classes separate or columns repeat.
+        self.floor = 1e-12 * self.diagonal(self.start) + 1e-200
+
+    def at(self, coefficients: Array) -> Point:
+        value, slope, state = self.loss(np.ascontiguousarray(coefficients @ self.terms))
+        return Point(coefficients, value, slope @ self.rows, state)
+
+    def diagonal(self, point: Point) -> Array:
+        """The Hessian's diagonal, were the curvature the same in every row."""
+        return np.outer(self.loss.curvature(point.state).sum(axis=1), self.mean_squares)
+
+    def blocks(self, point: Point, chosen: Array) -> list[Array]:
+        """Each output's own Hessian, over the coefficients marked in `chosen`."""
+        roots = np.sqrt(self.loss.curvature(point.state))
+        blocks = [
+            self._products(root[None], marks[None])
+            for root, marks in zip(roots, chosen, strict=True)
+        ]
+        for block, floor, marks in zip(blocks, self.floor, chosen, strict=True):
+            block.flat[:: len(block) + 1] += floor[marks]
+        return blocks
+
+    def hessian(self, point: Point, chosen: Array) -> Array:
+        """The whole Hessian, over the coefficients marked in `chosen`."""
+        blocks = self.blocks(point, chosen)
+        if len(blocks) == 1:
+            return blocks[0]
+        hessian = -self._products(point.state * np.sqrt(self.loss.weights), chosen)
+        end = 0
+        for block in blocks:
+            start, end = end, end + len(block)
+            hessian[start:end, start:end] = block
+        return hessian
+
+    def price(self, order: int, count: int = 1) -> float:
+        """The time to make and factor `count` matrices of this order, in calls of `at`."""
+        outputs, terms = self.start.coefficients.shape
+        cells = terms * self.size if self.dense else 4 * self.terms.nnz
+        call = 4e4 + cells * (0.4 + 0.1 * outputs) + 10 * outputs * self.size
+        return float(count * (2e4 + order * (self.size + order) * (1 + order / 30)) / call)
+
+    def _products(self, factors: Array, chosen: Array) -> Array:
+        """The products of the chosen terms, each multiplied by its output's row of `factors`."""
+        order = np.count_nonzero(chosen)
+        if not self.dense:
+            scaled = self._stack([self.terms[m] * f for f, m in zip(factors, chosen, strict=True)])
+            return np.asarray((scaled @ scaled.T).toarray())
+        everything = order == chosen.size
+        outputs, terms = np.nonzero(chosen)
+        products = np.zeros((order, order))
+        step = max(BLOCK // order, 1024)
+        for start in range(0, self.size, step):
+            rows = slice(start, start + step)
+            if everything:
+                scaled = (factors[:, None, rows] * self.terms[:, rows]).reshape(order, -1)
+            else:
+                scaled = factors[outputs, rows] * self.terms[terms, rows]
+            products += scaled @ scaled.T
+        return products
+
+    def _stack(self, parts: list[Array | Sparse]) -> Array | Sparse:
+        if self.dense:
+            return np.ascontiguousarray(np.vstack(parts))
+        from scipy import sparse
+
+        return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")

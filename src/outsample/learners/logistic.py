@@ -1,0 +1,43 @@
+"""Logistic regression, multinomial for more than two classes."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from outsample.learners.base import Cost, Learner, Shape
+from outsample.learners.lines.costs import iterating
+from outsample.learners.lines.grids import ladder
+from outsample.learners.lines.losses import class_loss
+from outsample.learners.lines.model import LinearModel
+from outsample.learners.lines.newton import fit_penalised
+from outsample.learners.lines.objective import Penalty
+from outsample.learners.settings import Axes, Parameter, Path
+from outsample.views.rows import Training
+
+
+class Logistic(Learner):
+    """Log odds that are linear in the features. Each penalty starts from the one before.
+
+    C: the inverse of the penalty on squared coefficients, or None for no penalty.
+    """
+
+    name = "logistic"
+    summary = "log odds that are linear in the features"
+    parameters: ClassVar = {
+        "C": Parameter("the inverse of the penalty", 1.0, 0, above_low=True, words=(None,))
+    }
+    along = ("C",)
+    tasks = ("classify",)
+
+    def axes(self, shape: Shape) -> Sequence[Axes]:
+        per_decade = shape.by_effort(1, 2, 4)
+        if shape.sparse:  # a row of text has length 1, however many words there are
+            return [{"C": ladder(0.1, 1000, per_decade)}]
+        simplest = min(max(0.3 / shape.rows, 1e-4), 0.1 / max(shape.width, 10))
+        return [{"C": ladder(simplest, shape.by_effort(100, 100, 1000), per_decade)}]
+
+    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+        penalties = [Penalty(0.0, 0.0 if C is None else 1 / C) for C in path.values("C")]
+        return fit_penalised(train, class_loss(train), penalties, "log odds")
+
+    def cost(self, shape: Shape, path: Path) -> Cost:
+        return iterating(shape, len(path), steps=25 if shape.classes > 2 or shape.sparse else 8)

@@ -1,0 +1,41 @@
+"""Ridge regression, of a number or of class indicators."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from outsample.learners.base import Cost, Learner, Shape
+from outsample.learners.lines.costs import decomposing, iterating
+from outsample.learners.lines.grids import ladder
+from outsample.learners.lines.least_squares import fit_least_squares
+from outsample.learners.lines.model import LinearModel
+from outsample.learners.lines.newton import LARGEST_DECOMPOSITION
+from outsample.learners.settings import Axes, Parameter, Path
+from outsample.views.rows import Training
+
+ALPHA = Parameter("the penalty on squared coefficients", 1.0, 0, larger_is_simpler=True)
+
+
+class Ridge(Learner):
+    """Least squares with shrunken coefficients. One decomposition serves every penalty.
+
+    alpha: multiplies the sum of squared coefficients, which is added to that of squared errors.
+    """
+
+    name = "ridge"
+    summary = "least squares with shrunken coefficients"
+    parameters: ClassVar = {"alpha": ALPHA}
+    along = ("alpha",)
+
+    def axes(self, shape: Shape) -> Sequence[Axes]:
+        if shape.sparse:  # a row of text has length 1, however many words there are
+            return [{"alpha": ladder(100, 0.1, shape.by_effort(1, 2, 4))}]
+        strongest = 3 * max(shape.rows, shape.width)
+        return [{"alpha": ladder(strongest, 1e-6 * strongest, shape.by_effort(1, 2, 4))}]
+
+    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+        return fit_least_squares(train, path.values("alpha"))
+
+    def cost(self, shape: Shape, path: Path) -> Cost:
+        if shape.sparse or min(shape.rows, shape.width) > LARGEST_DECOMPOSITION:
+            return iterating(shape, len(path), steps=25 * max(shape.classes / 2, 1))
+        return decomposing(shape, len(path))

@@ -1,0 +1,108 @@
+"""Weighted moments of the standard view, computed once for all the linear learners."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from outsample.arrays import Array, Sparse
+from outsample.views.rows import Training
+from outsample.views.standard import Standard, standard
+
+NEGLIGIBLE = 1e-12  # an axis with less than this share of the largest sum of squares is rounding
+LEAST_VARIANCE = 1e-9  # within a class, so that a column that separates classes gives finite scores
+
+
+@dataclass(frozen=True)
+class Design:
+    """The training rows as a matrix, with each column's mean and standard deviation."""
+
+    encoding: Standard
+    matrix: Array | Sparse
+    mean: Array
+    spread: Array
+
+    @property
+    def dense(self) -> bool:
+        return isinstance(self.matrix, np.ndarray)
+
+
+def design(train: Training) -> Design:
+    """The standard view of the training rows."""
+    encoding = train.shared(standard)
+    matrix = train.encoded(encoding)
+    mean = train.weights @ matrix / len(train)
+    rooted = _rooted(train, matrix)
+    squares = np.einsum("ij,ij->j", rooted, rooted)
+    return Design(encoding, matrix, mean, np.sqrt(np.maximum(squares / len(train) - mean**2, 0)))
+
+
+def scatter(train: Training) -> Array:
+    """Sums of squares and products about the means."""
+    columns = train.shared(design)
+    rooted = _rooted(train, columns.matrix)
+    # No mean is above 1 in this view, so subtracting them afterwards loses nothing.
+    products: Array = rooted.T @ rooted - len(train) * np.outer(columns.mean, columns.mean)
+    return products
+
+
+def target_products(train: Training) -> Array:
+    """Sums of centred columns times the target, or each class's indicator: width × outputs."""
+    columns = train.shared(design)
+    if not train.classes:
+        centred = train.target - np.average(train.target, weights=train.weights)
+        products: Array = (train.weights * centred) @ columns.matrix
+        return products[:, None]
+    from scipy.sparse import csc_array
+
+    size = len(train)
+    members = csc_array((train.weights, train.target, np.arange(size + 1)), (train.classes, size))
+    totals = np.bincount(train.target, train.weights, train.classes)
+    return np.asarray((members @ columns.matrix).T - np.outer(columns.mean, totals))
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """The principal axes of the design, as the product `rows.T @ vectors` on a wide table.
+
+    A squared penalty is the same on any axes, and leaves nothing outside those that the rows span.
+    So a table of 63 rows and 2,308 columns is a problem in 62 uncorrelated columns.
+    """
+
+    squares: Array  # the sum of squares along each axis
+    vectors: Array
+    rows: Array | None  # centred and weighted; None on a tall table, where `vectors` are the axes
+
+    def onto_axes(self, in_columns: Array) -> Array:
+        """Vectors of width × n as axes × n."""
+        return self.vectors.T @ (in_columns if self.rows is None else self.rows @ in_columns)
+
+    def onto_columns(self, in_axes: Array) -> Array:
+        """The way back, for an array of any shape whose first dimension is the axes."""
+        rotated = np.tensordot(self.vectors, in_axes, 1)
+        return rotated if self.rows is None else np.tensordot(self.rows.T, rotated, 1)
+
+
+def spectrum(train: Training) -> Spectrum:
+    """Decompose whichever is smaller: the products of columns, or the products of rows."""
+    columns = train.shared(design)
+    wide = len(columns.mean) > len(train)
+    rows = _rooted(train, columns.matrix - columns.mean) if wide else None
+    squares, vectors = np.linalg.eigh(train.shared(scatter) if rows is None else rows @ rows.T)
+    kept = squares > NEGLIGIBLE * squares.max(initial=len(train))
+    squares, vectors = squares[kept], vectors[:, kept]
+    return Spectrum(squares, vectors / np.sqrt(squares) if wide else vectors, rows)
+
+
+def coordinates(train: Training) -> Array:
+    """The centred training rows on the principal axes: axes × rows."""
+    columns, axes = train.shared(design), train.shared(spectrum)
+    if axes.rows is not None:
+        return np.asarray((axes.vectors * axes.squares).T / np.sqrt(train.weights))
+    rotated = axes.onto_axes(columns.matrix.T)
+    rotated -= axes.onto_axes(columns.mean)[:, None]
+    return rotated
+
+
+def _rooted(train: Training, matrix: Array) -> Array:
+    """The matrix whose plain products are the weighted ones."""
+    return matrix * np.sqrt(train.weights)[:, None] if train.weighted else matrix
