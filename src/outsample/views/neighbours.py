@@ -1,0 +1,180 @@
+"""The exact nearest neighbours: those of a float64 brute force, with ties to the lower index."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.kernels.neighbours import manhattan_lengths, offer_pairs, sort_heaps
+from outsample.views.kd_tree import KDTree
+
+METRICS = ("euclidean", "manhattan", "cosine")
+TILE_POINTS = 1024
+TILE_PAIRS = 2**18  # measured at once: few enough to stay in the processor's cache
+
+
+def nearest(
+    points: Array,
+    queries: Array | None,
+    k: int,
+    metric: str = "euclidean",
+    threads: int = 1,
+    checkpoint: Callable[[], None] = lambda: None,
+) -> tuple[Array, Array]:
+    """Distances and indices of the k nearest points, queries × k, nearest first.
+
+    With no queries, each point is a query and is left out of its own neighbours. The values must
+    be finite, and there must be k points to find.
+    """
+    if queries is None:
+        return _without_self(*nearest(points, points, k + 1, metric, threads, checkpoint))
+    if not 1 <= k <= len(points):
+        raise ValueError(f"cannot find {k} neighbours among {len(points)} points")
+    points, queries = (np.require(rows, np.float64, "CW") for rows in (points, queries))
+    if metric == "cosine":
+        points, queries = _directions(points, spare=0), _directions(queries, spare=1)
+    searcher = _searcher(points, len(queries), k, squared=metric != "manhattan")
+    lengths = np.full((len(queries), k), np.inf)
+    indices = np.full((len(queries), k), len(points), np.int64)
+    block = max(TILE_PAIRS // _tile_size(len(points), k), 1)
+
+    def search(start: int) -> None:
+        checkpoint()
+        heaps = lengths[start : start + block], indices[start : start + block]
+        searcher.search(queries[start : start + block], *heaps)
+        sort_heaps(*heaps)
+
+    with ThreadPoolExecutor(threads) as pool:
+        list((pool.map if threads > 1 else map)(search, range(0, len(queries), block)))
+    if metric == "euclidean":
+        np.sqrt(lengths, out=lengths)
+    elif metric == "cosine":
+        lengths /= 2
+    return lengths, indices
+
+
+def tree_wins(points: int, columns: int) -> bool:
+    """Whether a k-d tree answers sooner than a scan, even if the points fill their space."""
+    return columns > 0 and points >= 1000 + 300 * 2**columns
+
+
+class Exhaustive:
+    """Measures every pair. It needs no preparation, which suits a handful of queries."""
+
+    def __init__(self, points: Array, squared: bool) -> None:
+        self.points = points
+        self.squared = squared
+
+    def search(self, queries: Array, lengths: Array, indices: Array) -> None:
+        """Fill the queries' heaps."""
+        pairs, tile = np.arange(len(queries) * len(self.points)), np.arange(len(self.points))
+        offer_pairs(pairs, tile, self.points, queries, self.squared, lengths, indices)
+
+
+class Scan:
+    """Screens tiles of points by a quick lower bound, and measures only those that may be near.
+
+    Each tile is spread evenly over the points, so the first gives a tight limit even if the rows
+    are sorted.
+    """
+
+    def __init__(self, points: Array, k: int, squared: bool) -> None:
+        self.points = points
+        self.squared = squared
+        count = len(points) // _tile_size(len(points), k)
+        self.tiles = [np.arange(first, len(points), count) for first in range(count)]
+        self.screen = ProductScreen(points) if squared else ManhattanScreen()
+        self.prepared = [self.screen.of_points(points[first::count]) for first in range(count)]
+
+    def search(self, queries: Array, lengths: Array, indices: Array) -> None:
+        """Fill the queries' heaps."""
+        prepared, offsets = self.screen.of_queries(queries)
+        room = np.empty(len(queries) * len(self.tiles[0]), prepared.dtype)
+        last = lengths.shape[1] - 1
+        exact = self.points, queries, self.squared, lengths, indices
+        for tile, columns in zip(self.tiles, self.prepared, strict=True):
+            bounds = room[: len(queries) * len(tile)].reshape(len(queries), len(tile))
+            self.screen.bound(prepared, columns, bounds)
+            if tile is self.tiles[0]:
+                likeliest = np.flatnonzero(bounds <= np.partition(bounds, last)[:, [last]])
+                offer_pairs(likeliest, tile, *exact)
+                room[likeliest] = np.nan
+            with np.errstate(over="ignore"):
+                limits = (lengths[:, :1] - offsets).astype(bounds.dtype)
+            offer_pairs(np.flatnonzero(bounds <= limits), tile, *exact)
+
+
+class ProductScreen:
+    """Bounds |q - p|² - |q|² from below by one float32 matrix product, [q, 1] · [-2p, |p|²].
+
+    Rounding errs by a small share of |q|² + |p|², so that share is taken off both. Centring keeps
+    it small. Clipping stops overflow, and can only bring two points closer.
+    """
+
+    def __init__(self, points: Array) -> None:
+        sample = np.sort(points[:: len(points) // 32 + 1], axis=0)
+        self.centre = sample[len(sample) // 2]
+        self.certain = 1 - (2 * points.shape[1] + 8) * 2.0**-23
+
+    def of_points(self, points: Array) -> Array:
+        extended, squares = self._extended(points)
+        extended *= -2
+        extended[:, -1] = squares
+        return extended.T
+
+    def of_queries(self, queries: Array) -> tuple[Array, Array]:
+        extended, squares = self._extended(queries)
+        extended[:, -1] = 1
+        return extended, squares[:, None] - 1e-30  # more than underflow can lose
+
+    def bound(self, queries: Array, columns: Array, out: Array) -> None:
+        np.matmul(queries, columns, out=out)
+
+    def _extended(self, rows: Array) -> tuple[Array, Array]:
+        extended = np.zeros((len(rows), rows.shape[1] + 1), np.float32)
+        with np.errstate(over="ignore"):
+            np.subtract(rows, self.centre, out=extended[:, :-1], casting="same_kind")
+        np.clip(extended, -1e15, 1e15, out=extended)
+        return extended, self.certain * np.einsum("ij,ij->i", extended, extended)
+
+
+class ManhattanScreen:
+    """No product gives these lengths, so the bound is the length itself, many points at a time."""
+
+    def of_points(self, points: Array) -> Array:
+        return np.ascontiguousarray(points.T)
+
+    def of_queries(self, queries: Array) -> tuple[Array, Array]:
+        return queries, np.zeros((len(queries), 1))
+
+    def bound(self, queries: Array, columns: Array, out: Array) -> None:
+        manhattan_lengths(queries, columns, out)
+
+
+def _searcher(points: Array, queries: int, k: int, squared: bool) -> Exhaustive | KDTree | Scan:
+    if queries <= 4:
+        return Exhaustive(points, squared)
+    if queries >= 400 and tree_wins(*points.shape):
+        return KDTree(points, squared)
+    return Scan(points, k, squared)
+
+
+def _tile_size(points: int, k: int) -> int:
+    return min(max(TILE_POINTS, 32 * k), points)
+
+
+def _directions(rows: Array, spare: int) -> Array:
+    """Unit vectors. A row of zeros points along a spare axis, at a right angle to all others."""
+    largest = np.abs(rows).max(axis=1, keepdims=True, initial=0.0)
+    directions = np.zeros((len(rows), rows.shape[1] + 2))
+    np.divide(rows, largest, out=directions[:, 2:], where=largest > 0)
+    directions[:, spare] = largest[:, 0] == 0
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    return directions
+
+
+def _without_self(distances: Array, indices: Array) -> tuple[Array, Array]:
+    others = indices != np.arange(len(indices))[:, None]
+    others[others.all(axis=1), -1] = False  # earlier copies of a row can crowd it out
+    return distances[others].reshape(len(others), -1), indices[others].reshape(len(others), -1)
