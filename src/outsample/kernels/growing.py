@@ -1,0 +1,427 @@
+"""Growing binary trees on binned columns: CART, forests, extra trees and AdaBoost's rounds.
+
+A row adds a value to one slot: its weight to the slot of its class, or its weighted target to the
+only slot. The fall in Gini impurity and in squared error are then the same sum over slots. Rows
+come sorted by class and stay so, which gives a node slots for just the classes that it holds.
+
+Every node draws from a seed of its own, so a tree that stops early is the top of a deeper one.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.kernels.compiling import kernel, reordering, step
+
+# A row goes to `child` if its value is at most `threshold`, else to the node after that one.
+NODE = np.dtype(
+    [
+        ("threshold", "<f8"),
+        ("strength", "<f4"),  # a split is kept while this reaches a limit; as grown, its rows
+        ("weight", "<f4"),
+        ("column", "<u4"),
+        ("child", "<u4"),  # 0 in a leaf
+        ("first", "<u4"),  # of its entries
+        ("entries", "<u2"),
+        ("depth", "u1"),
+        ("missing_right", "u1"),
+    ]
+)
+ENTRY = np.dtype([("value", "<f8"), ("output", "<u2")])  # a class's share, or the mean
+DEEPEST = 120
+GROWN, OUT_OF_ROOM, BOOSTED_ENOUGH = range(3)
+
+CONSTANT, NO_CUT = -2.0, -1.0  # in place of a gain
+LEFT, RIGHT, EITHER = range(3)  # where missing values go
+TIE = 1 + 1e-10  # a later cut must beat an earlier one by more than rounding
+
+ONE, HALF_WORD = np.uint64(1), np.uint64(32)
+GOLDEN, SCRAMBLE = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
+DE_BRUIJN, TOP_SIX = np.uint64(0x03F79D71B4CB0A89), np.uint64(58)
+BIT_NUMBER = np.argsort(DE_BRUIJN << np.arange(64, dtype=np.uint64) >> TOP_SIX).astype(np.uint8)
+
+
+class Growth(NamedTuple):
+    """How to grow. Rows are counted once each, however often a tree drew them."""
+
+    seed: int
+    columns: int  # tried at each node
+    split_rows: int
+    leaf_rows: int
+    depth: int
+    draws: int = 0  # rows drawn with replacement for each tree; 0 takes them all
+    random_cuts: bool = False
+    learning_rate: float = 0.0  # above 0, each tree is a round of SAMME
+
+
+class Space(NamedTuple):
+    """Scratch arrays."""
+
+    row_weight: Array  # by row of the table
+    leaf: Array
+    rows: Array  # those of the tree; each node owns a stretch
+    spare: Array
+    weight: Array  # by position in the node
+    value: Array
+    slot: Array
+    gathered: Array
+    mean: Array  # by slot
+    left: Array
+    slot_end: Array
+    cells: Array  # by bin: its weight, then its slots
+    counts: Array
+    occupied: Array  # a bit for each bin
+    filled: Array
+    columns: Array
+    swaps: Array
+    constant_until: Array
+    stack: Array
+
+
+def space_for(table: Any) -> Space:
+    """Scratch arrays that suit a binned table."""
+    (columns, rows), bins = table.bins.shape, table.low.shape[1]
+    slots = max(table.classes, 2) + 1
+    return Space(
+        table.weights.copy(), *np.empty((3, rows), np.uint32),
+        *np.empty((2, rows)), *np.empty((2, rows), np.uint16),
+        *np.empty((2, slots)), np.zeros(slots, np.int64),
+        np.zeros(bins * slots), np.zeros(bins, np.int64), np.zeros(bins // 64 + 1, np.uint64),
+        np.empty(bins + 1, np.uint32), *np.tile(np.arange(columns), (3, 1)),
+        np.empty((DEEPEST + 2, 4), np.int64),
+    )  # fmt: skip
+
+
+@kernel
+def grow_trees(
+    table: Any, growth: Growth, space: Space, nodes: Array, entries: Array, starts: Array,
+    first: int, last: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Grow trees `first` to `last`. Returns how many stand, and why it stopped.
+
+    `starts[t]` holds the first node and entry of tree t, and is written for the next tree.
+    """
+    stack = space.stack
+    for tree in range(first, last):
+        root, used_entries = starts[tree, 0], starts[tree, 1]
+        used = root + 1
+        seed = _random(growth.seed, tree)
+        nodes[root]["depth"] = 0
+        stack[0, 0], stack[0, 1], stack[0, 3] = root, 0, _random(seed, tree)
+        stack[0, 2] = _draw_rows(table.weights, growth, space, ~seed)
+        waiting = 1
+        while waiting:
+            waiting -= 1
+            if used + 2 > len(nodes) or used_entries + len(space.mean) > len(entries):
+                return tree, OUT_OF_ROOM
+            index, start, end = stack[waiting, 0], stack[waiting, 1], stack[waiting, 2]
+            node, rows, seed = nodes[index], space.rows[start:end], stack[waiting, 3]
+            varied = _describe(
+                table.target, table.classes, space, rows, node, entries, used_entries
+            )
+            used_entries += node["entries"]
+            lefts = 0
+            if varied and len(rows) >= growth.split_rows and node["depth"] < growth.depth:
+                lefts = _split(table, growth, space, rows, node, end, seed)
+            if lefts:
+                node["child"] = used
+                nodes[used]["depth"] = nodes[used + 1]["depth"] = node["depth"] + 1
+                stack[waiting, 0], stack[waiting, 1] = used + 1, start + lefts
+                stack[waiting + 1, 0], stack[waiting + 1, 1] = used, start
+                stack[waiting + 1, 2] = start + lefts
+                stack[waiting, 3], stack[waiting + 1, 3] = (
+                    _random(~seed, start),
+                    _random(~seed, end),
+                )
+                used, waiting = used + 2, waiting + 2
+            elif growth.learning_rate:
+                for row in rows:
+                    space.leaf[row] = index
+        starts[tree + 1, 0], starts[tree + 1, 1] = used, used_entries
+        if growth.learning_rate:
+            say = _boost(table.target, growth.learning_rate, space, nodes, entries, root, used)
+            if not 0 < say < math.inf:
+                return tree + (say > 0 or tree == 0), BOOSTED_ENOUGH
+    return last, GROWN
+
+
+@step
+def _random(seed: int, index: int) -> int:
+    """The index-th random 64 bits of a seed."""
+    bits = np.uint64(seed) + (np.uint64(index) + ONE) * GOLDEN
+    bits = (bits ^ bits >> HALF_WORD) * SCRAMBLE
+    bits = (bits ^ bits >> HALF_WORD) * SCRAMBLE
+    return np.int64(bits ^ bits >> HALF_WORD)  # type: ignore[return-value]
+
+
+@step
+def _draw_rows(weights: Array, growth: Growth, space: Space, seed: int) -> int:
+    """Start a tree: its bootstrap sample is a weight for each row. Returns how many have one."""
+    for column in range(len(space.columns)):
+        space.constant_until[column] = 0
+    copies = space.spare
+    for row in range(len(weights)):
+        copies[row] = growth.draws == 0
+    for draw in range(growth.draws):
+        copies[np.uint64((_random(seed, draw) & 0xFFFFFFFF) * len(weights) >> 32)] += 1
+    drawn = 0
+    for row in range(len(weights)):
+        space.rows[drawn] = row
+        drawn += copies[row] > 0
+        if growth.draws:
+            space.row_weight[row] = weights[row] * copies[row]
+    return drawn
+
+
+@step
+def _describe(
+    target: Array, classes: int, space: Space, rows: Array, node: Any, entries: Array, first: int
+) -> bool:
+    """Write the node as a leaf, and lay out its rows' slots. Returns whether its targets vary."""
+    current = target[rows[0]]
+    slots, total, in_slot, varied = 1, 0.0, 0.0, False
+    for position in range(len(rows)):
+        value = weight = space.row_weight[rows[position]]
+        offset = target[rows[position]] - current
+        varied |= offset != 0
+        if classes == 0:
+            value = weight * offset
+        elif offset != 0:
+            entries[first + slots - 1]["output"] = current
+            space.mean[slots], space.slot_end[slots] = in_slot, position
+            slots, in_slot, current = slots + 1, 0.0, target[rows[position]]
+        space.weight[position], space.value[position], space.slot[position] = weight, value, slots
+        total += weight
+        in_slot += value
+    entries[first + slots - 1]["output"] = current if classes else 0.0
+    space.mean[slots], space.slot_end[slots], space.mean[0] = in_slot, len(rows), total
+    for slot in range(slots):
+        space.mean[slot + 1] /= total
+        entries[first + slot]["value"] = space.mean[slot + 1] + (0.0 if classes else current)
+    node["strength"], node["weight"] = len(rows), total
+    node["first"], node["entries"] = first, slots
+    node["threshold"] = node["column"] = node["child"] = node["missing_right"] = 0
+    return varied
+
+
+@step
+def _split(
+    table: Any, growth: Growth, space: Space, rows: Array, node: Any, end: int, seed: int
+) -> int:
+    """Choose the node's split and move its rows. Returns how many go left, or 0 for no split."""
+    columns, slots = space.columns, np.int64(node["entries"])
+    best, best_cut, best_side = NO_CUT, 0, EITHER
+    tried, any_varied = 0, False
+    while tried < len(columns) and (tried < growth.columns or not any_varied):
+        bits = _random(seed, tried)
+        swap = tried
+        if growth.columns < len(columns):
+            swap += (bits & 0xFFFFFFFF) * (len(columns) - tried) >> 32
+        column = columns[swap]
+        columns[swap], columns[tried], space.swaps[tried] = columns[tried], column, swap
+        tried += 1
+        if end <= space.constant_until[column]:  # it was constant in a node above this one
+            continue
+        if growth.random_cuts:
+            gain, cut, side, threshold = _random_cut(
+                table.bins[column], table.low[column], table.high[column], space, rows, slots,
+                growth.leaf_rows, bits,
+            )  # fmt: skip
+        else:
+            gain, cut, side, above = _best_cut(
+                table.bins[column], table.sizes[column], space, rows, slots, growth.leaf_rows
+            )
+            below, over = table.high[column, cut], table.low[column, above]
+            threshold = below / 2 + over / 2
+            threshold = threshold if threshold < over else below  # neighbouring floats
+        if gain == CONSTANT:
+            space.constant_until[column] = end
+            continue
+        any_varied = True
+        if gain > max(best * TIE, NO_CUT):
+            best, best_cut, best_side = gain, cut, side
+            node["column"], node["threshold"] = column, threshold
+    while tried:
+        tried -= 1
+        swap = space.swaps[tried]
+        columns[swap], columns[tried] = columns[tried], columns[swap]
+    if best == NO_CUT:
+        return 0
+    lefts = _partition(table.bins[node["column"]], rows, space.spare, best_cut, best_side)
+    node["missing_right"] = 2 * lefts <= len(rows) if best_side == EITHER else best_side
+    return lefts
+
+
+@step
+def _best_cut(
+    bins: Array, size: int, space: Space, rows: Array, slots: int, leaf_rows: int
+) -> tuple[float, int, int, int]:
+    """The gain, the last bin on the left, the side for missing values, and the next bin."""
+    stride = np.uint64(max(slots, 2) + 1)
+    filled = _histogram(bins, size, space, rows, stride, leaf_rows > 1)
+    cells, left, mean, total = space.cells, space.left, space.mean, space.mean[0]
+    best, best_at, best_side = NO_CUT if filled > 1 else CONSTANT, 0, EITHER
+    gapped = space.filled[0] == 0
+    for side in range(gapped, -1, -1):  # the right side skips bin 0; the left also wipes the cells
+        weight = excess = 0.0
+        count = 0
+        for at in range(side, filled):
+            current = space.filled[np.uint64(at)]
+            cell = current * stride
+            added = cells[cell]
+            weight += added
+            if slots <= 2:  # a second class only mirrors the first
+                excess += cells[cell + ONE] - mean[1] * added
+                squares = excess * excess
+                if side == LEFT:
+                    cells[cell] = cells[cell + ONE] = cells[cell + ONE + ONE] = 0.0
+            else:
+                squares = _add_slots(cells, cell, stride, left, mean, at > side, side != LEFT)
+            gain = squares / (weight * max(total - weight, 1e-14 * total))
+            allowed = at + 1 < filled
+            if leaf_rows > 1:
+                count += space.counts[current]
+                space.counts[current] *= side
+                allowed &= leaf_rows <= count <= len(rows) - leaf_rows
+            if allowed & (gain > best * TIE):
+                best, best_at, best_side = gain, at, side
+    cut, above = space.filled[best_at], space.filled[min(best_at + 1, filled - 1)]
+    return best, np.int64(cut), best_side if gapped else EITHER, np.int64(above)
+
+
+@reordering
+@step
+def _add_slots(
+    cells: Array, cell: Any, stride: Any, left: Array, mean: Array, onward: bool, keep: bool
+) -> float:
+    """Move a bin to the left. Returns the squared excess of the left's slots over their due."""
+    added, squares = cells[cell], 0.0
+    cells[cell] = added * keep
+    for slot in range(ONE, stride):
+        excess = (left[slot] if onward else 0.0) + cells[cell + slot] - mean[slot] * added
+        cells[cell + slot] *= keep
+        left[slot] = excess
+        squares += excess * excess
+    return squares
+
+
+@step
+def _histogram(
+    bins: Array, size: int, space: Space, rows: Array, stride: Any, counted: bool
+) -> int:
+    """Add the rows to their bins' cells and list the bins that have any. Returns how many do.
+
+    A node with few rows marks its bins in a bit set, so that it never visits an empty one.
+    """
+    cells, few = space.cells, 3 * len(rows) < size
+    for position in range(len(rows)):
+        current = np.uint64(bins[rows[position]])
+        cells[current * stride] += space.weight[position]
+        cells[current * stride + space.slot[position]] += space.value[position]
+        if few:
+            space.occupied[current >> np.uint64(6)] |= ONE << (current & np.uint64(63))
+        if counted:
+            space.counts[current] += 1
+    filled = np.uint64(0)
+    if few:
+        for word in range((size + 63) >> 6):
+            bits = space.occupied[word]
+            space.occupied[word] = 0
+            while bits:
+                lowest = bits & (~bits + ONE)
+                space.filled[filled] = 64 * word + BIT_NUMBER[lowest * DE_BRUIJN >> TOP_SIX]
+                bits, filled = bits & (bits - ONE), filled + ONE
+    else:
+        for each in range(size):
+            space.filled[filled] = each
+            filled += np.uint64(cells[np.uint64(each) * stride] > 0)
+    return np.int64(filled)  # type: ignore[return-value]
+
+
+@reordering
+@step
+def _random_cut(
+    bins: Array, low: Array, high: Array, space: Space, rows: Array, slots: int, leaf_rows: int,
+    bits: int,
+) -> tuple[float, int, int, float]:  # fmt: skip
+    """The gain, last bin on the left, side for missing values and threshold of a uniform draw."""
+    least, cut, most = 0xFFFF, 0xFFFF, 0
+    for position in range(len(rows)):
+        current = space.gathered[position] = bins[rows[position]]
+        least, cut, most = min(least, current), min(cut, (current - 1) & 0xFFFF), max(most, current)
+    if least == most:
+        return CONSTANT, 0, EITHER, 0.0
+    cut += 1
+    side = (bits >> 32) & 1 if least == 0 else EITHER
+    if cut == most:  # one value, and gaps
+        cut, side, threshold = 0, LEFT, -math.inf
+    else:
+        share = ((bits >> 33) & 0x7FFFFFFF) / 2.0**31
+        threshold = max(high[cut] * (1 - share) + low[most] * share, high[cut])
+        span = most - cut
+        while span > 1:
+            cut += (span >> 1) * (high[np.uint64(cut + (span >> 1))] <= threshold)
+            span -= span >> 1
+        threshold = threshold if threshold < low[cut + 1] else high[cut]
+    shift, count, weight = side & 1, 0, 0.0
+    for slot in range(1, slots + 1):
+        value = 0.0
+        for position in range(np.uint64(space.slot_end[slot - 1]), np.uint64(space.slot_end[slot])):
+            goes_left = (space.gathered[position] - shift) & 0xFFFF <= cut - shift
+            count += goes_left
+            weight += space.weight[position] * goes_left
+            value += space.value[position] * goes_left
+        space.left[slot] = value
+    squares, total = 0.0, space.mean[0]
+    for slot in range(1, slots + 1):
+        excess = space.left[slot] - space.mean[slot] * weight
+        squares += excess * excess
+    gain = squares / (weight * max(total - weight, 1e-14 * total))
+    return gain if leaf_rows <= count <= len(rows) - leaf_rows else NO_CUT, cut, side, threshold
+
+
+@step
+def _partition(bins: Array, rows: Array, spare: Array, cut: int, side: int) -> int:
+    """Put the rows that go left first, keeping their order. Returns how many they are."""
+    shift = side & 1  # taking 1 wraps the missing bin round to the far right
+    lefts = rights = np.uint64(0)
+    for row in rows:
+        goes_left = np.uint64((bins[row] - shift) & 0xFFFF <= cut - shift)
+        rows[lefts] = spare[rights] = row
+        lefts, rights = lefts + goes_left, rights + ONE - goes_left
+    for position in range(rights):
+        rows[lefts + position] = spare[position]
+    return np.int64(lefts)  # type: ignore[return-value]
+
+
+@step
+def _boost(
+    target: Array, rate: float, space: Space, nodes: Array, entries: Array, root: int, end: int
+) -> float:
+    """Turn a tree into one vote of SAMME's weight, and raise the rows that it gets wrong.
+
+    Returns that weight: infinite for a perfect tree, and 0 for one no better than guessing.
+    """
+    classes, weights = nodes[root]["entries"], space.row_weight
+    for node in nodes[root:end]:
+        winner = entries[node["first"]]
+        for entry in entries[node["first"] : node["first"] + node["entries"]]:
+            if entry["value"] > winner["value"]:
+                winner["value"], winner["output"] = entry["value"], entry["output"]
+        node["entries"] = 1
+    wrong = right = 0.0
+    for row in range(len(target)):
+        missed = entries[nodes[space.leaf[row]]["first"]]["output"] != target[row]
+        space.spare[row] = missed
+        wrong, right = wrong + weights[row] * missed, right + weights[row] * (1 - missed)
+    odds = right * (classes - 1) / wrong if wrong else math.inf
+    say = rate * math.log(odds) if odds > TIE else 0.0
+    for node in nodes[root:end]:
+        entries[node["first"]]["value"] = say if 0 < say < math.inf else 1.0
+    lowered = math.exp(-say)
+    scale = 1 / (wrong + right * lowered)
+    for row in range(len(target)):
+        weights[row] = max(weights[row] * (scale if space.spare[row] else scale * lowered), 2e-16)
+    return say

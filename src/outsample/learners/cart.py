@@ -1,0 +1,165 @@
+"""One tree, grown in full and pruned: every pruning is the top of the same tree."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.features import Names
+from outsample.kernels.descending import weakest_links
+from outsample.kernels.growing import DEEPEST, Growth
+from outsample.learners.base import Cost, Learner, Shape
+from outsample.learners.rules import Node, described, one_of
+from outsample.learners.settings import Axes, Parameter, Path
+from outsample.learners.trees import (
+    MAX_DEPTH,
+    MIN_SAMPLES_LEAF,
+    MIN_SAMPLES_SPLIT,
+    Trees,
+    column_count,
+    depth_limit,
+    grow,
+)
+from outsample.storable import storable
+from outsample.views.bins import EXACT_BINS, binned
+from outsample.views.rows import Rows, Training
+
+ROUNDING = 1e-6  # a split that is worth exactly its price is pruned
+
+
+@storable
+@dataclass(frozen=True)
+class PrunedTree:
+    grown: Trees  # a split's strength is the `cp` at which it falls
+    strengths: Array  # that a split needs, for each setting
+    gapped: Array  # whether each column had missing values
+
+    def predict(self, test: Rows) -> Array:
+        ones = np.ones(len(self.strengths), np.int64)
+        return self.grown.sums(test, ones, self.strengths, ones * DEEPEST)
+
+    def pick(self, index: int) -> "PrunedTree":
+        top = self.grown.top(1, self.strengths[index], DEEPEST, inner_values=True)
+        return replace(self, grown=top, strengths=self.strengths[[index]])
+
+    def tree(self, names: Names, labels: Sequence[str]) -> Node:
+        """The first setting's tree in words."""
+        return self.pick(0)._branch(0, "", {}, names, labels)
+
+    def _branch(
+        self, index: int, condition: str, reaching: dict[int, Array], names: Names,
+        labels: Sequence[str],
+    ) -> Node:  # fmt: skip
+        """`reaching` holds, for each column split above, which levels can still get here. Its last
+        entry says whether a missing value can."""
+        node = self.grown.nodes[index]
+        entries = self.grown.entries[node["first"] :][: node["entries"]]
+        values = np.bincount(entries["output"], entries["value"], self.grown.outputs)
+        column, category = int(node["column"]), int(node["column"]) - len(names.numbers)
+        children = []
+        for right in range(2 if node["child"] else 0):
+            ranks = self.grown.ranks.ranks[category] if category >= 0 else np.array([np.nan])
+            taken = ranks > node["threshold"] if right else ranks <= node["threshold"]
+            taken[-1] = self.gapped[column] and node["missing_right"] == right
+            taken &= reaching.get(column, True)
+            text = _condition(names, column, float(node["threshold"]), bool(right), taken)
+            below = {**reaching, column: taken}
+            children.append(self._branch(node["child"] + right, text, below, names, labels))
+        return described(condition, float(node["weight"]), values, labels, children)
+
+
+class CART(Learner):
+    """A tree of two-way splits by Gini impurity or squared error, pruned by cost and complexity.
+
+    Settings: `cp` and `ccp_alpha` (the price of a leaf; the higher of the two holds), `risk`,
+    `max_depth`, `min_samples_split`, `min_samples_leaf`. R's rpart is
+    `CART(cp=0.01, risk="errors", min_samples_split=20, min_samples_leaf=7)`.
+    """
+
+    name = "cart"
+    summary = "one decision tree, readable as rules"
+    parameters = {  # noqa: RUF012
+        "cp": Parameter(
+            "the share of the root's risk that a split must remove", 0.0, 0, 1,
+            larger_is_simpler=True,
+        ),
+        "ccp_alpha": Parameter(
+            "the risk per row that a split must remove", 0.0, 0, larger_is_simpler=True
+        ),
+        "risk": Parameter(
+            "what pruning counts among classes", "impurity", words=("impurity", "errors")
+        ),
+        "max_depth": MAX_DEPTH,
+        "min_samples_split": MIN_SAMPLES_SPLIT,
+        "min_samples_leaf": MIN_SAMPLES_LEAF,
+    }  # fmt: skip
+    along = ("cp", "ccp_alpha")
+    votes = True
+
+    def axes(self, shape: Shape) -> Sequence[Axes]:
+        leaf = min(max(shape.rows // 40, 1), 7)
+        leaves = shape.by_effort([leaf], [leaf, 1], [4 * leaf, 2 * leaf, leaf, 2, 1])
+        if "ccp_alpha" in self.given:
+            return [{"min_samples_leaf": [1]}]
+        prices = np.geomspace(0.1, min(0.3 / shape.rows, 0.01), shape.by_effort(8, 12, 16))
+        return [{"cp": [float(f"{price:.2g}") for price in prices], "min_samples_leaf": leaves}]
+
+    def fit(self, train: Training, path: Path, seed: int) -> PrunedTree:
+        growth = Growth(
+            0, column_count(train), path["min_samples_split"], path["min_samples_leaf"],
+            depth_limit(path["max_depth"]),
+        )  # fmt: skip
+        grown = grow(train, EXACT_BINS, 1, growth)
+        gains, root_risk = _gains(grown, train, path["risk"])
+        links = np.full((3, len(gains)), -1)
+        weakest_links(grown.nodes["child"].astype(np.int64), gains, np.ones(len(gains)), *links)
+        grown.nodes["strength"] = gains / root_risk
+        alphas = np.array(path.values("ccp_alpha"), float) * len(train) / root_risk
+        strengths = np.maximum(path.values("cp"), alphas) * (1 + ROUNDING)
+        gapped = train.shared(binned, EXACT_BINS).bins.min(axis=1) == 0
+        return PrunedTree(grown, strengths, gapped)
+
+    def cost(self, shape: Shape, path: Path) -> Cost:
+        cells = shape.rows * shape.columns
+        return Cost(5e-4 + 8e-9 * cells * math.log2(shape.rows), 2e-5 * cells + 2e-4 * shape.rows)
+
+    def remark(self, shape: Shape) -> str | None:
+        if shape.rows > EXACT_BINS:
+            return f"tries at most {EXACT_BINS:,} thresholds in a column"
+        return None
+
+
+def _gains(grown: Trees, train: Training, risk: str) -> tuple[Array, float]:
+    """How much risk each split removes, and the root's risk. Both are summed over rows."""
+    nodes, values = grown.nodes, grown.entries["value"]
+    first, weight = nodes["first"].astype(np.int64), nodes["weight"].astype(float)
+    parents = np.flatnonzero(nodes["child"])
+    left, right = nodes["child"][parents], nodes["child"][parents] + 1
+    gains = np.zeros(len(nodes))
+    if train.classes:
+        visited = np.argsort(first)
+        purity = np.empty(len(nodes))
+        purity[visited] = (
+            np.maximum.reduceat(values, first[visited])
+            if risk == "errors"
+            else np.add.reduceat(np.square(values), first[visited])
+        )
+        risks = weight * (1 - purity)
+        gains[parents] = np.maximum(risks[parents] - risks[left] - risks[right], 0)
+        return gains, float(risks[0]) or 1.0
+    gaps = values[first[left]] - values[first[right]]
+    gains[parents] = np.square(gaps) * weight[left] * weight[right] / weight[parents]
+    return gains, float(train.weights @ np.square(train.target - values[0])) or 1.0
+
+
+def _condition(names: Names, column: int, threshold: float, right: bool, taken: Array) -> str:
+    name, category = (*names.numbers, *names.categories)[column], column - len(names.numbers)
+    if threshold == -math.inf:
+        return f"{name} is {'known' if right else 'missing'}"
+    if category >= 0:
+        text = one_of(name, [names.levels[category][code] for code in np.flatnonzero(taken[:-1])])
+    else:
+        text = f"{name} {'>' if right else '<='} {threshold:.12g}"
+    return f"{text} or missing" if taken[-1] else text

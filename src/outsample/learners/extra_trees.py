@@ -1,0 +1,18 @@
+"""Extremely randomised trees: a forest that draws its thresholds instead of searching for them."""
+
+from outsample.learners.base import Shape
+from outsample.learners.forest import Forest
+
+
+class ExtraTrees(Forest):
+    """The average of trees that take the best of a few random cuts at every split.
+
+    Settings: those of `Forest`. Every tree sees all rows unless `max_samples` is given.
+    """
+
+    name = "extra_trees"
+    summary = "a forest with random thresholds, which gives smoother predictions"
+    random_cuts = True
+
+    def by_default(self, shape: Shape) -> bool:
+        return shape.effort != "quick"

@@ -1,0 +1,108 @@
+"""The view for trees: categories become ranks, and every column becomes small whole numbers."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.features import Features
+from outsample.kernels.binning import fill_bins
+from outsample.storable import storable
+from outsample.views.rows import Training
+
+EXACT_BINS = 2**16 - 1  # a bin for each distinct value, up to this many
+COARSE_BINS = 255
+MOST_CELLS = 2**23  # in a histogram of bins × classes
+CELLS_AT_ONCE = 2**21  # bounds the memory that sorting takes
+MANY_LEVELS = 32
+RARE = 5  # among many levels, one with fewer rows than this counts as missing
+
+
+@storable
+@dataclass(frozen=True)
+class Ranks:
+    """Its columns: the numbers as they are, then for each category the rank of its level."""
+
+    ranks: tuple[Array, ...]  # by code; the last entry is NaN, for missing and unseen levels
+
+    def apply(self, features: Features) -> Array:
+        """A float64 matrix in which NaN is missing."""
+        if not self.ranks:
+            return features.numbers
+        ranked = [
+            ranks[np.minimum(codes, len(ranks) - 1)]
+            for codes, ranks in zip(features.codes.T, self.ranks, strict=True)
+        ]
+        return np.column_stack([features.numbers, *ranked])
+
+
+class Binned(NamedTuple):
+    """Training rows, sorted by class, as the tree kernels read them. Bin 0 is missing."""
+
+    bins: Array  # uint16, columns × rows
+    sizes: Array  # bins in each column
+    low: Array  # columns × bins: the smallest value in each
+    high: Array  # the largest
+    target: Array  # float64, for classes too
+    weights: Array
+    classes: int
+
+
+def ranks(train: Training) -> Ranks:
+    """Order each category's levels by the target, so that a threshold picks a good subset."""
+    return Ranks(tuple(_level_ranks(codes, train) for codes in train.features.codes.T))
+
+
+def binned(train: Training, most: int) -> Binned:
+    """The ranked view of the training rows, in at most so many bins a column."""
+    matrix = train.encoded(train.shared(ranks))
+    rows = np.argsort(train.target, kind="stable") if train.classes else np.arange(len(train))
+    columns = matrix.shape[1]
+    most = min(most, len(rows), max(MOST_CELLS // max(train.classes, 1), COARSE_BINS))
+    bins, sizes = np.zeros((columns, len(rows)), np.uint16), np.empty(columns, np.int64)
+    low, high = np.full((2, columns, most + 1), -np.inf)
+    stride = max(CELLS_AT_ONCE // len(rows), 1)
+    for start in range(0, columns, stride):
+        train.checkpoint()
+        block = slice(start, start + stride)
+        values = np.ascontiguousarray(matrix[rows, block].T)
+        fill_bins(values, np.argsort(values), bins[block], sizes[block], low[block], high[block])
+    target = train.target[rows].astype(float)
+    return Binned(bins, sizes, low, high, target, train.weights[rows], int(train.classes))
+
+
+def _level_ranks(codes: Array, train: Training) -> Array:
+    counts = np.bincount(codes[codes >= 0])
+    many = np.count_nonzero(counts) > MANY_LEVELS
+    levels = np.flatnonzero(counts >= (RARE if many else 1))
+    ranked = np.full(len(counts) + 1, np.nan)
+    ranked[levels] = np.arange(len(levels))
+    if len(levels) > 2:
+        rows = np.flatnonzero(~np.isnan(ranked[codes]))
+        scores, evidence = _level_scores(ranked[codes[rows]].astype(np.int64), rows, train)
+        # Many levels in the order of a target that they say nothing about would lure every tree.
+        keys = counts[levels] if many and evidence < 1.3 else scores
+        ranked[levels[np.argsort(keys, kind="stable")]] = np.arange(len(levels))
+    return ranked
+
+
+def _level_scores(levels: Array, rows: Array, train: Training) -> tuple[Array, float]:
+    """Each level's place along the direction in which the levels' mean targets differ most, and
+    how many times more they differ than chance would have them."""
+    target, weights = train.target[rows], train.weights[rows]
+    totals = np.bincount(levels, weights)[:, None]
+    if train.classes:
+        cells = np.bincount(levels * train.classes + target, weights, len(totals) * train.classes)
+        sums = cells.reshape(len(totals), -1)
+        spread = 1 - np.square(sums.sum(axis=0) / totals.sum()).sum()
+    else:
+        target = target - np.average(target, weights=weights)
+        sums = np.bincount(levels, weights * target)[:, None]
+        spread = np.average(np.square(target), weights=weights)
+    offsets = sums / totals - sums.sum(axis=0) / totals.sum()
+    scatter = offsets.T @ (offsets * totals)
+    direction = np.linalg.eigh(scatter)[1][:, -1]
+    direction *= np.sign(direction[np.flatnonzero(np.abs(direction) > 1e-6)[-1]])
+    chance = spread * (np.bincount(levels, np.square(weights)) / totals[:, 0]).sum()
+    return (offsets * direction).sum(axis=1), float(np.trace(scatter) / max(chance, 1e-300))
