@@ -1,10 +1,11 @@
 """Feature columns as blocks of numbers, which is all that a learner sees of a table."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from outsample.arrays import Array, Sparse
+from outsample.data.grams import Grams
 from outsample.storable import storable
 
 
@@ -32,6 +33,11 @@ class Features:
     codes: Array  # int32, rows × columns; -1 is missing or never seen
     texts: tuple[Array, ...] = ()  # an object array of str for each text column
     sparse: Sparse | None = None  # float64 numbers that are too wide to hold densely
+    grams: tuple[Grams, ...] = field(default=(), repr=False, compare=False)  # follows `texts`
+
+    def __post_init__(self) -> None:
+        if [id(grams.text) for grams in self.grams] != [id(text) for text in self.texts]:
+            object.__setattr__(self, "grams", tuple(map(Grams, self.texts)))
 
     @classmethod
     def from_numbers(cls, numbers: Array, names: tuple[str, ...] | None = None) -> "Features":
@@ -43,12 +49,19 @@ class Features:
     def __len__(self) -> int:
         return len(self.numbers)
 
+    @property
+    def is_sparse(self) -> bool:
+        """Whether there is text or a sparse block."""
+        return bool(self.texts) or self.sparse is not None
+
     def take(self, rows: Array) -> "Features":
         """These rows, in this order."""
+        grams = tuple(grams.take(rows) for grams in self.grams)
         return replace(
             self,
             numbers=self.numbers.take(rows, axis=0),
             codes=self.codes.take(rows, axis=0),
-            texts=tuple(text[rows] for text in self.texts),
+            texts=tuple(taken.text for taken in grams),
+            grams=grams,
             sparse=None if self.sparse is None else self.sparse[rows],
         )

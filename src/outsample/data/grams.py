@@ -1,0 +1,91 @@
+"""Word and character n-grams of a text column, counted once for the whole table.
+
+A row's counts depend on that row alone, so nothing is learned here: a training set picks its own
+vocabulary from them.
+"""
+
+import itertools
+import re
+import threading
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from outsample.arrays import Array, Sparse
+
+TERM = np.dtype("S32")  # UTF-8; longer terms that start alike count as one
+RUN_LENGTHS = (2, 3, 4)
+
+_WORD = re.compile(r"\w+")
+_counting = threading.Lock()
+
+
+class Counts(NamedTuple):
+    terms: Array  # sorted
+    matrix: Sparse  # rows × terms, and one empty column for terms that the table lacks
+
+
+class Grams:
+    """A text column. Any selection of its rows reads the counts of the whole."""
+
+    def __init__(self, text: Array, source: "tuple[Grams, Array] | None" = None) -> None:
+        self.text = text
+        self._source = source
+        self._counts: dict[str, Counts] = {}
+
+    def take(self, rows: Array) -> "Grams":
+        return Grams(self.text[rows], (self, rows))
+
+    def counts(self, unit: str) -> Counts:
+        """Of "words" (single and in pairs) or "characters" (runs within a word)."""
+        if self._source is not None:
+            whole, rows = self._source
+            terms, matrix = whole.counts(unit)
+            return Counts(terms, matrix[rows])
+        with _counting:
+            if unit not in self._counts:
+                count = _count_words if unit == "words" else _count_characters
+                self._counts[unit] = count(map(str.lower, self.text))
+        return self._counts[unit]
+
+
+def _count_words(texts: Iterable[str]) -> Counts:
+    split = map(_WORD.findall, texts)
+    return _sorted(*_tally([*words, *map(" ".join, itertools.pairwise(words))] for words in split))
+
+
+def _count_characters(texts: Iterable[str]) -> Counts:
+    # Words repeat, so each distinct one is cut into runs only once.
+    words, in_rows = _tally(map(str.split, texts))
+    terms, in_words = _sorted(*_tally(_runs(f" {word} ") for word in words))
+    return Counts(terms, (in_rows @ in_words).sorted_indices())
+
+
+def _runs(word: str) -> list[str]:
+    return [word[start : start + n] for n in RUN_LENGTHS for start in range(len(word) - n + 1)]
+
+
+def _tally(rows: Iterable[list[str]]) -> tuple[list[str], Sparse]:
+    """The distinct terms as first met, and a matrix with an entry of 1 for each occurrence."""
+    from scipy.sparse import csr_array
+
+    columns: dict[str, int] = defaultdict(itertools.count().__next__)
+    found: list[int] = []
+    ends = [0]
+    for terms in rows:
+        found.extend(map(columns.__getitem__, terms))
+        ends.append(len(found))
+    entries = np.ones(len(found), np.float32), np.array(found, np.int32), np.array(ends, np.int32)
+    return list(columns), csr_array(entries, shape=(len(ends) - 1, len(columns)))
+
+
+def _sorted(terms: list[str], matrix: Sparse) -> Counts:
+    """In the order of the terms, so that sums along a row do not depend on other rows."""
+    spelled = np.array([term.encode(errors="replace") for term in terms], TERM)
+    distinct, columns = np.unique(spelled, return_inverse=True)
+    entries = matrix.data, columns.astype(np.int32)[matrix.indices], matrix.indptr
+    merged = type(matrix)(entries, shape=(matrix.shape[0], len(distinct) + 1))
+    merged.sum_duplicates()
+    return Counts(distinct, merged)

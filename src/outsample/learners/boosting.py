@@ -1,0 +1,195 @@
+"""Gradient-boosted trees. The first rounds of one long fit are all the shorter fits."""
+
+import functools
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.errors import CannotFitError
+from outsample.learners.base import Cost, Learner, Shape
+from outsample.learners.boosting_grid import portfolio
+from outsample.learners.lightgbm import Bins, Booster, library
+from outsample.learners.settings import Axes, Parameter, Path, Setting
+from outsample.storable import storable
+from outsample.views.native import Native, native
+from outsample.views.rows import Rows, Training
+
+# In log odds. A leaf of a rare class has almost no curvature, so its Newton step would overshoot.
+LONGEST_STEP = 4.0
+
+
+@storable
+@dataclass(frozen=True)
+class Labels:
+    """The target as LightGBM needs it: only the classes present, or numbers that suit float32."""
+
+    classes: int
+    present: Array
+    centre: float = 0.0
+    scale: float = 1.0
+
+    @property
+    def objective(self) -> dict[str, Any]:
+        if not self.classes:
+            return {"objective": "regression"}
+        if len(self.present) <= 2:
+            return {"objective": "binary", "max_delta_step": LONGEST_STEP}
+        outputs = len(self.present)
+        return {"objective": "multiclass", "num_class": outputs, "max_delta_step": LONGEST_STEP}
+
+    def encode(self, target: Array) -> Array:
+        if self.classes:
+            return np.searchsorted(self.present, target)
+        return (target - self.centre) / self.scale
+
+    def decode(self, raw: Array) -> Array:
+        if not self.classes:
+            return self.centre + self.scale * raw
+        scores = np.full((*raw.shape[:-1], self.classes), -np.inf)
+        scores[..., self.present[0]] = 0.0  # what a lone log-odds is measured against
+        scores[..., self.present[-raw.shape[-1] :]] = raw
+        return scores
+
+
+@storable
+@dataclass(frozen=True)
+class BoostedTrees:
+    view: Native
+    labels: Labels
+    model: bytes  # LightGBM's text, as bytes so that nothing changes its line ends
+
+    @functools.cached_property
+    def booster(self) -> Booster:
+        return Booster(self.model)
+
+    def predict(self, test: Rows) -> Array:
+        return Stages(self.view, self.labels, self.booster, (self.booster.rounds,)).predict(test)
+
+    def pick(self, index: int) -> "BoostedTrees":
+        return self
+
+
+@dataclass(frozen=True)
+class Stages:
+    """One booster, read after several numbers of rounds. Only what is picked becomes text."""
+
+    view: Native
+    labels: Labels
+    booster: Booster
+    rounds: tuple[int, ...]
+
+    def predict(self, test: Rows) -> Array:
+        matrix = _matrix(test, self.view)
+        stops, members = np.unique(self.rounds, return_inverse=True)
+        spans = itertools.pairwise([0, *stops.tolist()])
+        gains = [self.booster.scores(matrix, start, stop) for start, stop in spans]
+        return self.labels.decode(np.cumsum(gains, axis=0)[members])
+
+    def pick(self, index: int) -> BoostedTrees:
+        return BoostedTrees(self.view, self.labels, self.booster.text(self.rounds[index]))
+
+
+class Boosting(Learner):
+    """Gradient-boosted trees, grown by LightGBM.
+
+    Settings, named as in `LGBMClassifier`: `n_estimators` (the path), `learning_rate`,
+    `num_leaves`, `max_depth`, `min_child_samples`, `colsample_bytree`, `subsample`, `reg_lambda`,
+    `extra_trees`, `max_bin`.
+    """
+
+    name = "boosting"
+    summary = "gradient-boosted trees (LightGBM)"
+    parameters: Mapping[str, Parameter] = {
+        "n_estimators": Parameter("rounds of boosting", 100, 1, 100_000, whole=True),
+        "learning_rate": Parameter("the share of each tree that is kept", 0.1, 0, above_low=True),
+        "num_leaves": Parameter("most leaves in a tree", 31, 2, 131_072, whole=True),
+        "max_depth": Parameter("most levels in a tree", None, 1, 1000, whole=True, words=(None,)),
+        "min_child_samples": Parameter(
+            "fewest rows in a leaf; auto is 20, or fewer under 300 rows",
+            "auto", 1, 1e9, whole=True, words=("auto",), larger_is_simpler=True,
+        ),
+        "colsample_bytree": Parameter("share of columns for a tree", 1.0, 0, 1, above_low=True),
+        "subsample": Parameter("share of rows for a tree", 1.0, 0, 1, above_low=True),
+        "reg_lambda": Parameter("penalty on squared leaf values", 0.0, 0, larger_is_simpler=True),
+        "extra_trees": Parameter("try one random threshold a column", False, words=(False, True)),
+        "max_bin": Parameter("most distinct values kept of a column", 255, 2, 65_535, whole=True),
+    }  # fmt: skip
+    along = ("n_estimators",)
+
+    def axes(self, shape: Shape) -> Sequence[Axes]:
+        return portfolio(shape)
+
+    def fit(self, train: Training, path: Path, seed: int) -> Stages:
+        labels = train.shared(_labels)
+        options = {**labels.objective, **_tree_options(path, len(train)), "seed": seed % 2**31}
+        booster = Booster(train.shared(_bins, path["max_bin"]), options)
+        wanted = path.values("n_estimators")
+        kept = {}
+        for rounds in range(1, max(wanted) + 1):
+            train.checkpoint()
+            booster.grow()
+            if rounds in wanted:
+                kept[rounds] = booster.rounds
+        return Stages(train.shared(native), labels, booster, tuple(kept[n] for n in wanted))
+
+    def cost(self, shape: Shape, path: Path) -> Cost:
+        outputs = shape.classes if shape.classes > 2 else 1
+        trees = max(path.values("n_estimators")) * outputs
+        leaves = min(path["num_leaves"], shape.rows / 4 + 1)
+        columns = shape.columns * path["colsample_bytree"]
+        counting = shape.rows * (1.5e-8 + 5e-10 * columns) * math.log2(leaves + 1)
+        searching = leaves * (6e-6 + 4e-9 * columns * min(path["max_bin"], shape.rows))
+        held = shape.rows * (10 * shape.columns + 24 * outputs) + 200 * trees * leaves
+        histograms = 16 * path["num_leaves"] * shape.columns * path["max_bin"]
+        return Cost(trees * (counting + searching), (held + histograms) / 1e6)
+
+    def objection(self, setting: Setting, shape: Shape) -> str | None:
+        try:
+            library()
+        except CannotFitError as error:
+            return str(error)
+        return None
+
+
+def _tree_options(path: Path, rows: int) -> dict[str, Any]:
+    same = ("learning_rate", "num_leaves", "colsample_bytree", "reg_lambda", "extra_trees")
+    leaf = path["min_child_samples"]
+    return {
+        **{name: path[name] for name in same},
+        "max_depth": path["max_depth"] or -1,
+        # LightGBM's own 20 allows no split at all below 40 rows.
+        "min_data_in_leaf": min(20, max(1, rows // 15)) if leaf == "auto" else leaf,
+        "min_data_per_group": min(100, max(1, rows // 30)),
+        "bagging_fraction": path["subsample"],
+        "bagging_freq": 1,
+        "metric": "none",
+    }
+
+
+def _labels(train: Training) -> Labels:
+    if train.classes:
+        return Labels(train.classes, np.unique(train.target))
+    return Labels(0, np.empty(0, np.int64), train.target.mean(), train.target.std() or 1.0)
+
+
+def _bins(train: Training, max_bin: int) -> Bins:
+    view = train.shared(native)
+    categories = range(len(view.fill), len(view.fill) + len(view.levels))
+    options = {
+        "max_bin": max_bin,
+        "min_data_in_bin": 3 if len(train) >= 100 else 1,
+        "feature_pre_filter": False,  # it would tie the bins to one leaf size
+        "categorical_feature": ",".join(map(str, categories)),
+    }
+    labels = train.shared(_labels).encode(train.target)
+    return Bins(_matrix(train, view), labels, train.weights if train.weighted else None, options)
+
+
+def _matrix(rows: Rows, view: Native) -> Array:
+    matrix = rows.encoded(view)
+    return matrix if matrix.shape[1] else np.zeros((len(rows), 1))

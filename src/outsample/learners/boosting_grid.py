@@ -1,0 +1,78 @@
+"""The default grid for boosting: a few unlike kinds of tree, each read at many round counts.
+
+Unlike kinds gain more than a fine search around one, and blend better. Random thresholds
+(`extra_trees`) are smoother and usually win on small tables; searched ones win on large tables.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from outsample.learners.base import Shape
+from outsample.learners.settings import Axes
+
+SMALL, HUGE = 1_500, 100_000  # rows
+
+
+class Kind(NamedTuple):
+    num_leaves: int
+    min_child_samples: int
+    extra_trees: bool
+    colsample_bytree: float
+    subsample: float
+    reg_lambda: float
+    learning_rate: float
+
+
+def portfolio(shape: Shape) -> list[Axes]:
+    """One product of axes for each kind of tree, smallest trees first."""
+    count = shape.by_effort(1, 3, 6) if shape.rows < HUGE else shape.by_effort(1, 1, 3)
+    kinds = sorted(_kinds(shape.rows)[:count])
+    # More rounds at a lower rate cost more and gain a little. Each class has its own trees.
+    patience = shape.by_effort(0.5, 1.0, 2.5) * min(1.0, (4 / max(shape.classes, 1)) ** 0.5)
+    most = patience * np.interp(np.log(shape.rows), *_ROUNDS_BY_LOG_ROWS)
+    rounds = np.unique(np.geomspace(most / 30, most, 12 if count == 1 else 10).round().clip(1))
+    return [
+        {"n_estimators": rounds.astype(int).tolist(), **_fitted_to(kind, shape, patience)}
+        for kind in kinds
+    ]
+
+
+_ROUNDS_BY_LOG_ROWS = np.log([30, 300, 3_000, 20_000, 1_000_000]), [100, 250, 300, 600, 400]
+
+
+def _kinds(rows: int) -> list[Kind]:
+    """The most useful first."""
+    if rows < SMALL:
+        return [
+            Kind(6, 5, True, 1.0, 1.0, 0.0, 0.1),
+            Kind(8, 10, False, 0.7, 0.7, 1.0, 0.06),
+            Kind(12, 2, True, 0.5, 1.0, 0.0, 0.1),
+            Kind(3, 8, True, 1.0, 1.0, 0.0, 0.1),
+            Kind(2, 5, False, 0.5, 0.7, 0.0, 0.15),
+            Kind(24, 3, False, 0.4, 0.8, 1.0, 0.05),
+        ]
+    leaves = int(np.clip(0.4 * rows**0.5, 24, 127))
+    return [
+        Kind(leaves, 15, False, 0.6, 0.8, 0.1, 0.06 if rows < HUGE else 0.1),
+        Kind(leaves + 8, 4, True, 0.8, 1.0, 0.1, 0.1),
+        Kind(leaves // 4, 5, False, 0.5, 1.0, 1.0, 0.1),
+        Kind(2 * leaves, 5, False, 0.35, 1.0, 1.0, 0.05),
+        Kind(leaves, 40, False, 1.0, 0.6, 5.0, 0.06),
+        Kind(leaves // 2, 5, True, 0.5, 1.0, 0.0, 0.12),
+    ]
+
+
+def _fitted_to(kind: Kind, shape: Shape, patience: float) -> Axes:
+    # A tree needs a few columns to combine, and gains little from more than a hundred.
+    columns = max(shape.columns, 1)
+    share = np.clip(kind.colsample_bytree, min(1.0, 4 / columns), max(0.05, 100 / columns))
+    fitted = kind._replace(
+        min_child_samples=min(kind.min_child_samples, max(1, shape.fewest_rows // 15)),
+        colsample_bytree=round(float(share), 2),
+        subsample=kind.subsample if shape.fewest_rows >= 30 else 1.0,
+        learning_rate=round(kind.learning_rate / patience**0.75, 3),
+    )
+    coarse = columns > 100 or (shape.rows < SMALL and not kind.extra_trees)
+    values = {**fitted._asdict(), "max_bin": 63 if coarse else 255}
+    return {name: [value] for name, value in values.items()}

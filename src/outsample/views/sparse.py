@@ -1,0 +1,81 @@
+"""Views of tables with text or a sparse block, which stay sparse."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from outsample.arrays import Array, Sparse
+from outsample.data.features import Features, Names
+from outsample.storable import storable
+from outsample.views.rows import Training
+from outsample.views.standard import Standard, standard
+from outsample.views.text import Vocabulary, vocabularies
+
+
+@storable
+@dataclass(frozen=True)
+class SparseColumns:
+    """Its columns: the sparse block, then the terms of each vocabulary."""
+
+    factors: Array | None  # for the sparse block's columns; None leaves them as they are
+    vocabularies: tuple[Vocabulary, ...]
+
+    def apply(self, features: Features) -> Sparse:
+        blocks = [vocabulary.apply(features) for vocabulary in self.vocabularies]
+        if features.sparse is not None:
+            block = features.sparse.copy()
+            if self.factors is not None:
+                block.data *= self.factors[block.indices]
+            blocks.insert(0, block)
+        return _side_by_side(blocks)
+
+
+@storable
+@dataclass(frozen=True)
+class SparseDesign:
+    """The view for linear models: the standard columns, then the sparse ones, not centred."""
+
+    dense: Standard
+    sparse: SparseColumns
+
+    def apply(self, features: Features) -> Sparse:
+        """A float64 CSR matrix."""
+        dense, sparse = self.dense.apply(features), self.sparse.apply(features)
+        return _side_by_side([dense, sparse]) if dense.shape[1] else sparse
+
+    def column_names(self, names: Names) -> list[str]:
+        """A name for each column that `apply` gives."""
+        width = 0 if self.sparse.factors is None else len(self.sparse.factors)
+        block = [f"sparse column {column}" for column in range(width)]
+        terms = [name for known in self.sparse.vocabularies for name in known.column_names(names)]
+        return [*self.dense.column_names(names), *block, *terms]
+
+
+def sparse_design(train: Training) -> SparseDesign:
+    """Learn the view for linear models."""
+    return SparseDesign(train.shared(standard), train.shared(sparse_columns))
+
+
+def sparse_columns(train: Training) -> SparseColumns:
+    """Learn the vocabularies, and scale each column of a sparse block by its largest size."""
+    factors = None
+    if (block := train.features.sparse) is not None:
+        largest = np.zeros(block.shape[1])
+        np.maximum.at(largest, block.indices, np.abs(block.data))
+        factors = 1 / np.where(largest > 0, largest, np.inf)
+    return SparseColumns(factors, train.shared(vocabularies))
+
+
+def sparse_counts(train: Training) -> SparseColumns:
+    """The same columns with a sparse block left unscaled, for learners that read it as counts."""
+    view = train.shared(sparse_columns)
+    return view if view.factors is None else SparseColumns(None, view.vocabularies)
+
+
+def _side_by_side(blocks: list[Array | Sparse]) -> Sparse:
+    from scipy.sparse import csr_array, hstack
+
+    matrix = hstack([csr_array(block) for block in blocks], format="csr")
+    matrix.indices = matrix.indices.astype(np.int32, copy=False)
+    matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
+    return matrix

@@ -1,0 +1,63 @@
+"""Text as TF-IDF of words and of runs of characters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from outsample.arrays import Array, Sparse
+from outsample.data.features import Features, Names
+from outsample.storable import storable
+from outsample.views.native import positions
+from outsample.views.rows import Training
+
+FEWEST_ROWS = 2  # that a term must appear in
+MOST_TERMS = 50_000  # of each unit in each column; the commonest are kept
+MOST_CHARACTERS = 10_000_000  # with more text than this, words are enough and far smaller
+ROW_LENGTH = 4.0  # as long as 16 standardised columns, so that the same penalties suit both
+
+
+@storable
+@dataclass(frozen=True)
+class Vocabulary:
+    """The terms of one text column in one unit, and their inverse document frequencies."""
+
+    column: int
+    unit: str
+    terms: Array
+    rarity: Array
+
+    def apply(self, features: Features) -> Sparse:
+        """1 + log(count), times rarity, with each row scaled to the same length."""
+        terms, counts = features.grams[self.column].counts(self.unit)
+        matrix = counts[:, positions(self.terms, terms)]
+        values = (1 + np.log(matrix.data, dtype=float)) * self.rarity[matrix.indices]
+        matrix.data = np.square(values)
+        lengths = np.sqrt(matrix @ np.ones(len(self.terms))) / ROW_LENGTH
+        matrix.data = values / np.repeat(lengths, np.diff(matrix.indptr))
+        return matrix
+
+    def column_names(self, names: Names) -> list[str]:
+        verb = "says" if self.unit == "words" else "contains"
+        terms = (term.decode(errors="ignore") for term in self.terms.tolist())
+        return [f'{names.texts[self.column]} {verb} "{term}"' for term in terms]
+
+
+def vocabularies(train: Training) -> tuple[Vocabulary, ...]:
+    """Learn the words of each text column and, unless it is very large, its characters."""
+    return tuple(
+        _vocabulary(train, column, unit)
+        for column, text in enumerate(train.features.texts)
+        for unit in ("words", "characters")
+        if unit == "words" or sum(map(len, text)) <= MOST_CHARACTERS
+    )
+
+
+def _vocabulary(train: Training, column: int, unit: str) -> Vocabulary:
+    train.checkpoint()
+    terms, counts = train.features.grams[column].counts(unit)
+    rows_with = np.bincount(counts.indices)
+    kept = np.flatnonzero(rows_with >= FEWEST_ROWS)
+    if len(kept) > MOST_TERMS:
+        kept = np.sort(kept[np.argsort(-rows_with[kept], kind="stable")[:MOST_TERMS]])
+    rarity = 1 + np.log((1 + len(train)) / (1 + rows_with[kept]))
+    return Vocabulary(column, unit, terms[kept], rarity)

@@ -1,0 +1,146 @@
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+from outsample.learners import lightgbm
+from outsample.learners.base import Shape
+from outsample.learners.boosting import LONGEST_STEP, Boosting
+from tests.tables import features, mixed, predictions, rows, shape_of, training
+
+
+def fitted(train, **settings):
+    learner = Boosting(**settings)
+    return learner.fit(train, learner.paths(learner.given_grid())[0], seed=0)
+
+
+@pytest.mark.parametrize("classes", [2, 3, 0])
+def test_each_round_count_equals_lightgbm_fitted_for_that_long(classes):
+    from lightgbm import LGBMClassifier, LGBMRegressor
+
+    X, y = mixed(size=400, classes=classes)
+    weights = np.random.default_rng(0).gamma(3, size=400)
+    weights /= weights.mean()
+    settings = {"num_leaves": 7, "colsample_bytree": 0.7, "subsample": 0.8, "reg_lambda": 1.0}
+    train = training(X.numbers, y, weights=weights)
+    ours = predictions(Boosting(n_estimators=[3, 20], **settings), train, rows(X.numbers))
+    settings |= {"subsample_freq": 1, "random_state": 0, "n_jobs": 1, "verbosity": -1}
+    for scores, rounds in zip(ours, [3, 20], strict=True):
+        if classes:
+            peer = LGBMClassifier(n_estimators=rounds, max_delta_step=LONGEST_STEP, **settings)
+            theirs = peer.fit(X.numbers, y, weights).predict_proba(X.numbers)
+            np.testing.assert_allclose(softmax(scores, axis=1), theirs, atol=1e-6)
+        else:
+            peer = LGBMRegressor(n_estimators=rounds, **settings).fit(X.numbers, y, weights)
+            np.testing.assert_allclose(scores[:, 0], peer.predict(X.numbers), atol=1e-5)
+
+
+def test_rounds_that_find_no_split_do_not_shift_the_later_counts():
+    X, y = mixed()
+    train = training(X, y)
+    settings = {"extra_trees": True, "colsample_bytree": 0.2, "min_child_samples": 60}
+    path = fitted(train, n_estimators=[20, 60], **settings)
+    assert 0 < path.rounds[0] < 20
+    alone = fitted(train, n_estimators=20, **settings)
+    np.testing.assert_allclose(path.pick(0).predict(rows(X)), alone.predict(rows(X)))
+
+
+def test_a_dozen_rows_are_enough_to_learn_from():
+    X, y = np.arange(12.0)[:, None], np.arange(12) // 6
+    train = training(X, y)
+    for grid in (None, Boosting().grid(shape_of(train, "standard"))):
+        assert (predictions(Boosting(), train, rows(X), grid)[-1].argmax(axis=1) == y).all()
+
+
+@pytest.mark.parametrize(("offset", "unit"), [(1e12, 1.0), (0.0, 1e-30), (0.0, 1e60)])
+def test_the_units_of_the_target_do_not_matter(offset, unit):
+    X, y = mixed(classes=0)
+    y = np.round(y * 16)
+    plain = predictions(Boosting(n_estimators=10), training(X, y), rows(X))
+    moved = predictions(Boosting(n_estimators=10), training(X, offset + unit * y), rows(X))
+    np.testing.assert_allclose((moved - offset) / unit, plain, atol=1e-2)
+
+
+def test_a_gap_first_met_when_predicting_reads_as_the_median_and_not_zero():
+    X = np.arange(100.0, 201.0)[:, None]
+    model = fitted(training(X, X[:, 0]), n_estimators=30)
+    gap, median, zero = model.predict(rows([[np.nan], [150], [0]]))[0, :, 0]
+    assert gap == median != zero
+
+
+def test_a_gap_met_in_training_is_learned_from():
+    y = np.arange(100) % 2
+    X = np.where(y, np.nan, np.arange(100.0))[:, None]
+    assert (fitted(training(X, y)).predict(rows(X))[0].argmax(axis=1) == y).all()
+
+
+def test_levels_are_split_as_sets_and_not_by_their_order():
+    codes = np.arange(600)[:, None] % 12
+    X, y = features(np.empty((600, 0)), codes), codes[:, 0] % 2
+    stump = fitted(training(X, y), n_estimators=1, num_leaves=2)
+    assert (stump.predict(rows(X))[0].argmax(axis=1) == y).all()
+
+
+def test_an_absent_class_gets_no_probability():
+    X, y = mixed(classes=3)
+    scores = fitted(training(X, np.array([0, 2, 3])[y], classes=5)).predict(rows(X))[0]
+    assert np.isneginf(scores[:, [1, 4]]).all()
+    assert np.isfinite(scores[:, [0, 2, 3]]).all()
+
+
+def test_threads_that_share_bins_give_the_same_models_in_silence(capfd):
+    X, y = mixed(size=300)
+    train = training(X, y)
+
+    def model(_):
+        picked = fitted(train, n_estimators=20, subsample=0.7, extra_trees=True).pick(0)
+        return picked.model, picked.predict(rows(X)).tobytes()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(model, range(8))) == {model(0)}
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_model_that_has_predicted_can_be_pickled():
+    X, y = mixed()
+    model = fitted(training(X, y), n_estimators=5).pick(0)
+    expected = model.predict(rows(X))
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict(rows(X)), expected)
+
+
+def test_fitting_imports_neither_scikit_learn_nor_pandas():
+    script = """if True:
+        import sys, numpy as np
+        from outsample.data.features import Features
+        from outsample.learners import Boosting
+        from outsample.views.rows import Training
+        train = Training(Features.from_numbers(np.eye(4)), np.arange(4.0), 0)
+        Boosting().fit(train, Boosting().paths([{}])[0], 0).pick(0).predict(train)
+        sys.exit(bool({"sklearn", "pandas"} & set(sys.modules)))
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_library_that_cannot_be_loaded_is_an_objection(monkeypatch):
+    def without_openmp(_):
+        raise OSError("libgomp.so.1: cannot open shared object file")
+
+    lightgbm.library.cache_clear()
+    monkeypatch.setattr("runpy.run_path", without_openmp)
+    assert "OpenMP" in Boosting().objection({}, Shape(100, 80, 3, 3, 2))
+
+
+@pytest.mark.parametrize("size", [4, 300, 5_000, 1_000_000])
+@pytest.mark.parametrize("columns", [1, 30, 10_000])
+def test_more_effort_costs_more_and_every_default_is_a_valid_setting(size, columns):
+    learner, seconds = Boosting(), []
+    for effort in ("quick", "standard", "thorough"):
+        shape = Shape(size, size, columns, columns, 3, effort)
+        grid = learner.grid(shape)
+        assert all(Boosting(**setting).given_grid() == [setting] for setting in grid)
+        seconds.append(sum(learner.cost(shape, path).seconds for path in learner.paths(grid)))
+    assert seconds == sorted(set(seconds))
