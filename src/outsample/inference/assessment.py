@@ -1,0 +1,88 @@
+"""Everything that is measured about one model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.inference.estimates import Estimate, Evidence, nested_estimate, standard_estimate
+from outsample.measures.base import Measure
+from outsample.measures.catalogue import measures_for
+from outsample.measures.predictions import Predictions
+from outsample.storable import storable
+
+
+@storable
+@dataclass(frozen=True)
+class Confusion:
+    """Rows by true label (down) and predicted label (across); with repeats, the mean over them."""
+
+    labels: tuple[str, ...]
+    counts: Array
+
+    def to_json(self) -> dict[str, Any]:
+        whole = (self.counts == self.counts.round()).all() and self.counts.max() < 2**53
+        counts = (self.counts.astype(int) if whole else self.counts).tolist()
+        return {"rows": "true", "columns": "predicted", "labels": [*self.labels], "counts": counts}
+
+
+@storable
+@dataclass(frozen=True)
+class Assessment:
+    """Estimates by measure name. For many classes, `per_class` has them by label too."""
+
+    estimates: Mapping[str, Estimate]
+    titles: Mapping[str, str]  # what to call each measure, for people
+    confusion: Confusion | None = None
+    per_class: Mapping[str, Mapping[str, Estimate]] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        document: dict[str, Any] = {"estimate": estimates_json(self.estimates)}
+        if self.confusion is not None:
+            document["confusion"] = self.confusion.to_json()
+        if self.per_class:
+            document["per_class"] = {k: estimates_json(v) for k, v in self.per_class.items()}
+        return document
+
+
+def estimates_json(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
+    return {name: estimate.to_json() for name, estimate in estimates.items()}
+
+
+def assess(
+    evidence: Predictions | Sequence[Evidence],
+    labels: Sequence[str] = (),
+    *,
+    also: Sequence[Measure] = (),
+    per_class: bool = True,
+) -> Assessment:
+    """Every measure that applies, and those in `also`.
+
+    Plain predictions get the standard intervals, and the repeats of a study get the nested ones.
+    """
+    standard = isinstance(evidence, Predictions)
+    repeats = [Evidence(evidence)] if isinstance(evidence, Predictions) else evidence
+    first = repeats[0].nested
+    measures = {m.name: m for m in (*measures_for(first), *also) if m.applies_to(first)}
+
+    def estimates(repeats: Sequence[Evidence], of_one_class: bool) -> dict[str, Estimate]:
+        return {
+            name: standard_estimate(m, repeats[0].nested)
+            if standard
+            else nested_estimate(m, repeats)
+            for name, m in measures.items()
+            if m.per_class or not of_one_class
+        }
+
+    labels = tuple(labels) or tuple(map(str, range(first.classes)))
+    confusion = None
+    if first.classes and first.predicted is not None:
+        confusion = Confusion(labels, np.mean([repeat.nested.table for repeat in repeats], axis=0))
+    by_label = {
+        label: estimates([repeat.against_rest(code) for repeat in repeats], True)
+        for code, label in enumerate(labels if per_class and first.classes > 2 else ())
+    }
+    titles = {name: measure.title for name, measure in measures.items()}
+    return Assessment(estimates(repeats, False), titles, confusion, by_label)

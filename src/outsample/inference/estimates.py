@@ -1,0 +1,118 @@
+"""A measure's value with its 95% interval. docs/estimate.md explains the method."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.inference.spread import CROSS_VALIDATED, critical_value, freedom, variance
+from outsample.measures.base import Measure, Reading
+from outsample.measures.limits import Span
+from outsample.measures.predictions import Predictions
+from outsample.storable import storable
+
+_PROBED_ROWS = 20_000  # enough to measure instability well; further probes only cost time
+
+
+@storable
+@dataclass(frozen=True)
+class Estimate:
+    """None is undefined, and `reason` says why. It also says what a figure had to leave out."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        figures = {"value": self.value, "low": self.low, "high": self.high}
+        return figures if self.reason is None else {**figures, "reason": self.reason}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one repeat of a resampling plan says about a way of choosing a model."""
+
+    nested: Predictions  # each row predicted by a model that was chosen and fitted without it
+    own: Predictions | None = None  # the final winner's out-of-fold predictions, which flatter it
+    probes: Sequence[
+        Predictions
+    ] = ()  # `nested` again, each with one more fold left out of training
+    rows: Array | None = None  # which of the table's rows `nested` holds, where repeats differ
+
+    def against_rest(self, code: int) -> "Evidence":
+        own = None if self.own is None else self.own.against_rest(code)
+        probes = [probe.against_rest(code) for probe in self.probes]
+        return Evidence(self.nested.against_rest(code), own, probes, self.rows)
+
+
+def standard_estimate(measure: Measure, predictions: Predictions) -> Estimate:
+    """The estimate for a model that was neither fitted nor chosen on these rows."""
+    return _estimate(measure, [Evidence(predictions)], chosen=False)
+
+
+def nested_estimate(measure: Measure, repeats: Sequence[Evidence]) -> Estimate:
+    """The estimate for the model that the same choosing gives on all rows."""
+    return _estimate(measure, repeats, chosen=True)
+
+
+def share_scored(repeats: Sequence[Evidence]) -> float:
+    """The rows of one repeat, as a share of the distinct rows that any repeat scored."""
+    rows = [repeat.rows for repeat in repeats if repeat.rows is not None]
+    if not rows:
+        return 1.0
+    return fmean(map(len, rows)) / int(np.count_nonzero(np.bincount(np.concatenate(rows))))
+
+
+def _estimate(measure: Measure, repeats: Sequence[Evidence], chosen: bool) -> Estimate:
+    readings = [measure.read(repeat.nested) for repeat in repeats]
+    defined = [pair for pair in zip(repeats, readings, strict=True) if math.isfinite(pair[1].value)]
+    if not defined:
+        return Estimate(None, reason=readings[0].reason or "it is too large to compute")
+    value, reason = fmean(reading.value for _, reading in defined), defined[0][1].reason
+    usable = [(repeat, reading) for repeat, reading in defined if freedom(repeat.nested, reading)]
+    if not usable:
+        alone = defined[0][1].influence is not None
+        return Estimate(value, reason="one row or group gives no interval" if alone else reason)
+    span = replace(_span(measure, value, usable), chosen=chosen)
+    limits = [measure.limits(repeat.nested, span) for repeat, _ in usable]
+    low, high = map(fmean, zip(*limits, strict=True))
+    if not math.isfinite(high - low):
+        return Estimate(value, reason="these rows show no spread to base an interval on")
+    return Estimate(value, min(low, value), max(high, value), reason)
+
+
+def _span(measure: Measure, value: float, usable: Sequence[tuple[Evidence, Reading]]) -> Span:
+    repeats = [repeat for repeat, _ in usable]
+    # The nested score leans low, as its models saw fewer rows; the winner's own leans high.
+    owns = [measure.value(repeat.own) for repeat in repeats if repeat.own is not None]
+    own = fmean([own for own in owns if math.isfinite(own)] or [value])
+    spread = fmean(variance(repeat.nested, reading.influence) for repeat, reading in usable)
+    degrees = fmean(freedom(repeat.nested, reading) for repeat, reading in usable)
+    widening = _inflation(measure, usable, spread) * share_scored(repeats)
+    z = critical_value(degrees) * math.sqrt(widening)
+    return Span(value, min(value, own), max(value, own), spread, z)
+
+
+def _inflation(
+    measure: Measure, usable: Sequence[tuple[Evidence, Reading]], spread: float
+) -> float:
+    """Rows that train each other's models are correlated, the more so the less stable those are."""
+    folds_less_one = len(usable[0][0].probes)
+    if not folds_less_one:
+        return CROSS_VALIDATED if len(usable) > 1 else 1.0
+    shifts = []
+    for repeat, reading in usable:
+        for probe in repeat.probes[: 1 + _PROBED_ROWS // len(repeat.nested)]:
+            moved = measure.read(probe).influence
+            if moved is not None and reading.influence is not None:
+                shifts.append(variance(probe, reading.influence - moved))
+    if not shifts or not spread:
+        return 2.0 if any(shifts) else 1.0
+    # A label flips whole or not at all, which overstates how far the model has moved.
+    weight = 0.25 if measure.needs == "labels" else 0.5
+    return min(2.0, 1 + weight * folds_less_one * fmean(shifts) / spread)

@@ -1,0 +1,117 @@
+"""Predictions beside the truth: what every measure reads."""
+
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.storable import storable
+
+_BY_ROW = ("truth", "predicted", "scores", "weights", "groups", "folds", "queries")
+
+
+@storable
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One model's predictions for some rows. Every code is a whole number from 0."""
+
+    truth: Array  # class codes, numbers, or relevance
+    predicted: Array | None = None  # class codes, numbers, or scores to rank by
+    scores: Array | None = None  # rows × classes
+    _: KW_ONLY
+    classes: int = 0
+    positive: int | None = None  # of two classes; the second unless given
+    probabilities: bool = True  # whether the scores are probabilities
+    weights: Array | None = None  # sampling weights, whose scale does not matter
+    groups: Array | None = None  # codes of rows that depend on each other
+    folds: Array | None = None  # codes of the model behind each row; AUC compares within them
+    queries: Array | None = None
+    costs: Array | None = None  # [true, predicted]
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    @property
+    def task(self) -> str:
+        if self.classes:
+            return "classify"
+        return "regress" if self.queries is None else "rank"
+
+    @property
+    def positive_class(self) -> int:
+        return 1 if self.positive is None else self.positive
+
+    @property
+    def answers(self) -> Array:
+        """`predicted`, for a measure that cannot do without."""
+        assert self.predicted is not None
+        return self.predicted
+
+    @property
+    def class_scores(self) -> Array:
+        """`scores`, for a measure that cannot do without."""
+        assert self.scores is not None
+        return self.scores
+
+    @property
+    def units(self) -> Array | None:
+        """Codes of the independent units, or None where each row is one."""
+        return self.queries if self.groups is None else self.groups
+
+    @property
+    def cells(self) -> Array:
+        """Each row's place in the flattened confusion matrix."""
+        cells: Array = np.multiply(self.truth, self.classes, dtype=np.intp)
+        cells += self.answers
+        return cells
+
+    @cached_property
+    def table(self) -> Array:
+        """The confusion matrix, with true classes in rows."""
+        counts = np.bincount(self.cells, self.weights, self.classes**2)
+        return counts.reshape(self.classes, self.classes)
+
+    @property
+    def shares(self) -> Array | float:
+        """Each row's part of the total weight."""
+        return 1 / len(self) if self.weights is None else self.weights / self.weights.sum()
+
+    def mean(self, values: Array) -> float:
+        """The weighted mean of one value for each row."""
+        if self.weights is None:
+            return float(values.sum(dtype=np.float64)) / len(values)
+        return float(values @ self.shares)
+
+    def effective_size(self, among: Array | None = None, *, grouped: bool = False) -> float:
+        """How many equally weighted rows, or units, these rows are worth (Kish)."""
+        units = self.units if grouped else None
+        if self.weights is None and units is None:
+            return len(self) if among is None else int(np.count_nonzero(among))
+        shares = np.broadcast_to(self.shares if among is None else self.shares * among, len(self))
+        if units is not None:
+            shares = np.bincount(units, shares)
+        return float(shares.sum() ** 2 / (shares @ shares)) if shares.any() else 0.0
+
+    def take(self, rows: Array) -> "Predictions":
+        """These rows, in this order."""
+        columns = {name: getattr(self, name) for name in _BY_ROW}
+        return replace(self, **{name: c[rows] for name, c in columns.items() if c is not None})
+
+    def against_rest(self, code: int) -> "Predictions":
+        """Two classes: this one, as the positive, and all the others together."""
+        score = None if self.scores is None else self.scores[:, code]
+        return replace(
+            self,
+            truth=(self.truth == code).view(np.int8),
+            predicted=None if self.predicted is None else (self.predicted == code).view(np.int8),
+            scores=None if score is None else both_classes(score, 1),
+            classes=2,
+            positive=1,
+            costs=None,
+        )
+
+
+def both_classes(score: Array, positive: int) -> Array:
+    """Rows × 2 scores from those of the positive class."""
+    return np.stack((1 - score, score) if positive else (score, 1 - score)).T
