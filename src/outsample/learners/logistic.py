@@ -27,12 +27,13 @@ class Logistic(Learner):
     }
     along = ("C",)
     tasks = ("classify",)
+    takes_sparse = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         per_decade = shape.by_effort(1, 2, 4)
         if shape.sparse:  # a row of text has length 1, however many words there are
             return [{"C": ladder(0.1, 1000, per_decade)}]
-        simplest = min(max(0.3 / shape.rows, 1e-4), 0.1 / max(shape.width, 10))
+        simplest = min(max(0.3 / shape.rows, 1e-4), 0.1 / max(shape.columns, 10))
         return [{"C": ladder(simplest, shape.by_effort(100, 100, 1000), per_decade)}]
 
     def fit(self, train: Training, path: Path, seed: int) -> LinearModel:

@@ -25,6 +25,7 @@ class Ridge(Learner):
     summary = "least squares with shrunken coefficients"
     parameters: ClassVar = {"alpha": ALPHA}
     along = ("alpha",)
+    takes_sparse = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         if shape.sparse:  # a row of text has length 1, however many words there are

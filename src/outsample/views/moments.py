@@ -6,6 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array, Sparse
 from outsample.views.rows import Training
+from outsample.views.sparse import SparseDesign, sparse_design
 from outsample.views.standard import Standard, standard
 
 NEGLIGIBLE = 1e-12  # an axis with less than this share of the largest sum of squares is rounding
@@ -16,7 +17,7 @@ LEAST_VARIANCE = 1e-9  # within a class, so that a column that separates classes
 class Design:
     """The training rows as a matrix, with each column's mean and standard deviation."""
 
-    encoding: Standard
+    encoding: Standard | SparseDesign
     matrix: Array | Sparse
     mean: Array
     spread: Array
@@ -27,12 +28,16 @@ class Design:
 
 
 def design(train: Training) -> Design:
-    """The standard view of the training rows."""
-    encoding = train.shared(standard)
+    """The standard view of the training rows, with any text or sparse block beside it."""
+    sparse = train.features.is_sparse
+    encoding = train.shared(sparse_design) if sparse else train.shared(standard)
     matrix = train.encoded(encoding)
     mean = train.weights @ matrix / len(train)
-    rooted = _rooted(train, matrix)
-    squares = np.einsum("ij,ij->j", rooted, rooted)
+    if sparse:
+        squares = train.weights @ matrix.power(2)
+    else:
+        rooted = _rooted(train, matrix)
+        squares = np.einsum("ij,ij->j", rooted, rooted)
     return Design(encoding, matrix, mean, np.sqrt(np.maximum(squares / len(train) - mean**2, 0)))
 
 
@@ -57,7 +62,8 @@ def target_products(train: Training) -> Array:
     size = len(train)
     members = csc_array((train.weights, train.target, np.arange(size + 1)), (train.classes, size))
     totals = np.bincount(train.target, train.weights, train.classes)
-    return np.asarray((members @ columns.matrix).T - np.outer(columns.mean, totals))
+    sums = members @ columns.matrix if columns.dense else members.toarray() @ columns.matrix
+    return np.asarray(sums.T - np.outer(columns.mean, totals))
 
 
 @dataclass(frozen=True)

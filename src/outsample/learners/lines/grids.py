@@ -1,6 +1,8 @@
-"""Default penalties."""
+"""Grids of penalties."""
 
 import math
+
+from outsample.learners.settings import Path, Setting
 
 
 def ladder(first: float, last: float, per_decade: int) -> list[float]:
@@ -10,3 +12,16 @@ def ladder(first: float, last: float, per_decade: int) -> list[float]:
     digits = 1 if per_decade <= 4 else 2
     rungs = range(start, stop + direction, direction)
     return [float(f"{10 ** (rung / per_decade):.{digits}g}") for rung in rungs]
+
+
+def alphas_of(path: Path, unit: float) -> list[float]:
+    """Each setting's alpha: so many of the training rows' `unit`, or else as it was given."""
+    pairs = zip(path.values("alpha"), path.values("relative_alpha"), strict=True)
+    return [alpha if relative is None else relative * unit for alpha, relative in pairs]
+
+
+def with_one_alpha(setting: Setting) -> Setting:
+    """An alpha that was asked for takes the place of the relative ones."""
+    if "alpha" not in setting:
+        return setting
+    return {name: value for name, value in setting.items() if name != "relative_alpha"}

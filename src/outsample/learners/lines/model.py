@@ -1,20 +1,44 @@
 """The one fitted value of every learner whose scores are a weighted sum of columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.features import Names
 from outsample.storable import storable
 from outsample.views.moments import design
+from outsample.views.powers import Powers
 from outsample.views.rows import Rows, Training, class_shares
+from outsample.views.sparse import SparseDesign
 from outsample.views.standard import Standard
 
 # What the weighted sum stands for.
 Scale: TypeAlias = Literal["target", "log target", "log odds", "probability", "score"]
 
 LARGEST_LOG = 80.0  # its exponential still fits a float32
+MOST_TERMS = 500  # in a table of coefficients
+
+
+@storable
+@dataclass(frozen=True)
+class CoefficientTable:
+    """A linear model, for reading. Of a great many terms it holds the strongest, in their order."""
+
+    scale: Scale
+    outputs: tuple[str, ...]  # the label that each output speaks for; empty for regression
+    terms: tuple[str, ...]
+    intercepts: Array  # one for each output
+    estimates: Array  # terms × outputs, per unit of the column as it is in the table
+    per_deviation: Array  # the same per standard deviation, which makes terms comparable
+    terms_in_all: int
+    terms_in_use: int  # those with a coefficient that is not zero
+
+    def strongest(self, count: int) -> Array:
+        """The positions of the terms that move the scores most, the strongest first."""
+        return _strongest(self.per_deviation, count)
 
 
 @storable
@@ -22,7 +46,7 @@ LARGEST_LOG = 80.0  # its exponential still fits a float32
 class LinearModel:
     """There is an output for each class in `seen`, but two classes share one: the second's."""
 
-    encoding: Standard
+    encoding: Standard | SparseDesign | Powers
     slopes: Array  # width × settings × outputs
     intercepts: Array  # settings × outputs
     scale: Scale
@@ -40,6 +64,38 @@ class LinearModel:
 
     def pick(self, index: int) -> "LinearModel":
         return replace(self, slopes=self.slopes[:, [index]], intercepts=self.intercepts[[index]])
+
+    def coefficients(
+        self, names: Names, labels: Sequence[str] = (), positive: int = 1
+    ) -> CoefficientTable:
+        """Those of the first setting. With two classes they speak for the class `positive`."""
+        slopes, intercepts = self.slopes[:, 0], self.intercepts[0]
+        classes = np.flatnonzero(self.seen)
+        if len(classes) == 2 and classes[0] == positive:
+            slopes, intercepts = -slopes, (self.scale == "probability") - intercepts
+            classes = classes[:1]
+        elif len(classes) == 2:
+            classes = classes[1:]
+        origins, units = origins_and_units(self._standard(), len(slopes))
+        estimates, per_deviation = slopes / units[:, None], slopes * self.spread[:, None]
+        shown = np.sort(_strongest(per_deviation, MOST_TERMS))
+        terms = self.encoding.column_names(names)
+        return CoefficientTable(
+            self.scale,
+            tuple(labels[code] for code in classes),
+            tuple(terms[term] for term in shown),
+            intercepts - origins @ estimates,
+            estimates[shown],
+            per_deviation[shown],
+            terms_in_all=len(terms),
+            terms_in_use=int(slopes.any(axis=1).sum()),
+        )
+
+    def _standard(self) -> Standard:
+        """The view of the first columns."""
+        if isinstance(self.encoding, Powers):
+            return self.encoding.standard
+        return self.encoding.dense if isinstance(self.encoding, SparseDesign) else self.encoding
 
     def _class_scores(self, sums: Array) -> Array:
         count = self.seen.sum()
@@ -68,3 +124,13 @@ def output_classes(train: Training) -> Array:
     """The class that each output stands for."""
     seen = np.flatnonzero(train.shared(class_shares))
     return seen[1:] if len(seen) == 2 else seen
+
+
+def origins_and_units(view: Standard, width: int) -> tuple[Array, Array]:
+    """What was subtracted from each column, and what it was then divided by."""
+    others = (0, width - len(view.centre))
+    return np.pad(view.centre, others), np.pad(view.scale, others, constant_values=1.0)
+
+
+def _strongest(per_deviation: Array, count: int) -> Array:
+    return np.argsort(-np.abs(per_deviation).max(axis=1), kind="stable")[:count]

@@ -1,0 +1,77 @@
+"""Poisson, gamma and Tweedie regression."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from outsample.errors import CannotFitError
+from outsample.learners.base import Cost, Learner, Shape
+from outsample.learners.lines.costs import iterating
+from outsample.learners.lines.grids import alphas_of, ladder, with_one_alpha
+from outsample.learners.lines.losses import Tweedie
+from outsample.learners.lines.model import LinearModel
+from outsample.learners.lines.newton import fit_penalised
+from outsample.learners.lines.objective import Penalty
+from outsample.learners.settings import Axes, Parameter, Path, Setting
+from outsample.views.rows import Training
+
+POWERS = {"counts": [1.0], "non_negative": [1.0, 1.5], "positive": [1.0, 2.0], "any": [1.0]}
+
+
+class GLM(Learner):
+    """A mean whose logarithm is linear in the features. Each penalty starts from the one before.
+
+    power: the variance grows as the mean to this power: 1 is Poisson, 2 gamma, between is Tweedie.
+    alpha: multiplies half the squared coefficients, which are added to half the mean deviance.
+    relative_alpha: in its place, a penalty that does not depend on the target's unit.
+    """
+
+    name = "glm"
+    summary = "Poisson, gamma and Tweedie regression, for counts and amounts"
+    parameters: ClassVar = {
+        "power": Parameter("1 for Poisson, 2 for gamma, between them Tweedie", 1.0, 1, 2),
+        "alpha": Parameter("the penalty on squared coefficients", 1.0, 0, larger_is_simpler=True),
+        "relative_alpha": Parameter(
+            "the penalty, for a target scaled to a mean of 1",
+            None, 0, words=(None,), larger_is_simpler=True,
+        ),
+    }  # fmt: skip
+    along = ("alpha", "relative_alpha")
+    tasks = ("regress",)
+    time_share = 0.4
+
+    def axes(self, shape: Shape) -> Sequence[Axes]:
+        strongest = 30 * max(shape.columns, 10) / shape.rows
+        alphas = ladder(strongest, 1e-3 * strongest, shape.by_effort(1, 2, 4))
+        powers = POWERS[shape.target]
+        if shape.effort == "thorough":
+            powers = sorted({*powers, 1.25, 1.5, 1.75})
+        return [{"power": powers, "relative_alpha": alphas}]
+
+    def relevant(self, setting: Setting) -> Setting:
+        return with_one_alpha(setting)
+
+    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+        power, least = path["power"], train.target.min()
+        if least < 0 or (least == 0 and power == 2) or not train.target.any():
+            raise CannotFitError(_needs(power))
+        unit = np.average(train.target, weights=train.weights) ** (2 - power)
+        penalties = [Penalty(0.0, len(train) * alpha) for alpha in alphas_of(path, unit)]
+        loss = Tweedie(train.target, train.weights, power)
+        return fit_penalised(train, loss, penalties, "log target")
+
+    def cost(self, shape: Shape, path: Path) -> Cost:
+        return iterating(shape, len(path), steps=8)
+
+    def by_default(self, shape: Shape) -> bool:
+        return shape.target != "any" and shape.effort != "quick"
+
+    def objection(self, setting: Setting, shape: Shape) -> str | None:
+        return _needs(setting["power"]) if shape.target == "any" else None
+
+
+def _needs(power: float) -> str:
+    if power == 2:
+        return "gamma regression needs a target that is above 0 in every row"
+    return "it needs a target that is never negative, and not always 0"
