@@ -1,0 +1,58 @@
+"""The options that overrule how a table is read, shared by every command that reads one."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from outsample.data.options import ReadOptions
+
+
+def _option(name: str, metavar: str | None, meaning: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=meaning, rich_help_panel="Reading the table")
+
+
+Kinds = Annotated[
+    list[tuple[str, str]] | None,
+    _option("--kind", "COL KIND", "Read a column as number, category, date, text or identifier."),
+]
+Missing = Annotated[
+    list[str] | None, _option("--missing", "WORD", "A cell that means missing. Repeatable.")
+]
+Decimal = Annotated[str | None, _option("--decimal", "MARK", 'The decimal mark: "." or ",".')]
+DateOrder = Annotated[str | None, _option("--date-order", "ORDER", "dmy, mdy or ymd.")]
+Encoding = Annotated[str | None, _option("--encoding", "NAME", "Such as utf-8 or cp1252.")]
+Sheet = Annotated[str | None, _option("--sheet", "NAME", "A workbook's sheet, by name or number.")]
+Separator = Annotated[str | None, _option("--separator", "MARK", 'One character, or "tab".')]
+Header = Annotated[
+    int | None, _option("--header", "ROW", "The row that holds the column names; 0 if none does.")
+]
+KeepTotals = Annotated[
+    bool, _option("--keep-totals", None, "Keep a last row that looks like totals.")
+]
+
+
+def read_options(
+    kind: Kinds = None,
+    missing: Missing = None,
+    decimal: Decimal = None,
+    date_order: DateOrder = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    separator: Separator = None,
+    header: Header = None,
+    keep_totals: KeepTotals = False,
+) -> "ReadOptions":
+    from outsample.data.options import ReadOptions
+
+    return ReadOptions(
+        kinds=dict(kind or ()),
+        missing=missing or (),
+        decimal=decimal,
+        date_order=date_order,
+        encoding=encoding,
+        sheet=sheet,
+        separator="\t" if separator in ("tab", r"\t") else separator,
+        header=header,
+        keep_totals=keep_totals,
+    )

@@ -1,0 +1,91 @@
+"""A table of true values beside predictions that something else made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.cells import Cells, Grid
+from outsample.data.dataset import usable_rows
+from outsample.data.kinds import type_alone
+from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.reading import Source, read_grid
+from outsample.data.roles import NO_ROLES, Roles, cells_for, read_role
+from outsample.data.table import Kind
+from outsample.data.target import Target, read_outcomes, with_positive
+from outsample.finding import Finding
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """The rows that have a true value. Labels share one class list, spelled as in the truth."""
+
+    target: Target
+    y: Array
+    predicted: dict[str, Array]  # like `y`: int64 codes with -1 for missing, or float64 with NaN
+    scores: dict[str, Array]  # float64 with NaN
+    roles: dict[str, Array]  # "weight", "group", "query", "time", "fold": those that were given
+    row_numbers: Array
+    findings: tuple[Finding, ...]
+
+
+def read_answers(
+    source: Source,
+    truth: str,
+    predicted: Sequence[str] = (),
+    scores: Sequence[str] = (),
+    *,
+    task: str | None = None,
+    positive: object = None,
+    roles: Roles = NO_ROLES,
+    options: ReadOptions = AS_FOUND,
+) -> Answers:
+    """Unlike a training table, this may have one class or one row."""
+    grid = read_grid(source, options)
+    given = {"target": truth, **roles.given()}
+    columns = {role: cells_for(role, column, grid) for role, column in given.items()}
+    guesses = [grid.position(name) for name in predicted]
+    if task is None:
+        task = _implied_task(grid, columns, guesses, positive, options)
+    outcomes, grid, columns = usable_rows(grid, columns, task, None, options)
+    target, findings = outcomes.target, [*grid.findings, *outcomes.findings]
+
+    labelled, numbers, role_values = {}, {}, {}
+    for cells in (grid.columns[place] for place in guesses):
+        guessed = read_outcomes(target, cells, options)
+        target, labelled[cells.name] = guessed.target, guessed.y
+        findings += guessed.findings
+    for cells in (grid.columns[grid.position(name)] for name in scores):
+        typed = type_alone(cells, Kind.NUMBER, grid, options)
+        numbers[cells.name] = typed.values
+        findings += typed.findings
+    for role in roles.given():
+        role_values[role], notes = read_role(role, columns[role], grid, options)
+        findings += notes
+    target = with_positive(target, positive, outcomes.y)
+    return Answers(
+        target, outcomes.y, labelled, numbers, role_values, grid.row_numbers, tuple(findings)
+    )
+
+
+def _implied_task(
+    grid: Grid,
+    columns: dict[str, Cells],
+    guesses: list[int],
+    positive: object,
+    options: ReadOptions,
+) -> str | None:
+    """Whole numbers that are predicted by fractions are amounts, unless they are only two."""
+    if "query" in columns:
+        return "rank"
+    if positive is not None:
+        return "classify"
+    truth, *guessed = (
+        type_alone(cells, None, grid, options).values
+        for cells in (columns["target"], *(grid.columns[place] for place in guesses))
+    )
+    if truth.dtype.kind != "f":
+        return None
+    fractions = any(np.any(values % 1 > 0) for values in guessed if values.dtype.kind == "f")
+    return "regress" if fractions and set(truth[~np.isnan(truth)]) != {0, 1} else None

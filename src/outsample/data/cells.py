@@ -1,0 +1,148 @@
+"""A table as its source gave it, before any column has a kind."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from outsample.arrays import Array, Sparse
+from outsample.data.names import find_column
+from outsample.data.table import Kind
+from outsample.finding import Finding
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_FEW = 2_000  # up to this many cells, a Python loop beats a call to Polars
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One column: an array of numbers or of datetime64, or else text.
+
+    Text is a Polars series or an object array, with None where there is nothing.
+    """
+
+    name: str
+    values: Any
+    declared: Kind | None = None  # by a source that has types of its own
+    python_type: str = ""  # the NumPy name of the values' own type; "" for text from a file
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def is_text(self) -> bool:
+        return not isinstance(self.values, np.ndarray) or self.values.dtype.hasobject
+
+    @property
+    def is_date(self) -> bool:
+        return not self.is_text and self.values.dtype.kind == "M"
+
+    def take(self, rows: Array) -> "Cells":
+        return replace(self, values=self.values[rows])
+
+    def text(self) -> "pl.Series":
+        import polars as pl
+
+        if isinstance(self.values, pl.Series):
+            return self.values
+        if self.is_text:
+            return pl.Series(self.values.tolist(), dtype=pl.String)
+        spellings, codes = self.spellings()
+        return pl.Series([*spellings, None], dtype=pl.String).gather(codes)
+
+    def sample(self, size: int = 60) -> list[str]:
+        """Filled cells from all parts of a text column, without their padding."""
+        values = self.values
+        if isinstance(values, np.ndarray):
+            values = values[np.not_equal(values, None)]  # type: ignore[call-overload]
+        elif values.null_count():
+            values = values.drop_nulls()
+        if len(values) > size:
+            # Golden-ratio steps cannot fall in with a pattern that repeats down the rows.
+            values = values[(np.arange(size) * 0.6180339887 % 1 * len(values)).astype(np.int64)]
+        return [cell.strip() for cell in _listed(values) if cell.strip()]
+
+    def spellings(self) -> tuple[list[str], Array]:
+        """The distinct cells as text, and each row's position among them, or -1 if it is empty."""
+        if not self.is_text:
+            return _spell_values(self.values)
+        if isinstance(self.values, np.ndarray) or len(self) <= _FEW:
+            seen: dict[str | None, int] = {None: -1}
+            codes = [seen.setdefault(cell, len(seen) - 1) for cell in _listed(self.values)]
+            return [cell for cell in seen if cell is not None], np.array(codes, np.int32)
+        import polars as pl
+
+        distinct = self.values.drop_nulls().unique(maintain_order=True)
+        found = self.values.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32)
+        return distinct.to_list(), found.fill_null(-1).to_numpy()
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Columns of cells. The fields that it shares with `Table` mean the same."""
+
+    source: str
+    columns: tuple[Cells, ...]
+    row_numbers: Array
+    findings: tuple[Finding, ...] = ()
+    sparse: Sparse | None = None
+    sparse_names: tuple[str, ...] = ()
+    named: bool = True
+    matrix: Array | None = field(default=None, repr=False)
+    open_ended: bool = False  # the sparse block stops at its last nonzero column, as in LIBSVM
+    likely_decimal: str = "."  # a file with semicolons probably has decimal commas
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(cells.name for cells in self.columns)
+
+    def position(self, name: str) -> int:
+        return find_column(name, self.names, self.source)
+
+    def take(self, rows: Array) -> "Grid":
+        return replace(
+            self,
+            columns=tuple(cells.take(rows) for cells in self.columns),
+            row_numbers=self.row_numbers[rows],
+            sparse=None if self.sparse is None else self.sparse[rows],
+            matrix=None,
+        )
+
+    def select(self, positions: Sequence[int]) -> "Grid":
+        if list(positions) == list(range(len(self.columns))):
+            return self
+        return replace(self, columns=tuple(self.columns[p] for p in positions), matrix=None)
+
+    def noting(self, *findings: Finding) -> "Grid":
+        return replace(self, findings=self.findings + findings)
+
+
+def counted_from_one(rows: int) -> Array:
+    return np.arange(1, rows + 1)
+
+
+def spell(value: object) -> str:
+    """A value as a label. A whole number is spelled alike whether it is an int or a float."""
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _listed(values: Any) -> list[Any]:
+    return list(values.tolist() if isinstance(values, np.ndarray) else values.to_list())
+
+
+def _spell_values(values: Array) -> tuple[list[str], Array]:
+    filled = ~np.isnan(values)
+    distinct, found = np.unique(values[filled], return_inverse=True)
+    codes = np.full(len(values), -1, np.int32)
+    codes[filled] = found
+    if values.dtype.kind == "M":
+        return np.datetime_as_string(distinct, unit="auto").tolist(), codes
+    return [spell(value) for value in distinct], codes

@@ -1,0 +1,239 @@
+"""A table with a target: what a study is run on."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data import sparse
+from outsample.data.cells import Cells, Grid
+from outsample.data.features import Features
+from outsample.data.kinds import type_grid
+from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.reading import Source, read_grid
+from outsample.data.roles import NO_ROLES, Roles, cells_for, read_role
+from outsample.data.schema import Schema
+from outsample.data.table import Kind, Table
+from outsample.data.target import Outcomes, Target, read_outcomes, read_target
+from outsample.data.words import counted, quoted
+from outsample.errors import InputError
+from outsample.finding import Finding
+
+__all__ = ["Dataset", "Roles", "Schema", "Target", "load_dataset"]
+
+FEWEST_ROWS = 4
+_FIELDS = {
+    "group": "groups",
+    "time": "time",
+    "weight": "weights",
+    "query": "queries",
+    "fold": "folds",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows that have a target. Groups, queries and folds are int64 codes from 0."""
+
+    table: Table  # the feature columns, with identifiers and constants
+    target: Target
+    y: Array  # int64 codes for classes, else float64
+    weights: Array | None = None
+    groups: Array | None = None
+    time: Array | None = None
+    queries: Array | None = None
+    folds: Array | None = None
+    by: Table | None = None
+    findings: tuple[Finding, ...] = ()
+    role_names: Mapping[str, str] = field(default_factory=dict)  # such as {"group": "patient"}
+    source_names: tuple[str, ...] = ()  # every column of a source that had no header
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @cached_property
+    def features(self) -> Features:
+        return self.table.features()
+
+    @property
+    def row_numbers(self) -> Array:
+        return self.table.row_numbers
+
+    @cached_property
+    def schema(self) -> Schema:
+        schema = Schema.of(self.table, self.target)
+        return replace(schema, role_names=dict(self.role_names), source_names=self.source_names)
+
+    def take(self, rows: Array) -> "Dataset":
+        """These rows, in this order."""
+        arrays = {name: getattr(self, name) for name in ("y", *_FIELDS.values())}
+        taken = {name: array[rows] for name, array in arrays.items() if array is not None}
+        by = None if self.by is None else self.by.take(rows)
+        return replace(self, table=self.table.take(rows), by=by, **taken)
+
+    def without(self, names: Iterable[str]) -> "Dataset":
+        """The dataset without these feature columns."""
+        gone = {self.table.position(name) for name in names}
+        kept = [place for place in range(len(self.table.columns)) if place not in gone]
+        return replace(self, table=self.table.select(kept))
+
+
+def load_dataset(
+    source: Source,
+    target: Any,
+    *,
+    task: str | None = None,
+    positive: object = None,
+    roles: Roles = NO_ROLES,
+    options: ReadOptions = AS_FOUND,
+) -> Dataset:
+    """Read a table for training. `target` is a column's name, or an array beside the table."""
+    given = {"target": target, **roles.given()}
+    named = {role: str(name) for role, name in given.items() if isinstance(name, str | int)}
+    whole = sparse.settled(read_grid(source, options, as_text=[*named.values()]))
+    places = _distinct_places(named, whole)
+    columns = {role: cells_for(role, column, whole) for role, column in given.items()}
+    task = task or ("rank" if "query" in given else None)
+    outcomes, grid, columns = usable_rows(whole, columns, task, positive, options)
+    _check_target(outcomes, grid.source)
+
+    unused = {place for role, place in places.items() if role != "time"}
+    unused |= {grid.position(name) for name in roles.drop}
+    by = [grid.position(name) for name in roles.by]
+    table = _features(grid, unused, roles, options)
+    dataset = _assemble(table, outcomes, grid, columns, options)
+    return replace(
+        dataset,
+        by=_typed(replace(grid, sparse=None, findings=()), by, options) if by else None,
+        role_names={role: grid.names[place] for role, place in places.items() if role != "target"},
+        source_names=() if grid.named else grid.names,
+    )
+
+
+def read_labelled(schema: Schema, source: Source, options: ReadOptions, target: Any) -> Dataset:
+    """See `Schema.read_labelled`."""
+    assert schema.target is not None
+    grid = schema.named(read_grid(source, options))
+    columns = {
+        "target": cells_for("target", schema.target.name if target is None else target, grid)
+    }
+    for role, name in schema.role_names.items():
+        if role != "fold" and (cells := schema.find(name, grid)) is not None:
+            columns[role] = cells
+    outcomes = read_outcomes(schema.target, columns["target"], options)
+    rows, notes = _rows_to_use(outcomes, grid, columns, options)
+    grid = grid.take(rows).noting(*notes)
+    columns = {role: cells.take(rows) for role, cells in columns.items()}
+    outcomes = replace(outcomes, y=outcomes.y[rows])
+    dataset = _assemble(schema.read(grid, options), outcomes, grid, columns, options)
+    return replace(dataset, role_names=schema.role_names, source_names=schema.source_names)
+
+
+def _distinct_places(named: dict[str, str], grid: Grid) -> dict[str, int]:
+    places = {role: grid.position(name) for role, name in named.items()}
+    for role, place in places.items():
+        if role != "target" and place == places.get("target"):
+            raise InputError(f'"{grid.names[place]}" cannot be both the target and the {role}.')
+    return places
+
+
+def usable_rows(
+    grid: Grid, columns: dict[str, Cells], task: str | None, positive: object, options: ReadOptions
+) -> tuple[Outcomes, Grid, dict[str, Cells]]:
+    """Rows that are left out take no part in judging kinds, levels or classes."""
+    outcomes = read_target(grid, columns["target"], task, positive, options)
+    rows, notes = _rows_to_use(outcomes, grid, columns, options)
+    if len(rows) == len(grid):
+        return outcomes, grid, columns
+    grid = grid.take(rows).noting(*notes)
+    columns = {role: cells.take(rows) for role, cells in columns.items()}
+    target, y = outcomes.target, outcomes.y[rows]
+    if target.task == "classify" and len(np.unique(y)) < len(target.labels):
+        again = read_target(grid, columns["target"], "classify", positive, options)
+        target, y = replace(again.target, reason=target.reason), again.y
+    return Outcomes(target, y, outcomes.findings), grid, columns
+
+
+def _rows_to_use(
+    outcomes: Outcomes, grid: Grid, columns: dict[str, Cells], options: ReadOptions
+) -> tuple[Array, list[Finding]]:
+    name = outcomes.target.name
+    rows, notes = np.flatnonzero(outcomes.known), []
+    if not len(rows):
+        raise InputError(f'The target "{name}" has nothing in it.', "Is it the right column?")
+    if len(rows) < len(grid):
+        message = f'Left out {counted(len(grid) - len(rows), "row")} with no target ("{name}").'
+        notes.append(Finding("missing_target", message, (name,)))
+    if "weight" in columns:
+        cells = columns["weight"].take(rows)
+        numbered = replace(grid, row_numbers=grid.row_numbers[rows])
+        zero = read_role("weight", cells, numbered, options)[0] == 0
+        if zero.any():
+            message = f"Left out {counted(zero.sum(), 'row')} with a weight of 0."
+            notes.append(Finding("zero_weight", message, (cells.name,)))
+        rows = rows[~zero]
+    return rows, notes
+
+
+def _check_target(outcomes: Outcomes, source: str) -> None:
+    target, y = outcomes.target, outcomes.y
+    if len(y) < FEWEST_ROWS:
+        raise InputError(
+            f"{source} has too few rows: {counted(len(y), 'sample')} with a target.",
+            f"Judging a model on rows that it has not seen takes at least {FEWEST_ROWS}.",
+        )
+    if len(target.labels) == 1:
+        problem = f'The target "{target.name}" has only one class, {quoted(target.labels)}.'
+        notes = " ".join(finding.message for finding in outcomes.findings)
+        raise InputError(problem, notes or "A model needs rows of at least two classes.")
+    if y.min() == y.max():
+        raise InputError(f'The target "{target.name}" is {y[0]:g} in every row.')
+    if len(target.labels) == len(y):
+        problem = f'Every row has a different "{target.name}", so there are no classes to learn.'
+        raise InputError(problem, "Is it the right column? For a quantity, use --task regress.")
+
+
+def _typed(grid: Grid, places: list[int], options: ReadOptions) -> Table:
+    kinds = {grid.position(name): kind for name, kind in options.kinds.items()}
+    asked = {grid.names[place]: kinds[place] for place in kinds.keys() & set(places)}
+    return type_grid(grid.select(places), replace(options, kinds=asked))
+
+
+def _features(grid: Grid, unused: set[int], roles: Roles, options: ReadOptions) -> Table:
+    table = _typed(grid, [p for p in range(len(grid.columns)) if p not in unused], options)
+    if kept := {grid.names[grid.position(name)] for name in roles.keep}:
+        columns = tuple(
+            replace(c, kind=Kind.CATEGORY) if c.name in kept and c.kind is Kind.IDENTIFIER else c
+            for c in table.columns
+        )
+        table = replace(table, columns=columns)
+    if table.sparse is None and all(column.kind is Kind.IDENTIFIER for column in table.columns):
+        hint = f"{quoted(table.names)} only names the rows; --keep or --kind overrules that."
+        problem = f"{grid.source} has no column left to predict from."
+        raise InputError(problem, hint if table.columns else "It needs one besides the target.")
+    return table
+
+
+def _assemble(
+    table: Table, outcomes: Outcomes, grid: Grid, columns: dict[str, Cells], options: ReadOptions
+) -> Dataset:
+    findings = [*table.findings, *outcomes.findings]
+    arrays: dict[str, Any] = {}
+    for role, cells in columns.items():
+        if role == "time" and _is_ordered(table, cells.name):
+            arrays["time"] = table.values[table.position(cells.name)]
+        elif role != "target":
+            arrays[_FIELDS[role]], notes = read_role(role, cells, grid, options)
+            findings += notes
+    return Dataset(table, outcomes.target, outcomes.y, findings=tuple(findings), **arrays)
+
+
+def _is_ordered(table: Table, name: str) -> bool:
+    """Whether the table already holds this column as a date or number in every row."""
+    if name not in table.names or name == "time":  # an array is called "time" too
+        return False
+    values = table.values[table.position(name)]
+    return values.dtype.kind == "f" and not np.isnan(values).any()

@@ -1,0 +1,234 @@
+"""Judging each column's kind from its cells alone, never from a target."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data import sparse
+from outsample.data.cells import Cells, Grid
+from outsample.data.dates import looks_like_date, read_dates
+from outsample.data.levels import read_levels
+from outsample.data.numbers import Numbers, looks_numeric, read_numbers, shared_unit
+from outsample.data.options import ReadOptions
+from outsample.data.table import Column, Kind, Table
+from outsample.data.words import means_missing, quoted
+from outsample.errors import InputError
+from outsample.finding import Finding
+
+_LONG_DIGITS = 1e15  # past this a float cannot tell neighbouring whole numbers apart
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
+
+
+@dataclass(frozen=True, eq=False)
+class Typed:
+    column: Column
+    values: Array
+    findings: tuple[Finding, ...] = ()
+
+
+def type_grid(grid: Grid, options: ReadOptions) -> Table:
+    grid = sparse.settled(grid)
+    asked = {grid.position(name): Kind(kind) for name, kind in options.kinds.items()}
+    matrix = None if asked else clean_matrix(grid, options)
+    if matrix is not None:
+        same = (matrix == matrix[:1]).all(axis=0) | np.isnan(matrix).all(axis=0)
+        kinds = [Kind.CONSTANT if constant else Kind.NUMBER for constant in same.tolist()]
+        columns = tuple(map(Column, grid.names, kinds))
+        return table_of(grid, columns, tuple(matrix.T), options, matrix)
+    typed = type_columns(grid, asked, options)
+    grid = grid.noting(*(finding for each in typed for finding in each.findings))
+    return table_of(grid, tuple(t.column for t in typed), tuple(t.values for t in typed), options)
+
+
+def clean_matrix(grid: Grid, options: ReadOptions) -> Array | None:
+    """The grid as one float64 array, if it came as one and no cell needs a second look."""
+    if grid.matrix is None or options.missing or np.isinf(grid.matrix).any():
+        return None
+    return np.asarray(grid.matrix, np.float64)
+
+
+def table_of(
+    grid: Grid,
+    columns: tuple[Column, ...],
+    values: tuple[Array, ...],
+    options: ReadOptions,
+    matrix: Array | None = None,
+) -> Table:
+    return Table(
+        grid.source, columns, values, grid.row_numbers, grid.findings,
+        grid.sparse, grid.sparse_names, grid.named, tuple(options.missing), matrix,
+    )  # fmt: skip
+
+
+def type_columns(grid: Grid, asked: dict[int, Kind], options: ReadOptions) -> list[Typed]:
+    known = [asked.get(place, cells.declared) for place, cells in enumerate(grid.columns)]
+    samples = [_sample(cells, options) for cells in grid.columns]
+    styles = {
+        place: style
+        for place, cells in enumerate(grid.columns)
+        if (style := _number_style(cells, known[place], samples[place]))
+    }
+    candidates = [grid.columns[place] for place in styles]
+    read = read_numbers(candidates, list(styles.values()), options, grid.likely_decimal)
+    numbers = dict(zip(styles, read, strict=True))
+    typed = []
+    for place, cells in enumerate(grid.columns):
+        kind, sample = known[place], samples[place]
+        if place in numbers:
+            found = _as_number(cells, styles[place], numbers[place], kind, sample, options)
+        else:
+            found = _as_date(cells, kind, sample, options) or _as_words(cells, kind, options)
+        if place in asked:
+            _check_readable(found)
+        typed.append(_or_constant(found))
+    return typed
+
+
+def type_alone(cells: Cells, kind: Kind | None, grid: Grid, options: ReadOptions) -> Typed:
+    """One column that belongs with the grid's rows, as this kind or else as it seems."""
+    return type_columns(replace(grid, columns=(cells,)), {0: kind} if kind else {}, options)[0]
+
+
+def read_text(cells: Cells, options: ReadOptions) -> Array:
+    spellings, codes = cells.spellings()
+    texts = ["" if cell.strip() in options.missing else cell.strip() for cell in spellings]
+    return np.asarray(np.array([*texts, ""], object)[codes])
+
+
+def _sample(cells: Cells, options: ReadOptions) -> list[str]:
+    if not cells.is_text:
+        return []
+    sample = cells.sample(30)
+    filled = [cell for cell in sample if not means_missing(cell, options.missing)]
+    if len(filled) < min(10, len(sample)):  # mostly NA: look at what else there is
+        distinct = Cells(cells.name, np.array(cells.spellings()[0], object)).sample()
+        return [cell for cell in distinct if not means_missing(cell, options.missing)]
+    return filled
+
+
+def _number_style(cells: Cells, kind: Kind | None, sample: list[str]) -> Column | None:
+    """How to try the column as numbers, if that is worth trying."""
+    if kind not in (None, Kind.NUMBER) or (kind is None and cells.is_date):
+        return None
+    if kind is None and cells.python_type == "bool":
+        return None
+    numeric = not cells.is_text or sum(map(looks_numeric, sample)) > 0.3 * len(sample)
+    if numeric and not (kind is None and _mostly_dates(sample)):
+        return Column(cells.name, Kind.NUMBER)
+    unit = shared_unit(sample)
+    return Column(cells.name, Kind.NUMBER, unit=unit) if unit or kind else None
+
+
+def _mostly_dates(sample: list[str]) -> bool:
+    if not any(map(looks_like_date, sample[:5])):
+        return False
+    return sum(map(looks_like_date, sample)) > 0.6 * len(sample)
+
+
+def _as_number(
+    cells: Cells,
+    style: Column,
+    numbers: Numbers,
+    kind: Kind | None,
+    sample: list[str],
+    options: ReadOptions,
+) -> Typed:
+    if kind is None and _are_codes(cells, numbers.values, sample):
+        return _as_words(cells, None, options)
+    if kind is None and not _strays_are_few(numbers):
+        words = _as_words(cells, None, options)
+        if np.isfinite(numbers.values).sum() < numbers.strays.total():
+            return words
+        message = (
+            f'"{cells.name}" mixes numbers with words such as {quoted(list(numbers.strays), 3)}, '
+            f'so its kind is {words.column.kind}. --kind "{cells.name}" number takes the words as '
+            "missing."
+        )
+        mixed = Finding("numbers_and_words", message, (cells.name,))
+        return replace(words, findings=(*words.findings, mixed))
+    column = style if numbers.decimal == "." else replace(style, decimal=numbers.decimal)
+    return Typed(column, numbers.values, tuple(numbers.findings(cells.name)))
+
+
+def _are_codes(cells: Cells, values: Array, sample: list[str]) -> bool:
+    """Digits that name something: padded with zeros like 007, or too long to be a quantity."""
+    if not cells.is_text:
+        return cells.values.dtype.kind in "iu" and bool(np.all(np.abs(values) >= _LONG_DIGITS))
+    digits = [cell for cell in sample if cell.isdecimal()]
+    if len(digits) <= 0.8 * len(sample):
+        return False
+    if 2 * sum(len(cell) > 15 for cell in digits) > len(digits):
+        return True
+    padded = sum(len(cell) > 1 and cell[0] == "0" for cell in digits)
+    width = len(digits[0])
+    if width > 1 and all(len(cell) == width for cell in digits):
+        short = np.flatnonzero(values < 10.0 ** min(width - 1, 20))[:30]
+        padded_cells = [cell for cell in cells.take(short).sample() if len(cell) == width]
+        return 2 * sum(cell[0] == "0" for cell in padded_cells) > len(short)
+    return padded > max(1, 0.1 * len(digits))
+
+
+def _strays_are_few(numbers: Numbers) -> bool:
+    """Whether words among the numbers are slips and remarks, not levels like "3+" or "other"."""
+    words = {cell: n for cell, n in numbers.strays.items() if cell not in ("inf", "-inf")}
+    if not words:
+        return True
+    values = numbers.values[np.isfinite(numbers.values)]
+    strays = sum(words.values())
+    if len(np.unique(values[:100_000])) > 10:
+        return strays <= (1 if len(words) <= 10 else 0.1) * len(values)
+    return max(words.values()) <= max(2, 0.01 * len(values)) and 3 * strays <= len(values)
+
+
+def _as_date(
+    cells: Cells, kind: Kind | None, sample: list[str], options: ReadOptions
+) -> Typed | None:
+    if not (kind is Kind.DATE or (kind is None and (cells.is_date or _mostly_dates(sample)))):
+        return None
+    dates = read_dates(cells, options)
+    if kind is None and np.isfinite(dates.values).sum() < 3 * dates.strays.total():
+        return None
+    timed = bool(np.any(dates.values % 1 > 0))
+    column = Column(cells.name, Kind.DATE, date_order=dates.order, timed=timed)
+    return Typed(column, dates.values, tuple(dates.findings(cells.name)))
+
+
+def _as_words(cells: Cells, kind: Kind | None, options: ReadOptions) -> Typed:
+    if kind is not Kind.TEXT:
+        found = read_levels(cells, options)
+        kind = kind or _kind_of_words(found.levels, int((found.codes >= 0).sum()))
+    if kind is Kind.TEXT:
+        return Typed(Column(cells.name, kind), read_text(cells, options))
+    findings = found.findings if kind is Kind.CATEGORY else ()
+    return Typed(Column(cells.name, kind, found.levels), found.codes, findings)
+
+
+def _kind_of_words(levels: tuple[str, ...], rows: int) -> Kind:
+    if len(levels) < 10:
+        return Kind.CATEGORY
+    some = levels[:: max(1, len(levels) // 500)]
+    words = np.mean([len(cell.split()) + len(_UNSPACED_SCRIPT.findall(cell)) / 2 for cell in some])
+    varied = len(levels) > 0.5 * rows or (len(levels) > 100 and len(levels) > 0.05 * rows)
+    if words >= 3.5 and varied:
+        return Kind.TEXT
+    return Kind.IDENTIFIER if len(levels) >= 0.9 * rows else Kind.CATEGORY
+
+
+def _check_readable(typed: Typed) -> None:
+    column = typed.column
+    if typed.findings and typed.values.dtype.kind == "f" and np.isnan(typed.values).all():
+        raise InputError(
+            f'No cell of "{column.name}" is a {column.kind}.', typed.findings[0].message
+        )
+
+
+def _or_constant(typed: Typed) -> Typed:
+    """One value with gaps is not constant: whether a cell is filled may be the information."""
+    values = typed.values
+    if len(values) > 1 and values[0] != values[-1] and values[0] == values[0]:
+        return typed
+    if (values == values[:1]).all() or (values.dtype.kind == "f" and np.isnan(values).all()):
+        return replace(typed, column=replace(typed.column, kind=Kind.CONSTANT))
+    return typed

@@ -1,0 +1,146 @@
+"""Cells to the levels of a category, where one level may be spelled in several ways."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.cells import Cells
+from outsample.data.names import folded, tidy
+from outsample.data.options import ReadOptions
+from outsample.data.table import Kind
+from outsample.data.words import NO, YES, means_missing, quoted
+from outsample.errors import listing
+from outsample.finding import Finding
+
+_NUMBER = re.compile(r"([-+]?)0*(\d+?)(?:[.,](\d*?)0*)?")
+_MIDNIGHT = re.compile(r"(?<=\d)[t ]00:00(?::00)?$")
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """A column read as a category."""
+
+    levels: tuple[str, ...]
+    codes: Array
+    findings: tuple[Finding, ...] = ()
+
+    def counts(self) -> Array:
+        return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
+
+    def keeping(self, levels: Sequence[str]) -> "Levels":
+        """With these levels, in this order. Rows of any other level become missing."""
+        return Levels(tuple(levels), recode(self.levels, self.codes, levels), self.findings)
+
+
+def recode(spellings: Sequence[str], codes: Array, levels: Sequence[str]) -> Array:
+    places = {level: place for place, level in enumerate(levels)}
+    return np.array([*(places.get(cell, -1) for cell in spellings), -1], np.int32)[codes]
+
+
+def read_levels(cells: Cells, options: ReadOptions) -> Levels:
+    """Sorted levels. A stray spelling joins the usual one, unless the source declared them."""
+    spellings, codes = cells.spellings()
+    tidied = [tidy(cell) for cell in spellings]
+    counts = Counter[str]()
+    for cell, count in zip(tidied, Levels(tuple(tidied), codes).counts().tolist(), strict=True):
+        if cell and cell not in options.missing:
+            counts[cell] += count
+    exact = cells.declared is Kind.CATEGORY or not cells.is_text or len(counts) > 50_000
+    joined, apart = ({}, []) if exact else _join_strays(counts)
+    levels = sorted(cell for cell in counts if cell not in joined)
+    padded = {cell: level for cell, level in zip(spellings, tidied, strict=True) if cell != level}
+    usual = set(spellings).intersection(counts)
+    strays = {cell: level for cell, level in padded.items() if level in usual} | joined
+    return Levels(
+        tuple(levels),
+        recode([joined.get(cell, cell) for cell in tidied], codes, levels),
+        _spelling_findings(cells.name, strays, apart),
+    )
+
+
+class Lookup:
+    """Finds the known level that a cell of a later table stands for."""
+
+    def __init__(self, levels: Sequence[str]) -> None:
+        self._places = {level: place for place, level in enumerate(levels)}
+
+    def find(self, cell: str) -> int:
+        """The level's position, or -1."""
+        place = self._places.get(cell, self._places.get(tidy(cell)))
+        return self._by_meaning.get(_meaning(cell), -1) if place is None else place
+
+    def read(self, cells: Cells, options: ReadOptions) -> tuple[Array, list[str]]:
+        """The codes, and the values that are no known level."""
+        spellings, codes = cells.spellings()
+        found = [-1 if cell.strip() in options.missing else self.find(cell) for cell in spellings]
+        unseen = [
+            tidy(cell)
+            for cell, place in zip(spellings, found, strict=True)
+            if place < 0 and not means_missing(cell, options.missing)
+        ]
+        return np.array([*found, -1], np.int32)[codes], unseen
+
+    @cached_property
+    def _by_meaning(self) -> dict[str, int]:
+        places: dict[str, int] = {}
+        for level, place in self._places.items():
+            key = _meaning(level)
+            places[key] = -1 if key in places else place
+        if len(places) <= 2:  # a flag may be saved as TRUE, yes or 1
+            for words in ({*YES, "1"}, {*NO, "0"}):
+                if places.keys() <= YES | NO | {"0", "1"} and len(words & places.keys()) == 1:
+                    places |= dict.fromkeys(words, places[min(words & places.keys())])
+        return places
+
+
+def _meaning(cell: str) -> str:
+    """The same for Yes and YES, for 1, 1.0 and 01, and for a date with and without midnight."""
+    cell = folded(cell)
+    if len(cell) < 40 and (number := _NUMBER.fullmatch(cell)):
+        sign, whole, fraction = number.groups()
+        return f"{sign.strip('+')}{whole}.{fraction or ''}".removesuffix(".")
+    return _MIDNIGHT.sub("", cell)
+
+
+def _join_strays(counts: Counter[str]) -> tuple[dict[str, str], list[list[str]]]:
+    """Each stray spelling with its usual one, and the look-alikes that are all in real use."""
+    alike = defaultdict(list)
+    for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
+        alike[_meaning(cell)].append(cell)
+    joined, apart = {}, []
+    for meaning, (usual, *others) in alike.items():
+        for cell in others:
+            rare = counts[cell] * (3 if counts[cell] <= 2 else 20) <= counts[usual]
+            if _surely_same(cell, usual, meaning) or (rare and len(alike) > 1):
+                joined[cell] = usual
+        if kept := [cell for cell in others if cell not in joined]:
+            apart.append([usual, *kept])
+    return joined, apart
+
+
+def _surely_same(cell: str, usual: str, meaning: str) -> bool:
+    same_number = cell.removesuffix(".0") == usual.removesuffix(".0")
+    return same_number or meaning in ("true", "false", "yes", "no") or cell.split() == usual.split()
+
+
+def _spelling_findings(
+    name: str, joined: dict[str, str], apart: list[list[str]]
+) -> tuple[Finding, ...]:
+    findings = []
+    if joined:
+        pairs = listing((f"{quoted([a])} as {quoted([b])}" for a, b in joined.items()), 5)
+        message = f'In "{name}", stray spellings are read as the usual ones: {pairs}.'
+        findings.append(Finding("spellings_joined", message, (name,)))
+    if apart:
+        groups = listing((" and ".join(quoted([c]) for c in group) for group in apart), 5)
+        message = (
+            f'In "{name}", these look alike but are each in real use, so they stay apart: {groups}. '
+            "If they mean the same, spell them the same."
+        )
+        findings.append(Finding("spellings_apart", message, (name,)))
+    return tuple(findings)

@@ -1,0 +1,193 @@
+"""Frames, arrays, lists and dicts to cells. No library is imported to recognise its own types."""
+
+import datetime
+import decimal
+import numbers
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data import limits
+from outsample.data.cells import Cells, Grid, counted_from_one, spell
+from outsample.data.names import distinct_names
+from outsample.data.table import Kind
+from outsample.errors import InputError
+
+_SOURCE = "The table"
+_TABLES = "Give a path, a pandas or Polars frame, an Arrow table, an array, or a dict of columns."
+
+
+def grid_of(table: Any, source: str = _SOURCE) -> Grid:
+    if _is(table, "polars", "LazyFrame"):
+        table = table.collect()
+    if _is(table, "polars", "DataFrame"):
+        return _named(table.columns, table.get_columns(), source)
+    if _is(table, "pandas", "DataFrame"):
+        return _from_pandas(table, source)
+    if _is(table, "pandas", "Series") and table.index.inferred_type == "string":
+        table = table.to_dict()  # one row of a frame
+    if isinstance(table, Mapping):
+        one_row = not any(_is_sequence(value) for value in table.values())
+        return _named(list(table), [[v] if one_row else v for v in table.values()], source)
+    if _is(table, "scipy.sparse", "sparray") or _is(table, "scipy.sparse", "spmatrix"):
+        return _from_sparse(table, source)
+    if hasattr(table, "__arrow_c_stream__") and hasattr(table, "schema"):
+        import polars as pl
+
+        return grid_of(pl.DataFrame(table), source)
+    if isinstance(table, list | tuple) and table and isinstance(table[0], Mapping):
+        names = list({name: None for row in table for name in row})
+        return _named(names, [[row.get(name) for row in table] for name in names], source)
+    return _from_array(table, source)
+
+
+def cells_of(name: str, values: Any) -> Cells:
+    """One column, from a series, an array or a list."""
+    if _is(values, "polars", "Series"):
+        return _from_polars_series(name, values)
+    if _is(values, "pandas", "Series") or _is(values, "pandas", "Categorical"):
+        return _from_pandas_series(name, values)
+    if _is(values, "pyarrow", "Array") or _is(values, "pyarrow", "ChunkedArray"):
+        values = values.to_pylist()
+    if isinstance(values, list | tuple | range):
+        return _from_objects(name, values)
+    array = _unmasked(values)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise InputError(f'"{name}" should be one column, but has the shape {array.shape}.')
+    if array.dtype.kind == "c":
+        raise InputError(f'Complex data not supported: "{name}" holds complex numbers.')
+    if array.dtype.kind == "m":
+        return Cells(name, array / np.timedelta64(1, "s"), python_type="float64")
+    if array.dtype.kind in "biufM":
+        return Cells(name, array, python_type=array.dtype.name)
+    return _from_objects(name, array.tolist())
+
+
+def _is(value: object, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def _is_sequence(value: object) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str | bytes)
+
+
+def _unmasked(values: Any) -> Array:
+    if _is(values, "numpy.ma", "MaskedArray"):
+        return np.array(values.tolist(), object)
+    return np.asarray(values)
+
+
+def _named(header: Sequence[object], columns: Sequence[Any], source: str) -> Grid:
+    limits.check_shape(0, len(header), source)
+    names, findings = distinct_names([str(name) for name in header])
+    cells = tuple(cells_of(name, values) for name, values in zip(names, columns, strict=True))
+    rows = len(cells[0]) if cells else 0
+    for column in cells:
+        if len(column) != rows:
+            problem = f'"{column.name}" has {len(column)} values, but "{names[0]}" has {rows}.'
+            raise InputError(problem, "Every column needs one value for each row.")
+    return Grid(source, cells, counted_from_one(rows), tuple(findings))
+
+
+def _from_pandas(frame: Any, source: str) -> Grid:
+    if len(frame) == 1:  # taking a frame apart by column costs more than predicting one row
+        row = frame.to_numpy(object)[0]
+        return _named(list(frame.columns), [[value] for value in row], source)
+    return _named(list(frame.columns), [series for _, series in frame.items()], source)
+
+
+def _from_sparse(matrix: Any, source: str) -> Grid:
+    from scipy.sparse import csr_array
+
+    if matrix.ndim != 2:
+        raise InputError(f"{source} should have rows and columns, not the shape {matrix.shape}.")
+    limits.check_shape(matrix.shape[0], 0, source)
+    block = csr_array(matrix, dtype=np.float64, copy=True)
+    block.sum_duplicates()
+    return Grid(source, (), counted_from_one(block.shape[0]), sparse=block, named=False)
+
+
+def _from_array(table: Any, source: str) -> Grid:
+    array = np.array(table, object) if isinstance(table, list | tuple) else _unmasked(table)
+    if array.dtype.names:
+        return _named(array.dtype.names, [array[name] for name in array.dtype.names], source)
+    if array.ndim == 0:
+        raise InputError(f"A value of type {type(table).__name__} is not a table.", _TABLES)
+    if array.ndim != 2:
+        raise InputError(
+            f"{source} should have rows of equal length, but has the shape {array.shape}.",
+            "Reshape your data: X.reshape(-1, 1) is one column, and X.reshape(1, -1) one row.",
+        )
+    limits.check_shape(*array.shape, source)
+    rows = counted_from_one(len(array))
+    if array.dtype.kind not in "iuf":
+        columns = tuple(cells_of(f"x{place}", values) for place, values in enumerate(array.T))
+        return Grid(source, columns, rows, named=False)
+    own = array.dtype.name
+    columns = tuple(Cells(f"x{place}", values, None, own) for place, values in enumerate(array.T))
+    return Grid(source, columns, rows, named=False, matrix=array)
+
+
+def _from_pandas_series(name: str, series: Any) -> Cells:
+    if isinstance(series.dtype, np.dtype) and not series.dtype.hasobject:
+        return cells_of(name, series.to_numpy())
+    if getattr(series.dtype, "tz", None) is not None:
+        return cells_of(name, series.dt.tz_localize(None).to_numpy())
+    cells = _from_objects(name, series.tolist())
+    declared = Kind.CATEGORY if series.dtype.name == "category" else None
+    return Cells(name, cells.values, declared, cells.python_type)
+
+
+def _from_polars_series(name: str, series: Any) -> Cells:
+    import polars as pl
+
+    dtype = series.dtype
+    if dtype in (pl.String, pl.Categorical, pl.Enum):
+        declared = None if dtype == pl.String else Kind.CATEGORY
+        return Cells(name, series.cast(pl.String), declared, "str")
+    if dtype == pl.Datetime:
+        series = series.dt.replace_time_zone(None)
+    if dtype.is_float() or dtype in (pl.Date, pl.Datetime, pl.Duration):
+        return cells_of(name, series.to_numpy())
+    if (dtype.is_integer() or dtype == pl.Boolean) and not series.null_count():
+        return cells_of(name, series.to_numpy() if dtype != pl.Int128 else series.to_list())
+    return _from_objects(name, series.to_list())
+
+
+def _from_objects(name: str, given: Sequence[Any]) -> Cells:
+    """Python values of one sort keep their type. A mixture is read as the text it prints as."""
+    values = [None if _is_nothing(value) else value for value in given]
+    types = set(map(type, values)) - {type(None)}
+
+    def all_are(*sorts: type) -> bool:
+        return bool(types) and all(issubclass(found, sorts) for found in types)
+
+    if all_are(bool, np.bool_):
+        return Cells(name, _texts(values), python_type="bool")
+    if all_are(numbers.Integral):
+        if any(value is not None and abs(value) >= 2**53 for value in values):
+            return Cells(name, _texts(values), python_type="int")
+        return Cells(name, np.array(values, np.float64), python_type="int64")
+    if all_are(numbers.Real, decimal.Decimal):
+        return Cells(name, np.array(values, np.float64), python_type="float64")
+    if all_are(datetime.date, np.datetime64):
+        local = [v.replace(tzinfo=None) if getattr(v, "tzinfo", None) else v for v in values]
+        return cells_of(name, np.array(local, "datetime64[us]"))
+    if all_are(datetime.timedelta):
+        return cells_of(name, np.array(values, "timedelta64[us]"))
+    return Cells(name, _texts(values), python_type="str")
+
+
+def _is_nothing(value: Any) -> bool:
+    if isinstance(value, float | np.floating):
+        return bool(value != value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
+def _texts(values: Sequence[Any]) -> Array:
+    return np.array([v if v is None or type(v) is str else spell(v) for v in values], object)

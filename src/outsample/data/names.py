@@ -1,0 +1,66 @@
+"""Column names: making them distinct, and finding the one that a user means."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from outsample.errors import InputError, listing, suggestion
+from outsample.finding import Finding
+
+
+def tidy(text: str) -> str:
+    """Without padding, and with accents in their composed form."""
+    return unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b")
+
+
+def folded(text: str) -> str:
+    """What is left of a spelling when letter case, width and spacing are set aside."""
+    return " ".join(unicodedata.normalize("NFKC", tidy(text)).casefold().split())
+
+
+def match_column(name: str, names: Sequence[str]) -> int | None:
+    """The position of the name, or else of the only one that differs just in case or spacing."""
+    if name in names:
+        return names.index(name)
+    for key in (folded, _joined_words):
+        wanted = key(name)
+        fits = [position for position, other in enumerate(names) if key(other) == wanted]
+        if len(fits) == 1:
+            return fits[0]
+    return None
+
+
+def find_column(name: str, names: Sequence[str], source: str) -> int:
+    position = match_column(str(name), names)
+    if position is None:
+        raise InputError(
+            f'{source} has no column "{name}".',
+            f"{suggestion(str(name), names)}Its columns are: {listing(names)}",
+        )
+    return position
+
+
+def distinct_names(header: Sequence[str]) -> tuple[list[str], list[Finding]]:
+    """A name for every column, no two alike, and a finding for each one that had to change."""
+    names = [tidy(cell) for cell in header]
+    taken, first = set(names), dict[str, int]()
+    findings = []
+    for number, name in enumerate(names, 1):
+        if name and first.setdefault(name, number) == number:
+            continue
+        new = f"{name or 'column'}_{number}"
+        while new in taken:
+            new += "_"
+        taken.add(new)
+        names[number - 1] = new
+        if name:
+            message = (
+                f'Columns {first[name]} and {number} are both called "{name}". '
+                f'Both are kept, and column {number} is now "{new}".'
+            )
+            findings.append(Finding("repeated_name", message, (name, new)))
+    return names, findings
+
+
+def _joined_words(name: str) -> str:
+    return re.sub(r"[ _]+", "_", folded(name))

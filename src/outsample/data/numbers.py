@@ -1,0 +1,232 @@
+"""Cells to numbers, in any of the styles that people write them in."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.cells import Cells
+from outsample.data.options import ReadOptions
+from outsample.data.table import Column
+from outsample.data.words import counted, means_missing, quoted
+from outsample.finding import Finding
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SIGNS = r"(?:US|R|A|C|NZ|HK)?[$€£¥₹₩₽₺₪¢]|%|\b(?:USD|EUR|GBP|CHF|JPY|kr|zł|Kč)\b\.?"
+_LOOKALIKES = dict(zip("−–’０１２３４５６７８９．，－", "--'0123456789.,-", strict=True))
+_ROUGHLY = re.compile(
+    rf"(?:{_SIGNS}|[-+−–(.,\s])*\d[\d.,'’\s]*(?:[eE][-+]?\d+)?(?:{_SIGNS}|[-)\s])*"
+)
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*( ?(?:[^\W\d_]|°)[^\s\d]{0,11}[23]?)")
+_CELLS_PER_CALL = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """A column read as numbers."""
+
+    values: Array
+    decimal: str = "."
+    strays: Counter[str] = field(default_factory=Counter)  # neither numbers nor missing
+    doubtful: str = ""  # a cell that the other decimal mark would fit as well
+
+    def findings(self, name: str) -> list[Finding]:
+        found = [unreadable(name, self.strays, "number")] if self.strays else []
+        if self.doubtful:
+            other = "," if self.decimal == "." else "."
+            message = (
+                f'In "{name}", {self.doubtful} could have a decimal mark or a thousands separator. '
+                f'The decimal mark is taken to be "{self.decimal}"; if not, use --decimal "{other}".'
+            )
+            found.append(Finding("ambiguous_number", message, (name,), serious=True))
+        return found
+
+
+def unreadable(name: str, strays: Counter[str], kind: str) -> Finding:
+    cells = quoted([cell for cell, _ in strays.most_common()])
+    message = (
+        f'"{name}" has {counted(strays.total(), "cell")} that cannot be read as a {kind}, '
+        f"taken as missing: {cells}."
+    )
+    return Finding("unreadable_cells", message, (name,))
+
+
+def looks_numeric(cell: str) -> bool:
+    """A quick, generous test, for deciding what is worth reading in full."""
+    return len(cell) < 400 and _ROUGHLY.fullmatch(cell) is not None
+
+
+def shared_unit(sample: Sequence[str]) -> str:
+    """The unit, if most cells are a number and a unit, and it is always the same one."""
+    units = [found[1] for cell in sample if (found := _WITH_UNIT.fullmatch(cell))]
+    distinct = {unit.strip() for unit in units}
+    if len(distinct) != 1 or len(units) < 0.8 * len(sample):
+        return ""
+    return distinct.pop() if len(units[0]) > 1 else ""  # 12A is a seat or a flat
+
+
+def read_numbers(
+    columns: Sequence[Cells], styles: Sequence[Column], options: ReadOptions, likely: str = ""
+) -> list[Numbers]:
+    """Each column as numbers.
+
+    The decimal mark is the option's, or else the one that the column's cells prove, or else the
+    one that other columns prove. Failing those it is the style's, or in a first reading the
+    `likely` one, and then the doubt is recorded.
+    """
+    texts = {
+        place: _without_unit(cells.text(), style.unit)
+        for place, (cells, style) in enumerate(zip(columns, styles, strict=True))
+        if cells.is_text or cells.is_date
+    }
+    usual = {place: likely or styles[place].decimal for place in texts}
+    read = _read_texts(texts, usual, options) if texts else {}
+    numbers = [read.get(place) or _as_given(cells) for place, cells in enumerate(columns)]
+    if not likely:
+        numbers = [replace(each, doubtful="") if each.doubtful else each for each in numbers]
+    return [_without_missing(each, options) for each in numbers]
+
+
+def _as_given(cells: Cells) -> Numbers:
+    return Numbers(cells.values.astype(np.float64))
+
+
+def _without_unit(text: "pl.Series", unit: str) -> "pl.Series":
+    return text.str.strip_chars().str.strip_suffix(unit) if unit else text
+
+
+def _without_missing(numbers: Numbers, options: ReadOptions) -> Numbers:
+    """Blank out codes such as -999 that the user named, and infinities, which no learner takes."""
+    values = numbers.values
+    for word in options.missing:
+        with suppress(ValueError):
+            values[values == float(word)] = np.nan
+    infinite = np.isinf(values)
+    if infinite.any():
+        numbers.strays.update(map(str, values[infinite]))
+        values[infinite] = np.nan
+    return numbers
+
+
+def _read_texts(
+    texts: dict[int, "pl.Series"], usual: dict[int, str], options: ReadOptions
+) -> dict[int, Numbers]:
+    first = options.decimal or "."
+    readings = {first: _parse_columns(texts, first)}
+    marks = dict.fromkeys(texts, (first, ""))
+    if not options.decimal:
+        plain = all(reading.plain for reading in readings["."].values())
+        if not plain or "," in usual.values():
+            readings[","] = _parse_columns(_contested(texts, readings["."], usual), ",")
+            marks |= _choose_marks(texts, readings["."], readings[","], usual)
+    numbers = {}
+    for place, (mark, doubtful) in marks.items():
+        reading = readings[mark][place]
+        failed = Counter(texts[place].gather(reading.failed) if len(reading.failed) else ())
+        strays = {c.strip(): n for c, n in failed.items() if not means_missing(c, options.missing)}
+        numbers[place] = Numbers(reading.values, mark, Counter(strays), doubtful)
+    return numbers
+
+
+@dataclass(frozen=True, eq=False)
+class _Reading:
+    values: Array
+    failed: Array  # the rows that hold something other than a number
+    plain: bool  # no number needed tidying, and no cell has a comma
+
+
+def _contested(
+    texts: dict[int, "pl.Series"], points: dict[int, _Reading], usual: dict[int, str]
+) -> dict[int, "pl.Series"]:
+    """The columns to read with a decimal comma too: all, if there is any sign of one."""
+    odd = {place: text for place, text in texts.items() if not points[place].plain}
+    commas = (looks_numeric(c) and "," in c for p in odd for c in _failures(texts[p], points[p]))
+    return texts if "," in usual.values() or any(commas) else odd
+
+
+def _failures(text: "pl.Series", reading: _Reading) -> list[str]:
+    return [cell.strip() for cell in text.gather(reading.failed[:1000])]
+
+
+def _choose_marks(
+    texts: dict[int, "pl.Series"],
+    points: dict[int, _Reading],
+    commas: dict[int, _Reading],
+    usual: dict[int, str],
+) -> dict[int, tuple[str, str]]:
+    """Each contested column's decimal mark, with a cell that shows the doubt if there is any."""
+    # A mark is proved by reading more of the column than the other mark does.
+    lead = {place: len(points[place].failed) - len(commas[place].failed) for place in commas}
+    proved = {place: "," if cells > 0 else "." for place, cells in lead.items() if cells}
+    witnesses = set(proved.values())
+    if any(np.any(points[place].values % 1 > 0) for place in points.keys() - commas.keys()):
+        witnesses.add(".")
+    marks = {}
+    for place in commas:
+        differ = np.flatnonzero(np.abs(points[place].values - commas[place].values) > 0)
+        if place in proved:
+            marks[place] = proved[place], ""
+        elif len(witnesses) == 1:
+            marks[place] = min(witnesses), ""
+        elif len(differ):
+            marks[place] = usual[place], texts[place][int(differ[0])].strip()
+    return marks
+
+
+def _parse_columns(texts: dict[int, "pl.Series"], decimal: str) -> dict[int, _Reading]:
+    """Short columns are read end to end in one call, which is what makes wide tables quick."""
+    import polars as pl
+
+    places, readings = list(texts), {}
+    rows = len(texts[places[0]]) if places else 0
+    step = max(1, _CELLS_PER_CALL // max(rows, 1))
+    for start in range(0, len(places), step):
+        batch = places[start : start + step]
+        joined = pl.concat([texts[place] for place in batch], rechunk=len(batch) > 1)
+        values, failed, odd = (part.reshape(len(batch), rows) for part in _parse(joined, decimal))
+        for at, place in enumerate(batch):
+            readings[place] = _Reading(values[at], np.flatnonzero(failed[at]), not odd[at].any())
+    return readings
+
+
+def _parse(text: "pl.Series", decimal: str) -> tuple[Array, Array, Array]:
+    """The values, which cells are not numbers, and which are not plain (see `_Reading`)."""
+    import polars as pl
+
+    quick = text if decimal == "." else text.str.replace_many([",", "."], [".", "x"])
+    cast = quick.cast(pl.Float64, strict=False)
+    values = cast.to_numpy(writable=True)
+    failed, odd = np.zeros((2, len(text)), bool)
+    if cast.null_count() > text.null_count():
+        rest = np.flatnonzero((cast.is_null() & text.is_not_null()).to_numpy())
+        cells = text.gather(rest)
+        values[rest] = _parse_decorated(cells, decimal)
+        failed[rest] = np.isnan(values[rest])
+        odd[rest] = ~failed[rest] | cells.str.contains(",", literal=True).to_numpy()
+    return values, failed, odd
+
+
+def _parse_decorated(text: "pl.Series", decimal: str) -> Array:
+    """Numbers with padding, currency or percent signs, thousands separators or accounting signs."""
+    import polars as pl
+
+    point, group = (r"\.", r"[,'\s]") if decimal == "." else (",", r"[.'\s]")
+    whole = rf"\d*|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"
+    bare = (
+        pl.first()
+        .str.replace_many(list(_LOOKALIKES), list(_LOOKALIKES.values()))
+        .str.replace_all(rf"\s*(?:{_SIGNS})\s*", "")
+        .str.strip_chars()
+        .str.replace(r"^\((.*)\)$|^(.*\d)-$", "-${1}${2}")
+    )
+    valid = pl.first().str.contains(rf"^[-+]?(?:{whole})(?:{point}\d*)?(?:[eE][-+]?\d+)?$")
+    plain = pl.first().str.replace_all(group, "").str.replace(",", ".", literal=True)
+    numbers = pl.when(valid).then(plain.cast(pl.Float64, strict=False))
+    return text.to_frame().select(bare).select(numbers).to_series().to_numpy()

@@ -1,0 +1,49 @@
+"""The way in: any source to cells, and cells to a table."""
+
+import os
+from collections.abc import Collection
+from typing import Any, TypeAlias
+
+from outsample.data.cells import Grid
+from outsample.data.kinds import type_grid
+from outsample.data.memory import grid_of
+from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.table import Table
+from outsample.errors import InputError
+
+Source: TypeAlias = Any  # a path, "-", a frame, an Arrow table, an array, rows, a dict of columns
+
+
+def read_table(source: Source, options: ReadOptions = AS_FOUND) -> Table:
+    """Read a table and judge the kind of each column.
+
+    >>> table = read_table({"dose": ["1,5", "2,25"], "arm": ["a", "b"]})
+    >>> [str(column.kind) for column in table.columns], table.values[0].tolist()
+    (['number', 'category'], [1.5, 2.25])
+    """
+    if isinstance(source, Table):
+        return source
+    return type_grid(read_grid(source, options, as_text=()), options)
+
+
+def read_grid(
+    source: Source, options: ReadOptions = AS_FOUND, as_text: Collection[str] | None = None
+) -> Grid:
+    """The cells of a table with at least one row.
+
+    If `as_text` names the columns whose spelling matters, others may arrive as numbers, which is
+    quicker.
+    """
+    if isinstance(source, Grid):
+        return source
+    if isinstance(source, str | os.PathLike):
+        from outsample.data.files import read_file
+
+        grid = read_file(os.fspath(source), options, as_text)
+    else:
+        grid = grid_of(source)
+    if not grid.columns and grid.sparse is None:
+        raise InputError(f"{grid.source} has no columns.")
+    if not len(grid):
+        raise InputError(f"{grid.source} has no rows of data.")
+    return grid

@@ -1,0 +1,174 @@
+"""How the training table was read, so that every later table is read the same way."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data import sparse
+from outsample.data.cells import Cells, Grid
+from outsample.data.dates import read_dates
+from outsample.data.kinds import clean_matrix, read_text, table_of
+from outsample.data.levels import Lookup
+from outsample.data.names import match_column
+from outsample.data.numbers import read_numbers
+from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.reading import Source, read_grid
+from outsample.data.table import Column, Kind, Table
+from outsample.data.target import Target
+from outsample.data.words import counted, quoted
+from outsample.errors import InputError, listing, suggestion
+from outsample.finding import Finding
+from outsample.storable import storable
+
+if TYPE_CHECKING:
+    from outsample.data.dataset import Dataset
+
+
+@storable
+@dataclass(frozen=True)
+class Schema:
+    """The feature columns and the target, which a clustering does not have."""
+
+    columns: tuple[Column, ...]
+    target: Target | None = None
+    sparse_width: int = 0
+    sparse_names: tuple[str, ...] = ()
+    has_names: bool = True  # if not, columns are matched by position
+    missing: tuple[str, ...] = ()  # the words that the user said mean missing
+    role_names: Mapping[str, str] = field(default_factory=dict)
+    source_names: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, table: Table, target: Target | None = None) -> "Schema":
+        """Identifiers lose their levels: a model has no use for them, and they may be private."""
+        columns = tuple(c if c.is_feature else Column(c.name, c.kind) for c in table.columns)
+        width = 0 if table.sparse is None else table.sparse.shape[1]
+        return cls(columns, target, width, table.sparse_names, table.named, table.missing_words)
+
+    def read(self, source: Source, options: ReadOptions = AS_FOUND) -> Table:
+        """New rows, with this schema's columns. Identifiers and constants need not be there."""
+        if isinstance(source, Table):
+            return source
+        options = self.reading(options)
+        grid = self.named(read_grid(source, options))
+        if self._all_numbers and grid.names == self._names:
+            if (matrix := clean_matrix(grid, options)) is not None:
+                return table_of(grid, self.columns, tuple(matrix.T), options, matrix)
+        cells = self._feature_cells(grid)
+        numeric = [place for place in cells if self.columns[place].kind is Kind.NUMBER]
+        read = read_numbers(
+            [cells[p] for p in numeric], [self.columns[p] for p in numeric], options
+        )
+        numbers = dict(zip(numeric, read, strict=True))
+        values, findings = [], []
+        for place, column in enumerate(self.columns):
+            if place in numbers:
+                array, notes = numbers[place].values, numbers[place].findings(column.name)
+            elif place in cells:
+                array, notes = self._read_other(place, cells[place], options)
+            else:
+                array, notes = np.full(len(grid), -1, np.int32), []
+            values.append(array)
+            findings += notes
+        return table_of(grid.noting(*findings), self.columns, tuple(values), options)
+
+    def read_labelled(
+        self, source: Source, options: ReadOptions = AS_FOUND, target: Any = None
+    ) -> "Dataset":
+        """New rows with their target: the column of the same name, unless `target` gives another.
+
+        A label that training never saw gets a code from `len(labels)` up, and the dataset's own
+        target lists it. The training table's weight, group and query columns are read if present.
+        """
+        from outsample.data.dataset import read_labelled
+
+        return read_labelled(self, source, self.reading(options), target)
+
+    def reading(self, options: ReadOptions) -> ReadOptions:
+        """The options, with what the user said about the training table still in force."""
+        if set(self.missing) <= set(options.missing):
+            return options
+        return replace(options, missing=(*self.missing, *options.missing))
+
+    def named(self, grid: Grid) -> Grid:
+        """The grid under the training table's names, which positions give if either has none."""
+        if self.sparse_width:
+            return sparse.as_block(grid, self.sparse_width, self.sparse_names)
+        if grid.sparse is not None:
+            grid = sparse.as_columns(grid, self._names if grid.named else sparse.block_names(grid))
+        if grid.named and (self.has_names or set(self._names) <= set(grid.names)):
+            return grid
+        for names in (self._names, self.source_names):
+            if names == grid.names:
+                return replace(grid, named=True)
+            if len(names) == len(grid.columns):
+                columns = (replace(c, name=n) for c, n in zip(grid.columns, names, strict=True))
+                return replace(grid, columns=tuple(columns), named=True)
+        raise InputError(
+            f"{grid.source} has {counted(len(grid.columns), 'column')}, but the model needs "
+            f"{len(self.columns)}.",
+            f"Without names on both sides, they are matched by position: {listing(self._names)}",
+        )
+
+    def find(self, name: str, grid: Grid) -> Cells | None:
+        """The grid's column for one of ours, never one that is exactly another of ours."""
+        place = match_column(name, grid.names)
+        if place is None or (grid.names[place] != name and grid.names[place] in self._names):
+            return None
+        return grid.columns[place]
+
+    @cached_property
+    def _names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def _all_numbers(self) -> bool:
+        return all(column.kind in (Kind.NUMBER, Kind.CONSTANT) for column in self.columns)
+
+    @cached_property
+    def _lookups(self) -> dict[int, Lookup]:
+        return {p: Lookup(c.levels) for p, c in enumerate(self.columns) if c.kind is Kind.CATEGORY}
+
+    def _feature_cells(self, grid: Grid) -> dict[int, Cells]:
+        exact = {cells.name: cells for cells in grid.columns}
+        found, absent = {}, []
+        for place, column in enumerate(self.columns):
+            if not column.is_feature:
+                continue
+            cells = exact.get(column.name)
+            if cells is None and len(absent) < 20:  # a loose search is slow, and all is lost by now
+                cells = self.find(column.name, grid)
+            if cells is None:
+                absent.append(column.name)
+            else:
+                found[place] = cells
+        if absent:
+            spare = [name for name in grid.names if name not in set(self._names[:1000])]
+            raise InputError(
+                f"{grid.source} lacks {counted(len(absent), 'column')} that the model needs: "
+                f"{quoted(absent, 12)}.",
+                f"{suggestion(absent[0], spare)}Its columns are: {listing(grid.names)}",
+            )
+        return found
+
+    def _read_other(
+        self, place: int, cells: Cells, options: ReadOptions
+    ) -> tuple[Array, list[Finding]]:
+        column = self.columns[place]
+        if column.kind is Kind.TEXT:
+            return read_text(cells, options), []
+        if column.kind is Kind.DATE:
+            dates = read_dates(cells, options, column.date_order)
+            return dates.values, dates.findings(column.name)
+        codes, unseen = self._lookups[place].read(cells, options)
+        if not unseen:
+            return codes, []
+        message = (
+            f'"{column.name}" has {counted(len(unseen), "value")} not seen in training, '
+            f"taken as missing: {quoted(unseen)}."
+        )
+        return codes, [Finding("unseen_level", message, (column.name,))]

@@ -1,0 +1,148 @@
+"""A table whose columns have kinds."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+import numpy as np
+
+from outsample.arrays import Array, Sparse
+from outsample.data.features import Features, Names
+from outsample.data.names import find_column
+from outsample.finding import Finding
+from outsample.storable import storable
+
+
+@storable
+class Kind(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    DATE = "date"
+    TEXT = "text"
+    IDENTIFIER = "identifier"
+    CONSTANT = "constant"
+
+
+@storable
+@dataclass(frozen=True)
+class Column:
+    """A column's name, its kind, and all that fixes how its cells are read."""
+
+    name: str
+    kind: Kind
+    levels: tuple[str, ...] = ()  # sorted; a code is a position
+    decimal: str = "."  # the decimal mark, for cells such as 1,234 that could have either
+    unit: str = ""  # what follows each number, as in "12 kg"
+    date_order: str = ""  # "dmy", "mdy" or "ymd", for cells such as 01/02/03
+    timed: bool = False  # dates have a time of day
+
+    @property
+    def is_feature(self) -> bool:
+        return self.kind not in (Kind.IDENTIFIER, Kind.CONSTANT)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Typed columns of equal length.
+
+    Numbers are float64 and dates are float64 days since 1970, with NaN for missing. Categories and
+    identifiers are int32 codes, with -1. Text is an object array of str, with "". A constant
+    column keeps the values of whichever kind it would otherwise have.
+    """
+
+    source: str  # what to call it in a message
+    columns: tuple[Column, ...]
+    values: tuple[Array, ...]
+    row_numbers: Array  # the data row in the file, from 1
+    findings: tuple[Finding, ...] = ()
+    sparse: Sparse | None = None  # further number columns, too many to hold densely
+    sparse_names: tuple[str, ...] = ()  # empty if those have only positions
+    named: bool = True  # false if the names are ours, so that only positions mean anything
+    missing_words: tuple[str, ...] = ()  # what the user said means missing
+    matrix: Array | None = field(default=None, repr=False)  # `values` as one array, if it is one
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    def position(self, name: str) -> int:
+        """Where the column is. Letter case does not matter if only one column fits."""
+        return find_column(name, self.names, self.source)
+
+    def missing(self, position: int) -> Array:
+        """Which rows have no value in this column."""
+        values = self.values[position]
+        if values.dtype.kind == "f":
+            return np.asarray(np.isnan(values))
+        return np.asarray(values == "" if values.dtype.hasobject else values < 0)
+
+    def take(self, rows: Array) -> "Table":
+        """These rows, in this order."""
+        matrix = None if self.matrix is None else self.matrix[rows]
+        return replace(
+            self,
+            values=tuple(v[rows] for v in self.values) if matrix is None else tuple(matrix.T),
+            row_numbers=self.row_numbers[rows],
+            sparse=None if self.sparse is None else self.sparse[rows],
+            matrix=matrix,
+        )
+
+    def select(self, positions: Iterable[int]) -> "Table":
+        """These columns, in this order, and the sparse block if there is one."""
+        positions = list(positions)
+        return replace(
+            self,
+            columns=tuple(self.columns[position] for position in positions),
+            values=tuple(self.values[position] for position in positions),
+            matrix=self.matrix if positions == list(range(len(self.columns))) else None,
+        )
+
+    def with_values(self, position: int, values: Array) -> "Table":
+        """The table with other values in one column."""
+        changed = (*self.values[:position], values, *self.values[position + 1 :])
+        return replace(self, values=changed, matrix=None)
+
+    def features(self) -> Features:
+        """What learners see. Constants and identifiers are skipped."""
+        numbers: list[tuple[str, Array]] = []
+        for column, values in zip(self.columns, self.values, strict=True):
+            if column.kind is Kind.NUMBER:
+                numbers.append((column.name, values))
+            elif column.kind is Kind.DATE:
+                numbers += _date_parts(column, values)
+        categories, texts = self._positions_of(Kind.CATEGORY), self._positions_of(Kind.TEXT)
+        names = Names(
+            numbers=tuple(name for name, _ in numbers),
+            categories=tuple(self.columns[position].name for position in categories),
+            levels=tuple(self.columns[position].levels for position in categories),
+            texts=tuple(self.columns[position].name for position in texts),
+        )
+        if self.matrix is not None and len(numbers) == len(self.columns):
+            block = np.require(self.matrix, np.float64, "CW")
+        else:
+            block = self._side_by_side([values for _, values in numbers], np.float64)
+        codes = self._side_by_side([self.values[position] for position in categories], np.int32)
+        return Features(names, block, codes, tuple(self.values[p] for p in texts), self.sparse)
+
+    def _positions_of(self, kind: Kind) -> list[int]:
+        return [position for position, column in enumerate(self.columns) if column.kind is kind]
+
+    def _side_by_side(self, columns: Sequence[Array], dtype: type) -> Array:
+        return np.ascontiguousarray(np.array(columns, dtype).reshape(len(columns), len(self)).T)
+
+
+def _date_parts(column: Column, days: Array) -> list[tuple[str, Array]]:
+    """The trend and the cycles that a date stands for. Monday is weekday 0."""
+    whole = np.floor(days)
+    months = np.nan_to_num(whole).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+    parts = {
+        "days": days,
+        "month": np.where(np.isnan(days), np.nan, months % 12 + 1),
+        "weekday": (whole + 3) % 7,
+    }
+    if column.timed:
+        parts["hour"] = np.round((days - whole) * 86_400) / 3_600
+    return [(f"{column.name} ({part})", values) for part, values in parts.items()]

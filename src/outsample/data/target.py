@@ -1,0 +1,222 @@
+"""The column to predict: its task, its classes and its values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias, cast, get_args
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data import limits
+from outsample.data.cells import Cells, Grid, spell
+from outsample.data.kinds import Typed, type_alone
+from outsample.data.levels import Levels, Lookup, read_levels
+from outsample.data.names import match_column
+from outsample.data.numbers import read_numbers
+from outsample.data.options import ReadOptions
+from outsample.data.table import Column, Kind
+from outsample.data.words import MISSING_LABELS, YES, counted, means_missing, quoted
+from outsample.errors import InputError, suggestion
+from outsample.finding import Finding
+from outsample.storable import storable
+
+Task: TypeAlias = Literal["classify", "regress", "rank"]
+
+_SAYS_POSITIVE = YES | {"1", "1.0", "+1", "positive", "pos"}
+_TASK_ALIASES = {"classification": "classify", "regression": "regress", "ranking": "rank"}
+
+
+@storable
+@dataclass(frozen=True)
+class Target:
+    """What is predicted. For classes, a code is a position in `labels`."""
+
+    name: str
+    task: Task
+    labels: tuple[str, ...] = ()  # as spelled in the table
+    positive: int | None = None  # set when there are two classes
+    reason: str = ""  # why this task, such as "it has 28 different numbers"
+    python_type: str = "str"  # the NumPy name of the labels' own type
+    decimal: str = "."
+    unit: str = ""
+
+    @property
+    def classes(self) -> Array:
+        """The labels in their own Python type."""
+        if self.python_type == "bool":
+            return np.array([label.lower() == "true" for label in self.labels])
+        if self.python_type == "int":  # too long for any NumPy integer
+            return np.array([int(label) for label in self.labels], object)
+        if self.python_type == "str":
+            return np.array(self.labels, object)
+        return np.array(self.labels).astype(self.python_type)
+
+    def code(self, label: object) -> int:
+        """The position of a label, given as text or in its own type."""
+        code = Lookup(self.labels).find(spell(label))
+        if code < 0:
+            hint = (
+                f"{suggestion(str(label), self.labels)}Its classes are {quoted(self.labels, 12)}."
+            )
+            raise InputError(f'"{self.name}" has no class "{label}".', hint)
+        return code
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """A target and its value in each row: int64 codes with -1 for missing, or float64 with NaN."""
+
+    target: Target
+    y: Array
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def known(self) -> Array:
+        return np.asarray(self.y >= 0 if self.target.task == "classify" else ~np.isnan(self.y))
+
+
+def read_target(
+    grid: Grid, cells: Cells, task: str | None, positive: object, options: ReadOptions
+) -> Outcomes:
+    """Read a target for the first time, inferring what was not given."""
+    if task is not None and task not in get_args(Task):
+        hint = f"{suggestion(task, get_args(Task), _TASK_ALIASES)}Choose classify, regress or rank."
+        raise InputError(f'"{task}" is not a task.', hint)
+    reason, typed = "as asked", None
+    if task is None:
+        task, reason, typed = _infer_task(grid, cells, positive, options)
+    if task == "classify":
+        return _read_classes(cells, reason, positive, options)
+    typed = typed or _as_numbers(grid, cells, task, options)
+    decimal, unit = typed.column.decimal, typed.column.unit
+    target = Target(cells.name, cast(Task, task), (), None, reason, "float64", decimal, unit)
+    return Outcomes(with_positive(target, positive, typed.values), typed.values, typed.findings)
+
+
+def read_outcomes(target: Target, cells: Cells, options: ReadOptions) -> Outcomes:
+    """Read another column as this target. Labels that are new extend the class list."""
+    if target.task != "classify":
+        style = Column(cells.name, Kind.NUMBER, decimal=target.decimal, unit=target.unit)
+        [numbers] = read_numbers([cells], [style], options)
+        return Outcomes(target, numbers.values, tuple(numbers.findings(cells.name)))
+    found, lookup = read_levels(cells, options), Lookup(target.labels)
+    codes = {level: lookup.find(level) for level in found.levels}
+    new = [level for level, code in codes.items() if code < 0 and level not in MISSING_LABELS]
+    codes |= {level: code for code, level in enumerate(new, len(target.labels))}
+    y = np.array([*codes.values(), -1], np.int64)[found.codes]
+    if not new:
+        return Outcomes(target, y, found.findings)
+    _check_class_count(cells.name, len(target.labels) + len(new))
+    rows = counted(int((y >= len(target.labels)).sum()), "row")
+    message = f'"{cells.name}" has labels that are not among the known classes, in {rows}: '
+    finding = Finding("unseen_class", f"{message}{quoted(new)}.", (cells.name,))
+    extended = replace(target, labels=(*target.labels, *new), python_type="str")
+    return Outcomes(extended, y, (*found.findings, finding))
+
+
+def _as_numbers(grid: Grid, cells: Cells, task: str, options: ReadOptions) -> Typed:
+    try:
+        return type_alone(cells, Kind.NUMBER, grid, options)
+    except InputError as error:
+        problem = f'--task {task} needs numbers, but "{cells.name}" has none.'
+        raise InputError(problem, "For labels, use --task classify.") from error
+
+
+def _infer_task(
+    grid: Grid, cells: Cells, positive: object, options: ReadOptions
+) -> tuple[str, str, Typed | None]:
+    fits = [kind for name, kind in options.kinds.items() if match_column(name, [cells.name]) == 0]
+    if fits:
+        return "regress" if fits[0] == "number" else "classify", f"its kind is {fits[0]}", None
+    if positive is not None:
+        return "classify", "a positive class was named", None
+    typed = type_alone(cells, None, grid, options)
+    if typed.column.kind is Kind.DATE:
+        hint = "Predict a number of days instead, or use --task classify."
+        raise InputError(f'The target "{cells.name}" holds dates.', hint)
+    if typed.values.dtype.kind != "f":
+        return "classify", "it holds labels", None
+    values, counts = np.unique(typed.values[~np.isnan(typed.values)], return_counts=True)
+    if len(values) <= 2:
+        return "classify", f"it has {counted(len(values), 'value')}", None
+    if np.any(values % 1):
+        return "regress", f"it has {len(values):,} different numbers", typed
+    if _are_classes(values, counts):
+        return "classify", f"it has only {len(values)} different whole numbers", None
+    return "regress", f"it has {len(values):,} different whole numbers", typed
+
+
+def _are_classes(values: Array, counts: Array) -> bool:
+    """Class numbers are few and all in use. Counts and ages thin out towards their extremes."""
+    if counts.mean() < 2:
+        return False
+    consecutive = values[-1] - values[0] < 1.5 * len(values)
+    if len(values) <= 5 or (len(values) <= 7 and consecutive):
+        return True
+    if len(values) <= 10 and consecutive:
+        return bool(counts[-2:].mean() >= 0.05 * counts.max())
+    numbered = consecutive and values[0] in (0, 1) and len(values) <= 50
+    return bool(numbered and counts.min() >= max(5, 0.4 * counts.max()))
+
+
+def _read_classes(cells: Cells, reason: str, positive: object, options: ReadOptions) -> Outcomes:
+    found = _without_missing_words(cells.name, read_levels(cells, options), options)
+    _check_class_count(cells.name, len(found.levels))
+    python_type = cells.python_type or _type_of_spellings(found.levels)
+    if cells.python_type != "str" and all(map(_is_number, found.levels)):
+        found = found.keeping(sorted(found.levels, key=float))
+    target = Target(cells.name, "classify", found.levels, None, reason, python_type)
+    y = found.codes.astype(np.int64)
+    return Outcomes(with_positive(target, positive, y), y, found.findings)
+
+
+def with_positive(target: Target, positive: object, y: Array) -> Target:
+    """Of two classes: the one named, else the one that says so, else the rarer, else the later."""
+    if positive is not None:
+        if len(target.labels) > 2 or target.task != "classify":
+            has = f"{len(target.labels)}" if target.labels else f"the task {target.task}"
+            problem = f'--positive needs two classes, but "{target.name}" has {has}.'
+            raise InputError(problem, "Leave it out.")
+        return replace(target, positive=target.code(positive))
+    if len(target.labels) != 2:
+        return target
+    says = [label.casefold() in _SAYS_POSITIVE for label in target.labels]
+    rarer = int(np.sum(y == 1) <= np.sum(y == 0))
+    return replace(target, positive=says.index(True) if sum(says) == 1 else rarer)
+
+
+def _without_missing_words(name: str, found: Levels, options: ReadOptions) -> Levels:
+    """NA is missing, unless it sits among codes like EU, or the user listed the missing words."""
+    others = [level for level in found.levels if level not in MISSING_LABELS]
+    numbered = [level for level in others if not means_missing(level)]
+    if len(numbered) > 1 and all(map(_is_number, numbered)):
+        others = [level for level in others if level in numbered or level == "None"]
+    words = [level for level in found.levels if level not in others]
+    if not words or options.missing:
+        return found
+    if words == ["NA"] and others and all(len(c) in (2, 3, 4) and c.isupper() for c in others):
+        if not {level.casefold() for level in others} & _SAYS_POSITIVE:
+            message = f'In "{name}", NA is read as a class. If it means missing, use --missing NA.'
+            finding = Finding("missing_word", message, (name,))
+            return replace(found, findings=(*found.findings, finding))
+    message = (
+        f'In "{name}", {quoted(words)} is read as missing. If it is a class, use --missing "", '
+        "which makes only empty cells missing."
+    )
+    finding = Finding("missing_word", message, (name,))
+    return replace(found.keeping(others), findings=(*found.findings, finding))
+
+
+def _is_number(label: str) -> bool:
+    return label.lstrip("+-").replace(".", "", 1).isdecimal() and label[1:2] not in ("+", "-")
+
+
+def _type_of_spellings(labels: Sequence[str]) -> str:
+    """Labels from a file are integers if that loses nothing of their spelling."""
+    whole = (len(c) < 16 and c.removeprefix("-").isdecimal() and str(int(c)) == c for c in labels)
+    return "int64" if all(whole) else "str"
+
+
+def _check_class_count(name: str, classes: int) -> None:
+    hint = "Is it the right column? For a quantity, use --task regress."
+    limits.refuse_above(limits.CLASSES, classes, "classes", f'"{name}"', hint)

@@ -1,0 +1,30 @@
+"""Words that have a meaning of their own in a cell."""
+
+from collections.abc import Sequence
+
+from outsample.errors import listing
+
+# In a number or date column these are missing values. In a category they are levels.
+_MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "<na>", "null", "(null)", "none", "nil"}
+    | {"missing", "?", ".", "..", "...", "-", "--", "---", "–", "—", "\\n", "#n/a", "#na"}
+    | {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+)
+# What R, Weka, databases and spreadsheets write for a missing label. "None" is a label.
+MISSING_LABELS = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "?", "<NA>", "NULL", "null", "#N/A"})
+YES = frozenset({"true", "yes", "t", "y"})
+NO = frozenset({"false", "no", "f", "n"})
+
+
+def means_missing(cell: str, extra: Sequence[str] = ()) -> bool:
+    cell = cell.strip()
+    return cell.casefold() in _MISSING or cell in extra
+
+
+def quoted(cells: Sequence[str], most: int = 5) -> str:
+    """Cells for a message, each cut to a readable length."""
+    return listing((f'"{c}"' if len(c) <= 40 else f'"{c[:37]}..."' for c in cells), most)
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
