@@ -1,15 +1,17 @@
 """What the engine asks of a learner."""
 
+import copy
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Protocol, TypeAlias, TypeVar
+from typing import Any, ClassVar, Literal, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.errors import InputError, listing, suggestion
+from outsample.learners.default_steps import with_steps
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.views.rows import Rows, Training
 
@@ -17,6 +19,9 @@ Effort: TypeAlias = Literal["quick", "standard", "thorough"]
 Choice = TypeVar("Choice")
 
 STEPS = {
+    "transform": Parameter(
+        "turn skewed numbers into normal scores of their ranks", None, words=(None, "quantile")
+    ),
     "select": Parameter(
         "keep only this many of the best features", None, 1, whole=True, words=(None,)
     ),
@@ -37,6 +42,7 @@ class Shape:
     weighted: bool = False
     sparse: bool = False  # there is text or a sparse block
     target: Literal["any", "counts", "positive", "non_negative"] = "any"
+    skew: float = 0.0  # the mean size of the columns' skewness, each counted up to 5
 
     def by_effort(self, quick: Choice, standard: Choice, thorough: Choice) -> Choice:
         """The one that suits the effort asked for."""
@@ -74,6 +80,8 @@ class Learner(ABC):
     along: ClassVar[tuple[str, ...]] = ()  # the settings that vary within one fit
     tasks: tuple[str, ...] = ("classify", "regress")
     votes = False
+    ours = True  # it checks the clock, and its name and settings say all that it does
+    time_share = 1.0  # its claim on the time, where a table is too large to try everything
     takes_weights = True
     takes_sparse = False  # otherwise text and sparse blocks arrive reduced to a few numbers
 
@@ -113,12 +121,22 @@ class Learner(ABC):
         """The setting without what has no effect in it, such as gamma for a linear kernel."""
         return setting
 
-    def grid(self, shape: Shape) -> list[Setting]:
-        """The default grid, with the values that were given in place of their axes."""
-        grid = self._product([{**axes, **self.given} for axes in self.axes(shape)])
+    def grid(self, shape: Shape, steps: bool = True) -> list[Setting]:
+        """The default grid, with the values that were given in place of their axes.
+
+        Unless values were given or `steps` is false, it also tries the steps that suit the shape.
+        """
+        products = with_steps(self, shape) if steps and not self.given else self.axes(shape)
+        grid = self._product([{**axes, **self.given} for axes in products])
         if self.given:
             return grid
         return [s for s in grid if not self.objection(self.with_defaults(s), shape)] or grid
+
+    def with_values(self, **settings: Any) -> Self:
+        """A copy with these values given as well."""
+        changed = copy.copy(self)
+        changed.given = self.given | {name: self._checked(name, v) for name, v in settings.items()}
+        return changed
 
     def given_grid(self) -> list[Setting]:
         """Only the values that were given, with everything else at its default."""

@@ -120,6 +120,7 @@ class Boosting(Learner):
         "max_bin": Parameter("most distinct values kept of a column", 255, 2, 65_535, whole=True),
     }  # fmt: skip
     along = ("n_estimators",)
+    time_share = 6.0
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return portfolio(shape)

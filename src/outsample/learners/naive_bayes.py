@@ -111,6 +111,7 @@ class NaiveBayes(Learner):
     along = ("var_smoothing", "alpha")
     tasks = ("classify",)
     takes_sparse = True
+    time_share = 0.4
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         if not shape.sparse and shape.width == shape.columns:

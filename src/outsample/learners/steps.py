@@ -1,10 +1,91 @@
-"""The one route to a fit: the steps that a setting asks for, then the learner."""
+"""The one route to a fit: the steps that the table needs or a setting asks for, then the learner.
 
-from outsample.learners.base import Fitted, Learner
+Each step is learned inside the training set, once for all the learners that use it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+from outsample.arrays import Array
+from outsample.data.features import Features, Names
+from outsample.learners.base import Fitted, Learner, Shape
 from outsample.learners.settings import Path
-from outsample.views.rows import Training
+from outsample.storable import storable
+from outsample.views.rows import Rows, Training
+from outsample.views.steps.components import components
+from outsample.views.steps.condensing import TOPICS, condensed
+from outsample.views.steps.level_effects import level_effects
+from outsample.views.steps.quantiles import normal_scores
+from outsample.views.steps.selection import selection
+from outsample.views.steps.step import Step
+
+
+@storable
+@dataclass(frozen=True)
+class Stepped:
+    """A model behind the steps that made its features."""
+
+    steps: tuple[Step, ...]
+    inner: Fitted
+
+    def predict(self, test: Rows) -> Array:
+        return self.inner.predict(self._after_steps(test))
+
+    def pick(self, index: int) -> "Stepped":
+        return replace(self, inner=self.inner.pick(index))
+
+    def with_examples(self, features: Features, target: Array) -> "Stepped":
+        """For an inner model that takes new examples. The steps stay as they were learned."""
+        changed = self._after_steps(Rows(features)).features
+        return replace(self, inner=cast(Any, self.inner).with_examples(changed, target))
+
+    def _after_steps(self, rows: Rows) -> Rows:
+        for step in self.steps:
+            rows = rows.encoded(step)
+        return rows
 
 
 def fit_path(learner: Learner, train: Training, path: Path, seed: int) -> Fitted:
     """Fit every setting of the path."""
-    return learner.fit(train, path, seed)
+    steps = []
+    for stage in _stages(learner, path):
+        if learned := train.shared(*stage):
+            step, train = learned
+            steps.append(step)
+    fitted = learner.fit(train, path, seed)
+    return Stepped(tuple(steps), fitted) if steps else fitted
+
+
+def unwrap(fitted: Fitted, names: Names) -> tuple[Fitted, Names]:
+    """The learner's own model, and the names of the features that it was given."""
+    if not isinstance(fitted, Stepped):
+        return fitted, names
+    for step in fitted.steps:
+        names = step.renamed(names)
+    return fitted.inner, names
+
+
+def shape_for(learner: Learner, shape: Shape) -> Shape:
+    """The shape as this learner meets it, once text has become a few numbers."""
+    if learner.takes_sparse or not shape.sparse:
+        return shape
+    added = TOPICS + (shape.classes if shape.classes > 2 else 1)
+    return replace(shape, columns=shape.columns + added, width=shape.width + added, sparse=False)
+
+
+def _stages(learner: Learner, path: Path) -> Iterator[tuple[Any, ...]]:
+    """Each step's way of learning, followed by its arguments."""
+    if not learner.ours:
+        # Its settings are its own, and one that takes text wants the user's columns untouched.
+        yield from () if learner.takes_sparse else ((level_effects,), (condensed,))
+        return
+    yield (level_effects,)
+    if path["transform"]:
+        yield (normal_scores,)
+    if path["select"] or path["pca"] or not learner.takes_sparse:
+        yield (condensed,)
+    if path["select"]:
+        yield selection, path["select"]
+    if path["pca"]:
+        yield components, path["pca"]

@@ -1,0 +1,44 @@
+"""The features as the user's own columns, for a pipeline that does its own preparation."""
+
+import importlib.util
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.features import Features
+from outsample.storable import storable
+
+
+@storable
+@dataclass(frozen=True)
+class Frame:
+    """Numbers, then categories as strings, then text."""
+
+    def apply(self, features: Features) -> Any:
+        """A pandas frame, which is what pipelines are written for; without pandas, a Polars one."""
+        names = features.names
+        columns = dict(zip(names.numbers, features.numbers.T, strict=True))
+        columns |= zip(names.categories, map(_spelled, features.codes.T, names.levels), strict=True)
+        columns |= zip(names.texts, features.texts, strict=True)
+        if importlib.util.find_spec("pandas"):
+            import pandas as pd
+
+            return pd.DataFrame(columns).fillna(np.nan)
+        import polars as pl
+
+        return pl.DataFrame({name: values.tolist() for name, values in columns.items()})
+
+
+@storable
+@dataclass(frozen=True)
+class Documents:
+    """The only text column, for a pipeline that starts with a vectoriser."""
+
+    def apply(self, features: Features) -> Array:
+        return features.texts[0]
+
+
+def _spelled(codes: Array, levels: tuple[str, ...]) -> Array:
+    return np.array([*levels, None], object)[codes]

@@ -1,0 +1,1 @@
+"""Steps: what is learned from a training set to give any learner other features."""

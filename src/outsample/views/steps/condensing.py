@@ -1,0 +1,98 @@
+"""Text and sparse blocks as a few numbers, for learners that need dense columns.
+
+Leading singular vectors give the main topics, but miss rare telling words. A ridge score has them.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from outsample.arrays import Array, Sparse
+from outsample.data.features import Features, Names
+from outsample.storable import storable
+from outsample.views.rows import Rows, Training
+from outsample.views.sparse import SparseColumns, sparse_columns
+from outsample.views.steps.step import Learned, fold_weights, folds, outcome_names, outcomes
+
+TOPICS = 12
+SPARE_TOPICS = 6  # searching for a few more makes the leading ones accurate
+RIDGE_STEPS = 10
+
+
+@storable
+@dataclass(frozen=True)
+class Condensed:
+    view: SparseColumns
+    topics: Array  # sparse columns × topics
+    scores: Array  # sparse columns × outcomes
+
+    def apply(self, features: Features) -> Rows:
+        matrix = self.view.apply(features).astype(np.float32)
+        return Rows(self.swapped(features, matrix @ self.scores, matrix @ self.topics))
+
+    def renamed(self, names: Names) -> Names:
+        source = " and ".join(names.texts) or "sparse"
+        scores = outcome_names(f"{source} score", self.scores.shape[1])
+        topics = (f"{source} topic {n + 1}" for n in range(self.topics.shape[1]))
+        return replace(names, numbers=(*names.numbers, *scores, *topics), texts=())
+
+    def swapped(self, features: Features, scores: Array, topics: Array) -> Features:
+        """The features with these numbers in place of the text and the sparse block."""
+        numbers = np.hstack([features.numbers, scores, topics])
+        return Features(self.renamed(features.names), numbers, features.codes)
+
+
+def condensed(train: Training) -> Learned:
+    """Learn the step. The training rows' own scores are cross-fitted."""
+    if not train.features.is_sparse:
+        return None
+    view = train.shared(sparse_columns)
+    matrix = train.encoded(view).astype(np.float32)
+    scores, own_scores = zip(*(_score(train, matrix, y) for y in outcomes(train).T), strict=True)
+    step = Condensed(view, _topics(matrix), np.column_stack(scores))
+    features = step.swapped(train.features, np.column_stack(own_scores), matrix @ step.topics)
+    return step, train.with_features(features)
+
+
+def _topics(matrix: Sparse) -> Array:
+    """The leading right singular vectors, by power iteration from a fixed random start."""
+    size = (matrix.shape[0], TOPICS + SPARE_TOPICS)
+    basis = np.random.default_rng(0).standard_normal(size, np.float32)
+    for _ in range(2):
+        basis = np.linalg.qr(matrix @ (matrix.T @ basis)).Q
+    spanned = (matrix.T @ basis).astype(float)
+    squares, vectors = np.linalg.eigh(spanned.T @ spanned)
+    kept = np.flatnonzero(squares > 1e-8 * squares[-1])[::-1][:TOPICS]
+    return np.asarray(spanned @ (vectors[:, kept] / np.sqrt(squares[kept])), np.float32)
+
+
+def _score(train: Training, matrix: Sparse, target: Array) -> tuple[Array, Array]:
+    """Ridge coefficients from all the rows, and each row's score from the other folds."""
+    weights = fold_weights(train).T
+    means = target @ weights / np.maximum(weights.sum(axis=0), 1e-300)
+    centred = (target[:, None] - means) / (target.std() or 1.0)
+    coefficients = _ridge(train, matrix, centred.astype(np.float32), weights.astype(np.float32))
+    own = (matrix @ coefficients)[np.arange(len(train)), train.shared(folds)]
+    return coefficients[:, -1], own
+
+
+def _ridge(train: Training, matrix: Sparse, targets: Array, weights: Array) -> Array:
+    """A few conjugate-gradient steps. Each column is one fit, and all share the sparse products."""
+    penalty = matrix.data @ matrix.data / len(train)  # a row's mean squared length
+    residual = matrix.T @ (weights * targets)
+    solution, direction = np.zeros_like(residual), residual.copy()
+    size = _dots(residual, residual)
+    for _ in range(RIDGE_STEPS):
+        train.checkpoint()
+        bent = matrix.T @ (weights * (matrix @ direction)) + penalty * direction
+        length = size / _dots(direction, bent)
+        solution += length * direction
+        residual -= length * bent
+        size, before = _dots(residual, residual), size
+        direction = residual + size / before * direction
+    return np.asarray(solution)
+
+
+def _dots(left: Array, right: Array) -> Array:
+    """Of matching columns, kept above zero so that a finished fit stands still."""
+    return np.asarray(np.maximum(np.einsum("ij,ij->j", left, right), 1e-20))

@@ -1,0 +1,75 @@
+"""Skewed numbers as normal scores of their ranks, so that a few large values do not dominate."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.features import Features, Names
+from outsample.storable import storable
+from outsample.views.rows import Rows, Training
+from outsample.views.standard import centre_and_scale
+from outsample.views.steps.step import Learned
+
+SKEWED = 1.0
+KNOTS = 101
+ENOUGH_ROWS = 10_000
+
+
+@storable
+@dataclass(frozen=True)
+class NormalScores:
+    columns: Array
+    knots: tuple[Array, ...]
+    scores: tuple[Array, ...]
+
+    def apply(self, features: Features) -> Rows:
+        """A value beyond the training range reads as the end of that range."""
+        numbers = features.numbers.copy()
+        for column, knots, scores in zip(self.columns, self.knots, self.scores, strict=True):
+            numbers[:, column] = np.interp(numbers[:, column], knots, scores)
+        return Rows(replace(features, names=self.renamed(features.names), numbers=numbers))
+
+    def renamed(self, names: Names) -> Names:
+        numbers = list(names.numbers)
+        for column in self.columns:
+            numbers[column] += " (normal score)"
+        return replace(names, numbers=tuple(numbers))
+
+
+def normal_scores(train: Training) -> Learned:
+    """Learn the step, for the columns that are skewed in these rows."""
+    columns = np.flatnonzero(skewness(train.features.numbers) > SKEWED)
+    if not len(columns):
+        return None
+    knots, scores = zip(*map(_curve, _sample(train.features.numbers).T[columns]), strict=True)
+    step = NormalScores(columns, knots, scores)
+    return step, train.with_features(step.apply(train.features).features)
+
+
+def skewness(numbers: Array) -> Array:
+    """The size of each column's skew. It is 0 for two values, which no transform can help."""
+    numbers = _sample(numbers)
+    centre, scale = centre_and_scale(numbers, np.isnan(numbers), np.ones(len(numbers)))
+    values = (numbers - centre) / scale
+    between = (values > np.fmin.reduce(values)) & (values < np.fmax.reduce(values))
+    present = np.maximum(np.count_nonzero(~np.isnan(values), axis=0), 1)
+    return np.asarray(
+        np.abs(np.nansum(values * values * values, axis=0)) / present * between.any(0)
+    )
+
+
+def _sample(numbers: Array) -> Array:
+    if len(numbers) <= ENOUGH_ROWS:
+        return numbers
+    return numbers[np.random.default_rng(0).choice(len(numbers), ENOUGH_ROWS, replace=False)]
+
+
+def _curve(column: Array) -> tuple[Array, Array]:
+    """Evenly spaced quantiles, and the normal score of each one's middle rank."""
+    from scipy.special import ndtri
+
+    ordered = np.sort(column[~np.isnan(column)])
+    knots = np.unique(ordered[np.arange(KNOTS) * (len(ordered) - 1) // (KNOTS - 1)])
+    ranks = ordered.searchsorted(knots, "left") + ordered.searchsorted(knots, "right")
+    return knots, ndtri(ranks / (2 * len(ordered)))
