@@ -4,8 +4,10 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.kernels.compiling import kernel
+from outsample.kernels.lean import lean
 
 
+@lean
 @kernel
 def fill_bins(
     values: Array, order: Array, bins: Array, sizes: Array, low: Array, high: Array

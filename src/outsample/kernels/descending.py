@@ -4,8 +4,10 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.kernels.compiling import kernel
+from outsample.kernels.lean import lean
 
 
+@lean
 @kernel
 def add_votes(
     nodes: Array, entries: Array, roots: Array, strengths: Array, depths: Array, matrix: Array,
@@ -49,6 +51,7 @@ def add_votes(
                     scores[limit, row, entry["output"]] += entry["value"]
 
 
+@lean
 @kernel
 def weakest_links(
     child: Array, gain: Array, splits: Array, top: Array, below: Array, beside: Array

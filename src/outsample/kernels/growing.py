@@ -14,6 +14,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.kernels.compiling import kernel, reordering, step
+from outsample.kernels.lean import lean
 
 # A row goes to `child` if its value is at most `threshold`, else to the node after that one.
 NODE = np.dtype(
@@ -37,7 +38,9 @@ CONSTANT, NO_CUT = -2.0, -1.0  # in place of a gain
 LEFT, RIGHT, EITHER = range(3)  # where missing values go
 TIE = 1 + 1e-10  # a later cut must beat an earlier one by more than rounding
 
-ONE, HALF_WORD = np.uint64(1), np.uint64(32)
+LANES = 4  # columns that one pass over a node's rows serves
+
+ONE, SIX, HALF_WORD, SIXTY_THREE = map(np.uint64, (1, 6, 32, 63))
 GOLDEN, SCRAMBLE = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 DE_BRUIJN, TOP_SIX = np.uint64(0x03F79D71B4CB0A89), np.uint64(58)
 BIT_NUMBER = np.argsort(DE_BRUIJN << np.arange(64, dtype=np.uint64) >> TOP_SIX).astype(np.uint8)
@@ -63,37 +66,57 @@ class Space(NamedTuple):
     leaf: Array
     rows: Array  # those of the tree; each node owns a stretch
     spare: Array
+    stack: Array  # waiting nodes: index, start, end and seed
     weight: Array  # by position in the node
     value: Array
     slot: Array
-    gathered: Array
-    mean: Array  # by slot
+    mean: Array  # by slot, from 1; before them, the node's weight
     left: Array
     slot_end: Array
-    cells: Array  # by bin: its weight, then its slots
-    counts: Array
-    occupied: Array  # a bit for each bin
-    filled: Array
     columns: Array
     swaps: Array
     constant_until: Array
-    stack: Array
+    lanes: Array  # by lane: its column
+    bits: Array
+    span: Array
+    gathered: Array
+    cells: Array  # for each bin, its weight and then its slots
+    occupied: Array  # a bit for each bin
+    counts: Array  # by bin
+    filled: Array
 
 
 def space_for(table: Any) -> Space:
     """Scratch arrays that suit a binned table."""
-    (columns, rows), bins = table.bins.shape, table.low.shape[1]
+    (columns, rows), bins = table.bins.shape, max(table.sizes)
     slots = max(table.classes, 2) + 1
     return Space(
-        table.weights.copy(), *np.empty((3, rows), np.uint32),
-        *np.empty((2, rows)), *np.empty((2, rows), np.uint16),
-        *np.empty((2, slots)), np.zeros(slots, np.int64),
-        np.zeros(bins * slots), np.zeros(bins, np.int64), np.zeros(bins // 64 + 1, np.uint64),
-        np.empty(bins + 1, np.uint32), *np.tile(np.arange(columns), (3, 1)),
-        np.empty((DEEPEST + 2, 4), np.int64),
-    )  # fmt: skip
+        row_weight=table.weights.copy(),
+        leaf=np.empty(rows, np.uint32),
+        rows=np.empty(rows, np.uint32),
+        spare=np.empty(rows, np.uint32),
+        stack=np.empty((DEEPEST + 2, 4), np.int64),
+        weight=np.empty(rows),
+        value=np.empty(rows),
+        slot=np.empty(rows, np.uint16),
+        mean=np.empty(slots),
+        left=np.empty(slots),
+        slot_end=np.zeros(slots, np.uint64),
+        columns=np.arange(columns),
+        swaps=np.arange(columns),
+        constant_until=np.arange(columns),
+        lanes=np.zeros(LANES, np.uint32),
+        bits=np.zeros(LANES, np.uint32),
+        span=np.zeros((LANES, 2), np.int64),
+        gathered=np.empty((LANES, rows), np.uint16),
+        cells=np.zeros(bins * LANES * slots),
+        occupied=np.zeros((bins // 64 + 1, LANES), np.uint64),
+        counts=np.zeros(bins, np.int64),
+        filled=np.empty(bins + 1, np.uint32),
+    )
 
 
+@lean
 @kernel
 def grow_trees(
     table: Any, growth: Growth, space: Space, nodes: Array, entries: Array, starts: Array,
@@ -212,38 +235,34 @@ def _split(
 ) -> int:
     """Choose the node's split and move its rows. Returns how many go left, or 0 for no split."""
     columns, slots = space.columns, np.int64(node["entries"])
-    best, best_cut, best_side = NO_CUT, 0, EITHER
-    tried, any_varied = 0, False
-    while tried < len(columns) and (tried < growth.columns or not any_varied):
-        bits = _random(seed, tried)
-        swap = tried
-        if growth.columns < len(columns):
-            swap += (bits & 0xFFFFFFFF) * (len(columns) - tried) >> 32
-        column = columns[swap]
-        columns[swap], columns[tried], space.swaps[tried] = columns[tried], column, swap
-        tried += 1
-        if end <= space.constant_until[column]:  # it was constant in a node above this one
-            continue
+    best, best_cut, best_side = NO_CUT, np.int64(0), np.int64(EITHER)
+    tried, varied = np.int64(0), False
+    enough = growth.columns if len(rows) > 2 else 1  # all cuts between two rows tie
+    while tried < len(columns) and (tried < enough or not varied):
+        wanted = max(enough, tried + 1)
+        tried, busy = _draw_columns(space, tried, wanted, growth.columns < len(columns), end, seed)
         if growth.random_cuts:
-            gain, cut, side, threshold = _random_cut(
-                table.bins[column], table.low[column], table.high[column], space, rows, slots,
-                growth.leaf_rows, bits,
-            )  # fmt: skip
+            _gather(table.bins, space, rows)
         else:
-            gain, cut, side, above = _best_cut(
-                table.bins[column], table.sizes[column], space, rows, slots, growth.leaf_rows
-            )
-            below, over = table.high[column, cut], table.low[column, above]
-            threshold = below / 2 + over / 2
-            threshold = threshold if threshold < over else below  # neighbouring floats
-        if gain == CONSTANT:
-            space.constant_until[column] = end
-            continue
-        any_varied = True
-        if gain > max(best * TIE, NO_CUT):
-            best, best_cut, best_side = gain, cut, side
-            node["column"], node["threshold"] = column, threshold
-    while tried:
+            _add_rows(table.bins, space, busy, rows, slots)
+        for lane in range(busy):
+            column = space.lanes[lane]
+            if growth.random_cuts:
+                gain, cut, side, threshold = _random_cut(
+                    table, space, lane, slots, growth.leaf_rows
+                )
+            else:
+                gain, cut, side, threshold = _best_cut(
+                    table, space, lane, rows, slots, growth.leaf_rows
+                )
+            if gain == CONSTANT:
+                space.constant_until[column] = end
+                continue
+            varied = True
+            if gain > max(best * TIE, NO_CUT):
+                best, best_cut, best_side = gain, cut, side
+                node["column"], node["threshold"] = column, threshold
+    while tried:  # undo the draws, so that they depend on the node's seed alone
         tried -= 1
         swap = space.swaps[tried]
         columns[swap], columns[tried] = columns[tried], columns[swap]
@@ -255,13 +274,70 @@ def _split(
 
 
 @step
+def _draw_columns(
+    space: Space, tried: int, wanted: int, shuffle: bool, end: int, seed: int
+) -> tuple[int, int]:
+    """Fill the lanes with the next columns. Returns how many were tried, and the busy lanes."""
+    columns, busy = space.columns, 0
+    while tried < wanted and busy < LANES:
+        bits = _random(seed, tried)
+        swap = tried + shuffle * ((bits & 0xFFFFFFFF) * (len(columns) - tried) >> 32)
+        column = columns[swap]
+        columns[swap], columns[tried], space.swaps[tried] = columns[tried], column, swap
+        space.lanes[busy], space.bits[busy] = column, bits >> 32
+        busy += end > space.constant_until[column]  # or it was constant in a node above
+        tried += 1
+    return tried, busy
+
+
+@step
+def _lanes(bins: Array, space: Space) -> tuple[Array, Array, Array, Array]:
+    """Each lane's column. An idle lane still has the one it had before."""
+    return bins[space.lanes[0]], bins[space.lanes[1]], bins[space.lanes[2]], bins[space.lanes[3]]
+
+
+@step
+def _add_rows(bins: Array, space: Space, busy: int, rows: Array, slots: int) -> None:
+    """Add the rows to each lane's histogram.
+
+    An addition must wait for the last one to the same cell, so one pass serves several columns.
+    A node with few rows also marks its bins in a bit set, so that it never visits an empty one.
+    """
+    cells, stride = space.cells, _stride(slots)
+    a, b, c, d = _lanes(bins, space)
+    for position in range(len(rows)):
+        row, slot = rows[position], space.slot[position]
+        weight, value = space.weight[position], space.value[position]
+        found = (a[row], b[row], c[row], d[row])
+        for lane in range(LANES):
+            if lane < busy:
+                cell = (found[lane] * np.uint64(LANES) + np.uint64(lane)) * stride
+                cells[cell] += weight
+                cells[cell + slot] += value
+    if _are_few(rows, space):
+        for row in rows:
+            found = (a[row], b[row], c[row], d[row])
+            for lane in range(LANES):
+                if lane < busy:
+                    space.occupied[found[lane] >> SIX, lane] |= ONE << (found[lane] & SIXTY_THREE)
+
+
+@step
 def _best_cut(
-    bins: Array, size: int, space: Space, rows: Array, slots: int, leaf_rows: int
-) -> tuple[float, int, int, int]:
-    """The gain, the last bin on the left, the side for missing values, and the next bin."""
-    stride = np.uint64(max(slots, 2) + 1)
-    filled = _histogram(bins, size, space, rows, stride, leaf_rows > 1)
-    cells, left, mean, total = space.cells, space.left, space.mean, space.mean[0]
+    table: Any, space: Space, lane: int, rows: Array, slots: int, leaf_rows: int
+) -> tuple[float, int, int, float]:
+    """The gain, last bin on the left, side for missing values and threshold of the best cut."""
+    column, cells, counts, stride = (
+        space.lanes[lane],
+        space.cells[lane * np.int64(_stride(slots)) :],
+        space.counts,
+        _stride(slots),
+    )
+    filled = _list_filled(space, lane, table.sizes[column], rows, stride)
+    if leaf_rows > 1:
+        for row in rows:
+            counts[table.bins[column, row]] += 1
+    mean, total, first_mean = space.mean, space.mean[0], space.mean[1]
     best, best_at, best_side = NO_CUT if filled > 1 else CONSTANT, 0, EITHER
     gapped = space.filled[0] == 0
     for side in range(gapped, -1, -1):  # the right side skips bin 0; the left also wipes the cells
@@ -269,26 +345,47 @@ def _best_cut(
         count = 0
         for at in range(side, filled):
             current = space.filled[np.uint64(at)]
-            cell = current * stride
+            cell = current * np.uint64(LANES) * stride
             added = cells[cell]
             weight += added
             if slots <= 2:  # a second class only mirrors the first
-                excess += cells[cell + ONE] - mean[1] * added
+                excess += cells[cell + ONE] - first_mean * added
                 squares = excess * excess
                 if side == LEFT:
                     cells[cell] = cells[cell + ONE] = cells[cell + ONE + ONE] = 0.0
             else:
-                squares = _add_slots(cells, cell, stride, left, mean, at > side, side != LEFT)
-            gain = squares / (weight * max(total - weight, 1e-14 * total))
+                squares = _add_slots(cells, cell, stride, space.left, mean, at > side, side != LEFT)
+            gain = _gain(squares, weight, total)
             allowed = at + 1 < filled
             if leaf_rows > 1:
-                count += space.counts[current]
-                space.counts[current] *= side
+                count += counts[current]
+                counts[current] *= side
                 allowed &= leaf_rows <= count <= len(rows) - leaf_rows
             if allowed & (gain > best * TIE):
                 best, best_at, best_side = gain, at, side
     cut, above = space.filled[best_at], space.filled[min(best_at + 1, filled - 1)]
-    return best, np.int64(cut), best_side if gapped else EITHER, np.int64(above)
+    below, over = table.high[column, cut], table.low[column, above]
+    threshold = below / 2 + over / 2 if below / 2 + over / 2 < over else below
+    return best, np.int64(cut), best_side if gapped else EITHER, threshold
+
+
+@step
+def _list_filled(space: Space, lane: int, size: int, rows: Array, stride: Any) -> int:
+    """List the lane's bins that hold rows, and clear its bit set. Returns how many do."""
+    filled = np.uint64(0)
+    if _are_few(rows, space):
+        for word in range((size + 63) >> 6):
+            bits = space.occupied[word, lane]
+            space.occupied[word, lane] = 0
+            while bits:
+                lowest = bits & (~bits + ONE)
+                space.filled[filled] = 64 * word + BIT_NUMBER[lowest * DE_BRUIJN >> TOP_SIX]
+                bits, filled = bits & (bits - ONE), filled + ONE
+    else:
+        for each in range(size):
+            space.filled[filled] = each
+            filled += np.uint64(space.cells[np.uint64(each * LANES + lane) * stride] > 0)
+    return np.int64(filled)  # type: ignore[return-value]
 
 
 @reordering
@@ -308,87 +405,97 @@ def _add_slots(
 
 
 @step
-def _histogram(
-    bins: Array, size: int, space: Space, rows: Array, stride: Any, counted: bool
-) -> int:
-    """Add the rows to their bins' cells and list the bins that have any. Returns how many do.
-
-    A node with few rows marks its bins in a bit set, so that it never visits an empty one.
-    """
-    cells, few = space.cells, 3 * len(rows) < size
+def _gather(bins: Array, space: Space, rows: Array) -> None:
+    """Copy the rows' bins in each lane, and note the least and the most."""
+    a, b, c, d = _lanes(bins, space)
+    least = most = (a[rows[0]], b[rows[0]], c[rows[0]], d[rows[0]])
     for position in range(len(rows)):
-        current = np.uint64(bins[rows[position]])
-        cells[current * stride] += space.weight[position]
-        cells[current * stride + space.slot[position]] += space.value[position]
-        if few:
-            space.occupied[current >> np.uint64(6)] |= ONE << (current & np.uint64(63))
-        if counted:
-            space.counts[current] += 1
-    filled = np.uint64(0)
-    if few:
-        for word in range((size + 63) >> 6):
-            bits = space.occupied[word]
-            space.occupied[word] = 0
-            while bits:
-                lowest = bits & (~bits + ONE)
-                space.filled[filled] = 64 * word + BIT_NUMBER[lowest * DE_BRUIJN >> TOP_SIX]
-                bits, filled = bits & (bits - ONE), filled + ONE
-    else:
-        for each in range(size):
-            space.filled[filled] = each
-            filled += np.uint64(cells[np.uint64(each) * stride] > 0)
-    return np.int64(filled)  # type: ignore[return-value]
+        row = rows[position]
+        found = (a[row], b[row], c[row], d[row])
+        least = (
+            min(least[0], found[0]), min(least[1], found[1]),
+            min(least[2], found[2]), min(least[3], found[3]),
+        )  # fmt: skip
+        most = (
+            max(most[0], found[0]), max(most[1], found[1]),
+            max(most[2], found[2]), max(most[3], found[3]),
+        )  # fmt: skip
+        for lane in range(LANES):
+            space.gathered[lane, position] = found[lane]
+    for lane in range(LANES):
+        space.span[lane, 0], space.span[lane, 1] = least[lane], most[lane]
 
 
 @reordering
 @step
 def _random_cut(
-    bins: Array, low: Array, high: Array, space: Space, rows: Array, slots: int, leaf_rows: int,
-    bits: int,
-) -> tuple[float, int, int, float]:  # fmt: skip
-    """The gain, last bin on the left, side for missing values and threshold of a uniform draw."""
-    least, cut, most = 0xFFFF, 0xFFFF, 0
-    for position in range(len(rows)):
-        current = space.gathered[position] = bins[rows[position]]
-        least, cut, most = min(least, current), min(cut, (current - 1) & 0xFFFF), max(most, current)
-    if least == most:
+    table: Any, space: Space, lane: int, slots: int, leaf_rows: int
+) -> tuple[float, int, int, float]:
+    """As `_best_cut`, for a threshold drawn evenly over the node's values and a random side."""
+    low, high = table.low[space.lanes[lane]], table.high[space.lanes[lane]]
+    bins = space.gathered[lane, : space.slot_end[slots]]
+    cut, most, side = space.span[lane, 0], space.span[lane, 1], EITHER
+    if cut == most:
         return CONSTANT, 0, EITHER, 0.0
-    cut += 1
-    side = (bits >> 32) & 1 if least == 0 else EITHER
+    if cut == 0:
+        cut, side = most, space.bits[lane] & 1
+        for current in bins:
+            cut = min(cut, np.int64(current) or most)
     if cut == most:  # one value, and gaps
         cut, side, threshold = 0, LEFT, -math.inf
     else:
-        share = ((bits >> 33) & 0x7FFFFFFF) / 2.0**31
+        share, span = space.bits[lane] / 2.0**32, most - cut
         threshold = max(high[cut] * (1 - share) + low[most] * share, high[cut])
-        span = most - cut
         while span > 1:
-            cut += (span >> 1) * (high[np.uint64(cut + (span >> 1))] <= threshold)
+            gap = np.float64(threshold - high[np.uint64(cut + (span >> 1))])
+            cut += span >> 1 & ~(gap.view(np.int64) >> 63)  # the sign bit spares a branch
             span -= span >> 1
         threshold = threshold if threshold < low[cut + 1] else high[cut]
-    shift, count, weight = side & 1, 0, 0.0
+    count, weight, squares, total = np.uint64(0), 0.0, 0.0, space.mean[0]
     for slot in range(1, slots + 1):
         value = 0.0
-        for position in range(np.uint64(space.slot_end[slot - 1]), np.uint64(space.slot_end[slot])):
-            goes_left = (space.gathered[position] - shift) & 0xFFFF <= cut - shift
+        for position in range(space.slot_end[slot - 1], space.slot_end[slot]):
+            goes_left = _goes_left(bins[position], cut, side)
             count += goes_left
-            weight += space.weight[position] * goes_left
-            value += space.value[position] * goes_left
+            weight += space.weight[position] * np.int32(goes_left)
+            value += space.value[position] * np.int32(goes_left)
         space.left[slot] = value
-    squares, total = 0.0, space.mean[0]
     for slot in range(1, slots + 1):
         excess = space.left[slot] - space.mean[slot] * weight
         squares += excess * excess
-    gain = squares / (weight * max(total - weight, 1e-14 * total))
-    return gain if leaf_rows <= count <= len(rows) - leaf_rows else NO_CUT, cut, side, threshold
+    allowed = leaf_rows <= np.int64(count) <= len(bins) - leaf_rows
+    return _gain(squares, weight, total) if allowed else NO_CUT, cut, side, threshold
+
+
+@step
+def _gain(squares: float, weight: float, total: float) -> float:
+    """The fall in impurity, up to a factor that the node's cuts share."""
+    return squares / (weight * max(total - weight, 1e-14 * total))
+
+
+@step
+def _are_few(rows: Array, space: Space) -> bool:
+    return 4 * len(rows) < len(space.filled)
+
+
+@step
+def _stride(slots: int) -> Any:
+    """The cells of one bin."""
+    return np.uint64(max(slots, 2) + 1)
+
+
+@step
+def _goes_left(current: Any, cut: int, side: int) -> Any:
+    shift = side & 1  # taking 1 wraps the missing bin round to the far right
+    return np.uint64(np.uint16(current - shift) <= np.uint16(cut - shift))
 
 
 @step
 def _partition(bins: Array, rows: Array, spare: Array, cut: int, side: int) -> int:
     """Put the rows that go left first, keeping their order. Returns how many they are."""
-    shift = side & 1  # taking 1 wraps the missing bin round to the far right
     lefts = rights = np.uint64(0)
     for row in rows:
-        goes_left = np.uint64((bins[row] - shift) & 0xFFFF <= cut - shift)
+        goes_left = _goes_left(bins[row], cut, side)
         rows[lefts] = spare[rights] = row
         lefts, rights = lefts + goes_left, rights + ONE - goes_left
     for position in range(rights):

@@ -11,7 +11,7 @@ from outsample.data.features import Names
 from outsample.kernels.descending import weakest_links
 from outsample.kernels.growing import DEEPEST, Growth
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.rules import Node, described, one_of
+from outsample.learners.rules import Node, Wording
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.learners.trees import (
     MAX_DEPTH,
@@ -46,28 +46,18 @@ class PrunedTree:
 
     def tree(self, names: Names, labels: Sequence[str]) -> Node:
         """The first setting's tree in words."""
-        return self.pick(0)._branch(0, "", {}, names, labels)
+        return self.pick(0)._branch(0, "", Wording(names, labels, self.grown.ranks))
 
-    def _branch(
-        self, index: int, condition: str, reaching: dict[int, Array], names: Names,
-        labels: Sequence[str],
-    ) -> Node:  # fmt: skip
-        """`reaching` holds, for each column split above, which levels can still get here. Its last
-        entry says whether a missing value can."""
+    def _branch(self, index: int, condition: str, wording: Wording) -> Node:
         node = self.grown.nodes[index]
         entries = self.grown.entries[node["first"] :][: node["entries"]]
         values = np.bincount(entries["output"], entries["value"], self.grown.outputs)
-        column, category = int(node["column"]), int(node["column"]) - len(names.numbers)
         children = []
-        for right in range(2 if node["child"] else 0):
-            ranks = self.grown.ranks.ranks[category] if category >= 0 else np.array([np.nan])
-            taken = ranks > node["threshold"] if right else ranks <= node["threshold"]
-            taken[-1] = self.gapped[column] and node["missing_right"] == right
-            taken &= reaching.get(column, True)
-            text = _condition(names, column, float(node["threshold"]), bool(right), taken)
-            below = {**reaching, column: taken}
-            children.append(self._branch(node["child"] + right, text, below, names, labels))
-        return described(condition, float(node["weight"]), values, labels, children)
+        for right in (False, True) if node["child"] else ():
+            missing = self.gapped[node["column"]] and node["missing_right"] == right
+            side = wording.side(int(node["column"]), float(node["threshold"]), right, missing)
+            children.append(self._branch(node["child"] + right, *side))
+        return wording.node(condition, float(node["weight"]), values, children)
 
 
 class CART(Learner):
@@ -152,14 +142,3 @@ def _gains(grown: Trees, train: Training, risk: str) -> tuple[Array, float]:
     gaps = values[first[left]] - values[first[right]]
     gains[parents] = np.square(gaps) * weight[left] * weight[right] / weight[parents]
     return gains, float(train.weights @ np.square(train.target - values[0])) or 1.0
-
-
-def _condition(names: Names, column: int, threshold: float, right: bool, taken: Array) -> str:
-    name, category = (*names.numbers, *names.categories)[column], column - len(names.numbers)
-    if threshold == -math.inf:
-        return f"{name} is {'known' if right else 'missing'}"
-    if category >= 0:
-        text = one_of(name, [names.levels[category][code] for code in np.flatnonzero(taken[:-1])])
-    else:
-        text = f"{name} {'>' if right else '<='} {threshold:.12g}"
-    return f"{text} or missing" if taken[-1] else text

@@ -1,7 +1,8 @@
 """A fitted tree in words, for the report to draw and the terminal to print."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.features import Names
 from outsample.storable import storable
+from outsample.views.bins import Ranks
 
 MOST_LEVELS_NAMED = 8
 
@@ -39,23 +41,57 @@ class SingleTree(Protocol):
         """The tree in words. `labels` names the classes, and is empty for regression."""
 
 
-def described(
-    condition: str, weight: float, values: Array, labels: Sequence[str], children: Sequence[Node]
-) -> Node:
-    """A node from its class shares or, where there are no labels, its mean."""
-    if not len(labels):
-        return Node(condition, weight, f"{values[0]:.6g}", (), float(values[0]), tuple(children))
-    predicted = str(labels[int(np.argmax(values))])
-    return Node(condition, weight, predicted, tuple(values.tolist()), None, tuple(children))
+@dataclass(frozen=True)
+class Wording:
+    """Words for the splits below a node, which name no level that cannot reach it."""
 
+    names: Names
+    labels: Sequence[str]
+    ranks: Ranks
+    # For each column split above, whether each of its levels gets here, and lastly a missing one.
+    reaching: Mapping[int, Array] = field(default_factory=dict)
 
-def one_of(column: str, levels: Sequence[str]) -> str:
-    """The condition that a category takes one of these levels."""
-    if len(levels) == 1:
-        return f"{column} = {levels[0]}"
-    hidden = len(levels) - MOST_LEVELS_NAMED
-    more = f" and {hidden} more" if hidden > 0 else ""
-    return f"{column} in {{{', '.join(levels[:MOST_LEVELS_NAMED])}{more}}}"
+    def node(self, condition: str, weight: float, values: Array, children: Sequence[Node]) -> Node:
+        """A node from its class shares or, where there are no labels, its mean."""
+        if not len(self.labels):
+            return Node(condition, weight, f"{values[0]:.6g}", (), values.item(), tuple(children))
+        predicted = str(self.labels[int(np.argmax(values))])
+        return Node(condition, weight, predicted, tuple(values.tolist()), None, tuple(children))
+
+    def side(
+        self, column: int, threshold: float, right: bool, missing: bool
+    ) -> tuple[str, "Wording"]:
+        """The condition for one side of a threshold, and the wording below it."""
+        category = column - len(self.names.numbers)
+        ranks = self.ranks.ranks[category] if category >= 0 else np.array([np.nan])
+        taken = ranks > threshold if right else ranks <= threshold
+        taken[-1] = missing
+        taken &= self.reaching.get(column, True)
+        name = self.names.categories[category] if category >= 0 else self.names.numbers[column]
+        if threshold == -math.inf:
+            text = f"{name} is {'known' if right else 'missing'}"
+        else:
+            text = (
+                self._one_of(category, taken)
+                if category >= 0
+                else f"{name} {'>' if right else '<='} {threshold:.12g}"
+            )
+            text += " or missing" if taken[-1] else ""
+        return text, replace(self, reaching={**self.reaching, column: taken})
+
+    def level(self, column: int, rank: int) -> str:
+        """The condition that a category takes the level of this rank."""
+        category = column - len(self.names.numbers)
+        return self._one_of(category, self.ranks.ranks[category] == rank)
+
+    def _one_of(self, category: int, taken: Array) -> str:
+        name = self.names.categories[category]
+        levels = [self.names.levels[category][code] for code in np.flatnonzero(taken[:-1])]
+        if len(levels) == 1:
+            return f"{name} = {levels[0]}"
+        hidden = len(levels) - MOST_LEVELS_NAMED
+        more = f" and {hidden} more" if hidden > 0 else ""
+        return f"{name} in {{{', '.join(levels[:MOST_LEVELS_NAMED])}{more}}}"
 
 
 def rules(root: Node, depth: int | None = None) -> str:

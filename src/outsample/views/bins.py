@@ -13,7 +13,7 @@ from outsample.views.rows import Training
 
 EXACT_BINS = 2**16 - 1  # a bin for each distinct value, up to this many
 COARSE_BINS = 255
-MOST_CELLS = 2**23  # in a histogram of bins × classes
+MOST_CELLS = 2**22  # in a histogram of bins × classes
 CELLS_AT_ONCE = 2**21  # bounds the memory that sorting takes
 MANY_LEVELS = 32
 RARE = 5  # among many levels, one with fewer rows than this counts as missing
