@@ -1,6 +1,5 @@
 import json
 import pickle
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -70,7 +69,7 @@ def test_a_pipeline_can_pick_the_users_columns_by_name(pandas, monkeypatch):
     (X, y), (words, _) = mixed(200), reviews()
     X = replace(X, names=replace(X.names, texts=("review",)), texts=words.texts)
     if not pandas:
-        monkeypatch.setitem(sys.modules, "pandas", None)
+        monkeypatch.setattr("outsample.views.frame.find_spec", lambda name: None)
     columns = make_column_transformer(
         ("passthrough", ["x0"]), (OneHotEncoder(), ["c1"]), (TfidfVectorizer(), "review")
     )

@@ -52,6 +52,15 @@ def test_a_table_is_counted_once_however_it_is_split(monkeypatch):
     assert len(counted) == 1
 
 
+def test_a_sample_of_a_huge_table_counts_only_its_own_characters(monkeypatch):
+    X, y = reviews()
+    _, characters = vocabularies(training(X.take(TRAIN), y[TRAIN]))
+    expected = characters.apply(X.take(TEST)).toarray()
+    monkeypatch.setattr(grams, "MOST_SHARED", 100)
+    np.testing.assert_array_equal(characters.apply(X.take(TEST)).toarray(), expected)
+    assert X.take(TEST[:1]).grams[0].counts("characters").terms.size < characters.terms.size
+
+
 def test_replacing_the_text_replaces_its_counts():
     X = text_only(["old words"])
     X.grams[0].counts("words")

@@ -44,7 +44,7 @@ class Features:
         """A matrix as features, named x0, x1, ... unless told otherwise."""
         names = names or tuple(f"x{column}" for column in range(numbers.shape[1]))
         no_codes = np.empty((len(numbers), 0), np.int32)
-        return cls(Names(numbers=names), np.require(numbers, np.float64, "CW"), no_codes)
+        return cls(Names(numbers=names), np.require(numbers, np.float64, ["C", "W"]), no_codes)
 
     def __len__(self) -> int:
         return len(self.numbers)

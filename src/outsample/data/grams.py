@@ -4,6 +4,7 @@ A row's counts depend on that row alone, so nothing is learned here: a training 
 vocabulary from them.
 """
 
+import functools
 import itertools
 import re
 import threading
@@ -17,6 +18,7 @@ from outsample.arrays import Array, Sparse
 
 TERM = np.dtype("S32")  # UTF-8; longer terms that start alike count as one
 RUN_LENGTHS = (2, 3, 4)
+MOST_SHARED = 20_000_000  # characters; beyond it, runs are counted only for the rows that ask
 
 _WORD = re.compile(r"\w+")
 _counting = threading.Lock()
@@ -35,6 +37,10 @@ class Grams:
         self._source = source
         self._counts: dict[str, Counts] = {}
 
+    @functools.cached_property
+    def characters(self) -> int:
+        return sum(map(len, self.text))
+
     def take(self, rows: Array) -> "Grams":
         return Grams(self.text[rows], (self, rows))
 
@@ -42,8 +48,9 @@ class Grams:
         """Of "words" (single and in pairs) or "characters" (runs within a word)."""
         if self._source is not None:
             whole, rows = self._source
-            terms, matrix = whole.counts(unit)
-            return Counts(terms, matrix[rows])
+            if unit == "words" or whole.characters <= MOST_SHARED:
+                terms, matrix = whole.counts(unit)
+                return Counts(terms, matrix[rows])
         with _counting:
             if unit not in self._counts:
                 count = _count_words if unit == "words" else _count_characters

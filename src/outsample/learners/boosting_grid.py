@@ -11,7 +11,9 @@ import numpy as np
 from outsample.learners.base import Shape
 from outsample.learners.settings import Axes
 
-SMALL, HUGE = 1_500, 100_000  # rows
+SMALL, LARGE, HUGE = 1_500, 10_000, 100_000  # rows
+ROUNDS = {30: 100, 300: 250, 3_000: 300, 20_000: 600, 1_000_000: 400}  # by rows
+FASTEST_RATE = 0.3
 
 
 class Kind(NamedTuple):
@@ -28,17 +30,17 @@ def portfolio(shape: Shape) -> list[Axes]:
     """One product of axes for each kind of tree, smallest trees first."""
     count = shape.by_effort(1, 3, 6) if shape.rows < HUGE else shape.by_effort(1, 1, 3)
     kinds = sorted(_kinds(shape.rows)[:count])
-    # More rounds at a lower rate cost more and gain a little. Each class has its own trees.
-    patience = shape.by_effort(0.5, 1.0, 2.5) * min(1.0, (4 / max(shape.classes, 1)) ** 0.5)
-    most = patience * np.interp(np.log(shape.rows), *_ROUNDS_BY_LOG_ROWS)
+    # More rounds at a lower rate cost more and gain a little.
+    length, rate = shape.by_effort((0.5, 1.7), (1.0, 1.0), (2.5, 0.5))
+    if shape.classes > 2:  # each class has its own trees, which learn more slowly
+        fewer = min(1.0, (4 / shape.classes) ** 0.5)
+        length, rate = length * fewer, rate * 1.3 / fewer**0.75
+    most = length * np.interp(np.log(shape.rows), np.log(list(ROUNDS)), list(ROUNDS.values()))
     rounds = np.unique(np.geomspace(most / 30, most, 12 if count == 1 else 10).round().clip(1))
     return [
-        {"n_estimators": rounds.astype(int).tolist(), **_fitted_to(kind, shape, patience)}
+        {"n_estimators": rounds.astype(int).tolist(), **_fitted_to(kind, shape, rate)}
         for kind in kinds
     ]
-
-
-_ROUNDS_BY_LOG_ROWS = np.log([30, 300, 3_000, 20_000, 1_000_000]), [100, 250, 300, 600, 400]
 
 
 def _kinds(rows: int) -> list[Kind]:
@@ -56,14 +58,14 @@ def _kinds(rows: int) -> list[Kind]:
     return [
         Kind(leaves, 15, False, 0.6, 0.8, 0.1, 0.06 if rows < HUGE else 0.1),
         Kind(leaves + 8, 4, True, 0.8, 1.0, 0.1, 0.1),
-        Kind(leaves // 4, 5, False, 0.5, 1.0, 1.0, 0.1),
+        Kind(leaves // 3, 5, rows < LARGE, 0.8, 1.0, 0.1, 0.1),
         Kind(2 * leaves, 5, False, 0.35, 1.0, 1.0, 0.05),
         Kind(leaves, 40, False, 1.0, 0.6, 5.0, 0.06),
         Kind(leaves // 2, 5, True, 0.5, 1.0, 0.0, 0.12),
     ]
 
 
-def _fitted_to(kind: Kind, shape: Shape, patience: float) -> Axes:
+def _fitted_to(kind: Kind, shape: Shape, rate: float) -> Axes:
     # A tree needs a few columns to combine, and gains little from more than a hundred.
     columns = max(shape.columns, 1)
     share = np.clip(kind.colsample_bytree, min(1.0, 4 / columns), max(0.05, 100 / columns))
@@ -71,8 +73,10 @@ def _fitted_to(kind: Kind, shape: Shape, patience: float) -> Axes:
         min_child_samples=min(kind.min_child_samples, max(1, shape.fewest_rows // 15)),
         colsample_bytree=round(float(share), 2),
         subsample=kind.subsample if shape.fewest_rows >= 30 else 1.0,
-        learning_rate=round(kind.learning_rate / patience**0.75, 3),
+        learning_rate=round(min(kind.learning_rate * rate, FASTEST_RATE), 3),
     )
-    coarse = columns > 100 or (shape.rows < SMALL and not kind.extra_trees)
+    # Searching the bins takes most of the time where there are few rows for each.
+    coarse = columns > (30 if shape.rows < LARGE else 100)
+    coarse |= shape.rows < SMALL and not kind.extra_trees
     values = {**fitted._asdict(), "max_bin": 63 if coarse else 255}
     return {name: [value] for name, value in values.items()}

@@ -172,4 +172,4 @@ def _log_shares(counts: Array, alphas: Array) -> Array:
     smoothed = counts + alphas[:, None, None]
     totals = counts.sum(axis=0) + len(counts) * alphas[:, None, None]
     shares = np.divide(smoothed, totals, out=np.full_like(smoothed, NEVER_SEEN), where=smoothed > 0)
-    return np.log(shares, out=shares)
+    return np.asarray(np.log(shares))

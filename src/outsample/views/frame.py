@@ -1,7 +1,7 @@
 """The features as the user's own columns, for a pipeline that does its own preparation."""
 
-import importlib.util
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ class Frame:
         columns = dict(zip(names.numbers, features.numbers.T, strict=True))
         columns |= zip(names.categories, map(_spelled, features.codes.T, names.levels), strict=True)
         columns |= zip(names.texts, features.texts, strict=True)
-        if importlib.util.find_spec("pandas"):
+        if find_spec("pandas"):
             import pandas as pd
 
             return pd.DataFrame(columns).fillna(np.nan)

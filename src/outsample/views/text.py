@@ -46,9 +46,9 @@ def vocabularies(train: Training) -> tuple[Vocabulary, ...]:
     """Learn the words of each text column and, unless it is very large, its characters."""
     return tuple(
         _vocabulary(train, column, unit)
-        for column, text in enumerate(train.features.texts)
+        for column, grams in enumerate(train.features.grams)
         for unit in ("words", "characters")
-        if unit == "words" or sum(map(len, text)) <= MOST_CHARACTERS
+        if unit == "words" or grams.characters <= MOST_CHARACTERS
     )
 
 

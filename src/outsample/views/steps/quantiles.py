@@ -13,7 +13,7 @@ from outsample.views.steps.step import Learned
 
 SKEWED = 1.0
 KNOTS = 101
-ENOUGH_ROWS = 10_000
+ENOUGH_ROWS, ENOUGH_CELLS = 10_000, 5_000_000
 
 
 @storable
@@ -39,10 +39,11 @@ class NormalScores:
 
 def normal_scores(train: Training) -> Learned:
     """Learn the step, for the columns that are skewed in these rows."""
-    columns = np.flatnonzero(skewness(train.features.numbers) > SKEWED)
+    sample = _sample(train.features.numbers)
+    columns = np.flatnonzero(skewness(sample) > SKEWED)
     if not len(columns):
         return None
-    knots, scores = zip(*map(_curve, _sample(train.features.numbers).T[columns]), strict=True)
+    knots, scores = zip(*map(_curve, sample.T[columns]), strict=True)
     step = NormalScores(columns, knots, scores)
     return step, train.with_features(step.apply(train.features).features)
 
@@ -60,9 +61,10 @@ def skewness(numbers: Array) -> Array:
 
 
 def _sample(numbers: Array) -> Array:
-    if len(numbers) <= ENOUGH_ROWS:
+    enough = min(ENOUGH_ROWS, max(ENOUGH_CELLS // max(numbers.shape[1], 1), KNOTS))
+    if len(numbers) <= enough:
         return numbers
-    return numbers[np.random.default_rng(0).choice(len(numbers), ENOUGH_ROWS, replace=False)]
+    return numbers[np.random.default_rng(0).choice(len(numbers), enough, replace=False)]
 
 
 def _curve(column: Array) -> tuple[Array, Array]:

@@ -34,7 +34,7 @@ def folds(train: Training) -> Array:
     """
     units = train.groups if train.groups is not None else train.queries
     unit = np.arange(len(train)) if units is None else np.unique(units, return_inverse=True)[1]
-    return np.random.default_rng(0).permutation(unit.max() + 1)[unit] % FOLDS
+    return np.random.default_rng(0).permutation(int(unit.max()) + 1)[unit] % FOLDS
 
 
 def fold_weights(train: Training) -> Array:
