@@ -1,7 +1,6 @@
 """The lasso and the elastic net, for numbers and for classes."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -31,7 +30,7 @@ class Lasso(Learner):
 
     name = "lasso"
     summary = "a linear model that leaves out the weaker features"
-    parameters: ClassVar = {
+    parameters: Mapping[str, Parameter] = {
         "l1_ratio": Parameter(
             "the share of the penalty on absolute values", 1.0, 0, 1, larger_is_simpler=True
         ),
@@ -46,7 +45,10 @@ class Lasso(Learner):
     time_share = 0.4
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        if _wide(shape):
+        if shape.sparse:
+            ratios = shape.by_effort([1.0], [1.0], [1.0, 0.5])
+            shares = ladder(0.1, 0.003, shape.by_effort(2, 4, 6))
+        elif _wide(shape):
             ratios = shape.by_effort([1.0], [1.0, 0.5], [1.0, 0.5, 0.1])
             shares = ladder(0.6, 0.01, shape.by_effort(3, 5, 10))
         else:
@@ -69,13 +71,13 @@ class Lasso(Learner):
         if not shape.classes and not _wide(shape):
             return decomposing(shape, len(path))
         steps = iterating(shape, len(path), steps=5)
-        in_use = shape.rows / 2 if _wide(shape) else shape.width * outputs_of(shape)
-        hessians = len(path) * in_use**2 * (1e-11 * shape.rows + 3e-8)
+        in_use = min(shape.rows / 2, 700) if _wide(shape) else shape.width * outputs_of(shape)
+        hessians = len(path) * in_use * (1e-11 * in_use * shape.rows + 3e-5)
         return Cost(steps.seconds + hessians, steps.megabytes + 24e-6 * in_use**2)
 
     def by_default(self, shape: Shape) -> bool:
         if _wide(shape):
-            return True
+            return shape.effort != "quick" or not shape.sparse
         return shape.effort != "quick" and shape.width * outputs_of(shape) <= 1000
 
 

@@ -1,7 +1,6 @@
 """Linear discriminant analysis."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -21,7 +20,7 @@ class LDA(Learner):
 
     name = "lda"
     summary = "normal classes that share one covariance"
-    parameters: ClassVar = {
+    parameters: Mapping[str, Parameter] = {
         "shrinkage": Parameter(
             "how far the covariance is moved towards a sphere", 0.0, 0, 1, larger_is_simpler=True
         )

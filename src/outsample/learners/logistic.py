@@ -1,7 +1,6 @@
 """Logistic regression, multinomial for more than two classes."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
 
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.lines.costs import iterating
@@ -22,7 +21,7 @@ class Logistic(Learner):
 
     name = "logistic"
     summary = "log odds that are linear in the features"
-    parameters: ClassVar = {
+    parameters: Mapping[str, Parameter] = {
         "C": Parameter("the inverse of the penalty", 1.0, 0, above_low=True, words=(None,))
     }
     along = ("C",)
@@ -31,8 +30,8 @@ class Logistic(Learner):
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         per_decade = shape.by_effort(1, 2, 4)
-        if shape.sparse:  # a row of text has length 1, however many words there are
-            return [{"C": ladder(0.1, 1000, per_decade)}]
+        if shape.sparse:  # a row of text has the same length, however many words there are
+            return [{"C": ladder(0.03, shape.by_effort(100, 300, 3000), per_decade)}]
         simplest = min(max(0.3 / shape.rows, 1e-4), 0.1 / max(shape.columns, 10))
         return [{"C": ladder(simplest, shape.by_effort(100, 100, 1000), per_decade)}]
 
@@ -41,4 +40,4 @@ class Logistic(Learner):
         return fit_penalised(train, class_loss(train), penalties, "log odds")
 
     def cost(self, shape: Shape, path: Path) -> Cost:
-        return iterating(shape, len(path), steps=25 if shape.classes > 2 or shape.sparse else 8)
+        return iterating(shape, len(path), steps=15 if shape.classes > 2 or shape.sparse else 6)

@@ -1,7 +1,6 @@
 """The averaged perceptron."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -28,7 +27,9 @@ class Perceptron(Learner):
 
     name = "perceptron"
     summary = "a linear boundary learned from its mistakes, averaged"
-    parameters: ClassVar = {"max_iter": Parameter("passes over the rows", 10, 1, whole=True)}
+    parameters: Mapping[str, Parameter] = {
+        "max_iter": Parameter("passes over the rows", 10, 1, whole=True)
+    }
     along = ("max_iter",)
     tasks = ("classify",)
     time_share = 0.4

@@ -1,8 +1,7 @@
 """Polynomial regression."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar
 
 import numpy as np
 
@@ -32,7 +31,7 @@ class Polynomial(Learner):
 
     name = "polynomial"
     summary = "ridge regression on powers and products of the numbers"
-    parameters: ClassVar = {
+    parameters: Mapping[str, Parameter] = {
         "degree": Parameter("the most factors in a term", 2, 1, 20, whole=True),
         "alpha": ALPHA,
     }

@@ -1,8 +1,7 @@
 """Quadratic discriminant analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 
@@ -68,7 +67,7 @@ class QDA(Learner):
 
     name = "qda"
     summary = "normal classes, each with its own covariance"
-    parameters: ClassVar = {
+    parameters: Mapping[str, Parameter] = {
         "reg_param": Parameter(
             "how far each covariance is moved towards a sphere", 0.0, 0, 1, larger_is_simpler=True
         )

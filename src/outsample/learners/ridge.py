@@ -1,7 +1,6 @@
 """Ridge regression, of a number or of class indicators."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
 
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.lines.costs import decomposing, iterating
@@ -23,13 +22,13 @@ class Ridge(Learner):
 
     name = "ridge"
     summary = "least squares with shrunken coefficients"
-    parameters: ClassVar = {"alpha": ALPHA}
+    parameters: Mapping[str, Parameter] = {"alpha": ALPHA}
     along = ("alpha",)
     takes_sparse = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        if shape.sparse:  # a row of text has length 1, however many words there are
-            return [{"alpha": ladder(100, 0.1, shape.by_effort(1, 2, 4))}]
+        if shape.sparse:  # a row of text has the same length, however many words there are
+            return [{"alpha": ladder(*shape.by_effort((100, 10, 1), (100, 3, 2), (300, 0.3, 3)))}]
         strongest = 3 * max(shape.rows, shape.width)
         return [{"alpha": ladder(strongest, 1e-6 * strongest, shape.by_effort(1, 2, 4))}]
 
@@ -38,5 +37,5 @@ class Ridge(Learner):
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         if shape.sparse or min(shape.rows, shape.width) > LARGEST_DECOMPOSITION:
-            return iterating(shape, len(path), steps=25 * max(shape.classes / 2, 1))
+            return iterating(shape, len(path), steps=50 * max(shape.classes / 2, 1))
         return decomposing(shape, len(path))

@@ -131,9 +131,9 @@ def _regression(train: Training, family: Family, terms: list[Term]) -> Regressio
 def _products(train: Training, terms: list[Term]) -> Array:
     """Of the constant, the terms and the centred target."""
     target = train.target - train.target.mean()
-    rooted = np.array([np.ones(len(train)), *(term.values for term in terms), target])
+    rooted: Array = np.array([np.ones(len(train)), *(term.values for term in terms), target])
     rooted *= np.sqrt(train.weights)
-    return rooted @ rooted.T
+    return np.asarray(rooted @ rooted.T)
 
 
 def _fit(train: Training, loss: Loss, terms: list[Term]) -> tuple[Objective, Point]:
@@ -169,7 +169,7 @@ def _estimates(objective: Objective, point: Point, terms: list[Term]) -> tuple[A
     estimates = to_table @ coefficients.T
     runs_off = regression.unbounded(variances, null_variances)
     estimates[runs_off] = variances[runs_off] = np.nan
-    return estimates, variances, runs_off.any(axis=1)
+    return estimates, variances, np.asarray(runs_off.any(axis=1))
 
 
 def _variances(objective: Objective, point: Point, contrasts: Array) -> Array:

@@ -1,6 +1,7 @@
 """Weighted moments of the standard view, computed once for all the linear learners."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def design(train: Training) -> Design:
     """The standard view of the training rows, with any text or sparse block beside it."""
     sparse = train.features.is_sparse
     encoding = train.shared(sparse_design) if sparse else train.shared(standard)
-    matrix = train.encoded(encoding)
+    matrix: Any = train.encoded(encoding)
     mean = train.weights @ matrix / len(train)
     if sparse:
         squares = train.weights @ matrix.power(2)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from outsample.arrays import Array
 from outsample.views.rows import Training
 from outsample.views.standard import standard
@@ -31,7 +33,7 @@ def terms_of(train: Training, order: Sequence[str] = ()) -> list[Term]:
     for column, kept in zip(names.categories, view.levels, strict=True):
         levels = [next(plain) for _ in kept]
         terms += [Term(name, column, values) for name, values in levels[1:]]
-        if levels and (others := 1 - sum(values for _, values in levels)).any():
+        if levels and (others := 1 - np.sum([values for _, values in levels], axis=0)).any():
             terms.append(Term(f"{column} is missing or rare", column, others))
     columns = dict.fromkeys([*order, *names.numbers, *names.categories])
     places = {column: place for place, column in enumerate(columns)}

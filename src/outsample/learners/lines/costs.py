@@ -2,7 +2,7 @@
 
 from outsample.learners.base import Cost, Shape
 
-TEXT_CELLS = 400  # the dense columns that a row of text costs as much as
+TEXT_CELLS = 700  # the dense columns that a row of text costs as much as
 TEXT_WIDTH = 50_000
 
 

@@ -15,8 +15,11 @@ from outsample.learners.lines.objective import Objective, Penalty, Point
 
 MEMORY = 12  # steps that L-BFGS remembers
 DEAREST_HESSIAN = 60  # in steps; beyond it, the classes' own blocks are the better buy
-LARGEST_ORDER = 2500
+LARGEST_ORDER = 2500  # of a matrix to factor
+LARGEST_EXACT = 600  # up to this order, an `exact` fit makes the Hessian at every step
 FEW_COEFFICIENTS = 500  # so few that coordinate descent may as well work on them all
+ROUGHLY = 1e-3  # the model is only a model: stop once a sweep adds this share to the gain so far
+SETTLED = 1e-10  # or gains this share of the loss
 
 
 class Smooth:
@@ -25,13 +28,12 @@ class Smooth:
     def __init__(self, objective: Objective, exact: bool = False) -> None:
         self.objective = objective
         outputs, terms = objective.start.coefficients.shape
-        price = objective.price(outputs * terms)
-        self.whole = (exact or price <= DEAREST_HESSIAN) and outputs * terms <= LARGEST_ORDER
+        order = outputs * terms
+        price = 0 if exact and order <= LARGEST_EXACT else objective.price(order)
+        self.whole = price <= DEAREST_HESSIAN and order <= LARGEST_ORDER
         self.price = price if self.whole else objective.price(terms, outputs)
         if terms > LARGEST_ORDER or not objective.dense:
             self.price = np.inf
-        elif exact and self.whole:
-            self.price = 0
         self.steps = 0
         self.blocks: list[Array] = []
         self.factors: list[Array] = []
@@ -132,7 +134,7 @@ class Sparing:
         l1, l2 = self.penalty.l1 * penalised, self.penalty.l2 * penalised
         before, gradient = point.coefficients[self.chosen], point.gradient[self.chosen]
         after = before.copy()
-        descend(self.hessian, gradient.copy(), after, l1, l2, 1e-5, 1e-12 * point.value)
+        descend(self.hessian, gradient.copy(), after, l1, l2, ROUGHLY, SETTLED * point.value)
         step = np.zeros(pull.shape)
         step[self.chosen] = after - before
         rise = (gradient + l2 * before) @ (after - before) + l1 @ (np.abs(after) - np.abs(before))

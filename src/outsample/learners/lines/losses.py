@@ -101,7 +101,7 @@ class Tweedie:
         """The loss, and the two parts of its slope."""
         up, down = 2 - self.power, self.power - 1
         rising = np.exp(up * sums) if up else np.ones_like(sums)
-        falling = target * np.exp(-down * sums) if down else target
+        falling = target * np.exp(np.minimum(-down * sums, 600)) if down else target
         losses = (rising / up if up else sums) + (falling / down if down else -target * sums)
         return losses, rising, falling
 

@@ -82,7 +82,7 @@ class LinearModel:
         terms = self.encoding.column_names(names)
         return CoefficientTable(
             self.scale,
-            tuple(labels[code] for code in classes),
+            tuple(labels[code] for code in classes.tolist()),
             tuple(terms[term] for term in shown),
             intercepts - origins @ estimates,
             estimates[shown],

@@ -1,5 +1,6 @@
 """Newton's method along a path of penalties, each started from the one before."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -11,6 +12,7 @@ from outsample.learners.lines.model import LinearModel, Scale, linear_model
 from outsample.learners.lines.objective import Objective, Penalty, Point
 from outsample.views.moments import coordinates, design, spectrum
 from outsample.views.rows import Training
+from outsample.views.standard import standard
 
 TOLERANCE = 1e-7  # stop when a step promises less than this share of the objective
 EXACT = 1e-12  # the same with no penalty, where the coefficients themselves are of interest
@@ -30,8 +32,7 @@ def fit_penalised(
         centred = (columns.matrix - columns.mean).T
         objective = Objective(centred, len(train) * columns.spread**2, loss)
     else:
-        squares = len(train) * (columns.spread**2 + columns.mean**2)
-        objective = Objective(columns.matrix.T, squares, loss)
+        objective = Objective(columns.matrix.T, _evened_squares(train), loss)
     solved = walk(objective, penalties, train.checkpoint)
     slopes, at_mean = solved[..., :-1].transpose(2, 0, 1), solved[..., -1]
     if rotated:
@@ -47,21 +48,56 @@ def decomposable(train: Training) -> bool:
     return columns.dense and min(columns.matrix.shape) <= LARGEST_DECOMPOSITION
 
 
+def _evened_squares(train: Training) -> Array:
+    """Treating all sparse columns alike keeps steps in the rows' span, and halves their number."""
+    columns = train.shared(design)
+    squares: Array = len(train) * (columns.spread**2 + columns.mean**2)
+    if len(sparse := squares[train.encoded(train.shared(standard)).shape[1] :]):
+        sparse[:] = sparse.mean()
+    return squares
+
+
+@np.errstate(over="ignore", invalid="ignore")  # a step that overflows is not taken
 def walk(
     objective: Objective, penalties: Sequence[Penalty], checkpoint: Callable[[], None]
 ) -> Array:
     """The best coefficients, penalties × outputs × terms. The strongest penalty is solved first."""
-    smooth, sparing = Smooth(objective), Sparing(objective)
-    point, solved = objective.start, {}
-    for penalty in sorted(set(penalties), reverse=True):
-        if any(penalty):
-            guide = sparing if penalty.l1 else smooth
-            point, solved[penalty] = _minimise(objective, guide, point, penalty, checkpoint)
-        else:
-            # Separated classes have no optimum, so where this stops must not depend on the path.
-            exact = Smooth(objective, exact=True)
-            _, solved[penalty] = _minimise(objective, exact, objective.start, penalty, checkpoint)
+    ordered = sorted(set(penalties), reverse=True)
+    sparing = [penalty for penalty in ordered if penalty.l1]
+    smooth = [penalty for penalty in ordered if penalty.l2 and not penalty.l1]
+    # Separated classes have no optimum without a penalty, so that fit must not depend on a path.
+    free = [penalty for penalty in ordered if not any(penalty)]
+    solved = (
+        _follow(objective, Sparing(objective), sparing, checkpoint)
+        | _follow(objective, Smooth(objective), smooth, checkpoint)
+        | _follow(objective, Smooth(objective, exact=True), free, checkpoint)
+    )
     return np.array([solved[penalty] for penalty in penalties])
+
+
+def _follow(
+    objective: Objective,
+    guide: Smooth | Sparing,
+    penalties: list[Penalty],
+    checkpoint: Callable[[], None],
+) -> dict[Penalty, Array]:
+    point = objective.start
+    solved: dict[Penalty, Array] = {}
+    for penalty in penalties:
+        if len(solved) > 1 and not penalty.l1:
+            point = _ahead(objective, point, penalty, solved)
+        point, solved[penalty] = _minimise(objective, guide, point, penalty, checkpoint)
+    return solved
+
+
+def _ahead(
+    objective: Objective, point: Point, penalty: Penalty, solved: dict[Penalty, Array]
+) -> Point:
+    """Carry the path on in a straight line against the logarithm of the penalty, if that helps."""
+    (earlier, before), (last, now) = list(solved.items())[-2:]
+    reach = math.log(penalty.l2 / last.l2) / min(math.log(last.l2 / earlier.l2), -0.1)
+    trial = objective.at(now + reach * (now - before))
+    return min(point, trial, key=lambda each: each.value + penalty.of(each.coefficients))
 
 
 def _minimise(
@@ -94,8 +130,7 @@ def _search(
     """Shorten the step until it keeps a little of its promise."""
     length = 1.0
     while length > 1e-14:
-        with np.errstate(over="ignore", invalid="ignore"):
-            trial = objective.at(point.coefficients + length * step)
+        trial = objective.at(point.coefficients + length * step)
         reached = trial.value + penalty.of(trial.coefficients)
         if reached < value - 1e-4 * length * promise:
             return trial, reached

@@ -1,7 +1,7 @@
 """A loss as a function of the coefficients, which are outputs × terms. The intercept is last."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -90,7 +90,7 @@ class Objective:
 
     def _products(self, factors: Array, chosen: Array) -> Array:
         """The products of the chosen terms, each multiplied by its output's row of `factors`."""
-        order = np.count_nonzero(chosen)
+        order = int(chosen.sum())
         if not self.dense:
             scaled = self._stack([self.terms[m] * f for f, m in zip(factors, chosen, strict=True)])
             return np.asarray((scaled @ scaled.T).toarray())
@@ -107,7 +107,7 @@ class Objective:
             products += scaled @ scaled.T
         return products
 
-    def _stack(self, parts: list[Array | Sparse]) -> Array | Sparse:
+    def _stack(self, parts: list[Any]) -> Any:
         if self.dense:
             return np.ascontiguousarray(np.vstack(parts))
         from scipy import sparse
