@@ -5,8 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from outsample.views import neighbours
-from outsample.views.kd_tree import KDTree
-from outsample.views.neighbours import Exhaustive, Scan, nearest
+from outsample.views.neighbours import Exhaustive, KDTree, Scan, nearest
 
 ROUTES = {
     "exhaustive": lambda points, queries, k, squared: Exhaustive(points, squared),

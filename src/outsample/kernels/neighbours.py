@@ -8,12 +8,17 @@ the same pair has the same length by any route, and a box is never further than 
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.kernels.compiling import kernel, step
+from outsample.kernels.compiling import inlined, kernel, step
+
+RUN = 64  # bounds compared at once
+LEAF_SIZE = 32
+START, END, CHILD, FIRST_ROW = range(4)  # a node's fields; its second child follows the first
 
 
 @kernel
-def offer_pairs(
-    pairs: Array,
+def offer_within(
+    bounds: Array,
+    limits: Array,
     tile: Array,
     points: Array,
     queries: Array,
@@ -21,56 +26,86 @@ def offer_pairs(
     lengths: Array,
     indices: Array,
 ) -> None:
-    """Measure pairs, given as rising positions in a matrix of queries × `points[tile]`."""
-    query = 0
-    for pair in pairs:
-        while pair >= (query + 1) * len(tile):
-            query += 1
-        point = tile[pair - query * len(tile)]
-        length = _length(points, point, queries, query, squared)
-        if _before(length, point, lengths[query, 0], indices[query, 0]):
-            _replace_worst(lengths, indices, query, lengths.shape[1], length, point)
+    """Measure the pairs whose bound is within the query's limit, and strike those bounds out.
+
+    `bounds` is float32, queries × `points[tile]`.
+    """
+    for query in range(len(queries)):
+        limit = limits[query]
+        for start in range(0, len(tile), RUN):
+            # Comparing a run into the bits of one word vectorises, and most words are zero.
+            hits = np.uint64(0)
+            for bit in range(min(RUN, len(tile) - start)):
+                hits |= np.uint64(bounds[query, np.uint64(start + bit)] <= limit) << np.uint64(bit)
+            while hits:
+                lowest = hits & -hits
+                hits ^= lowest
+                place = start + (np.float32(lowest).view(np.int32) >> 23) - 127  # its exponent
+                bounds[query, place], point = np.nan, tile[place]
+                length = _length(points, np.uint64(point), queries, query, squared)
+                _offer(lengths, indices, query, length, point)
+
+
+@kernel
+def grow_tree(points: Array, rows: Array, nodes: Array, low: Array, high: Array) -> int:
+    """Halve the widest side of each box, reordering `points` and `rows`. Returns the node count."""
+    nodes[0, START], nodes[0, END] = 0, len(points)
+    node, count = 0, 1
+    while node < count:
+        start, end = nodes[node, START], nodes[node, END]
+        first = rows[start]
+        for point in range(np.uint64(start), np.uint64(end)):
+            first = min(first, rows[point])
+        nodes[node, FIRST_ROW], nodes[node, CHILD] = first, 0
+        widest = _fit_box(points, start, end, low, high, node)
+        if end - start > LEAF_SIZE:
+            cut = low[node, widest] / 2 + high[node, widest] / 2
+            middle = _partition(points, rows, start, end, widest, cut)
+            if middle == start:  # copies of one point
+                middle = (start + end) // 2
+            nodes[count, START], nodes[count, END] = start, middle
+            nodes[count + 1, START], nodes[count + 1, END] = middle, end
+            nodes[node, CHILD] = count
+            count += 2
+        node += 1
+    return count
 
 
 @kernel
 def search_tree(
     points: Array,
     rows: Array,
+    nodes: Array,
     low: Array,
     high: Array,
-    first_row: Array,
     queries: Array,
     squared: bool,
     lengths: Array,
     indices: Array,
-    nodes: Array,
+    stack: Array,
     bounds: Array,
 ) -> None:
-    """Walk a k-d tree, nearer child first. `nodes` and `bounds` are room for the stack."""
-    leaves = len(low) // 2
-    leaf_size = len(points) // leaves
+    """Walk a k-d tree, nearer child first. `stack` and `bounds` hold the nodes put off."""
     for query in range(len(queries)):
-        nodes[0], bounds[0], waiting = 1, 0.0, 1
+        stack[0], bounds[0], waiting = 0, 0.0, 1
         while waiting:
             waiting -= 1
-            node = nodes[waiting]
+            node, bound = np.uint64(stack[waiting]), bounds[waiting]
             # Knowing a node's first row spares a visit to every copy of a much repeated point.
-            if not _before(bounds[waiting], first_row[node], lengths[query, 0], indices[query, 0]):
-                continue
-            if node < leaves:
-                near, far = 2 * node, 2 * node + 1
-                to_near = _length_to_box(low, high, near, queries, query, squared)
-                to_far = _length_to_box(low, high, far, queries, query, squared)
-                if _before(to_far, first_row[far], to_near, first_row[near]):
-                    near, far, to_near, to_far = far, near, to_far, to_near
-                nodes[waiting], bounds[waiting] = far, to_far
-                nodes[waiting + 1], bounds[waiting + 1] = near, to_near
-                waiting += 2
-                continue
-            for point in range((node - leaves) * leaf_size, (node - leaves + 1) * leaf_size):
-                length, row = _length(points, point, queries, query, squared), rows[point]
-                if _before(length, row, lengths[query, 0], indices[query, 0]):
-                    _replace_worst(lengths, indices, query, lengths.shape[1], length, row)
+            while _before(bound, nodes[node, FIRST_ROW], lengths[query, 0], indices[query, 0]):
+                child = np.uint64(nodes[node, CHILD])
+                if not child:
+                    for point in range(np.uint64(nodes[node, START]), np.uint64(nodes[node, END])):
+                        length = _length(points, point, queries, query, squared)
+                        _offer(lengths, indices, query, length, rows[point])
+                    break
+                other = child + np.uint64(1)
+                left = _length_to_box(low, high, child, queries, query, squared)
+                right = _length_to_box(low, high, other, queries, query, squared)
+                swap = np.uint64(right < left)
+                stack[waiting], bounds[waiting] = other - swap, left if swap else right
+                node, bound = child + swap, right if swap else left
+                waiting += 1
 
 
 @kernel
@@ -84,17 +119,48 @@ def sort_heaps(lengths: Array, indices: Array) -> None:
 
 
 @kernel
-def manhattan_lengths(queries: Array, columns: Array, lengths: Array) -> None:
-    """From each query to each point, where `columns` holds the points transposed."""
+def manhattan_lengths(queries: Array, columns: Array, sums: Array, rounded: Array) -> None:
+    """From each query to each point, as float32. `columns` holds the points transposed."""
     for query in range(len(queries)):
-        for point in range(columns.shape[1]):
-            lengths[query, point] = 0.0
         for column in range(len(columns)):
             value = queries[query, column]
-            for point in range(columns.shape[1]):
-                lengths[query, point] += abs(columns[column, point] - value)
+            for point in range(len(sums)):
+                sums[point] += abs(columns[column, point] - value)
+        for point in range(len(sums)):
+            rounded[query, point], sums[point] = sums[point], 0.0
 
 
+@inlined
+@step
+def _fit_box(points: Array, start: int, end: int, low: Array, high: Array, node: int) -> int:
+    widest = 0
+    for column in range(points.shape[1]):
+        least = most = points[start, column]
+        for point in range(np.uint64(start), np.uint64(end)):
+            value = points[point, column]
+            least, most = value if value < least else least, value if value > most else most
+        low[node, column], high[node, column] = least, most
+        if most - least > high[node, widest] - low[node, widest]:
+            widest = column
+    return widest
+
+
+@inlined
+@step
+def _partition(points: Array, rows: Array, start: int, end: int, along: int, cut: float) -> int:
+    middle = np.uint64(start)
+    for point in range(np.uint64(start), np.uint64(end)):
+        below = points[point, along] < cut
+        # Swapping every point is quicker than a branch that is a coin toss.
+        rows[point], rows[middle] = rows[middle], rows[point]
+        for column in range(points.shape[1]):
+            value = points[point, column]
+            points[point, column], points[middle, column] = points[middle, column], value
+        middle += np.uint64(below)
+    return np.int64(middle)
+
+
+@inlined
 @step
 def _length(points: Array, point: int, queries: Array, query: int, squared: bool) -> float:
     total = 0.0
@@ -104,6 +170,7 @@ def _length(points: Array, point: int, queries: Array, query: int, squared: bool
     return total
 
 
+@inlined
 @step
 def _length_to_box(
     low: Array, high: Array, node: int, queries: Array, query: int, squared: bool
@@ -117,11 +184,20 @@ def _length_to_box(
     return total
 
 
+@inlined
 @step
 def _before(length: float, index: int, other_length: float, other_index: int) -> bool:
     return (length < other_length) | ((length == other_length) & (index < other_index))
 
 
+@inlined
+@step
+def _offer(lengths: Array, indices: Array, query: int, length: float, index: int) -> None:
+    if length < lengths[query, 0] or (length == lengths[query, 0] and index < indices[query, 0]):
+        _replace_worst(lengths, indices, query, lengths.shape[1], length, index)
+
+
+@inlined
 @step
 def _replace_worst(
     lengths: Array, indices: Array, query: int, size: int, length: float, index: int

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class KNN(Learner):
 
     name = "knn"
     summary = "the vote or the mean of the nearest rows"
-    parameters = {  # noqa: RUF012
+    parameters: ClassVar = {
         "n_neighbors": Parameter("how many rows vote", 5, 1, whole=True, larger_is_simpler=True),
         "weights": Parameter("how votes count", "uniform", words=("uniform", "distance")),
         "metric": Parameter("how distance is measured", "euclidean", words=METRICS),

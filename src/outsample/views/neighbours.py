@@ -6,8 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.kernels.neighbours import manhattan_lengths, offer_pairs, sort_heaps
-from outsample.views.kd_tree import KDTree
+from outsample.kernels.neighbours import (
+    grow_tree,
+    manhattan_lengths,
+    offer_within,
+    search_tree,
+    sort_heaps,
+)
 
 METRICS = ("euclidean", "manhattan", "cosine")
 TILE_POINTS = 1024
@@ -56,7 +61,7 @@ def nearest(
 
 def tree_wins(points: int, columns: int) -> bool:
     """Whether a k-d tree answers sooner than a scan, even if the points fill their space."""
-    return columns > 0 and points >= 1000 + 300 * 2**columns
+    return columns > 0 and points >= 1000 + 200 * 2**columns
 
 
 class Exhaustive:
@@ -68,8 +73,27 @@ class Exhaustive:
 
     def search(self, queries: Array, lengths: Array, indices: Array) -> None:
         """Fill the queries' heaps."""
-        pairs, tile = np.arange(len(queries) * len(self.points)), np.arange(len(self.points))
-        offer_pairs(pairs, tile, self.points, queries, self.squared, lengths, indices)
+        tile = np.arange(len(self.points))
+        bounds = np.zeros((len(queries), len(tile)), np.float32)
+        limits = np.zeros(len(queries), np.float32)
+        offer_within(bounds, limits, tile, self.points, queries, self.squared, lengths, indices)
+
+
+class KDTree:
+    """Skips whole boxes of points, which pays in few dimensions."""
+
+    def __init__(self, points: Array, squared: bool) -> None:
+        self.squared = squared
+        points, rows = points.copy(), np.arange(len(points))
+        nodes = np.empty((2 * len(points), 4), np.int64)  # room that is never used costs nothing
+        low, high = np.empty((2, len(nodes), points.shape[1]))
+        self.size = grow_tree(points, rows, nodes, low, high)
+        self.tree = points, rows, nodes, low, high
+
+    def search(self, queries: Array, lengths: Array, indices: Array) -> None:
+        """Fill the queries' heaps."""
+        stack = np.empty(self.size, np.int64), np.empty(self.size)
+        search_tree(*self.tree, queries, self.squared, lengths, indices, *stack)
 
 
 class Scan:
@@ -90,19 +114,17 @@ class Scan:
     def search(self, queries: Array, lengths: Array, indices: Array) -> None:
         """Fill the queries' heaps."""
         prepared, offsets = self.screen.of_queries(queries)
-        room = np.empty(len(queries) * len(self.tiles[0]), prepared.dtype)
+        room = np.empty(len(queries) * len(self.tiles[0]), np.float32)
         last = lengths.shape[1] - 1
         exact = self.points, queries, self.squared, lengths, indices
         for tile, columns in zip(self.tiles, self.prepared, strict=True):
             bounds = room[: len(queries) * len(tile)].reshape(len(queries), len(tile))
             self.screen.bound(prepared, columns, bounds)
             if tile is self.tiles[0]:
-                likeliest = np.flatnonzero(bounds <= np.partition(bounds, last)[:, [last]])
-                offer_pairs(likeliest, tile, *exact)
-                room[likeliest] = np.nan
+                offer_within(bounds, np.partition(bounds, last)[:, last].copy(), tile, *exact)
             with np.errstate(over="ignore"):
-                limits = (lengths[:, :1] - offsets).astype(bounds.dtype)
-            offer_pairs(np.flatnonzero(bounds <= limits), tile, *exact)
+                limits = (lengths[:, 0] - offsets).astype(np.float32)
+            offer_within(bounds, limits, tile, *exact)
 
 
 class ProductScreen:
@@ -126,7 +148,7 @@ class ProductScreen:
     def of_queries(self, queries: Array) -> tuple[Array, Array]:
         extended, squares = self._extended(queries)
         extended[:, -1] = 1
-        return extended, squares[:, None] - 1e-30  # more than underflow can lose
+        return extended, squares - 1e-30  # more than underflow can lose
 
     def bound(self, queries: Array, columns: Array, out: Array) -> None:
         np.matmul(queries, columns, out=out)
@@ -146,10 +168,10 @@ class ManhattanScreen:
         return np.ascontiguousarray(points.T)
 
     def of_queries(self, queries: Array) -> tuple[Array, Array]:
-        return queries, np.zeros((len(queries), 1))
+        return queries, np.zeros(len(queries))
 
     def bound(self, queries: Array, columns: Array, out: Array) -> None:
-        manhattan_lengths(queries, columns, out)
+        manhattan_lengths(queries, columns, np.zeros(columns.shape[1]), out)
 
 
 def _searcher(points: Array, queries: int, k: int, squared: bool) -> Exhaustive | KDTree | Scan:

@@ -1,0 +1,14 @@
+"""A numeric target in standard units, for learners whose settings must not depend on its own."""
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.views.rows import Training
+from outsample.views.standard import centre_and_scale
+
+
+def standard_target(train: Training) -> tuple[Array, float, float]:
+    """The standardised target, and the centre and scale that undo it. A constant has scale 0."""
+    column = train.target[:, None]
+    (centre,), (scale,) = centre_and_scale(column, np.zeros(column.shape, bool), train.weights)
+    return (train.target - centre) / scale, float(centre), float(scale if scale < np.inf else 0)
