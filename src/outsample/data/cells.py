@@ -28,6 +28,7 @@ class Cells:
     values: Any
     declared: Kind | None = None  # by a source that has types of its own
     python_type: str = ""  # the NumPy name of the values' own type; "" for text from a file
+    date_order: str = ""  # if the source states it
 
     def __len__(self) -> int:
         return len(self.values)
@@ -51,7 +52,7 @@ class Cells:
         if self.is_text:
             return pl.Series(self.values.tolist(), dtype=pl.String)
         spellings, codes = self.spellings()
-        return pl.Series([*spellings, None], dtype=pl.String).gather(codes)
+        return pl.Series([*spellings, None], dtype=pl.String).gather(codes % (len(spellings) + 1))
 
     def sample(self, size: int = 60) -> list[str]:
         """Filled cells from all parts of a text column, without their padding."""
@@ -94,6 +95,8 @@ class Grid:
     matrix: Array | None = field(default=None, repr=False)
     open_ended: bool = False  # the sparse block stops at its last nonzero column, as in LIBSVM
     likely_decimal: str = "."  # a file with semicolons probably has decimal commas
+    has_margins: bool = False  # it was laid out for people, so it may end with totals
+    original: "pl.DataFrame | None" = None  # a typed file's own values, for writing them out again
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -112,12 +115,14 @@ class Grid:
             row_numbers=self.row_numbers[rows],
             sparse=None if self.sparse is None else self.sparse[rows],
             matrix=None,
+            original=None,
         )
 
     def select(self, positions: Sequence[int]) -> "Grid":
         if list(positions) == list(range(len(self.columns))):
             return self
-        return replace(self, columns=tuple(self.columns[p] for p in positions), matrix=None)
+        columns = tuple(self.columns[place] for place in positions)
+        return replace(self, columns=columns, matrix=None, original=None)
 
     def noting(self, *findings: Finding) -> "Grid":
         return replace(self, findings=self.findings + findings)

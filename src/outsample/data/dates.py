@@ -75,7 +75,7 @@ def read_dates(cells: Cells, options: ReadOptions, usual: str = "") -> Dates:
 
     spellings, codes = cells.spellings()
     text = pl.Series(spellings, dtype=pl.String).str.strip_chars()
-    days, order, doubtful = _parse(text, options.date_order, usual)
+    days, order, doubtful = _parse(text, options.date_order or cells.date_order, usual)
     days[text.is_in(list(options.missing)).to_numpy()] = np.nan
     counts = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
     failed = {spellings[at].strip(): int(counts[at]) for at in np.flatnonzero(np.isnan(days))}

@@ -95,7 +95,7 @@ def read_numbers(
 
 
 def _as_given(cells: Cells) -> Numbers:
-    return Numbers(cells.values.astype(np.float64))
+    return Numbers(np.asarray(cells.values, np.float64))
 
 
 def _without_unit(text: "pl.Series", unit: str) -> "pl.Series":
@@ -104,15 +104,14 @@ def _without_unit(text: "pl.Series", unit: str) -> "pl.Series":
 
 def _without_missing(numbers: Numbers, options: ReadOptions) -> Numbers:
     """Blank out codes such as -999 that the user named, and infinities, which no learner takes."""
-    values = numbers.values
+    unusable = np.isinf(numbers.values)
+    if not options.missing and not unusable.any():
+        return numbers
+    strays = numbers.strays + Counter(map(str, numbers.values[unusable]))
     for word in options.missing:
         with suppress(ValueError):
-            values[values == float(word)] = np.nan
-    infinite = np.isinf(values)
-    if infinite.any():
-        numbers.strays.update(map(str, values[infinite]))
-        values[infinite] = np.nan
-    return numbers
+            unusable |= numbers.values == float(word)
+    return replace(numbers, values=np.where(unusable, np.nan, numbers.values), strays=strays)
 
 
 def _read_texts(

@@ -27,19 +27,22 @@ def read_table(source: Source, options: ReadOptions = AS_FOUND) -> Table:
 
 
 def read_grid(
-    source: Source, options: ReadOptions = AS_FOUND, as_text: Collection[str] | None = None
+    source: Source,
+    options: ReadOptions = AS_FOUND,
+    as_text: Collection[str] | None = None,
+    every_row: bool = False,
 ) -> Grid:
     """The cells of a table with at least one row.
 
     If `as_text` names the columns whose spelling matters, others may arrive as numbers, which is
-    quicker.
+    quicker. With `every_row`, a file keeps its totals and its rows of empty cells.
     """
     if isinstance(source, Grid):
         return source
     if isinstance(source, str | os.PathLike):
         from outsample.data.files import read_file
 
-        grid = read_file(os.fspath(source), options, as_text)
+        grid = read_file(os.fspath(source), options, as_text, every_row)
     else:
         grid = grid_of(source)
     if not grid.columns and grid.sparse is None:

@@ -54,7 +54,7 @@ class Schema:
         if isinstance(source, Table):
             return source
         options = self.reading(options)
-        grid = self.named(read_grid(source, options))
+        grid = self.named(read_grid(source, options, every_row=True))
         if self._all_numbers and grid.names == self._names:
             if (matrix := clean_matrix(grid, options)) is not None:
                 return table_of(grid, self.columns, tuple(matrix.T), options, matrix)

@@ -1,13 +1,80 @@
-"""Files to cells."""
+"""Files to cells. A format is known by its content, so standard input can be any of them."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
+from itertools import chain
+from pathlib import Path
 
-import polars as pl
-
-from outsample.data.cells import Cells, Grid, counted_from_one
+from outsample.data import limits
+from outsample.data.cells import Grid
+from outsample.data.files import arff, delimited, excel, libsvm, typed
+from outsample.data.files.blocks import Decoder, name_of, read_blocks
+from outsample.data.files.margins import without_margins
 from outsample.data.options import ReadOptions
+from outsample.errors import InputError
+
+BATCH_BYTES = 16_000_000
+
+_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"')
+_ARFF = re.compile(rb"(?:\s++|%.*+)*+@relation\b", re.IGNORECASE)
+_LIBSVM = re.compile(
+    rb"(?:\s++|#.*+|[-+.\d]++ *+\r?\n)*+[-+.\deE]++([ \t]++qid:\d++)?"
+    rb"([ \t]++\d++:[-+.\deE]++)++[ \t]*+(#|\r?\n|$)"
+)
 
 
-def read_file(path: str, options: ReadOptions, as_text: Collection[str] | None) -> Grid:
-    frame = pl.read_csv(path, infer_schema=False)
-    return Grid(path, tuple(Cells(s.name, s) for s in frame), counted_from_one(len(frame)))
+def read_file(
+    path: str, options: ReadOptions, as_text: Collection[str] | None, every_row: bool
+) -> Grid:
+    """The whole file. Unless `every_row` is wanted, totals and empty rows are left out."""
+    blocks, size = [], 0
+    for block in read_blocks(path, None):
+        blocks.append(block)
+        size += len(block)
+        limits.check_size(size, name_of(path))
+    [grid] = _grids(iter([b"".join(blocks)]), name_of(path), options, as_text)
+    limits.check_shape(len(grid), len(grid.columns), grid.source)
+    return grid if every_row else without_margins(grid, options)
+
+
+def read_batches(path: str, options: ReadOptions, size: int = BATCH_BYTES) -> Iterator[Grid]:
+    """Every row, in grids of about `size` bytes of the file where its format allows that."""
+    blocks = read_blocks(path, size)
+    first = next(blocks)
+    if Path(path).is_file() and typed.is_columnar_file(Path(path)):
+        return typed.scan(Path(path), path, size)
+    return _grids(chain([first], blocks), name_of(path), options, None)
+
+
+def _grids(
+    blocks: Iterator[bytes], source: str, options: ReadOptions, as_text: Collection[str] | None
+) -> Iterator[Grid]:
+    first = next(blocks)
+    if first.startswith(excel.SIGNATURES):
+        yield excel.read(b"".join([first, *blocks]), source, options)
+    elif options.sheet is not None:
+        raise InputError(f"{source} is not a workbook, so it has no sheets.", "Leave out --sheet.")
+    elif first.startswith(typed.SIGNATURES):
+        yield typed.read(b"".join([first, *blocks]), source)
+    else:
+        decoder = Decoder(source, options.encoding)
+        for grid in _text_grids(decoder.utf8(chain([first], blocks)), source, options, as_text):
+            yield grid.noting(*decoder.findings())
+
+
+def _text_grids(
+    blocks: Iterator[bytes], source: str, options: ReadOptions, as_text: Collection[str] | None
+) -> Iterator[Grid]:
+    first = next(blocks)
+    blocks = chain([first], blocks)
+    if not re.search(rb"\S", first):
+        raise InputError(f"{source} is empty.")
+    if re.match(rb"\s*<(\?xml|!doctype|html|table)", first, re.IGNORECASE):
+        raise InputError(f"{source} is a web page or XML, not a table.", "Save it as CSV or .xlsx.")
+    if _ARFF.match(first):
+        return iter([arff.read(b"".join(blocks).decode(), source)])
+    if _LIBSVM.match(first):
+        return iter([libsvm.read(b"".join(blocks), source)])
+    if found := _JSON.match(first):
+        return typed.read_json(blocks, source, one_array=bool(found[1]))
+    return delimited.read(blocks, source, options, as_text)

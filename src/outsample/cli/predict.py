@@ -1,0 +1,98 @@
+"""outsample predict"""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, BinaryIO
+
+from typer import Option
+
+from outsample.cli import reading
+from outsample.cli.options import Json, StudyArgument, TableArgument, Trust
+from outsample.cli.output import note
+from outsample.errors import InputError
+from outsample.report.text import plain
+
+_NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".arrow", ".feather", ".arff", ".jsonl", ".zip")
+
+
+def predict(
+    study: StudyArgument,
+    table: TableArgument,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="A .csv, .tsv or .json file, perhaps .gz.")
+    ] = None,
+    json: Json = False,
+    trust: Trust = False,
+    missing: reading.Missing = None,
+    decimal: reading.Decimal = None,
+    date_order: reading.DateOrder = None,
+    encoding: reading.Encoding = None,
+    sheet: reading.Sheet = None,
+    separator: reading.Separator = None,
+    header: reading.Header = None,
+) -> None:
+    """Write the table's rows with the saved model's predictions beside them."""
+    from outsample.data.echo import Echo
+    from outsample.data.files import read_batches
+    from outsample.study.storage import load_model
+
+    options = reading.read_options(
+        None, missing, decimal, date_order, encoding, sheet, separator, header
+    )
+    form = _form(out)
+    as_json = json or form == ".json"
+    model = load_model(study, trust=trust)
+    told = set()
+    with _destination(out) as stream:
+        echo = Echo(stream, "\t" if form == ".tsv" else ",", as_json)
+        for grid in filter(len, read_batches(table, options)):
+            rows = model.schema.read(grid, options)
+            outputs = model.outputs(rows)
+            for finding in rows.findings:
+                if (finding.code, finding.columns) not in told:
+                    told.add((finding.code, finding.columns))
+                    note(f"note: {finding.message}")
+            if as_json and not echo.rows:
+                stream.write(b'{"predictions": [\n')
+            echo.write(grid, outputs)
+        if not echo.rows:
+            raise InputError(f"{table} has no rows of data.")
+        if as_json:
+            stream.write(b'\n], "rows": %d}\n' % echo.rows)
+    for name, new in echo.renamed.items():
+        note(f'note: The table has its own column "{name}", so ours is "{new}".')
+    if out:
+        note(f"Wrote {echo.rows:,} rows to {out}.")
+
+
+def _form(out: Path | None) -> str:
+    form = Path(out.name.lower().removesuffix(".gz")).suffix if out else ""
+    if form in _NOT_CSV:
+        raise InputError(f"Predictions cannot be written as {form}.", "Use .csv, .tsv or .json.")
+    return form
+
+
+@contextmanager
+def _destination(out: Path | None) -> Iterator[BinaryIO]:
+    import gzip
+    import io
+
+    from outsample.data.writing import atomic_file
+
+    class Terminal(io.BytesIO):
+        def write(self, data: bytes) -> int:  # type: ignore[override]
+            return sys.stdout.write(re.sub(".+", lambda line: plain(line[0]), data.decode()))
+
+    if out is None:
+        yield Terminal() if sys.stdout.isatty() else sys.stdout.buffer
+        sys.stdout.flush()
+        return
+    with atomic_file(out) as file:
+        if out.suffix.lower() != ".gz":
+            yield file
+            return
+        with gzip.GzipFile("", "wb", 6, file) as packed:
+            yield packed  # type: ignore[misc]

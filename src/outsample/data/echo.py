@@ -1,0 +1,59 @@
+"""A file's rows written out again, as they were typed, with new columns beside them."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import BinaryIO
+
+import polars as pl
+
+from outsample.arrays import Array
+from outsample.data.cells import Grid
+from outsample.data.files.typed import as_text
+from outsample.data.names import folded
+from outsample.data.writing import harmless
+
+
+@dataclass
+class Echo:
+    """Writes batch after batch as CSV, or as the items of a JSON array."""
+
+    out: BinaryIO
+    separator: str = ","
+    as_json: bool = False
+    rows: int = 0
+    renamed: dict[str, str] = field(default_factory=dict)  # our columns whose names were taken
+
+    def write(self, grid: Grid, added: Mapping[str, Array]) -> None:
+        if grid.original is None:
+            columns = {cells.name: cells.text() for cells in grid.columns}
+        else:
+            columns = dict(zip(grid.names, map(as_text, grid.original.get_columns()), strict=True))
+        taken = {folded(name) for name in columns}
+        for name, values in added.items():
+            free, number = name, 1
+            while folded(free) in taken or free in columns or (free != name and free in added):
+                number += 1
+                free = f"{name}_{number}"
+            if free != name:
+                self.renamed[name] = free
+            columns[free] = self._series(values)
+        self.out.write(self._encoded(pl.DataFrame(columns)))
+        self.rows += len(grid)
+
+    def _series(self, values: Array) -> pl.Series:
+        if values.dtype.kind in "biuf":
+            return pl.Series(values, nan_to_null=True)
+        labels = values.tolist()
+        spelled = {label: str(label) for label in set(labels)}
+        if not self.as_json:
+            spelled = {label: harmless(text) for label, text in spelled.items()}
+        return pl.Series([spelled[label] for label in labels], dtype=pl.String)
+
+    def _encoded(self, frame: pl.DataFrame) -> bytes:
+        buffer = io.BytesIO()
+        if not self.as_json:
+            frame.write_csv(buffer, include_header=not self.rows, separator=self.separator)
+            return buffer.getvalue()
+        frame.write_ndjson(buffer)
+        return b",\n" * bool(self.rows) + buffer.getvalue().rstrip().replace(b"\n", b",\n")

@@ -1,0 +1,129 @@
+"""Weka's ARFF, dense or sparse.
+
+SciPy's reader takes neither sparse rows nor strings, and liac-arff takes no dates.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from outsample.data import limits, sparse
+from outsample.data.cells import Cells, Grid, counted_from_one
+from outsample.data.names import distinct_names
+from outsample.data.table import Kind
+from outsample.errors import InputError
+
+_QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
+_TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]++")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_KINDS = {
+    **dict.fromkeys(("numeric", "real", "integer"), Kind.NUMBER),
+    "{": Kind.CATEGORY, "date": Kind.DATE, "string": None,
+}
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    name: str
+    kind: Kind | None
+    zero: str | None  # what a sparse row means by leaving it out
+    date_order: str = ""
+
+
+def read(text: str, source: str) -> Grid:
+    lines = _tokenised(text)
+    attributes = _read_header(lines, source)
+    names, findings = distinct_names([attribute.name for attribute in attributes])
+    rows = [_read_row(tokens, len(names), f"Line {n} of {source}") for n, tokens in lines]
+    in_block = _block_columns(attributes, rows)
+    limits.check_shape(len(rows), len(names) - len(in_block), source)
+    columns = tuple(
+        Cells(
+            names[place],
+            pl.Series([row.get(place, attribute.zero) for row in rows], dtype=pl.String),
+            attribute.kind,
+            date_order=attribute.date_order,
+        )
+        for place, attribute in enumerate(attributes)
+        if place not in in_block
+    )
+    grid = Grid(source, columns, counted_from_one(len(rows)), tuple(findings))
+    if not in_block:
+        return grid
+    return replace(
+        grid, sparse=_block(rows, in_block), sparse_names=tuple(names[p] for p in in_block)
+    )
+
+
+def _tokenised(text: str) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if tokens := [token for token in _TOKEN.findall(line) if token[0] != "%"]:
+            yield number, tokens
+
+
+def _unquoted(token: str) -> str:
+    if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
+        return token
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), token[1:-1])
+
+
+def _read_header(lines: Iterator[tuple[int, list[str]]], source: str) -> list[_Attribute]:
+    attributes: list[_Attribute] = []
+    for number, (keyword, *rest) in lines:
+        if keyword.lower() == "@data":
+            return attributes
+        if keyword.lower() != "@attribute":
+            continue
+        if len(rest) < 2 or rest[1].lower() not in _KINDS:
+            raise InputError(
+                f"Line {number} of {source} declares an attribute that cannot be read.",
+                "The types are numeric, string, date and a list of values in braces.",
+            )
+        kind, detail = _KINDS[rest[1].lower()], _unquoted(rest[2]) if rest[2:] else ""
+        zero = "0" if kind is Kind.NUMBER else detail if kind is Kind.CATEGORY else None
+        order = {"d": "dmy", "M": "mdy"}.get(detail[:1], "ymd") if kind is Kind.DATE else ""
+        attributes.append(_Attribute(_unquoted(rest[0]), kind, zero, order))
+    raise InputError(f"{source} starts like an ARFF file, but has no @data line.")
+
+
+def _read_row(tokens: list[str], width: int, where: str) -> dict[int, str | None]:
+    if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+        hint = "Store the weights as an attribute, and name it with --weight."
+        raise InputError(f"{where} ends with an instance weight.", hint)
+    if tokens[0] != "{":
+        if len(tokens) != width:
+            raise InputError(f"{where} has {len(tokens)} values, but there are {width} attributes.")
+        pairs = list(enumerate(tokens))
+    else:
+        places, values = tokens[1:-1:2], tokens[2:-1:2]
+        sound = all(p.isdecimal() and len(p) < 10 and int(p) < width for p in places)
+        if not sound or len(places) != len(values) or tokens[-1] != "}":
+            raise InputError(f"{where} is not a sparse row of {width} attributes.")
+        pairs = list(zip(map(int, places), values, strict=True))
+    return {place: None if token == "?" else _unquoted(token) for place, token in pairs}
+
+
+def _block_columns(
+    attributes: list[_Attribute], rows: list[dict[int, str | None]]
+) -> dict[int, int]:
+    """Where each numeric attribute of a wide sparse file goes in the sparse block.
+
+    The first and the last attribute stay columns, since one of them is the target as a rule.
+    """
+    inner = [p for p in range(1, len(attributes) - 1) if attributes[p].kind is Kind.NUMBER]
+    if len(inner) <= sparse.NARROW or all(len(row) == len(attributes) for row in rows):
+        return {}
+    return {place: at for at, place in enumerate(inner)}
+
+
+def _block(rows: list[dict[int, str | None]], in_block: dict[int, int]) -> object:
+    from scipy.sparse import csr_array
+
+    entries = [(at, p) for at, row in enumerate(rows) for p in row if p in in_block]
+    values = pl.Series([rows[at][p] for at, p in entries], dtype=pl.String)
+    where = np.array([(at, in_block[p]) for at, p in entries], np.int32).reshape(-1, 2).T
+    numbers = values.cast(pl.Float64, strict=False).to_numpy()
+    return csr_array((numbers, tuple(where)), shape=(len(rows), len(in_block)))

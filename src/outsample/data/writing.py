@@ -1,0 +1,47 @@
+"""Writing tables: whole or not at all, and with nothing that a spreadsheet would run."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from outsample.errors import InputError
+
+_FORMULA = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r]")
+_INERT = re.compile(r"[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?|[-+]+")
+
+
+def harmless(text: str) -> str:
+    """The text, after an apostrophe if a spreadsheet would take it for a formula.
+
+    >>> [harmless(label) for label in ("=1+1", "-1", "+", "a=b")]
+    ["'=1+1", '-1', '+', 'a=b']
+    """
+    return f"'{text}" if _FORMULA.match(text) and not _INERT.fullmatch(text) else text
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete."""
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+            with path.open("wb") as stream:
+                yield stream
+            return
+        final = path.resolve()
+        draft = final.with_name(f".{final.name}.{os.getpid()}.part")
+        try:
+            with draft.open("wb") as file:
+                if final.exists():
+                    shutil.copymode(final, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(final)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from error
