@@ -1,1 +1,56 @@
-"""Which model should I use, and how well will it do on new data?"""
+"""Which model should I use, and how well will it do on new data?
+
+>>> import outsample
+>>> study = outsample.compare("examples/penguins.csv", target="species", effort="quick")
+>>> study.estimate["accuracy"].low > 0.9
+True
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from outsample.errors import InputError
+from outsample.version import __version__
+
+if TYPE_CHECKING:
+    from outsample import learners, measures
+    from outsample.api.compare import compare, preview
+    from outsample.api.cross_validate import cross_validate
+    from outsample.api.estimators import Classifier, Regressor
+    from outsample.api.load import load
+    from outsample.api.nearest import nearest
+    from outsample.api.score import score
+    from outsample.api.study import Study
+
+__all__ = [
+    "Classifier",
+    "InputError",
+    "Regressor",
+    "Study",
+    "__version__",
+    "compare",
+    "cross_validate",
+    "learners",
+    "load",
+    "measures",
+    "nearest",
+    "preview",
+    "score",
+]
+
+_MODULES = {"Classifier": "estimators", "Regressor": "estimators", "preview": "compare"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command starts at once."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name in ("learners", "measures"):
+        return importlib.import_module(f"outsample.{name}")
+    return getattr(
+        importlib.import_module(f"outsample.api.{_MODULES.get(name, name.lower())}"), name
+    )
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.errors import InputError
 from outsample.finding import Finding
 
 Class = TypeVar("Class", bound=type)
@@ -51,19 +52,27 @@ def pack(value: Any, arrays: dict[str, Array]) -> Any:
     raise TypeError(f"{type(value).__name__} cannot be stored")
 
 
-def unpack(stored: Any, arrays: Mapping[str, Array]) -> Any:
-    """The inverse of `pack`. Lists come back as tuples."""
+def unpack(stored: Any, arrays: Mapping[str, Array], trust: bool = False) -> Any:
+    """The inverse of `pack`. Lists come back as tuples.
+
+    A class that holds a pickle sets `needs_trust`, and is refused without `trust`.
+    """
     match stored:
         case list():
-            return tuple(unpack(item, arrays) for item in stored)
+            return tuple(unpack(item, arrays, trust) for item in stored)
         case {"class": tag, "fields": fields}:
-            return _class(tag)(**{name: unpack(field, arrays) for name, field in fields.items()})
+            if getattr(_class(tag), "needs_trust", False) and not trust:
+                raise InputError(
+                    "this study holds another library's model as a pickle, which can run any code.",
+                    "If you trust whoever made it, add --trust (trust=True in Python).",
+                )
+            return _class(tag)(**{n: unpack(field, arrays, trust) for n, field in fields.items()})
         case {"class": tag, "value": value}:
             return _class(tag)(value)
         case {"float": text}:
             return float(text)
         case {"items": items}:
-            return dict(unpack(items, arrays))
+            return dict(unpack(items, arrays, trust))
         case {"bytes": array}:
             return unpack(array, arrays).tobytes()
         case {"array": key}:

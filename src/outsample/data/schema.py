@@ -11,6 +11,7 @@ from outsample.arrays import Array
 from outsample.data import sparse
 from outsample.data.cells import Cells, Grid
 from outsample.data.dates import read_dates
+from outsample.data.features import Names
 from outsample.data.kinds import clean_matrix, read_text, table_of
 from outsample.data.levels import Lookup
 from outsample.data.names import match_column
@@ -87,6 +88,11 @@ class Schema:
         from outsample.data.dataset import read_labelled
 
         return read_labelled(self, source, self.reading(options), target)
+
+    def feature_names(self) -> Names:
+        """What the columns of each block of features are called."""
+        nothing = tuple(np.empty(0) for _ in self.columns)
+        return Table("", self.columns, nothing, np.empty(0, np.int64)).features().names
 
     def reading(self, options: ReadOptions) -> ReadOptions:
         """The options, with what the user said about the training table still in force."""

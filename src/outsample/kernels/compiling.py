@@ -1,4 +1,4 @@
-"""The two decorators behind all compiled code.
+"""The decorators behind all compiled code.
 
 numba takes half a second to import, so it is imported when a kernel is first called. Its cache
 misses edits to a callee in another file: keep a kernel and its steps in one file.
@@ -52,6 +52,12 @@ def step(function: Function) -> Function:
 def reordering(compiled: Function) -> Function:
     """Let a kernel or step reorder its sums, so that they vectorise. NaN keeps its meaning."""
     cast(Compiled, compiled).options["fastmath"] = {"reassoc", "contract", "nsz"}
+    return compiled
+
+
+def inlined(compiled: Function) -> Function:
+    """Copy a small step into its callers. LLVM would not, as each array is many arguments."""
+    cast(Compiled, compiled).options["forceinline"] = True
     return compiled
 
 

@@ -18,6 +18,8 @@ from outsample.views.rows import Rows, Training
 Effort: TypeAlias = Literal["quick", "standard", "thorough"]
 Choice = TypeVar("Choice")
 
+TASK_WORDS = {"classify": "classification", "regress": "regression", "rank": "ranking"}
+
 STEPS = {
     "transform": Parameter(
         "turn skewed numbers into normal scores of their ranks", None, words=(None, "quantile")
@@ -112,6 +114,17 @@ class Learner(ABC):
     def objection(self, setting: Setting, shape: Shape) -> str | None:
         """Why this setting cannot be fitted on such a table, if it cannot."""
         return None
+
+    def objections(self, grid: Sequence[Setting], shape: Shape) -> dict[int, str]:
+        """The same for a whole grid, by position."""
+        reasons = (self.objection(self.with_defaults(setting), shape) for setting in grid)
+        return {member: reason for member, reason in enumerate(reasons) if reason}
+
+    def unsuited(self, task: str, weighted: bool = False) -> str | None:
+        """Why the learner cannot enter such a study at all. Any regression can rank."""
+        if task not in self.tasks and not (task == "rank" and "regress" in self.tasks):
+            return f"it is not a method for {TASK_WORDS[task]}"
+        return "it has no way to use row weights" if weighted and not self.takes_weights else None
 
     def remark(self, shape: Shape) -> str | None:
         """Any cap or approximation that the plan should mention."""

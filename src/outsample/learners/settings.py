@@ -78,3 +78,11 @@ class Path:
     def values(self, name: str) -> list[Any]:
         """Each setting's value. They may repeat, and come in any order."""
         return [setting[name] for setting in self.settings]
+
+
+def describe(setting: Setting) -> str:
+    """A setting for people to read, such as `C=0.1, kernel=rbf`."""
+    return ", ".join(
+        f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}"
+        for name, value in setting.items()
+    )

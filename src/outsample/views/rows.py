@@ -49,6 +49,7 @@ class Training(Rows):
     `target` holds int64 class codes below `classes`, or float64 numbers where `classes` is 0. A
     class may be absent. `weights` are positive and average 1. Rows that share a value of `groups`
     (a subject, the copies in a bootstrap sample) must stay on one side of any further split.
+    For ranking, `queries` says which rows are ranked together.
     `checkpoint()` raises when the study has been stopped: call it about once a second.
     """
 
@@ -59,6 +60,7 @@ class Training(Rows):
         classes: int,
         weights: Array | None = None,
         groups: Array | None = None,
+        queries: Array | None = None,
         checkpoint: Callable[[], None] = lambda: None,
     ) -> None:
         super().__init__(features)
@@ -67,6 +69,7 @@ class Training(Rows):
         self.weighted = weights is not None
         self.weights: Array = np.ones(len(target)) if weights is None else weights / weights.mean()
         self.groups = groups
+        self.queries = queries
         self.checkpoint = checkpoint
 
     def shared(
@@ -83,13 +86,14 @@ class Training(Rows):
             self.classes,
             self.weights[rows] if self.weighted else None,
             None if self.groups is None else self.groups[rows],
+            None if self.queries is None else self.queries[rows],
             self.checkpoint,
         )
 
     def with_features(self, features: Features) -> "Training":
         """The same rows, described by other features."""
-        weights = self.weights if self.weighted else None
-        return Training(features, self.target, self.classes, weights, self.groups, self.checkpoint)
+        roles = (self.weights if self.weighted else None, self.groups, self.queries)
+        return Training(features, self.target, self.classes, *roles, self.checkpoint)
 
 
 def class_shares(train: Training) -> Array:

@@ -1,0 +1,90 @@
+"""`outsample.compare`."""
+
+import functools
+import inspect
+import shutil
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from outsample.api.study import Study
+from outsample.study.comparing import run
+from outsample.study.options import Options
+from outsample.study.planning.design import Design, design
+from outsample.study.progress import Progress
+from outsample.study.resuming import store_for
+from outsample.study.storage import check_destination
+
+Given = ParamSpec("Given")
+Made = TypeVar("Made")
+
+
+def _taking(
+    options: Callable[Given, Options],
+) -> Callable[[Callable[[Options], Made]], Callable[Given, Made]]:
+    """Give a function of `Options` their keywords, so that those are listed only once."""
+
+    def decorate(function: Callable[[Options], Made]) -> Callable[Given, Made]:
+        @functools.wraps(function)
+        def with_keywords(*arguments: Any, **keywords: Any) -> Made:
+            return function(Options.of(*arguments, **keywords))
+
+        parameters = [
+            p.replace(annotation=p.empty) for p in inspect.signature(options).parameters.values()
+        ]
+        with_keywords.__dict__["__signature__"] = inspect.Signature(parameters)
+        return with_keywords
+
+    return decorate
+
+
+@_taking(Options)
+def compare(options: Options) -> Study:
+    """Tune and compare learners, choose one, and estimate how it will do on new rows.
+
+    `table` is a path, a pandas or Polars frame, an Arrow table or an array. `target` is a column's
+    name, or an array beside the table. The keywords carry the names of the command's options.
+    Nothing is written unless `out` names a folder.
+
+    >>> study = compare("examples/penguins.csv", target="body_mass_g", learners=["ridge", "knn"])
+    >>> study.estimate["r2"].low > 0.8
+    True
+    """
+    return conduct(options, time.monotonic())
+
+
+@_taking(Options)
+def preview(options: Options) -> Design:
+    """What `compare` would do, without fitting anything: see `.method` and `.left_out`."""
+    return design(options)
+
+
+def conduct(options: Options, started: float, command: str | None = None) -> Study:
+    """Run a study and save it if asked. A time limit counts from `started`."""
+    folder = None if options.out is None else Path(options.out)
+    if folder:
+        check_destination(folder)
+    progress = _progress(options.progress)
+    try:
+        planned = design(options)
+        progress.planned(planned)
+        store = store_for(planned, folder) if folder else None
+        study = Study(run(planned, progress, started, store, command), work=store)
+        if folder and store:
+            progress.finishing("writing the study")
+            study.save(folder, report=options.report)
+            shutil.rmtree(store.folder, ignore_errors=True)
+    finally:
+        progress.close()
+    return study
+
+
+def _progress(asked: bool | Progress) -> Progress:
+    if isinstance(asked, Progress):
+        return asked
+    if not asked:
+        return Progress()
+    from outsample.report.progress import TerminalProgress
+
+    return TerminalProgress()

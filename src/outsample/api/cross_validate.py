@@ -1,0 +1,117 @@
+"""`outsample.cross_validate`: the engine by itself."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from outsample.arrays import Array
+from outsample.data.dataset import Dataset, load_dataset
+from outsample.data.reading import Source
+from outsample.data.roles import Roles
+from outsample.engine.ledger import Ledger
+from outsample.engine.shape import shape_of
+from outsample.engine.workers import working
+from outsample.errors import InputError
+from outsample.learners.base import Learner
+from outsample.learners.catalogue import learner_class
+from outsample.learners.settings import Path
+from outsample.learners.steps import shape_for
+from outsample.measures.catalogue import MeasureLike, find_measure
+from outsample.sampling.folds import k_fold
+from outsample.sampling.given import given_splits
+from outsample.sampling.plan import Split
+from outsample.study.choosing.decision import Decision
+from outsample.study.choosing.goal import DEFAULT_MEASURES, Goal, task_of
+from outsample.study.labels import labels_of
+from outsample.study.planning.resampling import bench_of, population_of
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The best of these scores flatters its setting. For an estimate, use `compare`."""
+
+    settings: list[dict[str, Any]]
+    scores: Array  # settings × splits; NaN for a setting that failed on any
+    measure: str
+    failures: dict[int, str]  # why, by position in `settings`
+
+
+def cross_validate(
+    learner: Learner | str,
+    table: Source,
+    target: Any,
+    *,
+    folds: Any = 5,
+    measure: MeasureLike | None = None,
+    task: str | None = None,
+    positive: object = None,
+    group: Any = None,
+    weight: Any = None,
+    query: Any = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Grid:
+    """Score every setting on every split, uncalibrated, sharing work across the settings.
+
+    The grid is just the values that the learner was given, or its default grid if it was given
+    none. `folds` is a number, a scikit-learn splitter, or pairs of training and test indices.
+
+    >>> from outsample.learners import KNN
+    >>> grid = cross_validate(KNN(n_neighbors=[1, 3, 5]), "examples/penguins.csv", "species")
+    >>> grid.scores.shape
+    (3, 5)
+    """
+    learner = learner_class(learner)() if isinstance(learner, str) else learner
+    roles = Roles(group=group, weight=weight, query=query)
+    task = task or (None if query is not None else task_of(measure))
+    dataset = load_dataset(table, target, task=task, positive=positive, roles=roles)
+    task, bench, splits = dataset.target.task, bench_of(dataset), _splits(dataset, folds, seed)
+    if reason := learner.unsuited(task, weighted=weight is not None):
+        raise InputError(f"{learner.name} cannot be used: {reason}.")
+    goal = Goal(
+        find_measure(measure or DEFAULT_MEASURES[task], task, dataset.target.classes),
+        labels_of(dataset),
+    )
+    shape = shape_for(learner, shape_of(bench, splits))
+    grid = learner.given_grid() if learner.given else learner.grid(shape, steps=False)
+    refused = learner.objections(grid, shape)
+    usable = [member for member in range(len(grid)) if member not in refused]
+    scores = np.full((len(grid), len(splits)), math.nan)
+    with working(bench, threads) as workers:
+        ledger = Ledger(workers, learner, seed)
+        paths = learner.paths([grid[member] for member in usable])
+        ledger.fetch((path, split) for split in splits for path in paths)
+        for path in filter(ledger.works, paths):
+            scores[[usable[member] for member in path.members]] = _scores(
+                ledger, path, splits, goal
+            )
+    failures = refused | {usable[member]: reason for member, reason in ledger.failures.items()}
+    if len(failures) == len(grid):
+        raise InputError(f"{learner.name} cannot be used: {next(iter(failures.values()))}.")
+    return Grid([dict(setting) for setting in grid], scores, goal.measure.name, failures)
+
+
+def _splits(dataset: Dataset, folds: Any, seed: int) -> list[Split]:
+    population = population_of(dataset)
+    if not isinstance(folds, Integral):
+        return given_splits(folds, dataset.row_numbers - 1, dataset.y, population.groups)
+    if not 2 <= int(folds) <= population.count_units():
+        raise InputError(f"folds cannot be {folds}.", f"Give from 2 to {population.count_units()}.")
+    return k_fold(population, np.arange(len(dataset)), int(folds), np.random.default_rng(seed))
+
+
+def _scores(ledger: Ledger, path: Path, splits: list[Split], goal: Goal) -> Array:
+    scores = np.full((len(path), len(splits)), math.nan)
+    for column, split in enumerate(splits):
+        truth, raw = goal.truth.take(split.test), ledger.scores(path, [split])
+        for row, member in enumerate(path.members):
+            if member not in ledger.failures:
+                # The largest raw score names the class, so labels need no probabilities.
+                plain = ledger.learner.votes or goal.measure.needs in ("labels", "numbers")
+                outputs = raw[row] if plain else softmax(raw[row].astype(float), axis=1)
+                scores[row, column] = goal.value(outputs, truth, Decision())
+    return scores

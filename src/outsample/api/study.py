@@ -1,0 +1,145 @@
+"""A finished comparison, as Python users hold it."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.reading import Source
+from outsample.engine.store import Store
+from outsample.errors import InputError
+from outsample.finding import Finding
+from outsample.inference.assessment import assess
+from outsample.inference.estimates import Estimate
+from outsample.measures.catalogue import find_measure
+from outsample.report import frames
+from outsample.study.comparing import Finished
+from outsample.study.document import result_json
+from outsample.study.looks import read_looks, write_looks
+from outsample.study.model import Model
+from outsample.study.result import Chosen, Result
+from outsample.study.resuming import WORK
+from outsample.study.storage import Location, save
+from outsample.study.testing import Tested, examined
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from outsample.report.plots import StudyPlots
+
+
+class Study:
+    """The chosen `model`, its `estimate`, and the evidence. `result` has it all as plain data."""
+
+    def __init__(
+        self, finished: Finished, folder: Path | None = None, work: Store | None = None
+    ) -> None:
+        self.result: Result = finished.result
+        self.model: Model = finished.model
+        self.folder = folder  # where it was last saved or loaded
+        self._sealed = finished.sealed
+        self._work = work
+        self._looks: dict[str, int] = {}
+
+    def __repr__(self) -> str:
+        from outsample.report.terminal import study_text
+
+        return study_text(self.result, self.folder)
+
+    def _repr_html_(self) -> str:
+        from outsample.report.page import study_notebook
+
+        return study_notebook(self.result)
+
+    @property
+    def estimate(self) -> Mapping[str, Estimate]:
+        """By measure: `.value`, and the 95% interval's `.low` and `.high`."""
+        return self.result.assessment.estimates
+
+    @property
+    def chosen(self) -> Chosen:
+        """The winner's `.learner`, `.settings` and `.threshold`."""
+        return self.result.chosen
+
+    @property
+    def beats_baseline(self) -> bool:
+        return self.result.beats_baseline
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.result.findings
+
+    @property
+    def leaderboard(self) -> "pl.DataFrame":
+        """Each learner's nested estimates, best first."""
+        return frames.leaderboard(self.result)
+
+    @property
+    def predictions(self) -> "pl.DataFrame":
+        """Each row's prediction by a model that was chosen and fitted without it."""
+        return frames.predictions(self.result)
+
+    @cached_property
+    def plot(self) -> "StudyPlots":
+        """The report's plots, each a method that returns a Matplotlib figure and accepts `ax=`."""
+        from outsample.report.plots import StudyPlots
+
+        return StudyPlots(self.result)
+
+    def to_json(self) -> dict[str, Any]:
+        """What `outsample compare --json` prints."""
+        return result_json(self.result)
+
+    def test(
+        self, table: Source | None = None, target: Any = None, options: ReadOptions = AS_FOUND
+    ) -> Tested:
+        """Score the model on a labelled table, or on the sealed rows. Every look is counted."""
+        if table is not None:
+            dataset = self.model.schema.read_labelled(table, options, target)
+            exam = examined(self.model, dataset, self.result.held_out.costs)
+        elif self._sealed is not None:
+            exam = self._sealed
+        else:
+            raise InputError(
+                "this study has no sealed rows.",
+                "Give a labelled table, or compare with --seal 0.2.",
+            )
+        target, name = exam.target, self.result.measure
+        also = [find_measure(name, target.task)] if "@" in name else []
+        assessment = assess(exam.predictions, target.labels, also=also)
+        self._count_looks(self.folder, exam.key)
+        return Tested(
+            exam, assessment, self._looks[exam.key], table is None, self.result.assessment, name
+        )
+
+    def save(self, folder: Location, report: bool = True) -> None:
+        """Write the study folder, whole or not at all. It may replace only another study."""
+        folder = Path(folder)
+        values = {"result": self.result, "model": self.model}
+        pages = {"predictions.csv": frames.predictions_csv(self.result)}
+        if report:
+            from outsample.report.page import study_page
+
+            pages["report.html"] = study_page(self.result)
+        sealed = {} if self._sealed is None else {"sealed": self._sealed}
+        work, self._work = self._work, None
+        save(
+            folder,
+            self.to_json(),
+            values | sealed,
+            pages,
+            work and (lambda data: work.copy_to(data / WORK)),
+        )
+        self._count_looks(folder)
+        self.folder = folder
+
+    def _count_looks(self, folder: Path | None, looked_at: str | None = None) -> None:
+        """Merge the counts here with those on disk, and add one for the rows just scored."""
+        for known in filter(None, (self.folder, folder)):
+            for key, count in read_looks(known).items():
+                self._looks[key] = max(count, self._looks.get(key, 0))
+        if looked_at:
+            self._looks[looked_at] = self._looks.get(looked_at, 0) + 1
+        if folder and self._looks:
+            write_looks(folder, self._looks)

@@ -1,0 +1,127 @@
+"""`outsample compare`."""
+
+import shlex
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from outsample.cli import options as shared
+from outsample.cli import reading
+from outsample.cli.output import STARTED, print_json
+from outsample.errors import InputError
+
+if TYPE_CHECKING:
+    from outsample.study.options import Options
+
+
+def _text(metavar: str, meaning: str) -> Any:
+    return Option(metavar=metavar, help=meaning, show_default=False)
+
+
+def compare(
+    table: shared.TableArgument,
+    target: Annotated[str, _text("COL", "The column to predict.")],
+    out: shared.Out = None,
+    task: shared.Task = None,
+    positive: shared.Positive = None,
+    measure: Annotated[str | None, _text("NAME", "Choose on this, not log_loss or mse.")] = None,
+    cost: shared.Costs = None,
+    threshold: shared.Threshold = None,
+    choose: Annotated[
+        str | None, _text("NAME", 'Save this learner, or the "simplest" of those tied.')
+    ] = None,
+    group: shared.Group = None,
+    time: Annotated[str | None, _text("COL", "Train only on the past.")] = None,
+    weight: shared.Weight = None,
+    query: shared.Query = None,
+    fold: Annotated[str | None, _text("COL", "Your own folds.")] = None,
+    drop: shared.Drop = None,
+    keep: shared.Keep = None,
+    by: Annotated[list[str] | None, _text("COL", "Report the measure within its levels.")] = None,
+    learners: Annotated[list[str] | None, _text("NAMES", "Such as knn,forest.")] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="GRID", help="Such as knn.n_neighbors=1,3,5.")
+    ] = None,
+    effort: Annotated[
+        str, _text("LEVEL", "quick, standard (the default) or thorough.")
+    ] = "standard",
+    time_limit: Annotated[float | None, _text("SECONDS", "For the whole command.")] = None,
+    resample: Annotated[
+        str, _text("PLAN", "auto (the default), nested, holdout or bootstrap.")
+    ] = "auto",
+    folds: Annotated[int | None, _text("K", "Folds. [default: 5]")] = None,
+    repeats: Annotated[int | None, _text("R", "Repeats, or bootstrap samples.")] = None,
+    test: Annotated[str | None, _text("TABLE", "A test table, scored at the end.")] = None,
+    seal: Annotated[
+        float | None, _text("FRACTION", "Set rows aside until `outsample test`.")
+    ] = None,
+    seed: shared.Seed = 0,
+    threads: shared.Threads = None,
+    scheduler: Annotated[str | None, _text("ADDRESS", "Run on this Dask cluster.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Print the plan and stop.")] = False,
+    no_report: shared.NoReport = False,
+    json: shared.Json = False,
+    kind: reading.Kinds = None,
+    missing: reading.Missing = None,
+    decimal: reading.Decimal = None,
+    date_order: reading.DateOrder = None,
+    encoding: reading.Encoding = None,
+    sheet: reading.Sheet = None,
+    separator: reading.Separator = None,
+    header: reading.Header = None,
+    keep_totals: reading.KeepTotals = False,
+) -> None:
+    """Tune and compare learners, save the best, and estimate how it will do."""
+    given = {name: value for name, value in locals().items() if value is not None}
+    from outsample.api.compare import conduct
+    from outsample.report.terminal import print_study
+    from outsample.study.options import Options
+
+    for name in ("cost", "settings", "kind", "out", "dry_run", "no_report", "json"):
+        given.pop(name, None)
+    options = Options(
+        **given,
+        costs={(true, predicted): amount for true, predicted, amount in cost or ()},
+        set=_grids(settings or []),
+        kind=dict(kind or ()),
+        out=out or shared.default_folder(table),
+        report=not no_report,
+        progress=True,
+    )
+    if dry_run:
+        return _print_plan(options, json)
+    study = conduct(options, STARTED, shlex.join(["outsample", *sys.argv[1:]]))
+    return print_json(study.to_json()) if json else print_study(study.result, study.folder)
+
+
+def _print_plan(options: "Options", json: bool) -> None:
+    from outsample.report.terminal import print_plan
+    from outsample.study.document import design_json
+    from outsample.study.planning.design import design
+
+    planned = design(options)
+    return print_json(design_json(planned)) if json else print_plan(planned)
+
+
+def _grids(settings: list[str]) -> dict[str, list[Any]]:
+    grids: dict[str, list[Any]] = {}
+    for setting in settings:
+        name, equals, values = setting.partition("=")
+        if not equals or "." not in name:
+            raise InputError(
+                f'--set cannot be "{setting}".', "Write it like knn.n_neighbors=1,3,5."
+            )
+        grids.setdefault(name.strip(), []).extend(
+            _value(v.strip()) for v in values.split(",") if v.strip()
+        )
+    return grids
+
+
+def _value(text: str) -> int | float | str:
+    for number in (int, float):
+        try:
+            return number(text)
+        except ValueError:
+            continue
+    return text

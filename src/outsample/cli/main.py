@@ -1,0 +1,104 @@
+"""The `outsample` command. Command modules import nothing heavy until they run."""
+
+import importlib
+import os
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from outsample.cli.output import note
+from outsample.errors import InputError
+from outsample.version import __version__
+
+COMMANDS = (
+    "compare",
+    "predict",
+    "test",
+    "score",
+    "cluster",
+    "nearest",
+    "inspect",
+    "show",
+    "learners",
+)
+
+# What other tools call our options.
+OPTION_ALIASES = {
+    "--metric": "--measure",
+    "--scoring": "--measure",
+    "--models": "--learners",
+    "--cv": "--folds",
+    "--n-jobs": "--threads",
+    "--jobs": "--threads",
+    "--random-state": "--seed",
+    "--output": "--out",
+    "--label": "--target",
+    "--time-budget": "--time-limit",
+}
+
+
+def main() -> None:
+    """Exit with 0 when done, 2 for bad input or usage, and 1 for a fault of ours."""
+    try:
+        _refuse_aliases(sys.argv[1:])
+        application()(prog_name="outsample")
+    except SystemExit as ending:
+        if ending.code == 130:
+            _stop_now()
+        raise
+    except KeyboardInterrupt:
+        _stop_now()
+    except InputError as error:
+        note(f"error: {error}")
+        sys.exit(2)
+    except Exception:
+        note(f"{traceback.format_exc()}error: this is a fault in outsample {__version__}.")
+        sys.exit(1)
+
+
+def application() -> typer.Typer:
+    """The commands, each a function in the module of its name."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_outsample)
+    for name in COMMANDS:
+        try:
+            app.command(name)(getattr(importlib.import_module(f"outsample.cli.{name}"), name))
+        except ModuleNotFoundError:  # TEMPORARY
+            pass
+    return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"outsample {__version__}")
+        raise typer.Exit
+
+
+def _outsample(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Which model should I use, and how well will it do on new data?
+
+    Start with: outsample compare TABLE --target COL
+    """
+
+
+def _refuse_aliases(arguments: list[str]) -> None:
+    for option in (argument.partition("=")[0] for argument in arguments):
+        if ours := OPTION_ALIASES.get(option.replace("_", "-")):
+            raise InputError(f"there is no option {option}.", f"Did you mean {ours}?")
+
+
+def _stop_now() -> None:
+    # A thread inside compiled code cannot be interrupted, and a normal exit would wait for it.
+    note("Stopped. Run the same command to go on.")
+    os._exit(130)

@@ -1,0 +1,41 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+TableArgument = Annotated[str, Argument(metavar="TABLE", help="A file, or - for standard input.")]
+StudyArgument = Annotated[Path, Argument(metavar="STUDY", help="A study's folder.")]
+
+Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="The study's folder. [default: TABLE.study]")
+]
+NoReport = Annotated[bool, Option("--no-report", help="Do not write report.html.")]
+Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
+Threads = Annotated[int | None, Option(metavar="N", help="[default: every core allowed]")]
+Trust = Annotated[
+    bool, Option("--trust", help="Load another library's pickled model, which can run any code.")
+]
+
+Task = Annotated[str | None, Option("--task", metavar="TASK", help="classify, regress or rank.")]
+Positive = Annotated[str | None, Option(metavar="LABEL", help="The class to detect.")]
+Threshold = Annotated[
+    float | None, Option(metavar="P", help="Predict the positive class above this probability.")
+]
+Weight = Annotated[str | None, Option(metavar="COL", help="Row weights.")]
+Group = Annotated[str | None, Option(metavar="COL", help="Rows that belong together.")]
+Query = Annotated[str | None, Option(metavar="COL", help="For ranking: rows ranked together.")]
+Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave this column out.")]
+Keep = Annotated[list[str] | None, Option(metavar="COL", help="Use it, whatever the findings say.")]
+Costs = Annotated[
+    list[tuple[str, str, float]] | None,
+    Option("--cost", metavar="TRUE PREDICTED AMOUNT", help="A mistake's cost. Others cost 1."),
+]
+
+
+def default_folder(table: str, suffix: str = "study") -> Path:
+    """`loans.study` in the current folder, for `data/loans.csv.gz`."""
+    stem = Path(Path(table).name.removesuffix(".gz")).stem if table != "-" else "input"
+    return Path(f"{stem}.{suffix}")

@@ -1,0 +1,14 @@
+"""`outsample show`."""
+
+from outsample.cli.options import Json, StudyArgument
+from outsample.cli.output import print_json
+
+
+def show(study: StudyArgument, json: Json = False) -> None:
+    """Print a saved study again."""
+    from outsample.report.terminal import print_study
+    from outsample.study.document import result_json
+    from outsample.study.storage import load_value
+
+    result = load_value(study, "result")
+    return print_json(result_json(result)) if json else print_study(result, study)

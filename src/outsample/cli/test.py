@@ -1,0 +1,54 @@
+"""`outsample test`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from outsample.cli import reading
+from outsample.cli.options import Json, NoReport, StudyArgument, Trust
+from outsample.cli.output import note, print_json
+
+
+def test(
+    study: StudyArgument,
+    table: Annotated[
+        str | None, Argument(metavar="[TABLE]", help="Without it, the sealed rows.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="The page. [default: STUDY/test.html]")
+    ] = None,
+    no_report: NoReport = False,
+    trust: Trust = False,
+    json: Json = False,
+    missing: reading.Missing = None,
+    decimal: reading.Decimal = None,
+    date_order: reading.DateOrder = None,
+    encoding: reading.Encoding = None,
+    sheet: reading.Sheet = None,
+    separator: reading.Separator = None,
+    header: reading.Header = None,
+    keep_totals: reading.KeepTotals = False,
+) -> None:
+    """Score the saved model on its sealed rows, or on a labelled table."""
+    from outsample.api.load import load_comparison
+    from outsample.data.writing import atomic_file
+    from outsample.report.terminal import print_tested
+
+    options = reading.read_options(
+        None, missing, decimal, date_order, encoding, sheet, separator, header, keep_totals
+    )
+    opened = load_comparison(study, trust)
+    tested = opened.test(table, options=options)
+    page = None
+    if not no_report:
+        from outsample.report.page import tested_page
+
+        page = out or (opened.folder or study) / "test.html"
+        with atomic_file(page) as file:
+            file.write(tested_page(tested).encode())
+    if not json:
+        return print_tested(tested, page)
+    for finding in tested.findings:
+        note(finding.message)
+    return print_json(tested.to_json())

@@ -1,0 +1,149 @@
+"""A job fits one path on one training set. Its outcome depends on nothing else."""
+
+import hashlib
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.features import Features
+from outsample.engine.clock import Clock, StoppedError
+from outsample.errors import CannotFitError
+from outsample.learners.base import Fitted, Learner
+from outsample.learners.settings import Path
+from outsample.learners.steps import fit_path
+from outsample.storable import storable
+from outsample.views.rows import Rows, Training
+
+CACHED_FEATURE_BYTES = 300e6  # the views learned from them take about twice as much again
+
+Cached = TypeVar("Cached", bound=Rows)
+
+
+def digest(*parts: object) -> str:
+    """A short name for these values. Arrays count by their contents, the rest by `repr`."""
+    hasher = hashlib.sha256()
+    for part in parts:
+        plain = isinstance(part, np.ndarray) and not part.dtype.hasobject
+        if isinstance(part, np.ndarray):
+            hasher.update(
+                np.ascontiguousarray(part).data if plain else repr(part.tolist()).encode()
+            )
+            part = part.shape
+        hasher.update(f"{part!r};".encode())
+    return hasher.hexdigest()[:24]
+
+
+@dataclass(frozen=True, eq=False)
+class RowSet:
+    """Row indices, named by their contents."""
+
+    rows: Array
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.rows.astype(np.int64, copy=False))
+
+
+@dataclass(frozen=True)
+class Job:
+    """Fit the path on `train`, then predict `test`; without `test`, return the fitted model."""
+
+    learner: Learner
+    path: Path
+    train: RowSet
+    test: RowSet | None
+    seed: int
+
+    @property
+    def key(self) -> str:
+        tested = self.test and self.test.key
+        return digest(self.learner.name, self.path.settings, self.train.key, tested, self.seed)
+
+
+@storable
+@dataclass(frozen=True)
+class Outcome:
+    """Scores (settings × rows × outputs), or a model, or why there is neither."""
+
+    seconds: float
+    scores: Array | None = None
+    model: Fitted | None = None
+    failure: str | None = None
+
+
+class Bench:
+    """The table that jobs work on. It keeps recent training sets, and what they have shared."""
+
+    def __init__(
+        self,
+        features: Features,
+        target: Array,
+        classes: int,
+        weights: Array | None = None,
+        groups: Array | None = None,
+        queries: Array | None = None,
+    ) -> None:
+        self.features, self.target, self.classes = features, target, classes
+        self.weights, self.groups, self.queries = weights, groups, queries
+        self.strata = target if classes else np.zeros(len(target), np.int64)
+        self.clock = Clock()
+        self._recent: OrderedDict[tuple[str, ...], Any] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        roles = (self.weights, self.groups, self.queries)
+        return Bench, (self.features, self.target, self.classes, *roles)
+
+    def run(self, job: Job) -> Outcome:
+        """Do one job. A learner's failure is an outcome, not an error."""
+        self.clock.check()
+        start = time.perf_counter()
+        # The seed comes from the rows and the learner, never from the order of running.
+        seed = int(digest(job.seed, job.learner.name, job.train.key)[:7], 16)
+        try:
+            fitted = fit_path(job.learner, self.training(job.train), job.path, seed)
+            if job.test is None:
+                return Outcome(time.perf_counter() - start, model=fitted.pick(0))
+            scores = fitted.predict(self._held_out(job.train, job.test))
+        except StoppedError:
+            raise
+        except Exception as error:
+            known = isinstance(error, CannotFitError)
+            reason = str(error) if known else f"{type(error).__name__}: {error}"
+            return Outcome(time.perf_counter() - start, failure=reason.strip().partition("\n")[0])
+        # A numeric target may have more digits than float32 holds.
+        scores = scores.astype(np.float32 if self.classes else np.float64, copy=False)
+        return Outcome(time.perf_counter() - start, scores)
+
+    def training(self, train: RowSet) -> Training:
+        """These rows with their labels."""
+        return self._kept((train.key,), lambda: self._training(train.rows))
+
+    def _training(self, rows: Array) -> Training:
+        groups = None if self.groups is None else self.groups[rows]
+        if groups is None and (rows[1:] == rows[:-1]).any():
+            groups = rows  # the copies in a bootstrap sample
+        weights = None if self.weights is None else self.weights[rows]
+        queries = None if self.queries is None else self.queries[rows]
+        features, target = self.features.take(rows), self.target[rows]
+        return Training(features, target, self.classes, weights, groups, queries, self.clock.check)
+
+    def _held_out(self, train: RowSet, test: RowSet) -> Rows:
+        return self._kept((train.key, test.key), lambda: Rows(self.features.take(test.rows)))
+
+    def _kept(self, key: tuple[str, ...], make: Callable[[], Cached]) -> Cached:
+        with self._lock:
+            rows: Cached = self._recent.pop(key) if key in self._recent else make()
+            self._recent[key] = rows
+            width = 8 * (self.features.numbers.shape[1] + 8 * self.features.codes.shape[1] + 2)
+            room = CACHED_FEATURE_BYTES / (width + 2000 * len(self.features.texts))
+            while len(self._recent) > 2 and sum(map(len, self._recent.values())) > room:
+                self._recent.popitem(last=False)
+            return rows

@@ -1,0 +1,95 @@
+"""One learner's predictions on many splits, with each training set fitted once."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.engine.jobs import Job, RowSet
+from outsample.engine.workers import Workers
+from outsample.learners.base import Learner
+from outsample.learners.settings import Path
+from outsample.sampling.folds import sample
+from outsample.sampling.plan import Split
+
+
+class Ledger:
+    """Ask with `fetch`, then read with `scores`. Training sets are sampled down to `most_rows`."""
+
+    def __init__(
+        self, workers: Workers, learner: Learner, seed: int, most_rows: int | None = None
+    ) -> None:
+        self.workers, self.learner, self.seed, self.most_rows = workers, learner, seed, most_rows
+        self.failures: dict[int, str] = {}  # by position in the grid
+        self.seconds = 0.0
+        self.jobs: list[Job] = []
+        self._training: dict[Split, RowSet] = {}
+        self._scores: dict[tuple[tuple[int, ...], str], list[tuple[Array, Array]]] = {}
+
+    def fetch(self, wanted: Iterable[tuple[Path, Split]]) -> None:
+        """Run one job for each path and training set, which predicts all the rows asked of it."""
+        asked: dict[tuple[tuple[int, ...], str], tuple[Path, list[Split]]] = {}
+        for path, split in wanted:
+            if not self.covers(path, split):
+                asked.setdefault((path.members, self.training(split).key), (path, []))[1].append(
+                    split
+                )
+        tests: dict[tuple[Split, ...], RowSet] = {}
+        jobs = []
+        for path, splits in sorted(asked.values(), key=lambda ask: self.training(ask[1][0]).key):
+            if tuple(splits) not in tests:
+                tests[tuple(splits)] = RowSet(np.unique(np.concatenate([s.test for s in splits])))
+            jobs.append(
+                Job(self.learner, path, self.training(splits[0]), tests[tuple(splits)], self.seed)
+            )
+        self.jobs += jobs
+        for job, outcome in zip(jobs, self.workers.run(jobs), strict=True):
+            self.seconds += outcome.seconds
+            self._enter(job, outcome.scores, outcome.failure)
+
+    def covers(self, path: Path, split: Split) -> bool:
+        """Whether `scores` can answer without more fitting."""
+        return self._find(path, split) is not None
+
+    def scores(self, path: Path, splits: Sequence[Split], part: slice = slice(None)) -> Array:
+        """Settings × the splits' test rows, one split after another × outputs."""
+        parts = []
+        for split in splits:
+            found = self._find(path, split)
+            assert found is not None
+            parts.append(found[0][part].take(found[1], axis=1))
+        return np.concatenate(parts, axis=1)
+
+    def works(self, path: Path) -> bool:
+        """Whether any setting of the path has never failed."""
+        return any(member not in self.failures for member in path.members)
+
+    def training(self, split: Split) -> RowSet:
+        """The rows that this learner trains on in a split."""
+        if split not in self._training:
+            rows = split.train
+            if self.most_rows is not None:
+                rows = sample(rows, self.workers.bench.strata, self.most_rows, self.seed)
+            self._training[split] = RowSet(rows)
+        return self._training[split]
+
+    def _enter(self, job: Job, scores: Array | None, failure: str | None) -> None:
+        assert job.test is not None
+        failed = np.full(len(job.path), scores is None)
+        if scores is not None:
+            if not np.isfinite(scores).all():  # a class may score -inf, but not a row's leader
+                failed = ~np.isfinite(scores.max(axis=2)).all(axis=1)
+            self._scores.setdefault((job.path.members, job.train.key), []).append(
+                (job.test.rows, scores)
+            )
+        for at in np.flatnonzero(failed):
+            self.failures.setdefault(
+                job.path.members[at], failure or "its predictions were not finite"
+            )
+
+    def _find(self, path: Path, split: Split) -> tuple[Array, Array] | None:
+        for rows, scores in self._scores.get((path.members, self.training(split).key), []):
+            positions = rows.searchsorted(split.test)
+            if (rows.take(positions, mode="clip") == split.test).all():
+                return scores, positions
+        return None

@@ -1,0 +1,110 @@
+"""Jobs that run in other processes. The table goes to each process once."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+from outsample.engine.clock import Clock
+from outsample.engine.jobs import Bench, Job, Outcome
+from outsample.engine.threads import single_threaded_blas
+from outsample.errors import InputError
+
+Remote: TypeAlias = Callable[[Job], Outcome]
+
+CONNECT_SECONDS = 5
+
+_received: list[Bench] = []  # in a process of `endable_process`
+
+
+@contextlib.contextmanager
+def cluster(scheduler: Any, bench: Bench) -> Iterator[tuple[Remote, int]]:
+    """A way to run a job on Dask, given an address or a client, and how many can run at once."""
+    with contextlib.ExitStack() as stack:
+        client = (
+            stack.enter_context(_connect(scheduler)) if isinstance(scheduler, str) else scheduler
+        )
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            address = client.scheduler.address
+            raise InputError(
+                f"the Dask scheduler at {address} has no workers.",
+                f"Start some with: dask worker {address}",
+            ) from None
+        # Every worker gets a copy, so the table outlives any one of them.
+        [table] = client.scatter([bench], broadcast=True, hash=False)
+
+        def run(job: Job) -> Outcome:
+            return _await(client.submit(_run_job, table, [job], pure=False), bench.clock)
+
+        yield run, sum(client.nthreads().values())
+
+
+@contextlib.contextmanager
+def endable_process(bench: Bench, processes: int) -> Iterator[Remote]:
+    """A way to run a job that never checks the clock. The processes start at the first job."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    pools: list[Any] = []
+    lock = threading.Lock()
+
+    def run(job: Job) -> Outcome:
+        with lock:
+            if not pools:
+                pools.append(
+                    ProcessPoolExecutor(processes, initializer=_receive, initargs=(bench,))
+                )
+            future = pools[0].submit(_run_received, job)
+        try:
+            return _await(future, bench.clock)
+        except BaseException:
+            end()
+            raise
+
+    def end() -> None:
+        with lock:
+            while pools:
+                pools.pop().shutdown(kill_workers=True)
+
+    try:
+        yield run
+    finally:
+        end()
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "--scheduler needs Dask, which is not installed.", "Install outsample's dask extra."
+        ) from None
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(
+            f"no Dask scheduler answers at {address}.",
+            "Give the address that `dask scheduler` printed, such as tcp://127.0.0.1:8786.",
+        ) from None
+
+
+def _await(future: Any, clock: Clock) -> Outcome:
+    while True:
+        with contextlib.suppress(TimeoutError):
+            outcome: Outcome = future.result(timeout=0.2)
+            return outcome
+        clock.check()
+
+
+def _run_job(bench: Bench, boxed: list[Job]) -> Outcome:
+    with single_threaded_blas():
+        return bench.run(boxed[0])
+
+
+def _receive(bench: Bench) -> None:
+    _received.append(bench)
+
+
+def _run_received(job: Job) -> Outcome:
+    return _run_job(_received[0], [job])

@@ -1,0 +1,45 @@
+"""Splits that the user made."""
+
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.errors import InputError
+from outsample.sampling.plan import Split
+
+
+def given_splits(folds: Any, positions: Array, target: Array, groups: Array | None) -> list[Split]:
+    """From a scikit-learn splitter, or from pairs of training and test indices.
+
+    Pairs count the rows of the user's table. `positions` says which of those are in use.
+    """
+    if hasattr(folds, "split"):
+        try:
+            pairs = list(folds.split(np.empty((len(target), 0)), target, groups))
+        except ValueError as error:
+            raise InputError(f"{type(folds).__name__} cannot split this table: {error}") from None
+        positions = np.arange(len(target))
+    else:
+        pairs = list(folds)
+    if not pairs or any(np.ndim(pair[0] if np.iterable(pair) else pair) != 1 for pair in pairs):
+        raise InputError(
+            "folds is not a number, a splitter or pairs of training and test indices.",
+            "For a fold label on each row, use fold=.",
+        )
+    splits = [Split(_in_use(train, positions), _in_use(test, positions)) for train, test in pairs]
+    for number, split in enumerate(splits, 1):
+        if not len(split.train) or not len(split.test):
+            raise InputError(f"split {number} has no training rows or no test rows.")
+        if np.isin(split.test, split.train).any():
+            raise InputError(f"split {number} tests on rows that it trains on.", "Keep them apart.")
+    return splits
+
+
+def _in_use(indices: Any, positions: Array) -> Array:
+    indices = np.asarray(indices)
+    indices = np.sort(np.flatnonzero(indices) if indices.dtype == bool else indices)
+    if len(indices) and (indices.dtype.kind not in "iu" or indices[0] < 0):
+        raise InputError("a split holds something other than row indices.", "Count rows from 0.")
+    places = np.searchsorted(positions, indices)
+    return places[positions.take(places, mode="clip") == indices]

@@ -1,0 +1,1 @@
+"""Choosing family, setting, blend, calibration and threshold from out-of-fold predictions."""

@@ -1,0 +1,40 @@
+"""A weighted average of finalists, grown greedily on their out-of-fold predictions."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.measures.predictions import Predictions
+
+MOST_MEMBERS = 5  # each is refitted, stored and run at prediction
+STEPS = 20
+
+
+def blend_weights(outputs: Mapping[str, Array], truth: Predictions) -> dict[str, float]:
+    """Add, again and again, whichever finalist most lowers log loss or squared error."""
+    names = list(outputs)
+    rows = np.arange(len(truth.truth))
+    # A row's log loss depends on its true class's probability alone, and that averages too.
+    columns = np.array(
+        [
+            o[rows, truth.truth] if truth.classes else o[:, 0] - truth.truth
+            for o in outputs.values()
+        ],
+        dtype=float,
+    )
+    weights = np.ones(len(rows)) if truth.weights is None else truth.weights
+    counts = np.zeros(len(names))
+    total = np.zeros(len(rows))
+    best, least = counts, np.inf
+    for size in range(1, STEPS + 1):
+        full = np.count_nonzero(counts) == MOST_MEMBERS
+        allowed = np.flatnonzero(counts) if full else np.arange(len(names))
+        averages = (total + columns[allowed]) / size
+        losses = (-np.log(averages) if truth.classes else averages**2) @ weights
+        added = allowed[losses.argmin()]
+        counts[added] += 1
+        total += columns[added]
+        if losses.min() < least * (1 - 1e-9):
+            best, least = counts / size, losses.min()
+    return {names[at]: float(best[at]) for at in np.argsort(-best, kind="stable") if best[at]}

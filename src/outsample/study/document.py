@@ -1,0 +1,117 @@
+"""A result as the JSON that `--json` prints and `study.json` holds."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from outsample.data.target import Target
+from outsample.finding import Finding
+from outsample.inference.assessment import estimates_json
+from outsample.inference.spread import LEVEL
+from outsample.measures.predictions import Predictions
+from outsample.study.planning.design import Design
+from outsample.study.result import LeftOut, Method, Result, Standing
+from outsample.study.storage import FORMAT
+
+
+def result_json(result: Result) -> dict[str, Any]:
+    chosen = result.chosen
+    method = method_json(result.method)
+    if result.tested is not None:
+        method |= {"plan": "test", "chosen_by": method["plan"], "test_rows": len(result.tested)}
+    return {
+        **opening_json(result.target, result.rows, result.measure),
+        "chosen": {
+            "learner": chosen.learner,
+            "settings": _finite(chosen.settings),
+            "threshold": chosen.threshold,
+            "best_single": chosen.best_single,
+            "lead": chosen.lead and chosen.lead.to_json(),
+        },
+        "method": method,
+        "beats_baseline": result.beats_baseline,
+        **result.assessment.to_json(),
+        **({"resampled": estimates_json(result.resampled.estimates)} if result.resampled else {}),
+        "costs": costs_json(result.held_out, result.target),
+        "leaderboard": [_standing_json(standing) for standing in result.leaderboard],
+        "left_out": left_out_json(result.left_out),
+        "findings": findings_json(result.findings),
+        "learning_curve": [
+            {"rows": p.rows, "held_out": p.held_out.to_json(), "training": _finite(p.training)}
+            for p in result.learning_curve
+        ],
+        "complexity_curves": {
+            standing.learner: [_finite(vars(trial)) for trial in standing.trials]
+            for standing in result.leaderboard
+            if len(standing.trials) > 1
+        },
+        "seconds": round(result.seconds, 2),
+    }
+
+
+def design_json(design: Design) -> dict[str, Any]:
+    dataset = design.dataset
+    return {
+        **opening_json(dataset.target, len(dataset), design.goal.measure.name),
+        "method": method_json(design.method),
+        "expected_seconds": round(design.method.expected_seconds, 1),
+        "left_out": left_out_json(design.left_out),
+        "findings": findings_json(dataset.findings),
+    }
+
+
+def opening_json(target: Target, rows: int, measure: str) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "task": target.task,
+        "target": target.name,
+        "rows": rows,
+        "measure": measure,
+        "classes": list(target.labels) or None,
+        "positive": None if target.positive is None else target.labels[target.positive],
+    }
+
+
+def method_json(method: Method) -> dict[str, Any]:
+    fields = {name: value for name, value in vars(method).items() if name != "expected_seconds"}
+    return {**fields, "remarks": list(method.remarks), "level": LEVEL}
+
+
+def left_out_json(left_out: Iterable[LeftOut]) -> list[dict[str, Any]]:
+    return [
+        {"learner": each.learner, "reason": each.reason}
+        | ({"settings": _finite(each.settings)} if each.settings else {})
+        for each in left_out
+    ]
+
+
+def findings_json(findings: Iterable[Finding]) -> list[dict[str, Any]]:
+    return [{"code": f.code, "columns": list(f.columns), "message": f.message} for f in findings]
+
+
+def costs_json(predictions: Predictions, target: Target) -> list[dict[str, Any]]:
+    """The costs that differ from the usual 1 for a mistake and 0 otherwise."""
+    if predictions.costs is None:
+        return []
+    return [
+        {"true": true, "predicted": predicted, "cost": float(predictions.costs[row, column])}
+        for row, true in enumerate(target.labels)
+        for column, predicted in enumerate(target.labels)
+        if predictions.costs[row, column] != (row != column)
+    ]
+
+
+def _standing_json(standing: Standing) -> dict[str, Any]:
+    return {
+        "learner": standing.learner,
+        "settings": _finite(standing.settings),
+        "estimate": estimates_json(standing.estimates),
+        "tied_with_best": standing.tied_with_best,
+        "seconds": round(standing.seconds, 3),
+    }
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _finite(item) for name, item in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value

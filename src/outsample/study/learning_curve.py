@@ -1,0 +1,71 @@
+"""Would more rows help? The best single learner, trained on growing shares of its rows."""
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.inference.estimates import standard_estimate
+from outsample.measures.predictions import Predictions
+from outsample.sampling.folds import sample
+from outsample.sampling.plan import Split
+from outsample.study.contest import FINAL, Contest
+from outsample.study.result import LearningPoint
+from outsample.study.tuning import TRAINING_ROWS_SCORED
+
+SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
+FEWEST_ROWS = 10
+ENOUGH_HELD_OUT = 1_000  # further rounds are not used
+MOST_HELD_OUT = 20_000
+
+
+def learning_curve(contest: Contest) -> tuple[LearningPoint, ...]:
+    """Each round keeps its own setting and calibration, so its held-out rows stay unseen."""
+    design, name = contest.design, contest.verdicts[FINAL].best_single
+    rounds: list[int] = []
+    for at in reversed(design.plan.repeats[0]):
+        rounds.append(at)
+        held_out = sum(len(design.plan.rounds[at].outer.test) for at in rounds)
+        if held_out >= ENOUGH_HELD_OUT or design.plan.name == "time":
+            break
+    points = (_point(contest, name, rounds, share) for share in SHARES)
+    return tuple(point for point in points if point)
+
+
+def _point(contest: Contest, name: str, rounds: list[int], share: float) -> LearningPoint | None:
+    design, goal = contest.design, contest.design.goal
+    jobs, held_out, in_sample = [], [], []
+    for at in rounds:
+        outer = design.plan.rounds[at].outer
+        allowed = contest.job(at, name, outer.train).train.rows
+        train = _some(contest, allowed, round(share * len(allowed)))
+        held_out.append(Split(train, _some(contest, outer.test, MOST_HELD_OUT)))
+        in_sample.append(Split(train, _some(contest, train, TRAINING_ROWS_SCORED)))
+        jobs.append(contest.job(at, name, train, np.union1d(held_out[-1].test, in_sample[-1].test)))
+    rows = round(np.mean([len(split.train) for split in held_out]))
+    if rows < FEWEST_ROWS:
+        return None
+    scores = [outcome.scores for outcome in contest.workers.run(jobs)]
+    if any(each is None or not np.isfinite(each.max(axis=2)).all() for each in scores):
+        return None  # such as 75 neighbours among 50 rows
+
+    def predictions(splits: list[Split]) -> Predictions:
+        parts = []
+        for at, job, raw, split in zip(rounds, jobs, scores, splits, strict=True):
+            assert job.test is not None
+            assert raw is not None
+            calibration = contest.tuned[name].finalists[at].candidate.calibration
+            parts.append(calibration.apply(raw[0, job.test.rows.searchsorted(split.test)]))
+        return contest.joined(rounds, name, parts, goal.truth_on(splits))
+
+    estimate = standard_estimate(goal.measure, predictions(held_out))
+    return LearningPoint(rows, estimate, goal.measure.value(predictions(in_sample)))
+
+
+def _some(contest: Contest, rows: Array, size: int) -> Array:
+    """About `size` of the rows. Groups stay whole, since more rows will mean more groups."""
+    bench, seed = contest.design.bench, contest.design.options.seed
+    if bench.groups is None or size >= len(rows):
+        return sample(rows, bench.strata, max(size, 1), seed)
+    groups = np.random.default_rng(seed).permutation(np.unique(bench.groups[rows]))
+    return rows[
+        np.isin(bench.groups[rows], groups[: max(1, round(len(groups) * size / len(rows)))])
+    ]

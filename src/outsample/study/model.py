@@ -1,0 +1,150 @@
+"""The model that a study saves."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.features import Features
+from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.reading import Source
+from outsample.data.schema import Schema
+from outsample.data.table import Table
+from outsample.data.target import Target
+from outsample.errors import InputError
+from outsample.learners.base import Fitted
+from outsample.learners.settings import Setting, describe
+from outsample.storable import storable
+from outsample.study.choosing.calibration import Calibration
+from outsample.study.choosing.choice import Choice
+from outsample.views.rows import Rows
+
+BATCH_ROWS = 50_000  # predicted at once, which bounds the memory of every learner's view
+
+
+@storable
+@dataclass(frozen=True)
+class Member:
+    """One fitted learner. A model has several only if it is a blend."""
+
+    learner: str
+    settings: Setting
+    fitted: Fitted
+    calibration: Calibration
+
+
+@storable
+@dataclass(frozen=True, repr=False)
+class Model:
+    """Predicts for new rows, which are read as the training table was.
+
+    `rows` is a path, a frame, an Arrow table or an array. Columns are matched by name.
+    """
+
+    schema: Schema
+    members: tuple[Member, ...]
+    choice: Choice
+    radius: float | None = None  # of the 95% prediction interval, for regression
+
+    def __repr__(self) -> str:
+        members = "; ".join(f"{m.learner}({describe(m.settings)})" for m in self.members)
+        return f"Model({members})"
+
+    @property
+    def target(self) -> Target:
+        assert self.schema.target is not None
+        return self.schema.target
+
+    @property
+    def classes_(self) -> Array:
+        """The labels, in the order of the columns of `predict_proba`."""
+        return self.target.classes
+
+    def predict(self, rows: Source, options: ReadOptions = AS_FOUND) -> Array:
+        """A label, a number, or a score to rank by, for each row."""
+        scores = self.scores(self._read(rows, options))
+        if self.target.task == "classify":
+            return np.asarray(self.classes_[self.choice.decision.apply(scores)])
+        return scores[:, 0]
+
+    def predict_proba(self, rows: Source, options: ReadOptions = AS_FOUND) -> Array:
+        """Calibrated probabilities, rows × classes."""
+        if self.target.task != "classify":
+            raise InputError("this model predicts numbers, not probabilities.", "Use predict.")
+        return self.scores(self._read(rows, options))
+
+    def predict_interval(self, rows: Source, options: ReadOptions = AS_FOUND) -> Array:
+        """Rows × 2: limits that hold the true value of 95% of new rows."""
+        if self.radius is None:
+            raise InputError(
+                "this model has no prediction interval.",
+                "That takes a regression with at least 19 held-out rows.",
+            )
+        return self.scores(self._read(rows, options)) + np.array([-self.radius, self.radius])
+
+    def with_examples(self, rows: Source, target: Any = None) -> "Model":
+        """A kNN model that also knows these labelled rows. Nothing is refitted."""
+        if [member.learner for member in self.members] != ["knn"]:
+            raise InputError("only a kNN model takes new examples.", 'Use choose="knn".')
+        new = self.schema.read_labelled(rows, target=target)
+        if unseen := new.target.labels[len(self.target.labels) :]:
+            raise InputError(
+                f'the model has no class "{unseen[0]}".', "Run a new study to add one."
+            )
+        fitted: Any = self.members[0].fitted
+        member = replace(self.members[0], fitted=fitted.with_examples(new.features, new.y))
+        return replace(self, members=(member,))
+
+    def rules(self) -> str:
+        """A single tree, as indented rules."""
+        from outsample.learners.rules import SingleTree, rules
+        from outsample.learners.steps import unwrap
+
+        tree, names = unwrap(self.members[0].fitted, self.schema.feature_names())
+        if len(self.members) > 1 or not isinstance(tree, SingleTree):
+            raise InputError("only a single tree has rules.", "Use --choose cart or --choose c45.")
+        return rules(tree.tree(names, self.target.labels))
+
+    def scores(self, table: Table) -> Array:
+        """Calibrated outputs for a table that the schema has read."""
+        features = table.features()
+        if 0 < len(features) <= BATCH_ROWS:
+            return self._scores(features)
+        starts = range(0, len(features), BATCH_ROWS)
+        batches = (np.arange(start, min(start + BATCH_ROWS, len(features))) for start in starts)
+        nothing = np.empty((0, len(self.target.labels) or 1))
+        return np.concatenate([nothing, *(self._scores(features.take(rows)) for rows in batches)])
+
+    def outputs(self, table: Table) -> dict[str, Array]:
+        """The columns that `outsample predict` adds."""
+        scores, labels = self.scores(table), self.target.labels
+        if labels:
+            predicted = np.array(labels, object)[self.choice.decision.apply(scores)]
+            probabilities = zip(labels, scores.T, strict=True)
+            return {"predicted": predicted, **{f"probability_{k}": p for k, p in probabilities}}
+        predicted = scores[:, 0]
+        if self.radius is None:
+            return {"predicted": predicted}
+        low, high = predicted - self.radius, predicted + self.radius
+        return {"predicted": predicted, "predicted_low": low, "predicted_high": high}
+
+    def _scores(self, features: Features) -> Array:
+        rows = Rows(features)
+        raw = ((member, member.fitted.predict(rows)[0].astype(float)) for member in self.members)
+        return self.choice.combine({m.learner: m.calibration.apply(scores) for m, scores in raw})
+
+    def _read(self, rows: Source, options: ReadOptions) -> Table:
+        table = self.schema.read(rows, options)
+        for finding in table.findings:
+            warnings.warn(finding.message, stacklevel=3)
+        return table
+
+
+def ranks_within(scores: Array, queries: Array) -> Array:
+    """Each row's place in its query, from 1 for the highest score. Ties keep the rows' order."""
+    order = np.lexsort((-scores, queries))
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = 1 + np.arange(len(order)) - np.searchsorted(queries[order], queries[order])
+    return ranks

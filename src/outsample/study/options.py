@@ -1,0 +1,133 @@
+"""What `compare` can be told. docs/reference.md says what each option means."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, get_args
+
+from outsample.data.options import ReadOptions
+from outsample.data.reading import Source
+from outsample.data.roles import Roles
+from outsample.errors import InputError, listing, suggestion
+from outsample.learners.base import Effort, Learner
+from outsample.measures.catalogue import MeasureLike
+
+if TYPE_CHECKING:
+    from outsample.study.progress import Progress
+
+PLANS = ("auto", "nested", "holdout", "bootstrap")
+MOST_REPEATS = 1000
+
+_ALIASES = {
+    "metric": "measure",
+    "scoring": "measure",
+    "models": "learners",
+    "cv": "folds",
+    "n_jobs": "threads",
+    "random_state": "seed",
+    "y": "target",
+    "sample_weight": "weight",
+    "client": "scheduler",
+    "no_report": "report",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    table: Source
+    target: Any
+    _: KW_ONLY
+    task: str | None = None
+    positive: object = None
+    measure: MeasureLike | None = None
+    costs: Any = None
+    threshold: float | None = None
+    choose: str | None = None
+
+    group: Any = None
+    time: Any = None
+    weight: Any = None
+    query: Any = None
+    fold: Any = None
+    drop: str | Sequence[str] = ()
+    keep: str | Sequence[str] = ()
+    by: str | Sequence[str] = ()
+
+    kind: Mapping[str, str] | None = None
+    missing: str | Sequence[str] = ()
+    decimal: str | None = None
+    date_order: str | None = None
+    encoding: str | None = None
+    sheet: str | int | None = None
+    separator: str | None = None
+    header: int | None = None
+    keep_totals: bool = False
+
+    learners: str | Sequence[str | Learner] | None = None
+    set: Mapping[str, Any] | None = None
+    effort: Effort = "standard"
+    time_limit: float | None = None
+
+    resample: str = "auto"
+    folds: Any = None
+    repeats: int | None = None
+    test: Source | None = None
+    seal: float | None = None
+    seed: int = 0
+
+    out: str | os.PathLike[str] | None = None
+    report: bool = True
+    threads: int | None = None
+    scheduler: Any = None
+    progress: "bool | Progress" = False
+
+    def __post_init__(self) -> None:
+        _check_word("effort", self.effort, get_args(Effort))
+        _check_word("resample", self.resample, PLANS)
+        _check_whole("seed", self.seed, 0, 2**63)
+        _check_whole("threads", self.threads, 1, 10_000)
+        _check_whole("repeats", self.repeats, 1, MOST_REPEATS)
+        if isinstance(self.folds, Real | str):
+            _check_whole("folds", self.folds, 2, 100)
+        _check_number("seal", self.seal, 1, "a share of the rows, such as 0.2")
+        _check_number("threshold", self.threshold, 1, "a probability between 0 and 1")
+        _check_number("time-limit", self.time_limit, 1e9, "a number of seconds above 0")
+
+    @classmethod
+    def of(cls, *arguments: Any, **keywords: Any) -> "Options":
+        """The options, or an error that gives our name for a keyword that is unknown."""
+        known = [field.name for field in fields(cls)]
+        for name in keywords.keys() - known:
+            hint = suggestion(name, known, _ALIASES)
+            raise InputError(
+                f'there is no option "{name}".', hint or f"They are: {listing(known, 50)}"
+            )
+        return cls(*arguments, **keywords)
+
+    @property
+    def roles(self) -> Roles:
+        return Roles(**{field.name: getattr(self, field.name) for field in fields(Roles)})
+
+    @property
+    def reading(self) -> ReadOptions:
+        given = {f.name: getattr(self, f.name) for f in fields(ReadOptions) if f.name != "kinds"}
+        return ReadOptions(kinds=self.kind or {}, **given)
+
+
+def _check_word(name: str, value: str, known: Sequence[str]) -> None:
+    if value not in known:
+        hint = f"{suggestion(str(value), known)}Choose from: {listing(known)}"
+        raise InputError(f'--{name} cannot be "{value}".', hint)
+
+
+def _check_whole(name: str, value: Any, low: int, high: int) -> None:
+    if value is not None and not (isinstance(value, Integral) and low <= int(value) <= high):
+        raise InputError(
+            f"--{name} cannot be {value}.", f"Give a whole number from {low} to {high:,}."
+        )
+
+
+def _check_number(name: str, value: Any, below: float, wanted: str) -> None:
+    if value is not None and not (isinstance(value, Real) and 0 < float(value) < below):
+        raise InputError(f"--{name} cannot be {value}.", f"Give {wanted}.")

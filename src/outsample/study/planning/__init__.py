@@ -1,0 +1,1 @@
+"""Deciding, before any fit, which rows and learners a study will use."""

@@ -1,0 +1,91 @@
+"""Fitting each learner to its allowance of time and memory: race its paths, then cap its rows.
+
+All of it follows from the table's shape, so the same command gives the same study anywhere.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from outsample.learners.base import Learner, Shape
+from outsample.learners.settings import Path
+
+MEGABYTES = 1000  # for one job
+FEWEST_ROWS = 500  # a learner that cannot afford these is left out
+FEWEST_RACING_ROWS = 400
+KEPT = 1 / 3  # of the paths after each heat, which has this share of the next heat's rows
+
+
+@dataclass(frozen=True)
+class Workload:
+    """How many rows each fit of a plan trains on."""
+
+    choosing: Sequence[int]  # these fit the whole grid
+    scoring: Sequence[int]  # these fit only the chosen setting
+    races: int  # one for each distinct choice
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How one learner will be run."""
+
+    seconds: float
+    heats: tuple[int, ...] = ()  # the rows in each heat of its race
+    most_rows: int | None = None
+
+
+def allowance(shape: Shape, learner: Learner) -> float:
+    """Seconds of one core. It grows slowly with the table, so that large tables get more."""
+    return shape.by_effort(0.3, 1.0, 5.0) * learner.time_share * (8 + shape.rows / 150_000)
+
+
+def schedule(
+    learner: Learner, paths: Sequence[Path], shape: Shape, load: Workload, seconds: float
+) -> Schedule | None:
+    """The fullest way to run the learner within the allowance, if there is one."""
+
+    def price(rows: int) -> tuple[float, float]:
+        """The mean seconds, and the most memory, of one path."""
+        costs = [learner.cost(replace(shape, rows=rows), path) for path in paths]
+        return sum(c.seconds for c in costs) / len(costs), max(c.megabytes for c in costs)
+
+    def planned(most_rows: int, racing: bool) -> Schedule:
+        heats = _heats(len(paths), min(most_rows, min(load.choosing))) if racing else ()
+        total, running = 0.0, float(len(paths))
+        for rows in heats:
+            total += load.races * running * price(rows)[0]
+            running = survivors(int(running))
+        if heats and load.races > 1:  # shared jobs fit the survivors of two races
+            running = min(len(paths), 1.5 * running)
+        for sizes, count in ((load.choosing, running), (load.scoring, 1.0)):
+            total += sum(sizes.count(n) * count * price(min(n, most_rows))[0] for n in set(sizes))
+        return Schedule(total, heats, most_rows if most_rows < largest else None)
+
+    largest = max([*load.choosing, *load.scoring])
+    most_rows = largest
+    while most_rows >= min(FEWEST_ROWS, largest):
+        if price(most_rows)[1] <= MEGABYTES:
+            for racing in (False, True):
+                if (found := planned(most_rows, racing)).seconds <= seconds:
+                    return found
+        most_rows = _round_down(0.85 * most_rows)
+    return None
+
+
+def survivors(paths: int) -> int:
+    """How many paths go on from a heat."""
+    return math.ceil(paths * KEPT)
+
+
+def _heats(paths: int, rows: int) -> tuple[int, ...]:
+    heats: list[int] = []
+    while paths > 1 and rows * KEPT >= FEWEST_RACING_ROWS:
+        paths, rows = survivors(paths), int(rows * KEPT)
+        heats.insert(0, rows)
+    return tuple(heats)
+
+
+def _round_down(rows: float) -> int:
+    """To two significant figures."""
+    unit = 10 ** max(0, len(str(int(rows))) - 2)
+    return int(rows // unit * unit)

@@ -1,0 +1,160 @@
+"""From the user's options to everything that is settled before the first fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from outsample.arrays import Array
+from outsample.data.dataset import Dataset, load_dataset
+from outsample.engine.jobs import Bench, RowSet
+from outsample.engine.shape import shape_of
+from outsample.engine.threads import thread_count
+from outsample.errors import InputError, listing
+from outsample.learners.base import Shape
+from outsample.learners.steps import shape_for
+from outsample.measures.catalogue import find_measure
+from outsample.sampling.plan import Plan
+from outsample.study.choosing.families import BLEND, SIMPLEST, Rules
+from outsample.study.choosing.goal import DEFAULT_MEASURES, Goal
+from outsample.study.findings import examine, examine_test_table
+from outsample.study.labels import cost_matrix, labels_of
+from outsample.study.options import Options
+from outsample.study.planning.budget import Workload
+from outsample.study.planning.lineup import Entry, line_up, requested
+from outsample.study.planning.resampling import bench_of, resampling
+from outsample.study.planning.sealing import seal
+from outsample.study.result import LeftOut, Method
+
+FITTING_SHARE = 0.6  # of a time limit; reading, choosing and the report take the rest
+
+
+@dataclass(frozen=True)
+class Design:
+    options: Options
+    dataset: Dataset  # without the sealed rows and the columns that findings left out
+    sealed: Dataset | None
+    test: Dataset | None
+    bench: Bench
+    shape: Shape
+    goal: Goal
+    plan: Plan
+    entries: Sequence[Entry]
+    rules: Rules
+    left_out: Sequence[LeftOut]
+    method: Method
+
+
+def design(options: Options) -> Design:
+    """Read the table, look it over, and lay out the splits and the learners."""
+    request = requested(options.learners, options.set, options.choose)
+    whole = load_dataset(
+        options.table,
+        options.target,
+        task=options.task,
+        positive=options.positive,
+        roles=options.roles,
+        options=options.reading,
+    )
+    goal = _goal(whole, options)  # its errors come before any slow step
+    dataset, sealed = seal(whole, options)
+    dataset = examine(dataset, options.roles)
+    test = None
+    if options.test is not None:
+        test = _test_table(dataset, options)
+        noticed = examine_test_table(dataset.table, test.table)
+        dataset = replace(dataset, findings=(*dataset.findings, *noticed))
+    goal = replace(goal, truth=labels_of(dataset, goal.truth.costs))
+    chosen = resampling(dataset, options)
+    plan = chosen.plan
+    bench = bench_of(dataset)
+    shape = shape_of(bench, [split for splits in plan.choices for split in splits], options.effort)
+    load = _workload(plan, len(dataset))
+    threads = thread_count(options.threads)
+    core_seconds = options.time_limit and FITTING_SHARE * options.time_limit * threads
+    entries, left_out = line_up(request, dataset.target.task, shape, load, core_seconds)
+    check_rivals([entry.name for entry in entries], request.rules, left_out)
+    method = Method(
+        plan=plan.name,
+        description=chosen.description,
+        reason=chosen.reason,
+        folds=chosen.folds,
+        repeats=len(plan.repeats),
+        effort=options.effort,
+        seed=int(options.seed),
+        learners={entry.name: len(entry.grid) for entry in entries},
+        training_sets=len(load.choosing) + len(load.scoring),
+        remarks=_remarks(entries, shape),
+        expected_seconds=sum(entry.schedule.seconds for entry in entries) / threads,
+        sealed_rows=len(sealed) if sealed else 0,
+    )
+    return Design(
+        options,
+        dataset,
+        sealed,
+        test,
+        bench,
+        shape,
+        goal,
+        plan,
+        entries,
+        request.rules,
+        left_out,
+        method,
+    )
+
+
+def check_rivals(names: Sequence[str], rules: Rules, left_out: Sequence[LeftOut]) -> None:
+    """Stop if no learner that may win is left."""
+    wanted = rules.eligible if rules.insisted in (None, BLEND, SIMPLEST) else {rules.insisted}
+    if not wanted & set(names):
+        reasons = "\n  ".join(str(each) for each in left_out if each.learner in wanted)
+        raise InputError(f"no model is left to choose from {listing(sorted(wanted))}.", reasons)
+
+
+def _goal(dataset: Dataset, options: Options) -> Goal:
+    target = dataset.target
+    costs = cost_matrix(options.costs, target)
+    if target.task == "rank" and dataset.queries is None:
+        raise InputError(
+            "ranking needs to know which rows are ranked together.", "Add --query COL."
+        )
+    if options.threshold is not None and len(target.labels) != 2:
+        raise InputError("--threshold is for a target with two classes.", "For more, use --cost.")
+    default = DEFAULT_MEASURES[target.task] if costs is None else "cost"
+    measure = find_measure(
+        options.measure or default, target.task, target.classes if target.labels else None
+    )
+    if measure.name == "cost" and costs is None:
+        raise InputError(
+            "the measure is cost, but no costs were given.", "Add --cost TRUE PREDICTED AMOUNT."
+        )
+    return Goal(measure, labels_of(dataset, costs), options.threshold)
+
+
+def _test_table(dataset: Dataset, options: Options) -> Dataset:
+    if isinstance(options.test, tuple):  # X and y
+        return dataset.schema.read_labelled(options.test[0], options.reading, options.test[1])
+    return dataset.schema.read_labelled(options.test, options.reading)
+
+
+def _workload(plan: Plan, rows: int) -> Workload:
+    def sizes(trains: Sequence[Array]) -> dict[str, int]:
+        return {RowSet(train).key: len(train) for train in trains}
+
+    choosing = sizes([split.train for splits in plan.choices for split in splits])
+    outer = sizes([each.outer.train for each in plan.rounds])
+    scoring = [size for key, size in outer.items() if key not in choosing]
+    races = len({max(splits, key=lambda split: len(split.train)) for splits in plan.choices})
+    return Workload(list(choosing.values()), [*scoring, rows], races)
+
+
+def _remarks(entries: Sequence[Entry], shape: Shape) -> tuple[str, ...]:
+    remarks = []
+    if racing := [entry.name for entry in entries if entry.schedule.heats]:
+        remarks.append(f"Settings are raced on growing samples for {listing(racing, 20)}.")
+    if capped := [f"{e.name} {e.schedule.most_rows:,}" for e in entries if e.schedule.most_rows]:
+        remarks.append(f"To save time, training rows are capped: {listing(capped, 20)}.")
+    for entry in entries:
+        rows = min(shape.rows, entry.schedule.most_rows or shape.rows)
+        if remark := entry.learner.remark(replace(shape_for(entry.learner, shape), rows=rows)):
+            remarks.append(f"{entry.name}: {remark}")
+    return tuple(remarks)

@@ -1,0 +1,155 @@
+"""Which learners enter a study, with which settings, and which are left out and why."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from outsample.errors import InputError, listing
+from outsample.learners.base import Learner, Shape
+from outsample.learners.catalogue import CATALOGUE, learner_class
+from outsample.learners.settings import Path, Setting
+from outsample.learners.steps import shape_for
+from outsample.study.choosing.families import BLEND, SIMPLEST, Rules
+from outsample.study.planning.budget import Schedule, Workload, allowance, schedule
+from outsample.study.result import LeftOut
+
+BASELINE = "baseline"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A learner as it enters a study."""
+
+    learner: Learner
+    grid: Sequence[Setting]
+    paths: Sequence[Path]
+    schedule: Schedule
+
+    @property
+    def name(self) -> str:
+        return self.learner.name
+
+
+@dataclass(frozen=True)
+class Request:
+    """The learners that were asked for, simplest first, checked before any table is read."""
+
+    learners: Sequence[Learner]
+    named: frozenset[str]  # these enter whether or not they would by default
+    rules: Rules
+
+
+def requested(
+    learners: Sequence[str | Learner] | str | None,
+    settings: Mapping[str, Any] | None,
+    choose: str | None,
+) -> Request:
+    """Make sense of `--learners`, `--set` and `--choose`."""
+    listed = _listed(learners)
+    singles = [each for each in listed if each != BLEND]
+    by_name: dict[str, Learner] = {}
+    for each in singles or CATALOGUE:
+        learner = learner_class(each)() if isinstance(each, str) else each
+        if learner.name in by_name and not isinstance(each, str):
+            raise InputError(
+                f'two learners are called "{learner.name}".',
+                "Give one learner a list of values to tune over, or give each its own name.",
+            )
+        by_name.setdefault(learner.name, learner)
+    eligible = {*by_name, *([BLEND] if BLEND in listed or not singles else [])}
+    named = set(by_name if singles else ())
+    by_name.setdefault(BASELINE, learner_class(BASELINE)())
+    for key, values in (settings or {}).items():
+        name, _, parameter = key.partition(".")
+        _check_entered(name, by_name, f"--set {key}")
+        by_name[name] = by_name[name].with_values(**{parameter: values})
+        named.add(name)
+    if choose in (BLEND, SIMPLEST):
+        eligible |= {BLEND} & {choose}
+    elif choose is not None:
+        _check_entered(choose, by_name, f"--choose {choose}")
+        named.add(choose)
+    order = [
+        *(name for name in CATALOGUE if name in by_name),
+        *(n for n in by_name if n not in CATALOGUE),
+    ]
+    return Request(
+        [by_name[name] for name in order], frozenset(named), Rules(frozenset(eligible), choose)
+    )
+
+
+def line_up(
+    request: Request, task: str, shape: Shape, load: Workload, core_seconds: float | None
+) -> tuple[list[Entry], list[LeftOut]]:
+    """The entries, and what is left out. `core_seconds` is what a time limit leaves for fitting."""
+    left_out: list[LeftOut] = []
+    grids: dict[Learner, list[Setting]] = {}
+    for learner in request.learners:
+        usual = not learner.unsuited(task) and learner.by_default(shape_for(learner, shape))
+        if not usual and learner.name not in request.named:
+            continue
+        if reason := learner.unsuited(task, shape.weighted):
+            left_out.append(LeftOut(learner.name, reason))
+        elif grid := _usable(learner, shape_for(learner, shape), left_out):
+            grids[learner] = grid
+
+    def entries(scale: float) -> list[Entry | LeftOut]:
+        return [
+            _entry(each, grid, shape_for(each, shape), load, scale) for each, grid in grids.items()
+        ]
+
+    scale = 1.0
+    while core_seconds is not None and scale > 0.01:
+        if sum(e.schedule.seconds for e in entries(scale) if isinstance(e, Entry)) <= core_seconds:
+            break
+        scale *= 0.7
+    planned = entries(scale)
+    left_out += [each for each in planned if isinstance(each, LeftOut)]
+    return [each for each in planned if isinstance(each, Entry)], left_out
+
+
+def _entry(
+    learner: Learner, grid: list[Setting], shape: Shape, load: Workload, scale: float
+) -> Entry | LeftOut:
+    paths = learner.paths(grid)
+    if learner.name == BASELINE or not learner.ours:
+        seconds = sum(learner.cost(shape, path).seconds for path in paths) * len(load.choosing)
+        return Entry(learner, grid, paths, Schedule(seconds))
+    found = schedule(learner, paths, shape, load, scale * allowance(shape, learner))
+    if found is None:
+        more = "a longer --time-limit" if scale < 1 else "more --effort or a smaller grid"
+        return LeftOut(learner.name, f"it is too slow on a table of this shape; it needs {more}")
+    return Entry(learner, grid, paths, found)
+
+
+def _usable(learner: Learner, shape: Shape, left_out: list[LeftOut]) -> list[Setting]:
+    grid = learner.grid(shape)
+    refused = learner.objections(grid, shape)
+    left_out += LeftOut.of_settings(learner.name, grid, refused)
+    return [setting for member, setting in enumerate(grid) if member not in refused]
+
+
+def _listed(learners: Sequence[str | Learner] | str | None) -> list[str | Learner]:
+    if isinstance(learners, str | Learner):
+        learners = [learners]
+    listed: list[str | Learner] = []
+    for each in learners or ():
+        if isinstance(each, str):
+            listed += [name.strip().casefold() for name in each.split(",") if name.strip()]
+        elif isinstance(each, Learner):
+            listed.append(each)
+        else:
+            raise InputError(
+                f"{each!r} is not a learner.",
+                "Give a name, a learner such as KNN(), or outsample.learners.Sklearn(estimator).",
+            )
+    return listed
+
+
+def _check_entered(name: str, learners: Mapping[str, Learner], option: str) -> None:
+    if name not in learners:
+        learner_class(name)  # a misspelt name gets its own error
+        raise InputError(
+            f"{option} names a learner that is not in the study.",
+            f"Add {name} to --learners, which has: {listing(learners)}",
+        )

@@ -1,0 +1,31 @@
+"""Setting rows aside that nothing is fitted or chosen on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from outsample.data.dataset import FEWEST_ROWS, Dataset
+from outsample.errors import InputError
+from outsample.sampling.folds import set_aside
+from outsample.study.findings import likely_groups
+from outsample.study.options import Options
+from outsample.study.planning.resampling import population_of
+
+
+def seal(dataset: Dataset, options: Options) -> tuple[Dataset, Dataset | None]:
+    """The rows to work with, and the sealed ones. No label has a say in which are which."""
+    if options.seal is None:
+        return dataset, None
+    population = replace(population_of(dataset), strata=np.zeros(len(dataset), np.int64))
+    found = None
+    if population.groups is None and population.time is None:
+        found = likely_groups(dataset.table, options.roles)
+        population = replace(population, groups=found)
+    split = set_aside(population, options.seal, np.random.default_rng([options.seed, 1]))
+    if len(split.train) < FEWEST_ROWS or not len(split.test):
+        raise InputError(
+            f"--seal {options.seal} seals {len(split.test)} of the {len(dataset)} rows.",
+            f"It must seal at least one, and leave at least {FEWEST_ROWS}.",
+        )
+    sealed = dataset if found is None else replace(dataset, groups=found)
+    return dataset.take(split.train), sealed.take(split.test)

@@ -1,0 +1,47 @@
+"""Dropping the weaker paths on small samples, before the costly fits."""
+
+from collections.abc import Sequence
+
+from outsample.engine.ledger import Ledger
+from outsample.learners.settings import Path
+from outsample.sampling.folds import sample
+from outsample.sampling.plan import Split
+from outsample.study.choosing.goal import Goal
+from outsample.study.choosing.settings import best_of, judge
+from outsample.study.planning.budget import survivors
+from outsample.study.planning.lineup import Entry
+
+JUDGED_ROWS = 10_000
+
+
+def race(
+    entry: Entry, choices: Sequence[Sequence[Split]], goal: Goal, ledger: Ledger
+) -> list[list[Path]]:
+    """The paths left for each choice. A race sees only the rows that its choice may see."""
+    strata, seed = ledger.workers.bench.strata, ledger.seed
+    courses = [max(splits, key=lambda split: len(split.train)) for splits in choices]
+    running = {course: list(entry.paths) for course in courses}
+
+    def best_loss(path: Path, heat: Split) -> float:
+        scores, truth = ledger.scores(path, [heat]), goal.truth_on([heat])
+        working = [at for at, member in enumerate(path.members) if member not in ledger.failures]
+        members = [path.members[at] for at in working]
+        candidates = judge(members, scores[working], entry.learner.votes, truth, goal)
+        return goal.loss(best_of(candidates, goal).value)
+
+    def ahead(course: Split) -> list[Path]:
+        paths = [path for path in running[course] if ledger.works(path)]
+        ranked = sorted(paths, key=lambda path: best_loss(path, heats[course]))
+        return ranked[: survivors(len(running[course]))]
+
+    for rows in entry.schedule.heats:
+        heats = {
+            course: Split(
+                sample(course.train, strata, rows, seed),
+                sample(course.test, strata, JUDGED_ROWS, seed),
+            )
+            for course in running
+        }
+        ledger.fetch((path, heats[course]) for course, paths in running.items() for path in paths)
+        running = dict(zip(running, ledger.workers.map(ahead, running), strict=True))
+    return [running[course] for course in courses]

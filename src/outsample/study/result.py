@@ -1,0 +1,141 @@
+"""Everything that a finished study says. Reports are made from this alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from outsample.arrays import Array
+from outsample.data.schema import Schema
+from outsample.data.target import Target
+from outsample.finding import Finding
+from outsample.inference.assessment import Assessment
+from outsample.inference.estimates import Estimate
+from outsample.learners.settings import Setting, describe
+from outsample.measures.predictions import Predictions
+from outsample.storable import storable
+
+if TYPE_CHECKING:
+    from outsample.study.explaining import Explanation
+
+
+@storable
+@dataclass(frozen=True)
+class LeftOut:
+    """A learner, or one of its settings, that took no part."""
+
+    learner: str
+    reason: str
+    settings: Setting | None = None
+
+    @classmethod
+    def of_settings(
+        cls, learner: str, grid: Sequence[Setting], reasons: Mapping[int, str]
+    ) -> list["LeftOut"]:
+        """One entry for each setting that is out, or for each reason if they all are."""
+        if len(reasons) == len(grid):
+            return [cls(learner, reason) for reason in list(dict.fromkeys(reasons.values()))[:3]]
+        return [cls(learner, reasons[member], grid[member]) for member in sorted(reasons)]
+
+    def __str__(self) -> str:
+        which = f" with {describe(self.settings)}" if self.settings else ""
+        return f"{self.learner}{which}: {self.reason}"
+
+
+@storable
+@dataclass(frozen=True)
+class Method:
+    """How a study is done. All of it is known before the first fit."""
+
+    plan: str  # nested, holdout, bootstrap or time
+    description: str
+    reason: str  # reads after "because"
+    folds: int
+    repeats: int
+    effort: str
+    seed: int
+    learners: Mapping[str, int]  # how many settings each has
+    training_sets: int
+    remarks: tuple[str, ...]  # races, caps and approximations
+    expected_seconds: float
+    sealed_rows: int = 0
+
+
+@storable
+@dataclass(frozen=True)
+class Trial:
+    """One setting's value of the study's measure: a point on the complexity curves."""
+
+    settings: Setting
+    held_out: float
+    training: float
+
+
+@storable
+@dataclass(frozen=True)
+class Standing:
+    """A row of the leaderboard: the nested estimate of always choosing this family."""
+
+    learner: str
+    settings: Setting  # for a blend, its members' weights
+    estimates: Mapping[str, Estimate]
+    tied_with_best: bool
+    seconds: float
+    trials: tuple[Trial, ...] = ()
+
+
+@storable
+@dataclass(frozen=True)
+class Chosen:
+    """The model that was saved."""
+
+    learner: str
+    settings: Setting
+    threshold: float | None
+    asked: str | None  # what --choose said
+    best_single: str  # the same as `learner`, unless that is a blend or was asked for
+    lead: Estimate | None  # of a blend over the best single learner
+
+
+@storable
+@dataclass(frozen=True)
+class LearningPoint:
+    """The best single learner's value of the study's measure, trained on this many rows."""
+
+    rows: int
+    held_out: Estimate
+    training: float
+
+
+@storable
+@dataclass(frozen=True)
+class Result:
+    source: str
+    schema: Schema
+    rows: int
+    measure: str
+    greater_is_better: bool
+    method: Method
+    chosen: Chosen
+    assessment: Assessment  # the headline: from the test table if there was one
+    leaderboard: tuple[Standing, ...]  # best first
+    beats_baseline: bool
+    left_out: tuple[LeftOut, ...]
+    findings: tuple[Finding, ...]
+    held_out: Predictions  # each row by a model that was chosen and fitted without it
+    row_numbers: Array  # of those rows in the file
+    learning_curve: tuple[LearningPoint, ...]
+    seconds: float
+    command: str  # that repeats the study
+    versions: Mapping[str, str] = field(default_factory=dict)
+    tested: Predictions | None = None  # the test table's rows
+    resampled: Assessment | None = None  # the estimate without the test table
+    explanation: "Explanation | None" = None
+
+    @property
+    def target(self) -> Target:
+        assert self.schema.target is not None
+        return self.schema.target
+
+    def standing(self, learner: str) -> Standing:
+        """A learner's row of the leaderboard."""
+        return next(row for row in self.leaderboard if row.learner == learner)

@@ -1,0 +1,35 @@
+"""Where a study keeps its finished work, and what makes that work its own."""
+
+import contextlib
+import functools
+from pathlib import Path
+
+from outsample.engine.jobs import digest
+from outsample.engine.store import Store
+from outsample.errors import InputError
+from outsample.study.planning.design import Design
+from outsample.study.storage import data_folder
+
+WORK = "work"
+
+
+def store_for(design: Design, folder: Path) -> Store:
+    """Work goes to a hidden folder beside the study's, and into the study when that is saved."""
+    earlier = None
+    with contextlib.suppress(InputError):
+        earlier = data_folder(folder) / WORK
+    bench, features = design.bench, design.bench.features
+    block = features.sparse
+    sparse = () if block is None else (block.shape, block.indptr, block.indices, block.data)
+    fingerprint = digest(
+        *(_release(), features.names, features.numbers, features.codes, *features.texts, *sparse),
+        *(bench.target, bench.classes, bench.weights, bench.groups, bench.queries),
+    )
+    folder = folder.resolve()
+    return Store(folder.with_name(f".{folder.name}.unfinished"), earlier, fingerprint)
+
+
+@functools.cache
+def _release() -> str:
+    """The source itself, since an install from git changes without a new version number."""
+    return digest(*(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))))

@@ -1,0 +1,84 @@
+"""Scoring the saved model on rows that it has never seen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.dataset import Dataset
+from outsample.data.target import Target
+from outsample.engine.jobs import digest
+from outsample.finding import Finding
+from outsample.inference.assessment import Assessment
+from outsample.inference.estimates import Estimate
+from outsample.measures.predictions import Predictions
+from outsample.storable import storable
+from outsample.study.document import findings_json, opening_json
+from outsample.study.labels import labels_of
+from outsample.study.model import Model
+
+
+@storable
+@dataclass(frozen=True)
+class Exam:
+    """A model's predictions for labelled rows. For sealed rows, this is all that is stored."""
+
+    source: str
+    target: Target  # with any class that training never saw
+    predictions: Predictions
+    row_numbers: Array
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """The same rows have the same key whatever the model, so looks at them add up."""
+        return digest(self.target.name, self.row_numbers, self.predictions.truth)
+
+
+@dataclass(frozen=True)
+class Tested:
+    """What `outsample test` reports."""
+
+    exam: Exam
+    assessment: Assessment
+    looks: int  # at these rows, this one included
+    sealed: bool
+    expected: Assessment  # what the study estimated
+    measure: str
+
+    @property
+    def estimate(self) -> Mapping[str, Estimate]:
+        return self.assessment.estimates
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        if self.looks < 2:
+            return self.exam.findings
+        message = (
+            f"This is look {self.looks} at these rows. If an earlier look guided any change, "
+            "the score is now too kind."
+        )
+        return (Finding("repeated_look", message, serious=True), *self.exam.findings)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **opening_json(self.exam.target, len(self.exam.predictions), self.measure),
+            **self.assessment.to_json(),
+            "looks": self.looks,
+            "findings": findings_json(self.findings),
+        }
+
+
+def examined(model: Model, dataset: Dataset, costs: Array | None) -> Exam:
+    """Predict a dataset that the model's schema has read."""
+    truth = labels_of(dataset, costs)
+    scores = model.scores(dataset.table)
+    predictions = model.choice.decision.beside(scores, truth)
+    if truth.classes > scores.shape[1]:
+        unseen = np.zeros((len(scores), truth.classes - scores.shape[1]))
+        predictions = replace(predictions, scores=np.hstack([scores, unseen]))
+    return Exam(
+        dataset.table.source, dataset.target, predictions, dataset.row_numbers, dataset.findings
+    )
