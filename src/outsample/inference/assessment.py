@@ -6,26 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from outsample.arrays import Array
 from outsample.inference.estimates import Estimate, Evidence, nested_estimate, standard_estimate
 from outsample.measures.base import Measure
 from outsample.measures.catalogue import measures_for
+from outsample.measures.confusion import Confusion
 from outsample.measures.predictions import Predictions
 from outsample.storable import storable
-
-
-@storable
-@dataclass(frozen=True)
-class Confusion:
-    """Rows by true label (down) and predicted label (across); with repeats, the mean over them."""
-
-    labels: tuple[str, ...]
-    counts: Array
-
-    def to_json(self) -> dict[str, Any]:
-        whole = (self.counts == self.counts.round()).all() and self.counts.max() < 2**53
-        counts = (self.counts.astype(int) if whole else self.counts).tolist()
-        return {"rows": "true", "columns": "predicted", "labels": [*self.labels], "counts": counts}
 
 
 @storable

@@ -81,7 +81,7 @@ def _estimate(measure: Measure, repeats: Sequence[Evidence], chosen: bool) -> Es
     span = replace(_span(measure, value, usable), chosen=chosen)
     limits = [measure.limits(repeat.nested, span) for repeat, _ in usable]
     low, high = map(fmean, zip(*limits, strict=True))
-    if not math.isfinite(high - low):
+    if not 1e-12 * abs(value) < high - low < math.inf:
         return Estimate(value, reason="these rows show no spread to base an interval on")
     return Estimate(value, min(low, value), max(high, value), reason)
 

@@ -19,7 +19,6 @@ from outsample.inference.spread import (
 )
 from outsample.measures.base import Measure, Reading
 from outsample.measures.curves import AUC
-from outsample.measures.labels import ACCURACY
 from outsample.measures.limits import Span
 from outsample.measures.losses import COST, MSE
 from outsample.measures.predictions import Predictions
@@ -38,7 +37,7 @@ class Difference:
     p: float | None
 
 
-class _Model:
+class Contender:
     """A model's readings, one for each repeat."""
 
     def __init__(self, measure: Measure, repeats: Repeats) -> None:
@@ -59,7 +58,7 @@ class _Model:
         resampled = len(self.repeats) > 1 or (folds is not None and folds.min() < folds.max())
         return (CROSS_VALIDATED if resampled else 1.0) * share_scored(self.repeats)
 
-    def less(self, other: "_Model") -> Difference:
+    def less(self, other: "Contender") -> Difference:
         gaps = [_gap(*pair) for pair in zip(self.readings, other.readings, strict=True)]
         pairs = zip((repeat.nested for repeat in self.repeats), gaps, strict=True)
         defined = [(rows, gap) for rows, gap in pairs if math.isfinite(gap.value)]
@@ -95,20 +94,14 @@ def _gap(a: Reading, b: Reading) -> Reading:
 
 def difference(measure: Measure, a: Repeats, b: Repeats) -> Difference:
     """The measure of `a` less that of `b`. For AUC this is DeLong's test."""
-    return _Model(measure, a).less(_Model(measure, b))
+    return Contender(measure, a).less(Contender(measure, b))
 
 
 def mcnemar(a: Predictions, b: Predictions) -> Difference:
-    """The accuracy of `a` less that of `b`, with McNemar's exact test.
-
-    That test needs independent rows of equal weight. Otherwise the general paired test is used.
-    """
+    """The accuracy of `a` less that of `b`, with McNemar's exact test. It needs `plain_rows`."""
     from scipy.special import bdtr
 
-    general = difference(ACCURACY, [a], [b])
-    if a.units is not None or (a.weights is not None and np.ptp(a.weights) > 0):
-        return general
-    only_a, only_b = discordant(a, b)
+    only_a, only_b = _discordant(a, b)
     p = min(1.0, 2 * float(bdtr(min(only_a, only_b), only_a + only_b, 0.5)))
     # Agresti and Min's interval: half a row in each cell keeps it open when few rows differ.
     rows, value = len(a) + 2, (only_a - only_b) / len(a)
@@ -118,7 +111,13 @@ def mcnemar(a: Predictions, b: Predictions) -> Difference:
     return Difference(Estimate(value, min(low, value), max(high, value)), p)
 
 
-def discordant(a: Predictions, b: Predictions) -> tuple[int, int]:
+def plain_rows(predictions: Predictions) -> bool:
+    """Whether the rows are independent and weigh the same."""
+    weights = predictions.weights
+    return predictions.units is None and (weights is None or not np.ptp(weights))
+
+
+def _discordant(a: Predictions, b: Predictions) -> tuple[int, int]:
     """How many rows only `a` gets right, and how many only `b`."""
     right_a, right_b = a.predicted == a.truth, b.predicted == b.truth
     return int(np.count_nonzero(right_a & ~right_b)), int(np.count_nonzero(right_b & ~right_a))
@@ -130,11 +129,11 @@ def tied_with_best(measure: Measure, models: Mapping[str, Repeats]) -> dict[str,
     Bonferroni's correction allows for how many were compared, so the truly best model is among
     them at least 95% of the time.
     """
-    read = {name: _Model(measure, repeats) for name, repeats in models.items()}
+    read = {name: Contender(measure, repeats) for name, repeats in models.items()}
     best = max(read.values(), key=lambda model: model.merit)
     level = (1 - LEVEL) / max(1, len(read) - 1)
 
-    def tied(model: _Model) -> bool:
+    def tied(model: Contender) -> bool:
         if model.merit == -math.inf:
             return best.merit == -math.inf
         p = model.less(best).p
@@ -154,7 +153,7 @@ def beats_baseline(model: Repeats, baseline: Repeats, measure: Measure | None = 
     """Whether the model is better than the baseline by more than chance would make it."""
     first = model[0].nested if isinstance(model[0], Evidence) else model[0]
     measure = measure or baseline_measure(first)
-    ours, theirs = _Model(measure, model), _Model(measure, baseline)
+    ours, theirs = Contender(measure, model), Contender(measure, baseline)
     p = ours.less(theirs).p
     if p is None or p >= 1 - LEVEL or ours.merit <= theirs.merit:
         return False

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from outsample.arrays import Array
 from outsample.measures.base import Reading
 from outsample.measures.predictions import Predictions
@@ -18,10 +16,10 @@ CROSS_VALIDATED = 1.5
 def variance(predictions: Predictions, influence: Array | None) -> float:
     """The variance of a figure with these influences. Rows of one unit move together."""
     assert influence is not None
+    totals = predictions.by_unit(influence)
     if predictions.units is None:
-        return float(influence @ influence)
-    totals = np.bincount(predictions.units, influence)
-    units = max(2.0, predictions.effective_size(grouped=True))
+        return float(totals @ totals)
+    units = max(2.0, predictions.effective_units)
     return float(totals @ totals) * units / (units - 1)
 
 
@@ -31,7 +29,7 @@ def freedom(predictions: Predictions, reading: Reading) -> float:
         return 0.0
     if predictions.classes and predictions.units is None and reading.units is None:
         return math.inf  # Wilson's and DeLong's intervals
-    units = min(predictions.effective_size(grouped=True), reading.units or math.inf)
+    units = min(predictions.effective_units, reading.units or math.inf)
     return max(1.0, units - 1) if units > 1 + 1e-9 else 0.0
 
 

@@ -68,6 +68,8 @@ def find_measure(wanted: MeasureLike, task: str, labels: Array | None = None) ->
     """The measure with this name, or a function as one. A function gets classes as `labels`."""
     if isinstance(wanted, str):
         return _named(wanted, task)
+    if getattr(wanted, "__module__", None) == "outsample.measures.functions":
+        return _named(getattr(wanted, "__name__", "").removesuffix("_at"), task)
     if callable(wanted):
         wanted = custom(wanted)
     if isinstance(wanted, Custom):

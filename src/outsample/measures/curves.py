@@ -87,8 +87,8 @@ class RocArea(Area):
         return area, (of_negative - area) / negatives, (of_positive - area) / positives
 
     def limits(self, predictions: Predictions, span: Span) -> Limits:
-        if not span.chosen and not span.flat:
-            return normal_limits(span, 0.0, 1.0)
+        if predictions.classes == 2 and not span.chosen and not span.flat:
+            return normal_limits(span, 0.0, 1.0)  # DeLong's
         sizes = _class_sizes(predictions, span)
         per_pair = sum(1 / (ours * rest) for ours, rest in sizes) / len(sizes) ** 2
         per_row = sum(max(0, (ours + rest) / 2 - 1) / (ours * rest) for ours, rest in sizes)

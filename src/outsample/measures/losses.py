@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
@@ -45,28 +46,34 @@ def _cost_matrix(rows: Predictions) -> Array:
     return 1 - np.eye(rows.classes) if rows.costs is None else np.asarray(rows.costs, np.float64)
 
 
-def _confidence(rows: Predictions) -> Array:
-    """The probability of the likeliest class, for enough rows to take a mean over."""
-    top = rows.class_scores[:: 1 + len(rows) // 10_000].max(axis=1)
-    return np.asarray(np.clip(top, 1e-6, 1 - 1e-6), np.float64)
+def _mean_over_confidence(rows: Predictions, function: Callable[[Array], Array]) -> float:
+    """The mean of a function of the likeliest class's probability."""
+    top = reduce(np.maximum, rows.class_scores.T)  # quicker than a maximum along short rows
+    return rows.mean(function(np.clip(top, 1e-6, 1 - 1e-6)))
 
 
 def _log_loss_of_a_mistake(rows: Predictions) -> float:
-    top = _confidence(rows)
-    return min(4.0, float(np.abs(np.log(top / (1 - top))).mean()))
+    return min(4.0, _mean_over_confidence(rows, lambda top: np.abs(np.log(top / (1 - top)))))
 
 
 def _brier_of_a_mistake(rows: Predictions) -> float:
-    return float(np.abs(2 * _confidence(rows) - 1).mean()) * (1 if rows.classes == 2 else 2)
+    scale = 1 if rows.classes == 2 else 2
+    return scale * _mean_over_confidence(rows, lambda top: np.abs(2 * top - 1))
 
 
 def _cost_of_a_mistake(rows: Predictions) -> float:
     return float(np.ptp(_cost_matrix(rows)))
 
 
-def _jump_from_skew(influence: Array | None) -> float:
+def _influence(measure: Measure, rows: Predictions) -> Array:
+    influence = measure.read(rows).influence
+    assert influence is not None  # limits are asked for only where there is an interval
+    return influence
+
+
+def _jump_from_skew(influence: Array) -> float:
     """A sample with a long tail has probably missed a longer one."""
-    if influence is None or not influence.any():
+    if not influence.any():
         return 0.0
     scale = float(np.abs(influence).max())
     squares = np.square(influence / scale)
@@ -96,8 +103,11 @@ class MeanLoss(Measure):
 
     def limits(self, predictions: Predictions, span: Span) -> Limits:
         if self.mistake is None:
-            return loss_limits(span, _jump_from_skew(self.read(predictions).influence))
+            influence = predictions.by_unit(_influence(self, predictions))
+            return loss_limits(span, _jump_from_skew(influence))
         size = predictions.effective_size(grouped=span.flat)
+        if predictions.units is not None and not span.flat:  # rows of a group go wrong together
+            size *= min(1.0, np.square(_influence(self, predictions)).sum() / span.variance)
         return loss_limits(span, self.mistake(predictions) / size)
 
 
@@ -144,8 +154,7 @@ class Explained(Measure):
         return Reading(1 - left, gaps.influence, gaps.reason)
 
     def limits(self, predictions: Predictions, span: Span) -> Limits:
-        influence = self.read(predictions).influence
-        assert influence is not None
+        influence = predictions.by_unit(_influence(self, predictions))
         low, high = loss_limits(span.through(lambda r2: 1 - r2, 1), _jump_from_skew(-influence))
         return 1 - high, 1 - low
 

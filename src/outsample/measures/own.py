@@ -57,7 +57,7 @@ class Custom(Measure):
         return Reading(value, influence, units=len(blocks))
 
     def limits(self, predictions: Predictions, span: Span) -> Limits:
-        return (math.nan, math.nan) if span.flat else normal_limits(span)
+        return normal_limits(span)
 
     def _value_if_any(self, predictions: Predictions) -> float:
         try:

@@ -83,15 +83,22 @@ class Predictions:
             return float(values.sum(dtype=np.float64)) / len(values)
         return float(values @ self.shares)
 
+    def by_unit(self, values: Array) -> Array:
+        """The sum of the values within each independent unit."""
+        return values if self.units is None else np.bincount(self.units, values)
+
     def effective_size(self, among: Array | None = None, *, grouped: bool = False) -> float:
         """How many equally weighted rows, or units, these rows are worth (Kish)."""
-        units = self.units if grouped else None
-        if self.weights is None and units is None:
+        if self.weights is None and (self.units is None or not grouped):
             return len(self) if among is None else int(np.count_nonzero(among))
         shares = np.broadcast_to(self.shares if among is None else self.shares * among, len(self))
-        if units is not None:
-            shares = np.bincount(units, shares)
+        if grouped:
+            shares = self.by_unit(shares)
         return float(shares.sum() ** 2 / (shares @ shares)) if shares.any() else 0.0
+
+    @cached_property
+    def effective_units(self) -> float:
+        return self.effective_size(grouped=True)
 
     def take(self, rows: Array) -> "Predictions":
         """These rows, in this order."""

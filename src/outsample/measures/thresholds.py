@@ -40,7 +40,8 @@ def best_threshold(measure: Measure, predictions: Predictions) -> float:
     lowest = distinct[-1] / 2 if distinct[-1] > 0 else distinct[-1] - 1e-9
     # Threshold i calls the first i steps positive.
     thresholds = np.r_[max(distinct[0], (1 + distinct[0]) / 2), distinct[1:], lowest]
-    thresholds[1:-1] += (distinct[:-1] - distinct[1:]) / 2
+    middles = (distinct[:-1] + distinct[1:]) / 2
+    thresholds[1:-1] = np.where(middles < distinct[:-1], middles, distinct[1:])  # against rounding
     if isinstance(measure, LabelMeasure):
         values = measure.of_counts(_counts_at_each(steps), 1)
     else:

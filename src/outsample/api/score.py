@@ -1,0 +1,76 @@
+"""`outsample.score`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from outsample.data.answers import Answers, read_answers
+from outsample.data.options import ReadOptions
+from outsample.data.reading import Source, read_grid
+from outsample.data.roles import Roles
+from outsample.errors import InputError
+from outsample.measures.catalogue import MeasureLike
+from outsample.study.scoring import Scorecard, judge
+
+
+def score(
+    table: Source,
+    truth: str,
+    predicted: str | Sequence[str] = (),
+    score: str | Sequence[str] = (),
+    *,
+    task: str | None = None,
+    positive: Any = None,
+    measure: MeasureLike | Sequence[MeasureLike] = (),
+    costs: Mapping[tuple[Any, Any], float] | None = None,
+    threshold: float | None = None,
+    weight: Any = None,
+    group: Any = None,
+    query: Any = None,
+    **reading: Any,
+) -> Scorecard:
+    """Judge predictions made by anything else: every measure with its interval, and paired tests.
+
+    `predicted` names columns of labels or numbers. `score` names columns of the positive class's
+    probability or any other score; for many classes, one column for each, which `"p_*"` selects.
+    `measure` adds to the usual measures. Other keywords, such as `decimal`, say how to read a file.
+
+    >>> table = {"ill": [1, 0, 1, 0, 0], "risk": [0.9, 0.2, 0.4, 0.6, 0.1]}
+    >>> round(score(table, truth="ill", score="risk").models["risk"].estimate["auc"].value, 3)
+    0.833
+    """
+    options = ReadOptions(**reading)
+    grid = read_grid(table, options)
+    labels, scores = _columns(predicted, grid.names), _columns(score, grid.names)
+    if not labels and not scores:
+        hint = "Give --predicted COL for labels or numbers, or --score COL for probabilities."
+        raise InputError("No column of predictions is named.", hint)
+    roles = Roles(weight=weight, group=group, query=query)
+    answers = read_answers(
+        grid, truth, labels, scores, task=task, positive=positive, roles=roles, options=options
+    )
+    _check_labels(answers)
+    also = measure if isinstance(measure, Sequence) and not isinstance(measure, str) else [measure]
+    return judge(answers, costs=costs, threshold=threshold, also=also)
+
+
+def _columns(given: str | Sequence[str] | None, names: Sequence[str]) -> list[str]:
+    """The names, where one that ends in * stands for every column that starts so."""
+    columns = []
+    for name in map(str, [given] if isinstance(given, str | int) else given or ()):
+        pattern = name.endswith("*") and name not in names
+        columns += [known for known in names if pattern and known.startswith(name[:-1])] or [name]
+    return list(dict.fromkeys(columns))
+
+
+def _check_labels(answers: Answers) -> None:
+    """Catch probabilities given as labels, which would score 0 and look like a result."""
+    if answers.target.task != "classify":
+        return
+    true = set(answers.y.tolist())
+    for name, codes in answers.predicted.items():
+        strangers = {answers.target.labels[code] for code in set(codes.tolist()) - true - {-1}}
+        if sum(label.startswith(("0.", "0,", "-0.")) for label in strangers) > 1:
+            raise InputError(
+                f'"{name}" holds fractions, which are not labels of "{answers.target.name}".',
+                f'If they are probabilities, give --score "{name}". For amounts, --task regress.',
+            )

@@ -1,0 +1,204 @@
+"""Judging predictions that something else made."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.answers import Answers
+from outsample.data.target import Target, with_positive
+from outsample.data.words import counted
+from outsample.errors import InputError
+from outsample.finding import Finding
+from outsample.inference.assessment import Assessment, assess
+from outsample.inference.estimates import Estimate
+from outsample.inference.pairwise import Comparison, comparisons
+from outsample.inference.spread import LEVEL
+from outsample.measures.base import Measure
+from outsample.measures.catalogue import MeasureLike, find_measure
+from outsample.measures.costs import cost_matrix, costs_in_words
+from outsample.measures.given import are_probabilities, at_least_two
+from outsample.measures.predictions import Predictions
+from outsample.measures.thresholds import decide
+from outsample.study.score_columns import class_scores
+
+MOST_MODELS = 50  # every pair is compared
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """One model's figures, and the predictions behind them."""
+
+    assessment: Assessment
+    predictions: Predictions
+    threshold: float | None = None  # above which its scores were taken as the positive class
+
+    @property
+    def estimate(self) -> Mapping[str, Estimate]:
+        return self.assessment.estimates
+
+    def to_json(self) -> dict[str, Any]:
+        threshold = {} if self.threshold is None else {"threshold": self.threshold}
+        return {**self.assessment.to_json(), **threshold}
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecard:
+    """Every model's figures on the same rows, and tests between the models."""
+
+    target: Target
+    rows: int
+    models: Mapping[str, Scored]
+    comparisons: tuple[Comparison, ...]
+    findings: tuple[Finding, ...]
+
+    @property
+    def positive(self) -> str | None:
+        return None if self.target.positive is None else self.target.labels[self.target.positive]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": 1,
+            "task": self.target.task,
+            "rows": self.rows,
+            "positive": self.positive,
+            "level": LEVEL,
+            "models": {name: model.to_json() for name, model in self.models.items()},
+            "comparisons": [comparison.to_json() for comparison in self.comparisons],
+            "findings": [
+                asdict(finding) | {"columns": [*finding.columns]} for finding in self.findings
+            ],
+        }
+
+
+def judge(
+    answers: Answers,
+    *,
+    costs: Mapping[tuple[Any, Any], float] | None = None,
+    threshold: float | None = None,
+    also: Sequence[MeasureLike] = (),
+) -> Scorecard:
+    """Score each column of `answers`, on the rows for which they all have a prediction."""
+    answers = _complete_rows(answers)
+    target, findings = answers.target, list(answers.findings)
+    scores: Mapping[str, Array] = {}
+    if target.task == "classify":
+        if len(target.labels) == 1:
+            target = with_positive(at_least_two(target), None, answers.y)
+        by_class = class_scores(target, answers.scores)
+        target, scores = by_class.target, by_class.models
+        findings += by_class.findings
+    _check_threshold(threshold, target, scores)
+    truth = _truth(answers, target, costs)
+    if truth.costs is not None:
+        findings.append(Finding("costs", costs_in_words(target.labels, truth.costs)))
+
+    columns = answers.predicted if truth.classes else answers.predicted | answers.scores
+    models = {name: replace(truth, predicted=column) for name, column in columns.items()}
+    for name, matrix in scores.items():
+        models[name] = _from_scores(models.get(name, truth), matrix, threshold)
+    if len(models) > MOST_MODELS:
+        raise InputError(f"At most {MOST_MODELS} models are compared at once, not {len(models)}.")
+    measures = _asked_for(also, target, models)
+    scored = {
+        name: Scored(assess(rows, target.labels, also=measures), rows, _threshold(rows, threshold))
+        for name, rows in models.items()
+    }
+    findings += _remarks(target, scored)
+    return Scorecard(target, len(truth), scored, comparisons(models, measures), tuple(findings))
+
+
+def _complete_rows(answers: Answers) -> Answers:
+    """Models are compared on the same rows, so a row that one of them lacks is left out for all."""
+    gaps = {
+        name: column < 0 if column.dtype.kind == "i" else ~np.isfinite(column)
+        for name, column in (answers.predicted | answers.scores).items()
+    }
+    kept = ~np.logical_or.reduce(list(gaps.values()))
+    if kept.all():
+        return answers
+    names = tuple(name for name, missing in gaps.items() if missing.any())
+    listed = " or ".join(f'"{name}"' for name in names[:5])
+    if not kept.any():
+        raise InputError(f"Every row lacks a prediction in {listed}.", "Is it the right column?")
+    message = f"Left out {counted(int((~kept).sum()), 'row')} with no prediction in {listed}."
+    predicted, scores, roles = (
+        {name: column[kept] for name, column in columns.items()}
+        for columns in (answers.predicted, answers.scores, answers.roles)
+    )
+    findings = (*answers.findings, Finding("missing_prediction", message, names))
+    rows = answers.row_numbers[kept]
+    return Answers(answers.target, answers.y[kept], predicted, scores, roles, rows, findings)
+
+
+def _check_threshold(threshold: float | None, target: Target, scores: Mapping[str, Array]) -> None:
+    if threshold is None:
+        return
+    if len(target.labels) != 2 or not scores:
+        raise InputError("--threshold needs two classes and a --score column.", "Leave it out.")
+    if not np.isfinite(threshold):
+        raise InputError(f"--threshold must be a finite number, not {threshold}.")
+
+
+def _truth(
+    answers: Answers, target: Target, costs: Mapping[tuple[Any, Any], float] | None
+) -> Predictions:
+    if (target.task == "rank") != ("query" in answers.roles):
+        raise InputError("--task rank and --query COL go together.", "Give both, or neither.")
+    return Predictions(
+        answers.y,
+        classes=len(target.labels),
+        positive=target.positive,
+        weights=answers.roles.get("weight"),
+        groups=answers.roles.get("group"),
+        queries=answers.roles.get("query"),
+        costs=cost_matrix(target, costs) if costs else None,
+    )
+
+
+def _from_scores(rows: Predictions, scores: Array, threshold: float | None) -> Predictions:
+    """Scores give labels too, where there is a rule for it: any other scale has no middle."""
+    rows = replace(rows, scores=scores, probabilities=are_probabilities(scores))
+    if not (rows.probabilities or rows.classes > 2 or threshold is not None):
+        return rows
+    costs = rows.costs if rows.probabilities else None
+    return replace(rows, predicted=decide(scores, rows.positive, threshold, costs))
+
+
+def _threshold(rows: Predictions, given: float | None) -> float | None:
+    if rows.classes != 2 or rows.scores is None or rows.predicted is None:
+        return None
+    return 0.5 if given is None and rows.costs is None else given
+
+
+def _asked_for(
+    also: Sequence[MeasureLike], target: Target, models: Mapping[str, Predictions]
+) -> list[Measure]:
+    labels = target.classes if target.labels else None
+    measures = [find_measure(wanted, target.task, labels) for wanted in also]
+    for measure in measures:
+        if not any(map(measure.applies_to, models.values())):
+            option = "--predicted" if measure.needs == "labels" else "--score"
+            raise InputError(
+                f"{measure.name} needs {measure.needs}, and no column has them.",
+                f"Name one with {option}.",
+            )
+    return measures
+
+
+def _remarks(target: Target, models: Mapping[str, Scored]) -> Iterator[Finding]:
+    for name, model in models.items():
+        rows, auc = model.predictions, model.estimate.get("auc")
+        if auc and auc.value is not None and auc.value < 0.5 and target.positive is not None:
+            yield Finding(
+                "reversed_score",
+                f'"{name}" has an AUC below 0.5, so it may score the other class, '
+                f'"{target.labels[1 - target.positive]}". If so, name that with --positive.',
+                (name,),
+            )
+        if rows.scores is not None and not rows.probabilities:
+            labels = " For labels, give --threshold." * (rows.predicted is None)
+            message = f'"{name}" does not hold probabilities, so it has no log loss or Brier score.'
+            yield Finding("not_probabilities", message + labels, (name,))
