@@ -141,6 +141,7 @@ def test_a_stored_estimator_is_not_unpickled_until_it_predicts(monkeypatch):
     stored = json.dumps(pack(fitted.pick(0), arrays))
     with monkeypatch.context() as patch:
         patch.delattr(pickle, "loads")
-        loaded = unpack(json.loads(stored), arrays)
-    assert loaded.needs_trust
+        loaded = unpack(json.loads(stored), arrays, trust=True)
+    with pytest.raises(InputError, match="trust"):
+        unpack(json.loads(stored), arrays)
     np.testing.assert_array_equal(loaded.predict(rows(X)), fitted.predict(rows(X)))

@@ -113,17 +113,23 @@ def test_a_dense_learner_plans_for_the_numbers_that_text_becomes():
     assert shape_for(NaiveBayes(), shape) == shape
 
 
+@pytest.mark.parametrize(("skewed", "transformed"), [(1, False), (2, True)])
+def test_auto_transforms_only_where_most_training_columns_are_very_skewed(skewed, transformed):
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    X[:, :skewed] = np.exp(3 * X[:, :skewed])
+    assert isinstance(fitted(KNN(transform="auto"), training(X, X[:, 2])), Stepped) == transformed
+
+
 @pytest.mark.parametrize(
-    ("learner", "columns", "skew", "expected"),
+    ("learner", "columns", "expected"),
     [
-        (KNN(), 10, 0.2, set()),
-        (KNN(), 10, 2.0, {"transform"}),
-        (Logistic(), 2000, 0.2, {"select", "pca"}),
-        (Logistic(C=[1, 10]), 2000, 2.0, set()),
-        (Forest(), 2000, 4.0, set()),
+        (KNN(), 10, {"transform"}),
+        (Logistic(), 2000, {"transform", "select", "pca"}),
+        (Logistic(C=[1, 10]), 2000, set()),
+        (Forest(), 2000, set()),
     ],
 )
-def test_default_grids_try_the_steps_that_suit_the_shape(learner, columns, skew, expected):
-    shape = Shape(60, 40, columns, columns, 2, skew=skew)
+def test_default_grids_try_the_steps_that_suit_the_shape(learner, columns, expected):
+    shape = Shape(60, 40, columns, columns, 2)
     assert {name for setting in learner.grid(shape) for name in setting} & set(STEPS) == expected
     assert not any(set(setting) & set(STEPS) for setting in learner.grid(shape, steps=False))

@@ -9,7 +9,6 @@ from outsample.engine.jobs import Bench
 from outsample.learners.base import Effort, Shape
 from outsample.sampling.plan import Split
 from outsample.views.standard import MOST_LEVELS
-from outsample.views.steps.quantiles import skewness
 
 
 def shape_of(bench: Bench, splits: Sequence[Split], effort: Effort = "standard") -> Shape:
@@ -26,7 +25,6 @@ def shape_of(bench: Bench, splits: Sequence[Split], effort: Effort = "standard")
         weighted=bench.weights is not None,
         sparse=bool(features.texts) or features.sparse is not None,
         target=_target_range(bench),
-        skew=float(np.minimum(skewness(features.numbers), 5).mean()) if numbers else 0.0,
     )
 
 

@@ -22,7 +22,9 @@ TASK_WORDS = {"classify": "classification", "regress": "regression", "rank": "ra
 
 STEPS = {
     "transform": Parameter(
-        "turn skewed numbers into normal scores of their ranks", None, words=(None, "quantile")
+        "turn skewed numbers into normal scores; auto does so only if most are very skewed",
+        None,
+        words=(None, "auto", "quantile"),
     ),
     "select": Parameter(
         "keep only this many of the best features", None, 1, whole=True, words=(None,)
@@ -44,7 +46,6 @@ class Shape:
     weighted: bool = False
     sparse: bool = False  # there is text or a sparse block
     target: Literal["any", "counts", "positive", "non_negative"] = "any"
-    skew: float = 0.0  # the mean size of the columns' skewness, each counted up to 5
 
     def by_effort(self, quick: Choice, standard: Choice, thorough: Choice) -> Choice:
         """The one that suits the effort asked for."""

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,6 +54,12 @@ class Labels:
         scores[..., self.present[0]] = 0.0  # what a lone log-odds is measured against
         scores[..., self.present[-raw.shape[-1] :]] = raw
         return scores
+
+
+class Problem(NamedTuple):
+    bins: Bins
+    objective: Mapping[str, Any]
+    labels: Labels
 
 
 @storable
@@ -126,9 +132,9 @@ class Boosting(Learner):
         return portfolio(shape)
 
     def fit(self, train: Training, path: Path, seed: int) -> Stages:
-        labels = train.shared(_labels)
-        options = {**labels.objective, **_tree_options(path, len(train)), "seed": seed % 2**31}
-        booster = Booster(train.shared(_bins, path["max_bin"]), options)
+        binned, objective, labels = self.problem(train, path["max_bin"])
+        options = {**objective, **_tree_options(path, len(train)), "seed": seed % 2**31}
+        booster = Booster(binned, options)
         wanted = path.values("n_estimators")
         kept = {}
         for rounds in range(1, max(wanted) + 1):
@@ -137,6 +143,10 @@ class Boosting(Learner):
             if rounds in wanted:
                 kept[rounds] = booster.rounds
         return Stages(train.shared(native), labels, booster, tuple(kept[n] for n in wanted))
+
+    def problem(self, train: Training, max_bin: int) -> Problem:
+        """What to boost on. Every kind of tree shares it."""
+        return train.shared(_problem, max_bin)
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         outputs = shape.classes if shape.classes > 2 else 1
@@ -172,13 +182,18 @@ def _tree_options(path: Path, rows: int) -> dict[str, Any]:
     }
 
 
-def _labels(train: Training) -> Labels:
+def _problem(train: Training, max_bin: int) -> Problem:
     if train.classes:
-        return Labels(train.classes, np.unique(train.target))
-    return Labels(0, np.empty(0, np.int64), train.target.mean(), train.target.std() or 1.0)
+        labels = Labels(train.classes, np.unique(train.target))
+    else:
+        labels = Labels(0, np.empty(0, np.int64), train.target.mean(), train.target.std() or 1.0)
+    return Problem(
+        bins(train, max_bin, label=labels.encode(train.target)), labels.objective, labels
+    )
 
 
-def _bins(train: Training, max_bin: int) -> Bins:
+def bins(train: Training, max_bin: int, **fields: Array) -> Bins:
+    """The training rows as LightGBM holds them, with their weights and these fields."""
     view = train.shared(native)
     categories = range(len(view.fill), len(view.fill) + len(view.levels))
     options = {
@@ -187,8 +202,8 @@ def _bins(train: Training, max_bin: int) -> Bins:
         "feature_pre_filter": False,  # it would tie the bins to one leaf size
         "categorical_feature": ",".join(map(str, categories)),
     }
-    labels = train.shared(_labels).encode(train.target)
-    return Bins(_matrix(train, view), labels, train.weights if train.weighted else None, options)
+    weights = train.weights if train.weighted else None
+    return Bins(_matrix(train, view), options, weight=weights, **fields)
 
 
 def _matrix(rows: Rows, view: Native) -> Array:

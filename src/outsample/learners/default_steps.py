@@ -14,7 +14,6 @@ CHEAP = {"ridge", "lasso", "logistic", "lda", "qda", "naive_bayes", "knn"}
 COSTLY = {"svm", "network"}
 SELECTS_ITSELF = {"lasso"}
 
-SOME_SKEW, GREAT_SKEW = 0.75, 3.0  # of `Shape.skew`
 MOST_ROWS_FOR_PCA = 2_000
 
 
@@ -24,13 +23,15 @@ def with_steps(learner: "Learner", shape: "Shape") -> Iterator[Axes]:
     if learner.name not in CHEAP | COSTLY:
         yield from own
         return
-    affordable = shape.effort == "thorough" or (learner.name in CHEAP and shape.effort != "quick")
-    if shape.skew > GREAT_SKEW and not affordable and learner.name in COSTLY:
-        yield from ({**axes, "transform": ["quantile"]} for axes in own)
-    else:
+    # Skew is measured in each training set, never here, where held-out rows would have a say.
+    cheap = learner.name in CHEAP and not shape.sparse
+    if not shape.columns:
         yield from own
-        if shape.skew > (SOME_SKEW if affordable else GREAT_SKEW):
-            yield from ({**_coarser(axes, 8), "transform": ["quantile"]} for axes in own)
+    elif shape.by_effort(False, cheap, True):
+        yield from own
+        yield from ({**_coarser(axes, 8), "transform": ["quantile"]} for axes in own)
+    else:
+        yield from ({**axes, "transform": ["auto"]} for axes in own)
     if shape.columns > shape.rows and learner.name not in SELECTS_ITSELF:
         for step, count in _reductions(shape):
             narrow = replace(shape, columns=count, width=count, sparse=False, effort="quick")

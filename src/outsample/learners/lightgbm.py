@@ -19,7 +19,8 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.errors import CannotFitError
 
-_FLOAT32, _FLOAT64, _BY_ROW, _RAW_SCORES = 0, 1, 1, 1
+_FLOAT64, _BY_ROW, _RAW_SCORES = 1, 1, 1
+_FIELDS = {"label": (np.float32, 0), "weight": (np.float32, 0), "group": (np.int32, 2)}
 
 # Silent, and the same model whichever thread of our pool fits it.
 _ALWAYS = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
@@ -45,16 +46,17 @@ def library() -> ctypes.CDLL:
 class Bins:
     """Training rows, binned once for any number of boosters."""
 
-    def __init__(
-        self, matrix: Array, labels: Array, weights: Array | None, options: Mapping[str, Any]
-    ) -> None:
+    def __init__(self, matrix: Array, options: Mapping[str, Any], **fields: Array | None) -> None:
         self.handle = c_void_p()
         _call("DatasetCreateFromMat", *_matrix(matrix), _text(options), None, byref(self.handle))
         weakref.finalize(self, _call, "DatasetFree", self.handle).atexit = False
-        for name, values in ((b"label", labels), (b"weight", weights)):
+        for name, values in fields.items():
             if values is not None:
-                narrow = values.astype(np.float32)
-                _call("DatasetSetField", self.handle, name, narrow.ctypes, len(narrow), _FLOAT32)
+                dtype, code = _FIELDS[name]
+                narrow = values.astype(dtype)
+                _call(
+                    "DatasetSetField", self.handle, name.encode(), narrow.ctypes, len(narrow), code
+                )
 
 
 class Booster:

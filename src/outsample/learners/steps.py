@@ -16,7 +16,7 @@ from outsample.views.rows import Rows, Training
 from outsample.views.steps.components import components
 from outsample.views.steps.condensing import TOPICS, condensed
 from outsample.views.steps.level_effects import level_effects
-from outsample.views.steps.quantiles import normal_scores
+from outsample.views.steps.quantiles import normal_scores, normal_scores_if_needed
 from outsample.views.steps.selection import selection
 from outsample.views.steps.step import Step
 
@@ -82,7 +82,7 @@ def _stages(learner: Learner, path: Path) -> Iterator[tuple[Any, ...]]:
         return
     yield (level_effects,)
     if path["transform"]:
-        yield (normal_scores,)
+        yield (normal_scores_if_needed if path["transform"] == "auto" else normal_scores,)
     if path["select"] or path["pca"] or not learner.takes_sparse:
         yield (condensed,)
     if path["select"]:

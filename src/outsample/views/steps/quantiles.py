@@ -12,6 +12,7 @@ from outsample.views.standard import centre_and_scale
 from outsample.views.steps.step import Learned
 
 SKEWED = 1.0
+VERY_SKEWED = 3.0  # where it is typical of the columns, the step helps without being tuned
 KNOTS = 101
 ENOUGH_ROWS, ENOUGH_CELLS = 10_000, 5_000_000
 
@@ -46,6 +47,13 @@ def normal_scores(train: Training) -> Learned:
     knots, scores = zip(*map(_curve, sample.T[columns]), strict=True)
     step = NormalScores(columns, knots, scores)
     return step, train.with_features(step.apply(train.features).features)
+
+
+def normal_scores_if_needed(train: Training) -> Learned:
+    """The same step, only if most numbers in these rows are very skewed."""
+    skews = skewness(train.features.numbers)
+    skews = skews[skews > 0]
+    return train.shared(normal_scores) if np.sum(skews > VERY_SKEWED) > len(skews) / 2 else None
 
 
 def skewness(numbers: Array) -> Array:

@@ -1,0 +1,48 @@
+"""LambdaMART: boosting on pairs within a query, weighted by what swapping them does to NDCG."""
+
+import numpy as np
+
+from outsample.errors import CannotFitError
+from outsample.learners.base import Cost, Shape
+from outsample.learners.boosting import Boosting, Labels, Problem, bins
+from outsample.learners.settings import Path
+from outsample.views.rows import Training
+
+LONGEST_LIST = 10_000  # LightGBM's limit; a longer query is cut into several lists
+
+
+class LambdaMART(Boosting):
+    """Boosted trees that order the rows of each query. Its settings are those of `Boosting`.
+
+    A row's gain is its relevance, or 0 if that is negative, as in the `ndcg` measure.
+    """
+
+    name = "lambdamart"
+    summary = "boosted trees that order each query's rows (LightGBM)"
+    tasks = ("rank",)
+    time_share = 4.0
+
+    def problem(self, train: Training, max_bin: int) -> Problem:
+        return train.shared(_lists, max_bin)
+
+    def cost(self, shape: Shape, path: Path) -> Cost:
+        trees = super().cost(shape, path)
+        pairs = 2e-7 * shape.rows * max(path.values("n_estimators"))
+        return Cost(trees.seconds + pairs, trees.megabytes + 16e-6 * shape.rows * shape.columns)
+
+
+def _lists(train: Training, max_bin: int) -> Problem:
+    if train.queries is None:
+        raise CannotFitError("it needs a query column")
+    # Rows start out tied, and LightGBM breaks ties by position: the file's order must not count.
+    shuffled = np.random.default_rng(0).permutation(len(train))
+    grouped = train.take(shuffled[np.argsort(train.queries[shuffled], kind="stable")])
+    _, starts, sizes = np.unique(np.sort(train.queries), return_index=True, return_counts=True)
+    place = np.arange(len(train)) - np.repeat(starts, sizes)
+    lengths = np.diff(np.flatnonzero(place % LONGEST_LIST == 0), append=len(train))
+    # LightGBM takes whole grades, and a table of their gains.
+    relevance = np.maximum(grouped.target, 0)
+    gains, grades = np.unique(np.round(relevance / (relevance.max() or 1), 4), return_inverse=True)
+    objective = {"objective": "lambdarank", "label_gain": ",".join(map(str, gains))}
+    binned = bins(grouped, max_bin, label=grades, group=lengths)
+    return Problem(binned, objective, Labels(0, np.empty(0, np.int64)))
