@@ -3,7 +3,7 @@
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.kernels.compiling import kernel
+from outsample.kernels.compiling import kernel, step
 from outsample.kernels.lean import lean
 
 
@@ -65,31 +65,31 @@ def weakest_links(
     for node in range(len(child) - 1, -1, -1):
         if not child[node]:
             continue
-        one, other = top[child[node]], top[child[node] + 1]
-        while True:
-            head = tail = -1
-            while one >= 0 or other >= 0:
-                if one < 0 or (
-                    other >= 0 and gain[other] * splits[one] > gain[one] * splits[other]
-                ):
-                    one, other = other, one
-                if tail < 0:
-                    head = one
-                else:
-                    below[tail] = one
-                if other < 0:
-                    break
-                tail, one = one, beside[one]
-                beside[tail] = below[tail]
-            if head < 0 or gain[head] * splits[node] <= gain[node] * splits[head]:
-                break
+        head = _merged(top[child[node]], top[child[node] + 1], gain, splits, below, beside)
+        while head >= 0 and gain[head] * splits[node] > gain[node] * splits[head]:
             gain[node] += gain[head]
             splits[node] += splits[head]
-            one, other = below[head], beside[head]
+            head = _merged(below[head], beside[head], gain, splits, below, beside)
         top[node], below[node] = node, head
+    gain[0] /= splits[0]
     for node in range(len(child)):
-        gain[node] /= splits[node]
-    for node in range(len(child)):
-        if child[node]:
-            for each in range(child[node], child[node] + 2):
-                gain[each] = min(gain[each], gain[node])
+        for each in range(child[node], child[node] + 2 * (child[node] > 0)):
+            gain[each] = min(gain[each] / splits[each], gain[node])
+
+
+@step
+def _merged(one: int, other: int, gain: Array, splits: Array, below: Array, beside: Array) -> int:
+    """The head of two heaps made one, with the most gain for a split on top."""
+    head = tail = -1
+    while one >= 0 or other >= 0:
+        if one < 0 or (other >= 0 and gain[other] * splits[one] > gain[one] * splits[other]):
+            one, other = other, one
+        if tail < 0:
+            head = one
+        else:
+            below[tail] = one
+        if other < 0:
+            break
+        tail, one = one, beside[one]
+        beside[tail] = below[tail]
+    return head

@@ -8,6 +8,7 @@ Every node draws from a seed of its own, so a tree that stops early is the top o
 """
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +33,9 @@ NODE = np.dtype(
 )
 ENTRY = np.dtype([("value", "<f8"), ("output", "<u2")])  # a class's share, or the mean
 DEEPEST = 120
-GROWN, OUT_OF_ROOM, BOOSTED_ENOUGH = range(3)
+
+TASK = np.dtype([("node", "i8"), ("start", "i8"), ("end", "i8"), ("seed", "i8")])
+PROGRESS = np.dtype([("trees", "i8"), ("nodes", "i8"), ("entries", "i8"), ("waiting", "i8")])
 
 CONSTANT, NO_CUT = -2.0, -1.0  # in place of a gain
 LEFT, RIGHT, EITHER = range(3)  # where missing values go
@@ -40,6 +43,8 @@ TIE = 1 + 1e-10  # a later cut must beat an earlier one by more than rounding
 
 LANES = 4  # columns that one pass over a node's rows serves
 
+# One integer type: a literal or a narrower one would compile a step a second time.
+whole: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 ONE, SIX, HALF_WORD, SIXTY_THREE = map(np.uint64, (1, 6, 32, 63))
 GOLDEN, SCRAMBLE = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 DE_BRUIJN, TOP_SIX = np.uint64(0x03F79D71B4CB0A89), np.uint64(58)
@@ -66,7 +71,8 @@ class Space(NamedTuple):
     leaf: Array
     rows: Array  # those of the tree; each node owns a stretch
     spare: Array
-    stack: Array  # waiting nodes: index, start, end and seed
+    stack: Array  # of the nodes that wait
+    progress: Array
     weight: Array  # by position in the node
     value: Array
     slot: Array
@@ -95,7 +101,8 @@ def space_for(table: Any) -> Space:
         leaf=np.empty(rows, np.uint32),
         rows=np.empty(rows, np.uint32),
         spare=np.empty(rows, np.uint32),
-        stack=np.empty((DEEPEST + 2, 4), np.int64),
+        stack=np.empty(DEEPEST + 2, TASK),
+        progress=np.zeros(1, PROGRESS),
         weight=np.empty(rows),
         value=np.empty(rows),
         slot=np.empty(rows, np.uint16),
@@ -119,55 +126,65 @@ def space_for(table: Any) -> Space:
 @lean
 @kernel
 def grow_trees(
-    table: Any, growth: Growth, space: Space, nodes: Array, entries: Array, starts: Array,
-    first: int, last: int,
-) -> tuple[int, int]:  # fmt: skip
-    """Grow trees `first` to `last`. Returns how many stand, and why it stopped.
+    table: Any, growth: Growth, space: Space, nodes: Array, entries: Array, roots: Array, work: int
+) -> bool:
+    """Grow a tree for each of `roots`, going on from `space.progress`. Returns whether it is done.
 
-    `starts[t]` holds the first node and entry of tree t, and is written for the next tree.
+    It pauses after about `work` rows × columns, or when `nodes` or `entries` might overflow.
     """
-    stack = space.stack
-    for tree in range(first, last):
-        root, used_entries = starts[tree, 0], starts[tree, 1]
-        used = root + 1
-        seed = _random(growth.seed, tree)
-        nodes[root]["depth"] = 0
-        stack[0, 0], stack[0, 1], stack[0, 3] = root, 0, _random(seed, tree)
-        stack[0, 2] = _draw_rows(table.weights, growth, space, ~seed)
-        waiting = 1
-        while waiting:
-            waiting -= 1
-            if used + 2 > len(nodes) or used_entries + len(space.mean) > len(entries):
-                return tree, OUT_OF_ROOM
-            index, start, end = stack[waiting, 0], stack[waiting, 1], stack[waiting, 2]
-            node, rows, seed = nodes[index], space.rows[start:end], stack[waiting, 3]
-            varied = _describe(
-                table.target, table.classes, space, rows, node, entries, used_entries
+    at = space.progress[0]
+    last_node, last_entry = len(nodes) - 3, len(entries) - len(space.mean)
+    while work > 0 and at["nodes"] <= last_node and at["entries"] <= last_entry:
+        if not at["waiting"]:
+            seed = _random(growth.seed, at["trees"])
+            root = space.stack[0]
+            root["node"], root["start"], root["seed"] = at["nodes"], 0, seed
+            root["end"] = _draw_rows(
+                table.weights, growth, space, _random(~growth.seed, at["trees"])
             )
-            used_entries += node["entries"]
-            lefts = 0
-            if varied and len(rows) >= growth.split_rows and node["depth"] < growth.depth:
-                lefts = _split(table, growth, space, rows, node, end, seed)
-            if lefts:
-                node["child"] = used
-                nodes[used]["depth"] = nodes[used + 1]["depth"] = node["depth"] + 1
-                stack[waiting, 0], stack[waiting, 1] = used + 1, start + lefts
-                stack[waiting + 1, 0], stack[waiting + 1, 1] = used, start
-                stack[waiting + 1, 2] = start + lefts
-                stack[waiting, 3], stack[waiting + 1, 3] = (
-                    _random(~seed, start),
-                    _random(~seed, end),
-                )
-                used, waiting = used + 2, waiting + 2
-            elif growth.learning_rate:
-                for row in rows:
-                    space.leaf[row] = index
-        starts[tree + 1, 0], starts[tree + 1, 1] = used, used_entries
+            nodes[at["nodes"]]["depth"], roots[at["trees"]] = 0, at["nodes"]
+            at["nodes"], at["waiting"] = at["nodes"] + 1, 1
+            work -= len(table.weights)
+        work -= _grow_node(table, growth, space, nodes, entries) * growth.columns
+        if at["waiting"]:
+            continue
+        say = 1.0
         if growth.learning_rate:
-            say = _boost(table.target, growth.learning_rate, space, nodes, entries, root, used)
-            if not 0 < say < math.inf:
-                return tree + (say > 0 or tree == 0), BOOSTED_ENOUGH
-    return last, GROWN
+            tree = nodes[roots[at["trees"]] : at["nodes"]]
+            say = _boost(table.target, growth.learning_rate, space, nodes, tree, entries)
+        if say == 0 and at["trees"]:
+            at["nodes"] = roots[at["trees"]]
+            return True
+        at["trees"] += 1
+        if at["trees"] == len(roots) or not 0 < say < math.inf:
+            return True
+    return False
+
+
+@step
+def _grow_node(table: Any, growth: Growth, space: Space, nodes: Array, entries: Array) -> int:
+    """Write the node on top of the stack, and stack its children. Returns its number of rows."""
+    at = space.progress[0]
+    task, next_task = space.stack[at["waiting"] - 1], space.stack[at["waiting"]]
+    node, rows, seed = nodes[task["node"]], space.rows[task["start"] : task["end"]], task["seed"]
+    varied = _describe(table.target, table.classes, space, rows, node, entries, at["entries"])
+    at["entries"] += node["entries"]
+    lefts = 0
+    if varied and len(rows) >= growth.split_rows and node["depth"] < growth.depth:
+        lefts = _split(table, growth, space, rows, node, task["end"], seed)
+    if lefts:
+        left = node["child"] = at["nodes"]
+        start, middle = task["start"], task["start"] + lefts
+        nodes[left]["depth"] = nodes[left + 1]["depth"] = node["depth"] + 1
+        task["node"], task["start"], task["seed"] = left + 1, middle, _random(~seed, task["end"])
+        next_task["node"], next_task["start"], next_task["end"] = left, start, middle
+        next_task["seed"] = _random(~seed, start)
+        at["nodes"] += 2
+    elif growth.learning_rate:
+        for row in rows:
+            space.leaf[row] = task["node"]
+    at["waiting"] += 1 if lefts else -1
+    return len(rows)
 
 
 @step
@@ -176,7 +193,7 @@ def _random(seed: int, index: int) -> int:
     bits = np.uint64(seed) + (np.uint64(index) + ONE) * GOLDEN
     bits = (bits ^ bits >> HALF_WORD) * SCRAMBLE
     bits = (bits ^ bits >> HALF_WORD) * SCRAMBLE
-    return np.int64(bits ^ bits >> HALF_WORD)  # type: ignore[return-value]
+    return whole(bits ^ bits >> HALF_WORD)
 
 
 @step
@@ -234,9 +251,9 @@ def _split(
     table: Any, growth: Growth, space: Space, rows: Array, node: Any, end: int, seed: int
 ) -> int:
     """Choose the node's split and move its rows. Returns how many go left, or 0 for no split."""
-    columns, slots = space.columns, np.int64(node["entries"])
-    best, best_cut, best_side = NO_CUT, np.int64(0), np.int64(EITHER)
-    tried, varied = np.int64(0), False
+    columns, slots = space.columns, whole(node["entries"])
+    best, best_cut, best_side = NO_CUT, whole(0), whole(EITHER)
+    tried, varied = whole(0), False
     enough = growth.columns if len(rows) > 2 else 1  # all cuts between two rows tie
     while tried < len(columns) and (tried < enough or not varied):
         wanted = max(enough, tried + 1)
@@ -329,7 +346,7 @@ def _best_cut(
     """The gain, last bin on the left, side for missing values and threshold of the best cut."""
     column, cells, counts, stride = (
         space.lanes[lane],
-        space.cells[lane * np.int64(_stride(slots)) :],
+        space.cells[lane * whole(_stride(slots)) :],
         space.counts,
         _stride(slots),
     )
@@ -366,7 +383,7 @@ def _best_cut(
     cut, above = space.filled[best_at], space.filled[min(best_at + 1, filled - 1)]
     below, over = table.high[column, cut], table.low[column, above]
     threshold = below / 2 + over / 2 if below / 2 + over / 2 < over else below
-    return best, np.int64(cut), best_side if gapped else EITHER, threshold
+    return best, whole(cut), best_side if gapped else EITHER, threshold
 
 
 @step
@@ -385,7 +402,7 @@ def _list_filled(space: Space, lane: int, size: int, rows: Array, stride: Any) -
         for each in range(size):
             space.filled[filled] = each
             filled += np.uint64(space.cells[np.uint64(each * LANES + lane) * stride] > 0)
-    return np.int64(filled)  # type: ignore[return-value]
+    return whole(filled)
 
 
 @reordering
@@ -440,7 +457,7 @@ def _random_cut(
     if cut == 0:
         cut, side = most, space.bits[lane] & 1
         for current in bins:
-            cut = min(cut, np.int64(current) or most)
+            cut = min(cut, whole(current) or most)
     if cut == most:  # one value, and gaps
         cut, side, threshold = 0, LEFT, -math.inf
     else:
@@ -463,7 +480,7 @@ def _random_cut(
     for slot in range(1, slots + 1):
         excess = space.left[slot] - space.mean[slot] * weight
         squares += excess * excess
-    allowed = leaf_rows <= np.int64(count) <= len(bins) - leaf_rows
+    allowed = leaf_rows <= whole(count) <= len(bins) - leaf_rows
     return _gain(squares, weight, total) if allowed else NO_CUT, cut, side, threshold
 
 
@@ -500,19 +517,19 @@ def _partition(bins: Array, rows: Array, spare: Array, cut: int, side: int) -> i
         lefts, rights = lefts + goes_left, rights + ONE - goes_left
     for position in range(rights):
         rows[lefts + position] = spare[position]
-    return np.int64(lefts)  # type: ignore[return-value]
+    return whole(lefts)
 
 
 @step
 def _boost(
-    target: Array, rate: float, space: Space, nodes: Array, entries: Array, root: int, end: int
+    target: Array, rate: float, space: Space, nodes: Array, tree: Array, entries: Array
 ) -> float:
     """Turn a tree into one vote of SAMME's weight, and raise the rows that it gets wrong.
 
     Returns that weight: infinite for a perfect tree, and 0 for one no better than guessing.
     """
-    classes, weights = nodes[root]["entries"], space.row_weight
-    for node in nodes[root:end]:
+    classes, weights = tree[0]["entries"], space.row_weight
+    for node in tree:
         winner = entries[node["first"]]
         for entry in entries[node["first"] : node["first"] + node["entries"]]:
             if entry["value"] > winner["value"]:
@@ -525,7 +542,7 @@ def _boost(
         wrong, right = wrong + weights[row] * missed, right + weights[row] * (1 - missed)
     odds = right * (classes - 1) / wrong if wrong else math.inf
     say = rate * math.log(odds) if odds > TIE else 0.0
-    for node in nodes[root:end]:
+    for node in tree:
         entries[node["first"]]["value"] = say if 0 < say < math.inf else 1.0
     lowered = math.exp(-say)
     scale = 1 / (wrong + right * lowered)

@@ -32,53 +32,81 @@ def rate_tests(
     total = 0.0
     for count in counts:
         total += count
-    left, right, left_term, right_term = tally[0], tally[1], tally[2], tally[3]
+    right = tally[0]
     for column in range(len(bins)):
         rows, found = order[column], bins[column]
         for label in range(len(counts)):
-            left[label], right[label], left_term[label] = 0.0, counts[label], 0.0
-        start, known, terms = 0, total, 0.0
+            right[label] = counts[label]
+        start, known = 0, total
         while start < len(rows) and found[rows[start]] == 0:
             right[labels[rows[start]]] -= weights[rows[start]]
             known, start = known - weights[rows[start]], start + 1
-        for label in range(len(counts)):
-            right_term[label] = _x_log(right[label])
-            terms += right_term[label]
-        before = _x_log(known) - terms
-        fewest = least if multiway[column] else max(least, min(0.1 * known / len(counts), 25.0))
-        run = moved = gain = sizes = 0.0
-        terms, allowed = 0.0 if multiway[column] else terms, 0
-        for position in range(start, len(rows)):
-            row, following = rows[position], rows[min(position + 1, len(rows) - 1)]
-            run += weights[row]
-            bin_ends = row == following or found[row] != found[following]
-            if not bin_ends and labels[row] == labels[following]:
-                continue
-            moved += run
-            if multiway[column]:
-                terms += _x_log(run)
-                if bin_ends:
-                    allowed += moved >= fewest - SLACK
-                    sizes, moved = sizes + _x_log(moved), 0.0
-                    gain = before - sizes + terms
-            else:
-                label = labels[row]
-                left[label], right[label] = left[label] + run, right[label] - run
-                terms -= left_term[label] + right_term[label]
-                left_term[label], right_term[label] = _x_log(left[label]), _x_log(right[label])
-                terms += left_term[label] + right_term[label]
-                if bin_ends and fewest - SLACK <= moved <= known - fewest + SLACK:
-                    allowed += 1
-                    sides = _x_log(moved) + _x_log(known - moved)
-                    if before - sides + terms > gain + SLACK * total:
-                        gain, sizes = before - sides + terms, sides
-                        rated[BELOW, column], rated[ABOVE, column] = found[row], found[following]
-            run = 0.0
-        if not multiway[column] and allowed:
-            gain -= math.log2(allowed)  # the cost of naming one threshold among so many
-        usable = allowed >= 2 if multiway[column] else gain > SLACK * total
-        rated[GAIN, column] = gain / total if usable else math.nan
-        rated[RATIO, column] = gain / (_x_log(total) - sizes - _x_log(total - known))
+        before = _x_log(known)
+        for count in right:
+            before -= _x_log(count)
+        if multiway[column]:
+            after, sizes = _by_level(found, rows[start:], labels, weights, least)
+        else:
+            fewest = max(least, min(0.1 * known / len(counts), 25.0))
+            after, sizes = _by_threshold(
+                found, rows[start:], labels, weights, fewest, known, tally, rated[:, column]
+            )
+        usable = multiway[column] or before - after > SLACK * total
+        rated[GAIN, column] = (before - after) / total if usable else math.nan
+        rated[RATIO, column] = (before - after) / (_x_log(total) - sizes - _x_log(total - known))
+
+
+@step
+def _by_level(
+    found: Array, rows: Array, labels: Array, weights: Array, least: float
+) -> tuple[float, float]:
+    """The bits left after a branch for each bin, and the branches' sum of size × log size."""
+    run = size = terms = sizes = 0.0
+    large = 0
+    for position in range(len(rows)):
+        row, following = rows[position], rows[min(position + 1, len(rows) - 1)]
+        run, size = run + weights[row], size + weights[row]
+        bin_ends = row == following or found[row] != found[following]
+        if bin_ends or labels[row] != labels[following]:
+            terms, run = terms + _x_log(run), 0.0
+        if bin_ends:
+            large += size >= least - SLACK
+            sizes, size = sizes + _x_log(size), 0.0
+    return sizes - terms if large >= 2 else math.nan, sizes
+
+
+@step
+def _by_threshold(
+    found: Array, rows: Array, labels: Array, weights: Array, least: float, known: float,
+    tally: Array, rated: Array,
+) -> tuple[float, float]:  # fmt: skip
+    """As `_by_level`, for the best cut. `tally[0]` comes with the weight of each class."""
+    right, left, term = tally[0], tally[1], tally[2]
+    run = moved = terms = sizes = 0.0
+    for label in range(len(right)):
+        left[label], term[label] = 0.0, _x_log(right[label])
+        terms += term[label]
+    best, allowed = math.inf, 0
+    for position in range(len(rows) - 1):
+        row, following = rows[position], rows[position + 1]
+        label, run = labels[row], run + weights[row]
+        if found[row] == found[following] and label == labels[following]:
+            continue
+        left[label], right[label], moved, run = (
+            left[label] + run,
+            right[label] - run,
+            moved + run,
+            0.0,
+        )
+        changed = _x_log(left[label]) + _x_log(right[label])
+        terms, term[label] = terms + changed - term[label], changed
+        if found[row] != found[following] and least - SLACK <= moved <= known - least + SLACK:
+            allowed += 1
+            sides = _x_log(moved) + _x_log(known - moved)
+            if sides - terms < best - SLACK * known:
+                best, sizes = sides - terms, sides
+                rated[BELOW], rated[ABOVE] = found[row], found[following]
+    return best + math.log2(max(allowed, 1)), sizes  # naming one cut among so many costs bits
 
 
 @step

@@ -1,6 +1,6 @@
 """AdaBoost (SAMME). The first rounds of one fit are the smaller ensembles."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from outsample.arrays import Array
 from outsample.kernels.growing import DEEPEST, Growth
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
-from outsample.learners.trees import MAX_DEPTH, Trees, column_count, depth_limit, grow
+from outsample.learners.trees import MAX_DEPTH, Trees, column_count, depth_limit, grow, tree_seconds
 from outsample.storable import storable
 from outsample.views.bins import COARSE_BINS
 from outsample.views.rows import Rows, Training, class_shares
@@ -41,18 +41,20 @@ class AdaBoost(Learner):
 
     name = "adaboost"
     summary = "small trees in turn, each attending to the mistakes so far"
-    parameters = {  # noqa: RUF012
+    parameters: Mapping[str, Parameter] = {
         "n_estimators": Parameter("the number of rounds", 50, 1, 100_000, whole=True),
         "learning_rate": Parameter("a factor on each round's say", 1.0, 0, 10, above_low=True),
         "max_depth": replace(MAX_DEPTH, default=1),
     }
     along = ("n_estimators",)
     tasks = ("classify",)
+    time_share = 0.4
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         rounds = shape.by_effort([5, 10, 20, 50], [5, 10, 20, 35, 60, 100], [10, 30, 100, 300])
         # A tree must have leaves enough to name every class.
         least = max(shape.classes - 1, 1).bit_length()
+        least += 3 if shape.classes > 2 and shape.rows > 5_000 else 0
         depths = shape.by_effort([least + 1], [least, least + 2], [least, least + 2, least + 4])
         return [{"max_depth": depths, "n_estimators": rounds}]
 
@@ -67,8 +69,9 @@ class AdaBoost(Learner):
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         cells, rounds = shape.rows * shape.columns, max(path.values("n_estimators"))
-        levels = min(depth_limit(path["max_depth"]), shape.rows.bit_length())
-        return Cost(5e-4 + 2.5e-9 * rounds * levels * (cells + 3 * shape.rows), 4e-6 * cells)
+        depth = depth_limit(path["max_depth"])
+        each = tree_seconds(shape.rows, shape.columns, shape.classes, depth, COARSE_BINS)
+        return Cost(5e-4 + rounds * each + 1e-7 * cells, 4e-6 * cells)
 
     def by_default(self, shape: Shape) -> bool:
         return shape.effort != "quick"

@@ -1,7 +1,7 @@
 """C4.5, as in Weka's J48. One growing of the tree serves every confidence factor."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.c45_growing import Grower, children_of
 from outsample.learners.rules import Node, Wording
 from outsample.learners.settings import Axes, Parameter, Path
-from outsample.learners.trees import MIN_SAMPLES_LEAF
+from outsample.learners.trees import MIN_SAMPLES_LEAF, single_tree_remark
 from outsample.storable import storable
 from outsample.views.bins import Ranks, ranks
 from outsample.views.rows import Rows, Training
@@ -79,7 +79,7 @@ class C45(Learner):
 
     name = "c45"
     summary = "a C4.5 (J48) decision tree, with a branch for each level of a category"
-    parameters = {  # noqa: RUF012
+    parameters: Mapping[str, Parameter] = {
         "confidence": Parameter("lower prunes more", 0.25, 0, 0.5, above_low=True),
         "min_samples_leaf": replace(
             MIN_SAMPLES_LEAF, meaning="the fewest rows that two branches must each get", default=2
@@ -88,10 +88,11 @@ class C45(Learner):
     along = ("confidence",)
     tasks = ("classify",)
     votes = True
+    time_share = 0.4
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        leaf = min(max(shape.rows // 50, 2), 8)
-        leaves = shape.by_effort([leaf], [leaf, 2], [4 * leaf, 2 * leaf, leaf, 2])
+        leaf = min(max(shape.rows // 30, 2), 12)
+        leaves = shape.by_effort([leaf], [leaf, 2], [4 * leaf, leaf, max(leaf // 2, 2), 2])
         usual = [0.002, 0.05, 0.25]
         confidences = shape.by_effort([0.25], usual, [1e-5, 0.002, 0.01, 0.05, 0.1, 0.25, 0.5])
         return [{"min_samples_leaf": leaves, "confidence": confidences}]
@@ -108,6 +109,9 @@ class C45(Learner):
         cells, nodes = shape.rows * shape.columns, 0.2 * shape.rows / path["min_samples_leaf"]
         seconds = 3e-8 * cells * math.log2(shape.rows) + 3e-5 * nodes * (2 + len(path))
         return Cost(seconds, 4e-5 * cells + 2e-5 * nodes * len(path) * (shape.classes + 4))
+
+    def remark(self, shape: Shape) -> str | None:
+        return single_tree_remark(shape.rows)
 
     def by_default(self, shape: Shape) -> bool:
         return shape.effort != "quick"

@@ -20,7 +20,7 @@ from outsample.kernels.multiway import (
     pass_down,
     rate_tests,
 )
-from outsample.views.bins import EXACT_BINS, MANY_LEVELS, binned
+from outsample.views.bins import MANY_LEVELS, binned, single_tree_bins
 from outsample.views.rows import Training
 
 LEAF = np.array([[0, 0, 0, 1]])
@@ -62,7 +62,7 @@ class Grower:
     """Grows trees on one training set, where two branches of a test must get `least` rows."""
 
     def __init__(self, train: Training, least: float) -> None:
-        self.table = table = train.shared(binned, EXACT_BINS)
+        self.table = table = train.shared(binned, single_tree_bins(len(train)))
         self.least, self.checkpoint = float(least), train.checkpoint
         self.labels = table.target.astype(np.int64)
         is_category = np.arange(len(table.bins)) >= train.features.numbers.shape[1]
@@ -70,7 +70,7 @@ class Grower:
         # A category with nearly a level a row has a high gain, and is kept out of the average.
         typical = ~self.multiway | (table.sizes - 1 < 0.3 * len(train))
         self.averaged = typical if typical.any() else ~typical
-        self.tally, self.rated = np.empty((4, table.classes)), np.empty((4, len(table.bins)))
+        self.tally, self.rated = np.empty((3, table.classes)), np.empty((4, len(table.bins)))
         self.rows, self.weights = np.empty(4 * len(train), np.uint32), np.empty(4 * len(train))
 
     def trees(self, confidences: Sequence[float]) -> list[Branch]:

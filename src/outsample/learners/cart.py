@@ -1,7 +1,6 @@
 """One tree, grown in full and pruned: every pruning is the top of the same tree."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,9 +20,11 @@ from outsample.learners.trees import (
     column_count,
     depth_limit,
     grow,
+    single_tree_remark,
+    tree_seconds,
 )
 from outsample.storable import storable
-from outsample.views.bins import EXACT_BINS, binned
+from outsample.views.bins import binned, single_tree_bins
 from outsample.views.rows import Rows, Training
 
 ROUNDING = 1e-6  # a split that is worth exactly its price is pruned
@@ -70,7 +71,7 @@ class CART(Learner):
 
     name = "cart"
     summary = "one decision tree, readable as rules"
-    parameters = {  # noqa: RUF012
+    parameters: Mapping[str, Parameter] = {
         "cp": Parameter(
             "the share of the root's risk that a split must remove", 0.0, 0, 1,
             larger_is_simpler=True,
@@ -87,13 +88,14 @@ class CART(Learner):
     }  # fmt: skip
     along = ("cp", "ccp_alpha")
     votes = True
+    time_share = 0.4
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        leaf = min(max(shape.rows // 40, 1), 7)
-        leaves = shape.by_effort([leaf], [leaf, 1], [4 * leaf, 2 * leaf, leaf, 2, 1])
+        leaf = min(max(shape.rows // 60, 1), 5)
+        leaves = shape.by_effort([leaf], [4 * leaf, leaf, 1], [10 * leaf, 4 * leaf, leaf, 2, 1])
         if "ccp_alpha" in self.given:
-            return [{"min_samples_leaf": [1]}]
-        prices = np.geomspace(0.1, min(0.3 / shape.rows, 0.01), shape.by_effort(8, 12, 16))
+            return [{"min_samples_leaf": leaves}]
+        prices = np.geomspace(0.1, min(0.3 / shape.rows, 0.01), shape.by_effort(8, 10, 16))
         return [{"cp": [float(f"{price:.2g}") for price in prices], "min_samples_leaf": leaves}]
 
     def fit(self, train: Training, path: Path, seed: int) -> PrunedTree:
@@ -101,24 +103,25 @@ class CART(Learner):
             0, column_count(train), path["min_samples_split"], path["min_samples_leaf"],
             depth_limit(path["max_depth"]),
         )  # fmt: skip
-        grown = grow(train, EXACT_BINS, 1, growth)
+        bins = single_tree_bins(len(train))
+        grown = grow(train, bins, 1, growth)
         gains, root_risk = _gains(grown, train, path["risk"])
         links = np.full((3, len(gains)), -1)
         weakest_links(grown.nodes["child"].astype(np.int64), gains, np.ones(len(gains)), *links)
         grown.nodes["strength"] = gains / root_risk
         alphas = np.array(path.values("ccp_alpha"), float) * len(train) / root_risk
         strengths = np.maximum(path.values("cp"), alphas) * (1 + ROUNDING)
-        gapped = train.shared(binned, EXACT_BINS).bins.min(axis=1) == 0
+        gapped = train.shared(binned, bins).bins.min(axis=1) == 0
         return PrunedTree(grown, strengths, gapped)
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         cells = shape.rows * shape.columns
-        return Cost(5e-4 + 8e-9 * cells * math.log2(shape.rows), 2e-5 * cells + 2e-4 * shape.rows)
+        depth, bins = depth_limit(path["max_depth"]), single_tree_bins(shape.rows)
+        seconds = 2 * tree_seconds(shape.rows, shape.columns, shape.classes, depth, bins)
+        return Cost(3e-4 + seconds + 1e-7 * cells, 1e-5 * cells + 2e-4 * shape.rows)
 
     def remark(self, shape: Shape) -> str | None:
-        if shape.rows > EXACT_BINS:
-            return f"tries at most {EXACT_BINS:,} thresholds in a column"
-        return None
+        return single_tree_remark(shape.rows)
 
 
 def _gains(grown: Trees, train: Training, risk: str) -> tuple[Array, float]:

@@ -12,7 +12,11 @@ class ExtraTrees(Forest):
 
     name = "extra_trees"
     summary = "a forest with random thresholds, which gives smoother predictions"
+    time_share = 1.0
     random_cuts = True
 
     def by_default(self, shape: Shape) -> bool:
         return shape.effort != "quick"
+
+    def _column_factors(self, shape: Shape) -> list[float]:
+        return shape.by_effort([2.0], [2.0], [1.0, 3.0])  # a random cut needs more rivals

@@ -1,7 +1,7 @@
 """Random forests. One grown forest serves every tree count, node size and depth."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from outsample.learners.trees import (
     column_count,
     depth_limit,
     grow,
+    tree_seconds,
 )
 from outsample.storable import storable
 from outsample.views.bins import COARSE_BINS
@@ -48,12 +49,12 @@ class Forest(Learner):
     """The average of trees that each see a bootstrap sample, and a few columns at every split.
 
     Settings: `n_estimators`, `max_features`, `min_samples_split`, `max_depth`, `min_samples_leaf`,
-    `max_samples`.
+    `max_samples`. A column offers at most 254 thresholds, and a category counts as one column.
     """
 
     name = "forest"
     summary = "a random forest: the average of many decision trees"
-    parameters = {  # noqa: RUF012
+    parameters: Mapping[str, Parameter] = {
         "n_estimators": Parameter("the number of trees", 100, 1, 100_000, whole=True),
         "max_features": Parameter(
             "the columns tried at a split: a count, or a share such as 0.5; "
@@ -70,6 +71,7 @@ class Forest(Learner):
     }  # fmt: skip
     along = ("n_estimators", "min_samples_split", "max_depth")
     votes = True
+    time_share = 1.5
     random_cuts = False
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
@@ -103,26 +105,33 @@ class Forest(Learner):
     def cost(self, shape: Shape, path: Path) -> Cost:
         trees, rows = max(path.values("n_estimators")), _portion(path["max_samples"], shape.rows)
         tried = _columns_tried(path["max_features"], shape.columns, shape.classes)
-        levels = math.log2(rows + 1)
-        seconds = trees * levels * (2e-9 * rows * (tried + 3) + 1e-9 * shape.rows)
+        depth = max(map(depth_limit, path.values("max_depth")))
+        each = tree_seconds(
+            rows, tried, 0 if self.random_cuts else shape.classes, depth, COARSE_BINS
+        )
+        seconds = trees * (each + 2e-8 * shape.rows)
         nodes = trees * 2 * rows / min(path.values("min_samples_split"))
         cells = shape.rows * shape.columns
-        return Cost(5e-4 + seconds + 5e-8 * cells, 6e-5 * nodes + 4e-6 * cells)
+        return Cost(5e-4 + seconds + 1e-7 * cells, 6e-5 * nodes + 4e-6 * cells)
 
     def remark(self, shape: Shape) -> str | None:
         if shape.rows > _most_rows(shape) and "max_samples" not in self.given:
-            return f"each tree draws {_most_rows(shape):,} rows"
+            return f"each tree draws {_most_rows(shape):,} rows, which bounds its size"
         return None
 
     def _tree_count(self, shape: Shape) -> int:
-        count = 200 if shape.rows <= 2_000 else 100
-        return shape.by_effort(count // 2, count, 3 * count)
+        count = 200 if shape.rows <= 2_000 else 150 if shape.rows <= 8_000 else 100
+        return shape.by_effort(max(count // 2, 60), count, 5 * count // 2)
+
+    def _column_factors(self, shape: Shape) -> list[float]:
+        usual = [0.6, 1.5] if shape.classes else [1.0, 2.0]
+        return shape.by_effort([1.0], usual, [0.4, 1.0, 2.0, 3.0])
 
     def _column_counts(self, shape: Shape) -> list[int]:
         root, third = math.sqrt(shape.columns), shape.columns / 3
         usual = root if shape.classes else max(root, third)
-        factors = shape.by_effort([1.0], [0.6, 1.5], [0.3, 0.6, 1, 2])
-        return sorted({min(max(round(usual * factor), 1), shape.columns) for factor in factors})
+        counts = (round(usual * factor) for factor in self._column_factors(shape))
+        return sorted({min(max(count, 1), shape.columns) for count in counts})
 
 
 def _most_rows(shape: Shape) -> int:

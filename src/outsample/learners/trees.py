@@ -1,4 +1,4 @@
-"""What CART, the forests and AdaBoost share: growing binary trees, and predicting with their tops."""
+"""What CART, forests and AdaBoost share: growing binary trees, and predicting with their tops."""
 
 from dataclasses import dataclass, replace
 
@@ -7,21 +7,19 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.kernels.descending import add_votes
 from outsample.kernels.growing import (
-    BOOSTED_ENOUGH,
     DEEPEST,
     ENTRY,
     NODE,
-    OUT_OF_ROOM,
     Growth,
     grow_trees,
     space_for,
 )
 from outsample.learners.settings import Parameter
 from outsample.storable import storable
-from outsample.views.bins import Ranks, binned, ranks
+from outsample.views.bins import Ranks, binned, ranks, single_tree_bins
 from outsample.views.rows import Rows, Training
 
-CELLS_PER_CALL = 2e7  # rows × columns tried, which keeps a kernel call under a second
+CELLS_PER_CALL = 10**7  # rows × columns tried, which keeps a kernel call under a second
 ROWS_PER_CALL = 2048  # their scores and features stay in the cache while the trees pass
 FIRST_ROOM = 2**21  # nodes
 
@@ -94,19 +92,29 @@ def grow(train: Training, bins: int, count: int, growth: Growth) -> Trees:
     rows = min(growth.draws or len(train), len(train))
     room = min(count * min(2 * rows, 2 ** (growth.depth + 1)), FIRST_ROOM) + len(space.mean)
     nodes, entries = np.empty(room, NODE), np.empty(room * min(len(space.mean), 4), ENTRY)
-    starts = np.zeros((count + 1, 2), np.int64)
-    batch = max(int(CELLS_PER_CALL / (len(train) + rows * growth.columns)), 1)
-    done = 0
-    while done < count:
+    roots, progress = np.empty(count, np.int64), space.progress[0]
+    work = CELLS_PER_CALL // (1 + train.classes // 20)
+    while not grow_trees(table, growth, space, nodes, entries, roots, work):
         train.checkpoint()
-        last = min(done + batch, count)
-        done, outcome = grow_trees(table, growth, space, nodes, entries, starts, done, last)
-        if outcome == BOOSTED_ENOUGH:
-            break
-        if outcome == OUT_OF_ROOM:
-            nodes, entries = _doubled(nodes, starts[done, 0]), _doubled(entries, starts[done, 1])
-    nodes, entries = nodes[: starts[done, 0]], entries[: starts[done, 1]]
-    return Trees(train.shared(ranks), nodes, entries, starts[:done, 0].copy(), train.classes or 1)
+        nodes = _with_room(nodes, progress["nodes"], len(space.mean))
+        entries = _with_room(entries, progress["entries"], len(space.mean))
+    nodes, entries = nodes[: progress["nodes"]], entries[: progress["entries"]]
+    return Trees(
+        train.shared(ranks), nodes, entries, roots[: progress["trees"]], train.classes or 1
+    )
+
+
+def tree_seconds(rows: int, columns: int, classes: int, depth: int, bins: int) -> float:
+    """Roughly what one tree takes: at each level, filling histograms and scanning them."""
+    levels = range(min(depth, rows.bit_length()))
+    scanned = sum(min(rows, bins << level) for level in levels)
+    return 2e-9 * len(levels) * rows * (columns + 3) + (3e-9 + 5e-10 * classes) * columns * scanned
+
+
+def single_tree_remark(rows: int) -> str | None:
+    """What the plan says where a single tree cannot try every threshold."""
+    bins = single_tree_bins(rows)
+    return f"splits a column in at most {bins - 1:,} places" if bins < rows else None
 
 
 def column_count(train: Training) -> int:
@@ -119,7 +127,9 @@ def depth_limit(max_depth: int | None) -> int:
     return min(max_depth or DEEPEST, DEEPEST)
 
 
-def _doubled(records: Array, used: int) -> Array:
+def _with_room(records: Array, used: int, wanted: int) -> Array:
+    if used + wanted <= len(records):
+        return records
     larger = np.empty(2 * len(records), records.dtype)  # costs no memory until it is written
     larger[:used] = records[:used]
     return larger

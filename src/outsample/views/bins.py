@@ -1,5 +1,6 @@
 """The view for trees: categories become ranks, and every column becomes small whole numbers."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +12,8 @@ from outsample.kernels.binning import fill_bins
 from outsample.storable import storable
 from outsample.views.rows import Training
 
-EXACT_BINS = 2**16 - 1  # a bin for each distinct value, up to this many
+EXACT_BINS = 2**16 - 1
+FINE_BINS = 4095
 COARSE_BINS = 255
 MOST_CELLS = 2**22  # in a histogram of bins × classes
 CELLS_AT_ONCE = 2**21  # bounds the memory that sorting takes
@@ -54,6 +56,11 @@ def ranks(train: Training) -> Ranks:
     return Ranks(tuple(_level_ranks(codes, train) for codes in train.features.codes.T))
 
 
+def single_tree_bins(rows: int) -> int:
+    """Enough bins for exact thresholds or, where none could be, as many as stay in the cache."""
+    return EXACT_BINS if rows <= EXACT_BINS else FINE_BINS
+
+
 def binned(train: Training, most: int) -> Binned:
     """The ranked view of the training rows, in at most so many bins a column."""
     matrix = train.encoded(train.shared(ranks))
@@ -82,7 +89,8 @@ def _level_ranks(codes: Array, train: Training) -> Array:
         rows = np.flatnonzero(~np.isnan(ranked[codes]))
         scores, evidence = _level_scores(ranked[codes[rows]].astype(np.int64), rows, train)
         # Many levels in the order of a target that they say nothing about would lure every tree.
-        keys = counts[levels] if many and evidence < 1.3 else scores
+        by_chance = evidence < 1 + 4.5 * math.sqrt(2 / len(levels))
+        keys = counts[levels] if many and by_chance else scores
         ranked[levels[np.argsort(keys, kind="stable")]] = np.arange(len(levels))
     return ranked
 
