@@ -180,3 +180,10 @@ def test_only_unpenalised_likelihood_fits_get_tests():
     assert summary(Baseline(), train) is None
     for learner in (Logistic(C=1e6), LDA(), Linear()):
         assert summary(learner, train).regression is None
+
+
+def test_selected_features_get_coefficients_and_no_tests():
+    X = np.random.default_rng(0).normal(size=(60, 9))
+    result = summary(Linear(select=2), training(X, 3 * X[:, 4] - 2 * X[:, 7]))
+    assert (result.coefficients.terms, result.regression) == (("x4", "x7"), None)
+    np.testing.assert_allclose(result.coefficients.estimates[:, 0], [3, -2])

@@ -17,6 +17,7 @@ from outsample.learners.lines.model import CoefficientTable, LinearModel
 from outsample.learners.lines.newton import walk
 from outsample.learners.lines.objective import Objective, Penalty, Point
 from outsample.learners.settings import Setting
+from outsample.learners.steps import unwrap
 from outsample.storable import storable
 from outsample.views.rows import Training
 from outsample.views.terms import Term, terms_of
@@ -30,7 +31,7 @@ OVERDISPERSED = 1.5
 @dataclass(frozen=True)
 class LinearSummary:
     coefficients: CoefficientTable
-    regression: Regression | None  # only where there is no penalty
+    regression: Regression | None  # only with no penalty, on the table's own columns
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,14 @@ def summarise_linear(
 
     `positive` is a class code, and `order` gives the columns' names as they come in the table.
     """
-    if not isinstance(model, LinearModel):
+    inner, names = unwrap(model, train.features.names)
+    if not isinstance(inner, LinearModel):
         return None
-    table = model.coefficients(train.features.names, labels, positive)
+    table = inner.coefficients(names, labels, positive)
     family = _unpenalised(learner.name, learner.with_defaults(setting), train, labels, positive)
-    if family is None or train.features.is_sparse or model.slopes.size > MOST_COEFFICIENTS:
+    # Tests of features that were chosen or built with the target's help would flatter them.
+    as_given = inner is model and not train.features.is_sparse
+    if family is None or not as_given or inner.slopes.size > MOST_COEFFICIENTS:
         return LinearSummary(table, None)
     return LinearSummary(table, _regression(train, family, terms_of(train, order)))
 
