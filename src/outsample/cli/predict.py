@@ -36,7 +36,7 @@ def predict(
 ) -> None:
     """Write the table's rows with the saved model's predictions beside them."""
     from outsample.data.echo import Echo
-    from outsample.data.files import read_batches
+    from outsample.study.batches import predicted_batches
     from outsample.study.storage import load_model
 
     options = reading.read_options(
@@ -45,23 +45,19 @@ def predict(
     form = _form(out)
     as_json = json or form == ".json"
     model = load_model(study, trust=trust)
-    told = set()
+    notes: dict[object, tuple[str, str]] = {}
+    batches = 0
     with _destination(out) as stream:
         echo = Echo(stream, "\t" if form == ".tsv" else ",", as_json)
-        for grid in filter(len, read_batches(table, options)):
-            rows = model.schema.read(grid, options)
-            outputs = model.outputs(rows)
-            for finding in rows.findings:
-                if (finding.code, finding.columns) not in told:
-                    told.add((finding.code, finding.columns))
-                    note(f"note: {finding.message}")
-            if as_json and not echo.rows:
-                stream.write(b'{"predictions": [\n')
+        for grid, outputs in predicted_batches(model, table, options):
+            where = f"Rows {echo.rows + 1:,} to {echo.rows + len(grid):,}: "
+            for finding in grid.findings:
+                notes.setdefault((finding.code, finding.columns), (where, finding.message))
             echo.write(grid, outputs)
-        if not echo.rows:
-            raise InputError(f"{table} has no rows of data.")
-        if as_json:
-            stream.write(b'\n], "rows": %d}\n' % echo.rows)
+            batches += 1
+        echo.finish()
+    for where, message in notes.values():
+        note(f"note: {where if batches > 1 else ''}{message}")
     for name, new in echo.renamed.items():
         note(f'note: The table has its own column "{name}", so ours is "{new}".')
     if out:

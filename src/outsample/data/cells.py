@@ -76,9 +76,13 @@ class Cells:
             return [cell for cell in seen if cell is not None], np.array(codes, np.int32)
         import polars as pl
 
-        distinct = self.values.drop_nulls().unique(maintain_order=True)
-        found = self.values.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32)
-        return distinct.to_list(), found.fill_null(-1).to_numpy()
+        # The first rows usually hold every level, which saves a pass over all the others.
+        for rows in (self.values.head(20_000), self.values):
+            distinct = rows.drop_nulls().unique(maintain_order=True)
+            found = self.values.cast(pl.Enum(distinct), strict=False)
+            if found.null_count() == self.values.null_count():
+                break
+        return distinct.to_list(), found.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
 
 
 @dataclass(frozen=True, eq=False)

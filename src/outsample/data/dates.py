@@ -106,10 +106,11 @@ def _choose_order(readings: dict[str, Array], text: "pl.Series", usual: str) -> 
         return "", ""
     if usual in fitting:
         return usual, ""
-    if "dmy" not in fitting or "mdy" not in fitting:
-        return fitting[0], ""
     differ = np.flatnonzero(np.abs(readings["dmy"] - readings["mdy"]) > 0)
-    if not len(differ) or "." in (example := text[int(differ[0])])[:3]:
+    example = text[int(differ[0])] if len(differ) else ""
+    if "dmy" not in fitting or "mdy" not in fitting:
+        return fitting[0], example if usual else ""  # a departure from training is worth a remark
+    if not example or "." in example[:3]:
         return "dmy", ""  # nobody writes month.day.year
     # The first of every month, read the wrong way, is twelve days in January and then a long gap.
     gaps = {o: np.diff(np.unique(readings[o][np.isfinite(readings[o])])) for o in ("mdy", "dmy")}

@@ -16,7 +16,7 @@ from outsample.data.writing import harmless
 
 @dataclass
 class Echo:
-    """Writes batch after batch as CSV, or as the items of a JSON array."""
+    """Writes batch after batch as CSV, or as one JSON document."""
 
     out: BinaryIO
     separator: str = ","
@@ -41,6 +41,10 @@ class Echo:
         self.out.write(self._encoded(pl.DataFrame(columns)))
         self.rows += len(grid)
 
+    def finish(self) -> None:
+        if self.as_json:
+            self.out.write(b'\n], "rows": %d}\n' % self.rows)
+
     def _series(self, values: Array) -> pl.Series:
         if values.dtype.kind in "biuf":
             return pl.Series(values, nan_to_null=True)
@@ -56,4 +60,5 @@ class Echo:
             frame.write_csv(buffer, include_header=not self.rows, separator=self.separator)
             return buffer.getvalue()
         frame.write_ndjson(buffer)
-        return b",\n" * bool(self.rows) + buffer.getvalue().rstrip().replace(b"\n", b",\n")
+        start = b",\n" if self.rows else b'{"predictions": [\n'
+        return start + buffer.getvalue().rstrip().replace(b"\n", b",\n")

@@ -10,7 +10,13 @@ from outsample.data import sparse
 from outsample.data.cells import Cells, Grid
 from outsample.data.dates import looks_like_date, read_dates
 from outsample.data.levels import read_levels
-from outsample.data.numbers import Numbers, looks_numeric, read_numbers, shared_unit
+from outsample.data.numbers import (
+    Numbers,
+    has_thousands_points,
+    looks_numeric,
+    read_numbers,
+    shared_unit,
+)
 from outsample.data.options import ReadOptions
 from outsample.data.table import Column, Kind, Table
 from outsample.data.words import means_missing, quoted
@@ -18,6 +24,7 @@ from outsample.errors import InputError
 from outsample.finding import Finding
 
 _LONG_DIGITS = 1e15  # past this a float cannot tell neighbouring whole numbers apart
+_NAMES_A_DATE = re.compile(r"date(?![a-z])|^(date|dte|dob$|day$)|datum|fecha", re.IGNORECASE)
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 
 
@@ -37,7 +44,10 @@ def type_grid(grid: Grid, options: ReadOptions) -> Table:
         kinds = [Kind.CONSTANT if constant else Kind.NUMBER for constant in same.tolist()]
         columns = tuple(map(Column, grid.names, kinds))
         return table_of(grid, columns, tuple(matrix.T), options, matrix)
-    typed = type_columns(grid, asked, options)
+    typed = [
+        each if place in asked else _or_serial_dates(each, options)
+        for place, each in enumerate(type_columns(grid, asked, options))
+    ]
     grid = grid.noting(*(finding for each in typed for finding in each.findings))
     return table_of(grid, tuple(t.column for t in typed), tuple(t.values for t in typed), options)
 
@@ -116,7 +126,7 @@ def _number_style(cells: Cells, kind: Kind | None, sample: list[str]) -> Column 
         return None
     numeric = not cells.is_text or sum(map(looks_numeric, sample)) > 0.3 * len(sample)
     if numeric and not (kind is None and _mostly_dates(sample)):
-        return Column(cells.name, Kind.NUMBER)
+        return Column(cells.name, Kind.NUMBER, decimal="," if has_thousands_points(sample) else ".")
     unit = shared_unit(sample)
     return Column(cells.name, Kind.NUMBER, unit=unit) if unit or kind else None
 
@@ -148,7 +158,7 @@ def _as_number(
         )
         mixed = Finding("numbers_and_words", message, (cells.name,))
         return replace(words, findings=(*words.findings, mixed))
-    column = style if numbers.decimal == "." else replace(style, decimal=numbers.decimal)
+    column = Column(cells.name, Kind.NUMBER, decimal=numbers.decimal, unit=style.unit)
     return Typed(column, numbers.values, tuple(numbers.findings(cells.name)))
 
 
@@ -193,6 +203,19 @@ def _as_date(
     timed = bool(np.any(dates.values % 1 > 0))
     column = Column(cells.name, Kind.DATE, date_order=dates.order, timed=timed)
     return Typed(column, dates.values, tuple(dates.findings(cells.name)))
+
+
+def _or_serial_dates(typed: Typed, options: ReadOptions) -> Typed:
+    """A spreadsheet that loses a date's format shows it as days since 1900."""
+    name, values = typed.column.name, typed.values
+    if typed.column.kind is not Kind.NUMBER or not _NAMES_A_DATE.search(name):
+        return typed
+    if np.any((values < 10_000) | (values > 60_000)):
+        return typed
+    message = f'"{name}" is read as spreadsheet dates. If it is not, use --kind "{name}" number.'
+    dates = _as_date(Cells(name, values), Kind.DATE, [], options)
+    assert dates is not None
+    return replace(dates, findings=(*typed.findings, Finding("serial_dates", message, (name,))))
 
 
 def _as_words(cells: Cells, kind: Kind | None, options: ReadOptions) -> Typed:

@@ -100,7 +100,7 @@ class Lookup:
 
 def _meaning(cell: str) -> str:
     """The same for Yes and YES, for 1, 1.0 and 01, and for a date with and without midnight."""
-    cell = folded(cell)
+    cell = folded(cell).removesuffix(".") or cell
     if len(cell) < 40 and (number := _NUMBER.fullmatch(cell)):
         sign, whole, fraction = number.groups()
         return f"{sign.strip('+')}{whole}.{fraction or ''}".removesuffix(".")

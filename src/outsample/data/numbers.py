@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _SIGNS = r"(?:US|R|A|C|NZ|HK)?[$€£¥₹₩₽₺₪¢]|%|\b(?:USD|EUR|GBP|CHF|JPY|kr|zł|Kč)\b\.?"
-_LOOKALIKES = dict(zip("−–’０１２３４５６７８９．，－", "--'0123456789.,-", strict=True))
+_LOOKALIKES = {"−": "-", "–": "-", "’": "'"}
 _ROUGHLY = re.compile(
     rf"(?:{_SIGNS}|[-+−–(.,\s])*\d[\d.,'’\s]*(?:[eE][-+]?\d+)?(?:{_SIGNS}|[-)\s])*"
 )
@@ -36,6 +36,7 @@ class Numbers:
     decimal: str = "."
     strays: Counter[str] = field(default_factory=Counter)  # neither numbers nor missing
     doubtful: str = ""  # a cell that the other decimal mark would fit as well
+    proved: bool = True  # other cells rule that other mark out
 
     def findings(self, name: str) -> list[Finding]:
         found = [unreadable(name, self.strays, "number")] if self.strays else []
@@ -43,7 +44,7 @@ class Numbers:
             other = "," if self.decimal == "." else "."
             message = (
                 f'In "{name}", {self.doubtful} could have a decimal mark or a thousands separator. '
-                f'The decimal mark is taken to be "{self.decimal}"; if not, use --decimal "{other}".'
+                f'The decimal mark is read as "{self.decimal}"; if wrong, use --decimal "{other}".'
             )
             found.append(Finding("ambiguous_number", message, (name,), serious=True))
         return found
@@ -63,6 +64,16 @@ def looks_numeric(cell: str) -> bool:
     return len(cell) < 400 and _ROUGHLY.fullmatch(cell) is not None
 
 
+def has_thousands_points(sample: Sequence[str]) -> bool:
+    """Whether cells run like 1.200, 850, 12.345. With decimal points, 850 would be 850.000."""
+    pointed = [cell for cell in sample if "." in cell]
+    return (
+        len(pointed) >= 8
+        and all(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) for cell in pointed)
+        and any(re.fullmatch(r"[1-8]\d\d|9[0-8]\d", cell) for cell in sample)
+    )
+
+
 def shared_unit(sample: Sequence[str]) -> str:
     """The unit, if most cells are a number and a unit, and it is always the same one."""
     units = [found[1] for cell in sample if (found := _WITH_UNIT.fullmatch(cell))]
@@ -73,25 +84,34 @@ def shared_unit(sample: Sequence[str]) -> str:
 
 
 def read_numbers(
-    columns: Sequence[Cells], styles: Sequence[Column], options: ReadOptions, likely: str = ""
+    columns: Sequence[Cells],
+    styles: Sequence[Column],
+    options: ReadOptions,
+    likely: str = ".",
+    trained: bool = False,
 ) -> list[Numbers]:
     """Each column as numbers.
 
-    The decimal mark is the option's, or else the one that the column's cells prove, or else the
-    one that other columns prove. Failing those it is the style's, or in a first reading the
-    `likely` one, and then the doubt is recorded.
+    The decimal mark is the option's, else the one that the column's cells prove, else the one that
+    other columns prove. Failing those it is the style's if that comes from a `trained` model, or
+    else the `likely` one.
     """
     texts = {
         place: _without_unit(cells.text(), style.unit)
         for place, (cells, style) in enumerate(zip(columns, styles, strict=True))
         if cells.is_text or cells.is_date
     }
-    usual = {place: likely or styles[place].decimal for place in texts}
-    read = _read_texts(texts, usual, options) if texts else {}
-    numbers = [read.get(place) or _as_given(cells) for place, cells in enumerate(columns)]
-    if not likely:
-        numbers = [replace(each, doubtful="") if each.doubtful else each for each in numbers]
-    return [_without_missing(each, options) for each in numbers]
+    usual = {p: styles[p].decimal if trained or likely == "." else likely for p in texts}
+    numbers = _read_texts(texts, usual, options) if texts else {}
+    for place, each in numbers.items():
+        # After training, only a departure from the training table is worth a remark.
+        expected = each.decimal == usual[place] and likely in (".", each.decimal)
+        if each.doubtful and (expected if trained else each.proved):
+            numbers[place] = replace(each, doubtful="")
+    return [
+        _without_missing(numbers.get(place) or _as_given(cells), options)
+        for place, cells in enumerate(columns)
+    ]
 
 
 def _as_given(cells: Cells) -> Numbers:
@@ -119,18 +139,21 @@ def _read_texts(
 ) -> dict[int, Numbers]:
     first = options.decimal or "."
     readings = {first: _parse_columns(texts, first)}
-    marks = dict.fromkeys(texts, (first, ""))
+    marks = dict.fromkeys(texts, (first, "", True))
     if not options.decimal:
         plain = all(reading.plain for reading in readings["."].values())
         if not plain or "," in usual.values():
             readings[","] = _parse_columns(_contested(texts, readings["."], usual), ",")
             marks |= _choose_marks(texts, readings["."], readings[","], usual)
     numbers = {}
-    for place, (mark, doubtful) in marks.items():
+    for place, (mark, doubtful, proved) in marks.items():
         reading = readings[mark][place]
-        failed = Counter(texts[place].gather(reading.failed) if len(reading.failed) else ())
-        strays = {c.strip(): n for c, n in failed.items() if not means_missing(c, options.missing)}
-        numbers[place] = Numbers(reading.values, mark, Counter(strays), doubtful)
+        failed = texts[place].gather(reading.failed).to_list() if len(reading.failed) else []
+        strays = Counter[str]()
+        for cell, count in Counter(failed).items():
+            if not means_missing(cell, options.missing):
+                strays[cell.strip()] += count
+        numbers[place] = Numbers(reading.values, mark, strays, doubtful, proved)
     return numbers
 
 
@@ -159,23 +182,24 @@ def _choose_marks(
     points: dict[int, _Reading],
     commas: dict[int, _Reading],
     usual: dict[int, str],
-) -> dict[int, tuple[str, str]]:
-    """Each contested column's decimal mark, with a cell that shows the doubt if there is any."""
-    # A mark is proved by reading more of the column than the other mark does.
-    lead = {place: len(points[place].failed) - len(commas[place].failed) for place in commas}
-    proved = {place: "," if cells > 0 else "." for place, cells in lead.items() if cells}
+) -> dict[int, tuple[str, str, bool]]:
+    """Each contested column's mark, a cell that depends on it, and whether the mark is proved."""
+    differing, proved = {}, {}
+    for place, comma in commas.items():
+        differing[place] = np.flatnonzero(np.abs(points[place].values - comma.values) > 0)
+        # A mark is proved by reading more cells than the other does, beyond the odd slip.
+        lead = len(points[place].failed) - len(comma.failed)
+        if 30 * abs(lead) > len(differing[place]):
+            proved[place] = "," if lead > 0 else "."
     witnesses = set(proved.values())
     if any(np.any(points[place].values % 1 > 0) for place in points.keys() - commas.keys()):
         witnesses.add(".")
+    agreed = min(witnesses) if len(witnesses) == 1 else None
     marks = {}
-    for place in commas:
-        differ = np.flatnonzero(np.abs(points[place].values - commas[place].values) > 0)
-        if place in proved:
-            marks[place] = proved[place], ""
-        elif len(witnesses) == 1:
-            marks[place] = min(witnesses), ""
-        elif len(differ):
-            marks[place] = usual[place], texts[place][int(differ[0])].strip()
+    for place, rows in differing.items():
+        mark = proved.get(place, agreed)
+        example = texts[place][int(rows[0])].strip() if len(rows) else ""
+        marks[place] = mark or usual[place], example, mark is not None
     return marks
 
 
@@ -220,6 +244,7 @@ def _parse_decorated(text: "pl.Series", decimal: str) -> Array:
     whole = rf"\d*|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"
     bare = (
         pl.first()
+        .str.normalize("NFKC")
         .str.replace_many(list(_LOOKALIKES), list(_LOOKALIKES.values()))
         .str.replace_all(rf"\s*(?:{_SIGNS})\s*", "")
         .str.strip_chars()

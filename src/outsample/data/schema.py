@@ -56,13 +56,17 @@ class Schema:
             return source
         options = self.reading(options)
         grid = self.named(read_grid(source, options, every_row=True))
-        if self._all_numbers and grid.names == self._names:
-            if (matrix := clean_matrix(grid, options)) is not None:
-                return table_of(grid, self.columns, tuple(matrix.T), options, matrix)
+        as_trained = self._all_numbers and grid.names == self._names
+        if as_trained and (matrix := clean_matrix(grid, options)) is not None:
+            return table_of(grid, self.columns, tuple(matrix.T), options, matrix)
         cells = self._feature_cells(grid)
         numeric = [place for place in cells if self.columns[place].kind is Kind.NUMBER]
         read = read_numbers(
-            [cells[p] for p in numeric], [self.columns[p] for p in numeric], options
+            [cells[p] for p in numeric],
+            [self.columns[p] for p in numeric],
+            options,
+            grid.likely_decimal,
+            trained=True,
         )
         numbers = dict(zip(numeric, read, strict=True))
         values, findings = [], []

@@ -97,7 +97,7 @@ def read_outcomes(target: Target, cells: Cells, options: ReadOptions) -> Outcome
     """Read another column as this target. Labels that are new extend the class list."""
     if target.task != "classify":
         style = Column(cells.name, Kind.NUMBER, decimal=target.decimal, unit=target.unit)
-        [numbers] = read_numbers([cells], [style], options)
+        [numbers] = read_numbers([cells], [style], options, trained=True)
         return Outcomes(target, numbers.values, tuple(numbers.findings(cells.name)))
     found, lookup = read_levels(cells, options), Lookup(target.labels)
     codes = {level: lookup.find(level) for level in found.levels}

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from outsample.errors import InputError
 
-_FORMULA = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r]")
+_FORMULA = re.compile(r"\s*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 _INERT = re.compile(r"[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?|[-+]+")
 
 

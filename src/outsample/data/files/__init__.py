@@ -13,6 +13,8 @@ from outsample.data.files.margins import without_margins
 from outsample.data.options import ReadOptions
 from outsample.errors import InputError
 
+__all__ = ["name_of", "read_batches", "read_file"]
+
 BATCH_BYTES = 16_000_000
 
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"')
@@ -37,12 +39,12 @@ def read_file(
     return grid if every_row else without_margins(grid, options)
 
 
-def read_batches(path: str, options: ReadOptions, size: int = BATCH_BYTES) -> Iterator[Grid]:
-    """Every row, in grids of about `size` bytes of the file where its format allows that."""
-    blocks = read_blocks(path, size)
+def read_batches(path: str, options: ReadOptions) -> Iterator[Grid]:
+    """Every row, in grids of about `BATCH_BYTES` of the file where its format allows that."""
+    blocks = read_blocks(path, BATCH_BYTES)
     first = next(blocks)
     if Path(path).is_file() and typed.is_columnar_file(Path(path)):
-        return typed.scan(Path(path), path, size)
+        return typed.scan(Path(path), path, BATCH_BYTES)
     return _grids(chain([first], blocks), name_of(path), options, None)
 
 

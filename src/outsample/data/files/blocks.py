@@ -21,6 +21,7 @@ from outsample.data import limits
 from outsample.errors import InputError, listing, suggestion
 from outsample.finding import Finding
 
+_STRETCH = 65_536
 _PACKED_BLOCK = 16_000_000
 _UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
 DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
@@ -100,8 +101,11 @@ class Decoder:
 
 
 def _detect(block: bytes) -> str:
-    era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(block, encoding_era=era, max_bytes=len(block) or 1)
+    """The guess is made from the first stretch that is not all ASCII, wherever that is."""
+    stretches = () if block.isascii() else range(0, len(block), _STRETCH)
+    start = next((at for at in stretches if not block[at : at + _STRETCH].isascii()), 0)
+    sample = block[start : start + 4 * _STRETCH]
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)
     return found["encoding"] or "utf-8"
 
 

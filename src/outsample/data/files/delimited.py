@@ -65,9 +65,8 @@ class _Reader:
         cls, data: bytes, source: str, options: ReadOptions, as_text: Collection[str] | None
     ) -> "_Reader":
         declared = re.match(rb'"?sep=([^\r\n"])"?\r?\n', data, re.IGNORECASE)
-        wanted = HEAD_ROWS + (options.header or 0)
         separator = options.separator or (declared[1].decode() if declared else _separator(data))
-        head = list(islice(_rows(_lines(data), separator, source, strict=False), wanted))
+        head = _head(_rows(_lines(data), separator, source, strict=False), options.header or 0)
         rows = [[] if declared and line == 1 else row for line, row in head]
         limits.check_shape(0, max(map(len, rows)), source)
         if any("\0" in cell for cell in rows[0]):
@@ -200,6 +199,14 @@ def _rows(
         raise InputError(f"Line {start} of {source} cannot be read: {error}.") from error
 
 
+def _head(rows: Iterator[tuple[int, list[str]]], header: int) -> list[tuple[int, list[str]]]:
+    """Enough rows to judge the layout by. Few will do if they are very wide."""
+    head = list(islice(rows, header + 12))
+    if sum(len(row) for _, row in head) < 10_000:
+        head += islice(rows, HEAD_ROWS - 12)
+    return head
+
+
 def _separator(data: bytes) -> str:
     """The mark that splits the most lines into the same number of cells."""
     lines = [line[:100_000] for line in islice(_lines(data), HEAD_ROWS)]
@@ -223,11 +230,9 @@ def _separator(data: bytes) -> str:
 
     scores = {mark: agreement(mark) for mark in _SEPARATORS if any(mark in line for line in lines)}
     best = max(scores, key=scores.__getitem__, default=",")
-    if scores.get(best, 0) < 0.5 and agreement(" "):
-        return " "
-    if best in scores and not scores[best]:
-        return "\t"
-    return best
+    if scores.get(best, 0) >= 0.5 or best in lines[0]:
+        return best
+    return " " if agreement(" ") else "\x1f"  # one column: a mark that no text has
 
 
 def _end_of_rows(data: bytes, separator: str) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from outsample.data.dates import looks_like_date
 from outsample.data.names import distinct_names
@@ -44,7 +45,7 @@ def find_layout(head: Sequence[Row], source: str, options: ReadOptions) -> Layou
         names = [f"column_{n}" for n in range(1, max(map(len, rows[top:])) + 1)]
         if options.header is None:
             message = (
-                f"The first row looks like data, so the columns are called column_1 to {names[-1]}. "
+                f"The first row looks like data, so the columns are column_1 to {names[-1]}. "
                 f"If it holds their names, use --header {top + 1}."
             )
             findings.append(Finding("no_header", message))
@@ -70,7 +71,7 @@ def _first_row(rows: Sequence[Row]) -> int:
     used = [at for at, row in enumerate(rows) if any(row)]
     lengths = sorted(len(rows[at]) for at in used)
     most = max((len(filled(rows[at])) for at in used), default=0)
-    for at, following in zip(used, used[1:], strict=False):
+    for at, following in pairwise(used):
         row, below = rows[at], rows[following]
         cells = len(filled(row))
         index_header = not row[0] and all(row[1:])  # as pandas and R write it
@@ -116,21 +117,15 @@ def _is_data(first: Row, body: Sequence[Row]) -> bool:
     if not body:
         return bool(numbers) and 2 * len(numbers) >= len(filled(first))
     if not numbers:
-        recur = [first[p] in _column(body, p) for p in places[:_JUDGED_COLUMNS]]
-        return (
-            len(first) > 1 and all(recur) and list(first) not in body[:1] and _unlike_names(first)
-        )
+        recur = all(first[place] in _column(body, place) for place in places[:_JUDGED_COLUMNS])
+        return recur and len(set(first)) < len(first)
     return not _in_sequence(numbers) and 2 * len(numbers) > strangers
-
-
-def _unlike_names(row: Row) -> bool:
-    return len(set(row)) < len(row)
 
 
 def _in_sequence(cells: Sequence[str]) -> bool:
     if not all(re.fullmatch(r"\d{1,9}(\.\d{1,9})?", cell) for cell in cells):
         return len(cells) > 2 and all(map(looks_like_date, cells))
-    steps = [float(b) - float(a) for a, b in zip(cells, cells[1:], strict=False)]
+    steps = [float(b) - float(a) for a, b in pairwise(cells)]
     if len(steps) >= 8:  # wavelengths, say
         return all(step > 0 for step in steps[:-2]) or all(step < 0 for step in steps[:-2])
     usual_start = cells[0] == "0" or (len(cells[0]) == 4 and cells[0][:2] in ("19", "20"))
@@ -146,10 +141,15 @@ def _padded(header: Row, body: Sequence[Row]) -> list[str]:
 
 
 def _is_units(row: Row, body: Sequence[Row]) -> bool:
-    """Words over the columns of numbers, and no number at all."""
-    if len(body) < 3 or any(map(_is_value, filled(row))):
+    """A rule of dashes, or words over the columns of numbers and nothing that looks like data."""
+    cells = filled(row)
+    if len(body) < 3 or any(map(_is_value, cells)):
         return False
-    numeric = [p for p in range(min(len(row), _JUDGED_COLUMNS)) if _holds_values(_column(body, p))]
-    words = [p for p in numeric if not means_missing(row[p]) and row[p] not in _column(body, p)]
-    others = [p for p in range(min(len(row), _JUDGED_COLUMNS)) if p not in numeric and row[p]]
-    return bool(words) and not any(row[place] in _column(body, place) for place in others)
+    if len(cells) > 1 and all(re.fullmatch(r":?-+:?", cell) for cell in cells):
+        return all(cell not in other for other in body for cell in set(cells))
+    columns = [_column(body, place) for place in range(min(len(row), _JUDGED_COLUMNS))]
+    said = [(c, column) for c, column in zip(row, columns, strict=False) if not means_missing(c)]
+    if any(cell in column for cell, column in said):
+        return False
+    over_numbers = sum(_holds_values(column) for _, column in said)
+    return over_numbers > 1 or over_numbers == len(said) == 1 < len(row)

@@ -16,7 +16,7 @@ _TOTALS = re.compile(
     r"( \(.*\))?:?",
     re.IGNORECASE,
 )
-_FOOTNOTE = re.compile(r"(source|notes?|exported|generated)\b|[*#©]", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"(source|notes?|exported|generated)\b|[*#©`]", re.IGNORECASE)
 
 
 def without_unnamed_blanks(grid: Grid, unnamed: Collection[int]) -> Grid:

@@ -1,0 +1,72 @@
+"""Predicting a file a batch at a time, so that its size does not matter."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data import files
+from outsample.data.cells import Grid
+from outsample.data.options import ReadOptions
+from outsample.errors import InputError
+from outsample.finding import Finding
+from outsample.study.model import Model, ranks_within
+
+Batch = tuple[Grid, dict[str, Array]]
+
+_ROWS = 100_000  # bounds what a model needs for one call, however short the rows are
+
+
+def predicted_batches(model: Model, path: str, options: ReadOptions) -> Iterator[Batch]:
+    """Each batch of the file's rows, with what reading it found, and the model's outputs for it."""
+    options = model.schema.reading(options)
+
+    def grids() -> Iterator[Grid]:
+        return filter(len, files.read_batches(path, options))
+
+    if query := model.schema.role_names.get("query"):
+        held = None if Path(path).is_file() else list(grids())  # a pipe cannot be read twice
+        batches = _ranked(model, query, lambda: held or grids(), options)
+    else:
+        batches = (_predicted(model, grid, options) for grid in grids())
+    first = next(batches, None)
+    if first is None:
+        raise InputError(f"{files.name_of(path)} has no rows of data.")
+    yield first
+    del first
+    yield from batches
+
+
+def _predicted(model: Model, grid: Grid, options: ReadOptions) -> Batch:
+    table = model.schema.read(grid, options)
+    pieces = np.array_split(np.arange(len(table)), -(-len(table) // _ROWS))
+    parts = [model.outputs(table if len(pieces) == 1 else table.take(rows)) for rows in pieces]
+    outputs = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return replace(grid, findings=table.findings), outputs
+
+
+def _ranked(
+    model: Model, query: str, grids: Callable[[], Iterable[Grid]], options: ReadOptions
+) -> Iterator[Batch]:
+    """Two passes, since the rows of one query may lie anywhere in the file."""
+    known: dict[str, int] = {}
+    scores, queries, findings = [], [], []
+    for grid in grids():
+        grid, outputs = _predicted(model, grid, options)
+        cells = model.schema.find(query, grid)
+        if cells is None:
+            message = f'There is no column "{query}", so all rows are ranked as one query.'
+            grid = grid.noting(Finding("no_query", message, (query,)))
+        spellings, codes = ([], np.full(len(grid), -1)) if cells is None else cells.spellings()
+        numbers = [known.setdefault(cell.strip(), len(known)) for cell in spellings]
+        queries.append(np.array([*numbers, -1])[codes])
+        scores.append(outputs["predicted"])
+        findings.append(grid.findings)
+    if not scores:
+        return
+    ranks = ranks_within(np.concatenate(scores), np.concatenate(queries))
+    pieces = np.split(ranks, np.cumsum([len(part) for part in scores])[:-1])
+    for grid, found, score, rank in zip(grids(), findings, scores, pieces, strict=True):
+        yield replace(grid, findings=found), {"predicted": score, "rank": rank}
