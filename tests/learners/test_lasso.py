@@ -32,7 +32,9 @@ def test_classification_matches_scikit_learn(classes):
     np.testing.assert_allclose(ours, peer.fit(X, y, weights).predict_proba(test), atol=1e-3)
 
 
-@pytest.mark.parametrize("shape", [(40, 300, 2), (50, 200, 4), (400, 30, 20), (200, 6, 4)])
+@pytest.mark.parametrize(
+    "shape", [(40, 300, 2), (50, 200, 4), (400, 30, 20), (200, 6, 4), (1500, 8, 3)]
+)
 def test_the_fit_meets_the_conditions_for_an_optimum(shape):
     X, y, weights, _ = table(*shape)
     model = fitted(Lasso(alpha=0.01), training(X, y, weights=weights))

@@ -19,7 +19,16 @@ def assert_like_scikit_learn(size, width, classes):
 
 
 @pytest.mark.parametrize(
-    "shape", [(200, 6, 2), (200, 6, 4), (40, 150, 2), (40, 150, 3), (400, 8, 30)]
+    "shape",
+    [
+        (200, 6, 2),
+        (200, 6, 4),
+        (40, 150, 2),
+        (40, 150, 3),
+        (400, 8, 30),
+        (1500, 6, 2),
+        (1500, 6, 5),
+    ],
 )
 def test_it_matches_scikit_learn(shape):
     assert_like_scikit_learn(*shape)

@@ -77,7 +77,7 @@ def sparse_table(request):
 def test_sparse_logistic_regression_matches_scikit_learn(sparse_table):
     train, matrix = sparse_table
     learner = Logistic()
-    grid = learner.grid(replace(shape_of(train), sparse=True))
+    grid = learner.grid(replace(shape_of(train), sparse=True), steps=False)
     for setting, ours in zip(grid, predictions(learner, train, train, grid), strict=True):
         peer = linear_model.LogisticRegression(**setting, solver="newton-cg", tol=1e-9)
         peer.fit(matrix, train.target, train.weights)

@@ -9,7 +9,7 @@ from outsample.learners.lines.objective import Objective, Penalty
 FAMILIES = ["squared", "binomial", "multinomial", "poisson", "tweedie", "gamma"]
 
 
-def problem(family, seed, awkward=False):
+def problem(family, seed, awkward=False, single=False):
     """With `awkward`, columns have heavy tails or repeat, and classes are often separated."""
     rng = np.random.default_rng(seed)
     size, width = rng.integers([8, 2], [80, 12])
@@ -29,7 +29,7 @@ def problem(family, seed, awkward=False):
         "tweedie": Tweedie(np.floor(amounts), weights, 1.6),
         "gamma": Tweedie(amounts, weights, 2),
     }[family]
-    return Objective(columns, columns**2 @ weights, loss)
+    return Objective(columns, columns**2 @ weights, loss, single)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -57,6 +57,21 @@ def test_scipy_cannot_improve_on_it_even_on_awkward_rows(family, seed):
         assert best_near(objective, penalty, ours) > (
             objective.at(ours).value + penalty.of(ours) - 1e-5 * objective.start.value
         )
+
+
+@pytest.mark.parametrize("family", ["binomial", "multinomial"])
+@pytest.mark.parametrize("seed", range(4))
+def test_float32_reaches_the_same_loss_even_on_awkward_rows(family, seed):
+    double, single = (problem(family, seed, True, single) for single in (False, True))
+    penalties = [Penalty(0, 1), Penalty(0, 1e-3), Penalty(1e-2, 0)]
+    losses = [
+        [
+            double.at(best).value + penalty.of(best)
+            for penalty, best in zip(penalties, path, strict=True)
+        ]
+        for path in (walk(objective, penalties, lambda: None) for objective in (double, single))
+    ]
+    np.testing.assert_allclose(*losses, atol=1e-5 * double.start.value)
 
 
 def best_near(objective, penalty, start):

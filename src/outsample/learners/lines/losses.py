@@ -1,5 +1,6 @@
 """Half the deviance of each family, with its derivatives in the sums (outputs × rows)."""
 
+import math
 from typing import Protocol
 
 import numpy as np
@@ -39,13 +40,13 @@ class Squared:
 class Binomial:
     def __init__(self, events: Array, weights: Array) -> None:
         self.weights = weights
-        self.signs = np.where(events, -1.0, 1.0)
+        self.signs = np.where(events, -1, 1).astype(np.float32)  # so the sums keep their precision
         self.signed_weights = self.signs * weights
         self.start = np.log([weights[events].sum() / weights[~events].sum()])
 
     def __call__(self, sums: Array) -> tuple[float, Array, Array]:
         against = self.signs * sums
-        odds = np.exp(np.minimum(against, 40.0))  # beyond this the loss is `against` itself
+        odds = np.exp(against.clip(-40, 40))  # beyond this the loss is 0, or `against` itself
         total = 1 + odds
         wrong = odds / total
         value = np.maximum(np.log(total), against)[0] @ self.weights
@@ -67,11 +68,13 @@ class Multinomial:
     def __call__(self, sums: Array) -> tuple[float, Array, Array]:
         sums -= sums.max(axis=0)
         of_truth = sums.take(self.truth)
-        shares = np.exp(sums, out=sums)
+        least = math.log(np.finfo(sums.dtype).tiny) / 3  # subnormal products would be slow
+        shares = np.exp(np.maximum(sums, least, out=sums), out=sums)
         total = shares.sum(axis=0)
         shares *= 1 / total
-        slope = np.multiply(shares, self.weights, order="C")
-        slope.reshape(-1)[self.truth] -= self.weights
+        weights = self.weights.astype(sums.dtype)
+        slope = shares * weights
+        slope.reshape(-1)[self.truth] -= weights
         return float((np.log(total) - of_truth) @ self.weights), slope, shares
 
     def curvature(self, state: Array) -> Array:

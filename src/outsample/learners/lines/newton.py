@@ -1,7 +1,8 @@
 """Newton's method along a path of penalties, each started from the one before."""
 
+import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from outsample.views.moments import coordinates, design, spectrum
 from outsample.views.rows import Training
 from outsample.views.standard import standard
 
-TOLERANCE = 1e-7  # stop when a step promises less than this share of the objective
+TOLERANCE = 1e-6  # stop when a step promises less than this share of the objective
 EXACT = 1e-12  # the same with no penalty, where the coefficients themselves are of interest
 MOST_STEPS = 1000
 LARGEST_DECOMPOSITION = 2000  # beyond this many rows and columns, iterating is quicker
+FEWEST_SINGLE_ROWS = 1000
+LEAST_SINGLE_PENALTY = 1e-3
 
 
 def fit_penalised(
@@ -26,11 +29,16 @@ def fit_penalised(
     """The model that minimises the loss, for each penalty."""
     columns = train.shared(design)
     rotated = decomposable(train) and not any(penalty.l1 for penalty in penalties)
+    # A penalised log loss needs no more than float32, which halves the time of a long table.
+    tame = scale == "log odds" and all(
+        max(penalty) >= LEAST_SINGLE_PENALTY for penalty in penalties
+    )
+    single = tame and len(train) >= FEWEST_SINGLE_ROWS
     if rotated:
-        objective = Objective(coordinates(train), train.shared(spectrum).squares, loss)
+        objective = Objective(coordinates(train), train.shared(spectrum).squares, loss, single)
     elif columns.dense:
         centred = (columns.matrix - columns.mean).T
-        objective = Objective(centred, len(train) * columns.spread**2, loss)
+        objective = Objective(centred, len(train) * columns.spread**2, loss, single)
     else:
         objective = Objective(columns.matrix.T, _evened_squares(train), loss)
     solved = walk(objective, penalties, train.checkpoint)
@@ -114,25 +122,21 @@ def _minimise(
     for _ in range(MOST_STEPS):
         checkpoint()
         step, promise = guide.propose(point)
-        if promise <= tolerance * max(value, 1e-3 * objective.start.value):
+        enough = tolerance * max(value, 1e-3 * objective.start.value, 0)
+        if promise <= enough:
             return point, point.coefficients + step
-        found = _search(objective, point, penalty, step, value, promise)
-        if found is None:  # rounding hides any further gain
+        for length in _lengths(enough / 100 / promise):
+            trial = objective.at(point.coefficients + length * step)
+            reached = trial.value + penalty.of(trial.coefficients)
+            if reached < value - 1e-4 * length * promise:
+                break
+        else:  # rounding hides any further gain
             break
-        guide.learn(point, found[0])
-        point, value = found
+        guide.learn(point, trial)
+        point, value = trial, reached
     return point, point.coefficients
 
 
-def _search(
-    objective: Objective, point: Point, penalty: Penalty, step: Array, value: float, promise: float
-) -> tuple[Point, float] | None:
-    """Shorten the step until it keeps a little of its promise."""
-    length = 1.0
-    while length > 1e-14:
-        trial = objective.at(point.coefficients + length * step)
-        reached = trial.value + penalty.of(trial.coefficients)
-        if reached < value - 1e-4 * length * promise:
-            return trial, reached
-        length /= 3
-    return None
+def _lengths(shortest: float) -> Iterator[float]:
+    """The shares of a step to try, until one keeps a little of its promise."""
+    return itertools.takewhile(lambda length: length > shortest, (3.0**-n for n in range(40)))

@@ -34,12 +34,18 @@ class Point:
 
 
 class Objective:
-    """`columns` is width × rows, and `squares` holds each one's weighted sum of squares."""
+    """`columns` is width × rows, and `squares` holds each one's weighted sum of squares.
 
-    def __init__(self, columns: Array | Sparse, squares: Array, loss: Loss) -> None:
+    With `single`, the work on the rows is done in float32. The loss is still summed in float64.
+    """
+
+    def __init__(
+        self, columns: Array | Sparse, squares: Array, loss: Loss, single: bool = False
+    ) -> None:
         self.dense = isinstance(columns, np.ndarray)
         self.loss = loss
         self.size = columns.shape[1]
+        self.precision = np.float32 if single else np.float64
         self.terms = self._stack([columns, np.ones((1, self.size))])
         self.rows = self.terms.T
         self.penalised = np.append(np.ones(len(squares)), 0.0)
@@ -48,11 +54,14 @@ class Objective:
         start[:, -1] = loss.start
         self.start = self.at(start)
         # Added to the Hessian, this keeps it definite where classes separate or columns repeat.
-        self.floor = 1e-12 * self.diagonal(self.start) + 1e-200
+        self.floor = (1e-6 if single else 1e-12) * self.diagonal(self.start) + 1e-200
+        self.rounding = 100 * float(np.finfo(self.precision).eps)
 
     def at(self, coefficients: Array) -> Point:
-        value, slope, state = self.loss(np.ascontiguousarray(coefficients @ self.terms))
-        return Point(coefficients, value, slope @ self.rows, state)
+        sums = coefficients.astype(self.precision, copy=False) @ self.terms
+        value, slope, state = self.loss(np.ascontiguousarray(sums))
+        gradient = slope.astype(self.precision, copy=False) @ self.rows
+        return Point(coefficients, value, gradient.astype(float, copy=False), state)
 
     def diagonal(self, point: Point) -> Array:
         """The Hessian's diagonal, were the curvature the same in every row."""
@@ -66,7 +75,7 @@ class Objective:
             for root, marks in zip(roots, chosen, strict=True)
         ]
         for block, floor, marks in zip(blocks, self.floor, chosen, strict=True):
-            block.flat[:: len(block) + 1] += floor[marks]
+            block.flat[:: len(block) + 1] += floor[marks] + self.rounding * block.diagonal()
         return blocks
 
     def hessian(self, point: Point, chosen: Array) -> Array:
@@ -94,6 +103,7 @@ class Objective:
         if not self.dense:
             scaled = self._stack([self.terms[m] * f for f, m in zip(factors, chosen, strict=True)])
             return np.asarray((scaled @ scaled.T).toarray())
+        factors = factors.astype(self.precision, copy=False)
         everything = order == chosen.size
         outputs, terms = np.nonzero(chosen)
         products = np.zeros((order, order))
@@ -109,7 +119,8 @@ class Objective:
 
     def _stack(self, parts: list[Any]) -> Any:
         if self.dense:
-            return np.ascontiguousarray(np.vstack(parts))
+            stacked = np.empty((sum(map(len, parts)), self.size), self.precision)
+            return np.concatenate(parts, out=stacked)
         from scipy import sparse
 
         return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
