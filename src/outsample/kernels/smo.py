@@ -77,7 +77,7 @@ def _mark(
 @inlined
 @step
 def _snapped(value: float, bound: float, amount: float) -> float:
-    """A value that only rounding keeps off its bound would pass for a free one, and fix the bias."""
+    """A value that only rounding keeps off its bound would pass for free, and fix the bias."""
     return bound if abs(value - bound) <= 1e-9 * amount else value
 
 
@@ -120,7 +120,7 @@ def _partner(
 @inlined
 @step
 def _key(value: np.float32, row: int) -> np.int32:
-    """A value's high bits over its row's number. Unlike an argmax, a maximum of these vectorises."""
+    """A value's high bits over its row's number. Unlike an argmax, their maximum vectorises."""
     return np.int32((_ordered(np.float32(value).view(np.int32)) & ~ROW_BITS) | np.int32(row))
 
 

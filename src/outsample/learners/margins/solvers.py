@@ -98,10 +98,12 @@ class SmoothHinge:
     def __init__(self, problem: Problem, epsilon: float) -> None:
         self.problem, self.epsilon = problem, epsilon
         self.weights = np.maximum(problem.upper, -problem.lower)
+        # A class's target moves outwards, so that the rounding is centred on a margin of 1.
+        self.target = problem.target + SMOOTHING / 2 * np.sign(problem.lower + problem.upper)
         self.start = np.array([np.average(problem.target, weights=self.weights)])
 
     def __call__(self, sums: Array) -> tuple[float, Array, Array]:
-        errors = self.problem.target - sums
+        errors = self.target - sums
         excess = errors - np.clip(errors, -self.epsilon, self.epsilon)
         unbounded = self.weights * excess / SMOOTHING
         pull = np.clip(unbounded, self.problem.lower, self.problem.upper)

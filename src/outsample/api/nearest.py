@@ -1,0 +1,199 @@
+"""Which rows are most like this one?"""
+
+import numbers
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.features import Features
+from outsample.data.names import match_column
+from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.reading import Source, read_grid, read_table
+from outsample.data.schema import Schema
+from outsample.data.table import Table
+from outsample.data.words import counted, quoted
+from outsample.engine.threads import single_threaded_blas, thread_count
+from outsample.errors import InputError, listing, suggestion
+from outsample.finding import Finding
+from outsample.views import neighbours
+from outsample.views.rows import Training
+from outsample.views.standard import MOST_LEVELS, standard
+from outsample.views.steps.condensing import TOPICS, condensed
+
+LARGEST_VALUE = 1e150  # squares of larger ones overflow
+LARGEST_ANSWER = 200_000_000  # neighbours in all, at 16 bytes each
+
+
+def nearest(
+    table: Source,
+    to: Source | None = None,
+    k: int = 5,
+    *,
+    distance: str = "euclidean",
+    drop: str | Sequence[str] = (),
+    threads: int | None = None,
+    **reading: Any,
+) -> tuple[Array, Array]:
+    """The exact k nearest rows of `table` to each row of `to`, or else to each of its own rows.
+
+    Returns distances and positions in `table` (from 0), both queries × k and nearest first. Ties go
+    to the earlier row, and with no `to` a row is not its own neighbour. An array of numbers is taken as it is.
+    The columns of a file or frame are encoded and standardised; it takes the keywords of `compare`
+    for how it is read.
+
+    >>> distances, indices = nearest(np.array([[0, 0], [3, 4], [9, 9]]), np.array([[3, 3]]), k=2)
+    >>> indices.tolist(), distances.round(2).tolist()
+    ([[1, 0]], [[1.0, 4.24]])
+    """
+    dropped = [drop] if isinstance(drop, str) else list(drop)
+    if not _is_array(table):
+        space = space_of(table, to, dropped, ReadOptions(**reading))
+        for finding in space.findings:
+            warnings.warn(finding.message, stacklevel=2)
+        return search(space.points, space.queries, k, distance, threads)
+    if dropped or reading:
+        raise InputError("an array is taken as it is.", "To drop or reread columns, give a frame.")
+    queries = None if to is None else _matrix(to, "queries")
+    return search(_matrix(table, "points"), queries, k, distance, threads)
+
+
+def search(
+    points: Array, queries: Array | None, k: int, metric: str, threads: int | None
+) -> tuple[Array, Array]:
+    """The neighbour search, for arguments that a user gave."""
+    if metric not in neighbours.METRICS:
+        hint = f"{suggestion(str(metric), neighbours.METRICS)}Choose from "
+        raise InputError(f'there is no distance "{metric}".', hint + listing(neighbours.METRICS))
+    if queries is not None and queries.shape[1] != points.shape[1]:
+        widths = f"{counted(points.shape[1], 'column')}, but the queries have {queries.shape[1]}"
+        raise InputError(f"the points have {widths}.", "Give both the same columns.")
+    _check_k(k, len(points) - (queries is None), len(points if queries is None else queries))
+    for rows, name in ((points, "the rows searched"), (queries, "the queries")):
+        if rows is not None:
+            _check_values(rows, name)
+    with single_threaded_blas():
+        return neighbours.nearest(points, queries, int(k), metric, thread_count(threads))
+
+
+@dataclass(frozen=True)
+class Space:
+    """Two tables as points that can be compared. With no `queries`, the points are the queries."""
+
+    points: Array
+    queries: Array | None
+    point_rows: Array  # data rows in the file, from 1
+    query_rows: Array
+    columns: tuple[str, ...]  # those that count
+    findings: tuple[Finding, ...]
+
+
+def space_of(
+    source: Source, to: Source | None, drop: Sequence[str], options: ReadOptions = AS_FOUND
+) -> Space:
+    """Read both tables, and encode them with what is learned from the first."""
+    whole = read_table(source, options)
+    dropped = {whole.position(name) for name in drop}
+    table = whole.select(place for place in range(len(whole.columns)) if place not in dropped)
+    used = tuple(column.name for column in table.columns if column.is_feature)
+    if not used and table.sparse is None:
+        raise InputError(
+            f"{table.source} has no column to measure distance by.",
+            "Constant and identifier columns do not count. `outsample inspect` shows the kinds.",
+        )
+    other = None if to is None else _read_alike(to, whole, table, options)
+    features = table.features()
+    train = Training(features, np.zeros(len(table)), classes=0)
+    step, train = condensed(train) or (None, train)
+    view, queries = standard(train), None
+    if other is not None:
+        asked = other.features()
+        queries = view.apply(step.apply(asked).features if step else asked)
+    findings = (*table.findings, *(other.findings if other else ()), *_simplifications(features))
+    rows = table.row_numbers, (other or table).row_numbers
+    return Space(view.apply(train.features), queries, *rows, used, findings)
+
+
+def _read_alike(source: Source, whole: Table, table: Table, options: ReadOptions) -> Table:
+    """The second table. It may lack the columns of the first that do not count, but add none."""
+    schema = Schema.of(table)
+    grid = read_grid(source, schema.reading(options))
+    if table.sparse is None and grid.sparse is None:
+        if not (grid.named and whole.named) and len(grid.names) == len(whole.names):
+            grid = Schema.of(whole).named(grid)
+        lacking = [c.name for c in table.columns if c.is_feature and not schema.find(c.name, grid)]
+        extra = [name for name in grid.names if match_column(name, whole.names) is None]
+        if lacking or extra:
+            sides = ((f"lacks {quoted(lacking)}", lacking), (f"adds {quoted(extra)}", extra))
+            raise InputError(
+                f"the columns differ: {grid.source} {' and '.join(s for s, any_ in sides if any_)}.",
+                "Give both tables the same columns. --drop leaves out a column of the first.",
+            )
+    return schema.read(grid, options)
+
+
+def _simplifications(features: Features) -> list[Finding]:
+    names = features.names
+    findings = [
+        Finding(
+            "many_levels",
+            f'"{name}" has {len(levels):,} values. All but the commonest {MOST_LEVELS} count as one.',
+            (name,),
+        )
+        for name, levels in zip(names.categories, names.levels, strict=True)
+        if len(levels) > MOST_LEVELS
+    ]
+    if features.is_sparse:
+        message = f"Text and sparse columns are compared by their {TOPICS} main topics."
+        findings.append(Finding("topics", message, names.texts))
+    return findings
+
+
+def _is_array(table: Source) -> bool:
+    if isinstance(table, list | tuple):
+        return all(isinstance(cell, numbers.Real) for cell in np.array(table, object).flat)
+    if isinstance(table, np.ndarray):
+        return table.dtype.kind in "biuf"
+    return hasattr(table, "tocsr")
+
+
+def _matrix(given: Source, name: str) -> Array:
+    try:
+        matrix: Array = np.ma.filled(np.asanyarray(given, np.float64), np.nan)
+    except (TypeError, ValueError):
+        hint = "Give two dense arrays of numbers, or two tables."
+        raise InputError(f"the {name} are not a dense array of numbers.", hint) from None
+    if matrix.ndim != 2 or not matrix.shape[1]:
+        raise InputError(
+            f"the {name} should have rows and columns, not the shape {matrix.shape}.",
+            "X.reshape(-1, 1) is one column, and X.reshape(1, -1) one row.",
+        )
+    return np.asarray(matrix)
+
+
+def _check_k(k: int, available: int, queries: int) -> None:
+    if not isinstance(k, numbers.Integral) or isinstance(k, bool) or k < 1:
+        raise InputError(f"k cannot be {k!r}.", "Give a whole number from 1.")
+    if k > available:
+        raise InputError(
+            f"k is {k}, but each row has only {counted(max(available, 0), 'row')} to choose from.",
+            "Give a smaller k, or a table with more rows.",
+        )
+    if int(k) * queries > LARGEST_ANSWER:
+        raise InputError(
+            f"{k:,} neighbours for each of {queries:,} rows is more than {LARGEST_ANSWER:,} in all.",
+            "Give a smaller k, or ask about fewer rows at a time.",
+        )
+
+
+def _check_values(rows: Array, name: str) -> None:
+    if rows.min(initial=0) > -LARGEST_VALUE and rows.max(initial=0) < LARGEST_VALUE:
+        return
+    row, column = np.argwhere(~(np.abs(rows) < LARGEST_VALUE))[0]
+    raise InputError(
+        f"{name} hold {rows[row, column]:g} at position [{row}, {column}].",
+        f"Values must be smaller than {LARGEST_VALUE:g}. Only a file or frame may have gaps.",
+    )

@@ -1,0 +1,103 @@
+"""outsample nearest"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
+
+from typer import Option
+
+from outsample.cli import reading
+from outsample.cli.options import Drop, Json, TableArgument, Threads
+from outsample.cli.output import note
+from outsample.errors import InputError, listing
+
+if TYPE_CHECKING:
+    from outsample.api.nearest import Space
+    from outsample.arrays import Array
+
+_LINES_AT_ONCE = 100_000
+
+
+def nearest(
+    table: TableArgument,
+    to: Annotated[
+        str | None, Option(metavar="TABLE", help="Find neighbours for this table's rows instead.")
+    ] = None,
+    k: Annotated[int, Option("--k", metavar="N", help="Neighbours for each row.")] = 5,
+    distance: Annotated[
+        str, Option(metavar="NAME", help="euclidean, manhattan or cosine.")
+    ] = "euclidean",
+    drop: Drop = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="A .csv or .json file.")] = None,
+    json: Json = False,
+    threads: Threads = None,
+    kind: reading.Kinds = None,
+    missing: reading.Missing = None,
+    decimal: reading.Decimal = None,
+    date_order: reading.DateOrder = None,
+    encoding: reading.Encoding = None,
+    sheet: reading.Sheet = None,
+    separator: reading.Separator = None,
+    header: reading.Header = None,
+    keep_totals: reading.KeepTotals = False,
+) -> None:
+    """List the rows of TABLE that are nearest to each of its rows, or to another table's."""
+    from outsample.api.nearest import search, space_of
+    from outsample.data.writing import atomic_file
+
+    options = reading.read_options(
+        kind, missing, decimal, date_order, encoding, sheet, separator, header, keep_totals
+    )
+    if out:
+        _check_destination(out, [Path(source) for source in (table, to) if source])
+    space = space_of(table, to, drop or (), options)
+    for finding in space.findings:
+        note(f"note: {finding.message}")
+    found = search(space.points, space.queries, k, distance, threads)
+    if space.columns:
+        note(f"Compared by: {listing(space.columns)}")
+    if out is None:
+        _write(sys.stdout.buffer, space, *found, json)
+        return
+    with atomic_file(out) as file:
+        _write(file, space, *found, json or out.suffix.lower() == ".json")
+    note(f"Wrote the neighbours of {len(space.query_rows):,} rows to {out}.")
+
+
+def _check_destination(out: Path, sources: list[Path]) -> None:
+    if out.suffix.lower() not in ("", ".csv", ".json"):
+        raise InputError(f"neighbours cannot be written as {out.suffix}.", "Use .csv or .json.")
+    if out.exists() and any(source.exists() and out.samefile(source) for source in sources):
+        raise InputError(f"{out} is a table that is being read.", "Give --out another name.")
+
+
+def _write(
+    stream: BinaryIO, space: "Space", distances: "Array", indices: "Array", as_json: bool
+) -> None:
+    """A line for each row and neighbour, or a JSON item for each row."""
+    import numpy as np
+    import polars as pl
+
+    count, k = indices.shape
+    size = _LINES_AT_ONCE // k + 1
+    if as_json:
+        stream.write(b'{"rows": %d, "k": %d, "nearest": [\n' % (count, k))
+    for start in range(0, count, size):
+        block = slice(start, start + size)
+        rows, neighbours = space.query_rows[block], space.point_rows[indices[block]]
+        if as_json:
+            items = {"row": rows, "neighbours": neighbours, "distances": distances[block]}
+            text = pl.DataFrame(items).write_ndjson().rstrip().replace("\n", ",\n")
+            text = ",\n" * bool(start) + text
+        else:
+            lines = {
+                "row": rows.repeat(k),
+                "rank": np.tile(np.arange(1, k + 1), len(rows)),
+                "neighbour": neighbours.ravel(),
+                "distance": distances[block].ravel(),
+            }
+            text = pl.DataFrame(lines).write_csv(include_header=not start)
+        stream.write(text.encode())
+    if as_json:
+        stream.write(b"\n]}\n")
+    stream.flush()
