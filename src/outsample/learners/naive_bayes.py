@@ -36,7 +36,7 @@ class Normals:
         slopes = self.means / variances
         terms = [-0.5 / variances, slopes, -0.5 * (self.means * slopes + np.log(variances))]
         coefficients = np.concatenate(terms, axis=-1)
-        return np.asarray(np.hstack([values**2, values, present]) @ coefficients.mT)
+        return np.asarray(coefficients @ np.hstack([values**2, values, present]).T).mT
 
 
 @storable
@@ -85,7 +85,8 @@ class Evidence:
         with np.errstate(divide="ignore"):
             scores += np.log(self.shares)
         # Log likelihoods can be vast, and their differences must survive float32.
-        return np.asarray(scores - scores.max(axis=-1, keepdims=True))
+        scores -= scores.max(axis=-1, keepdims=True)
+        return scores
 
     def pick(self, index: int) -> "Evidence":
         return replace(self, var_smoothing=self.var_smoothing[[index]], alpha=self.alpha[[index]])
@@ -146,7 +147,8 @@ def _normals(train: Training, membership: Array) -> Normals:
     totals = np.maximum(membership.T @ present, 1e-300)
     means = membership.T @ values / totals
     squares = membership.T @ (present * np.square(values - means[train.target]))
-    freedom = totals - np.square(membership).T @ present / totals  # n − 1, without weights
+    heaviness = membership.T @ (present * train.weights[:, None]) / totals if train.weighted else 1
+    freedom = totals - heaviness
     # A class with fewer than two values borrows the whole column's variance.
     enough = freedom > 1e-9
     variances = np.divide(squares, freedom, out=np.ones_like(squares), where=enough)
