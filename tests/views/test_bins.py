@@ -1,7 +1,9 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from outsample.errors import CannotFitError
 from outsample.views.bins import binned, ranks
 from tests.tables import features, training
 
@@ -50,3 +52,8 @@ def test_many_levels_are_ranked_by_the_target_only_if_they_bear_on_it():
 def test_a_rare_level_among_many_counts_as_missing():
     codes = np.array([*range(40)] * 5 + [40])
     assert np.isnan(ranks_of(codes, codes % 3)).nonzero()[0].tolist() == [40, 41]
+
+
+def test_rows_without_columns_are_refused():
+    with pytest.raises(CannotFitError, match="no column"):
+        binned(training(np.empty((4, 0)), np.arange(4)), 255)

@@ -25,9 +25,11 @@ FIRST_ROOM = 2**21  # nodes
 
 MAX_DEPTH = Parameter("the most splits on the way to a leaf", None, 1, whole=True, words=(None,))
 MIN_SAMPLES_SPLIT = Parameter(
-    "the fewest rows that may be split", 2, 2, whole=True, larger_is_simpler=True
+    "the fewest rows that may be split", 2, 2, 1e9, whole=True, larger_is_simpler=True
 )
-MIN_SAMPLES_LEAF = Parameter("the fewest rows in a leaf", 1, 1, whole=True, larger_is_simpler=True)
+MIN_SAMPLES_LEAF = Parameter(
+    "the fewest rows in a leaf", 1, 1, 1e9, whole=True, larger_is_simpler=True
+)
 
 
 @storable

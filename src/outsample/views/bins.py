@@ -8,6 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features
+from outsample.errors import CannotFitError
 from outsample.kernels.binning import fill_bins
 from outsample.storable import storable
 from outsample.views.rows import Training
@@ -65,7 +66,8 @@ def binned(train: Training, most: int) -> Binned:
     """The ranked view of the training rows, in at most so many bins a column."""
     matrix = train.encoded(train.shared(ranks))
     rows = np.argsort(train.target, kind="stable") if train.classes else np.arange(len(train))
-    columns = matrix.shape[1]
+    if not (columns := matrix.shape[1]):
+        raise CannotFitError("there is no column to split")
     most = min(most, len(rows), max(MOST_CELLS // max(train.classes, 1), COARSE_BINS))
     bins, sizes = np.zeros((columns, len(rows)), np.uint16), np.empty(columns, np.int64)
     low, high = np.full((2, columns, most + 1), -np.inf)
