@@ -41,9 +41,9 @@ def nearest(
     """The exact k nearest rows of `table` to each row of `to`, or else to each of its own rows.
 
     Returns distances and positions in `table` (from 0), both queries × k and nearest first. Ties go
-    to the earlier row, and with no `to` a row is not its own neighbour. An array of numbers is taken as it is.
-    The columns of a file or frame are encoded and standardised; it takes the keywords of `compare`
-    for how it is read.
+    to the earlier row. With no `to`, a row is not its own neighbour. An array of numbers is taken
+    as it is. The columns of a file or frame are encoded and standardised, and further keywords say
+    how it is read, as in `compare`.
 
     >>> distances, indices = nearest(np.array([[0, 0], [3, 4], [9, 9]]), np.array([[3, 3]]), k=2)
     >>> indices.tolist(), distances.round(2).tolist()
@@ -128,8 +128,9 @@ def _read_alike(source: Source, whole: Table, table: Table, options: ReadOptions
         extra = [name for name in grid.names if match_column(name, whole.names) is None]
         if lacking or extra:
             sides = ((f"lacks {quoted(lacking)}", lacking), (f"adds {quoted(extra)}", extra))
+            differences = " and ".join(words for words, names in sides if names)
             raise InputError(
-                f"the columns differ: {grid.source} {' and '.join(s for s, any_ in sides if any_)}.",
+                f"the columns differ: the second table {differences}.",
                 "Give both tables the same columns. --drop leaves out a column of the first.",
             )
     return schema.read(grid, options)
@@ -140,7 +141,7 @@ def _simplifications(features: Features) -> list[Finding]:
     findings = [
         Finding(
             "many_levels",
-            f'"{name}" has {len(levels):,} values. All but the commonest {MOST_LEVELS} count as one.',
+            f'"{name}" has {len(levels):,} values. Past the commonest {MOST_LEVELS}, all are alike.',
             (name,),
         )
         for name, levels in zip(names.categories, names.levels, strict=True)
@@ -184,7 +185,7 @@ def _check_k(k: int, available: int, queries: int) -> None:
         )
     if int(k) * queries > LARGEST_ANSWER:
         raise InputError(
-            f"{k:,} neighbours for each of {queries:,} rows is more than {LARGEST_ANSWER:,} in all.",
+            f"{k:,} neighbours for each of {queries:,} rows is over {LARGEST_ANSWER:,} in all.",
             "Give a smaller k, or ask about fewer rows at a time.",
         )
 

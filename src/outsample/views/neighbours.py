@@ -15,8 +15,8 @@ from outsample.kernels.neighbours import (
 )
 
 METRICS = ("euclidean", "manhattan", "cosine")
-TILE_POINTS = 1024
-TILE_PAIRS = 2**18  # measured at once: few enough to stay in the processor's cache
+TILE_POINTS = 2048
+TILE_PAIRS = 2**20  # measured at once: few enough to stay in the processor's cache
 
 
 def nearest(
@@ -115,13 +115,12 @@ class Scan:
         """Fill the queries' heaps."""
         prepared, offsets = self.screen.of_queries(queries)
         room = np.empty(len(queries) * len(self.tiles[0]), np.float32)
-        last = lengths.shape[1] - 1
         exact = self.points, queries, self.squared, lengths, indices
         for tile, columns in zip(self.tiles, self.prepared, strict=True):
             bounds = room[: len(queries) * len(tile)].reshape(len(queries), len(tile))
             self.screen.bound(prepared, columns, bounds)
             if tile is self.tiles[0]:
-                offer_within(bounds, np.partition(bounds, last)[:, last].copy(), tile, *exact)
+                offer_within(bounds, _admitting(bounds, lengths.shape[1]), tile, *exact)
             with np.errstate(over="ignore"):
                 limits = (lengths[:, 0] - offsets).astype(np.float32)
             offer_within(bounds, limits, tile, *exact)
@@ -183,7 +182,15 @@ def _searcher(points: Array, queries: int, k: int, squared: bool) -> Exhaustive 
 
 
 def _tile_size(points: int, k: int) -> int:
-    return min(max(TILE_POINTS, 32 * k), points)
+    return min(max(TILE_POINTS, 128 * k), points)
+
+
+def _admitting(bounds: Array, k: int) -> Array:
+    """For each row, a limit that k of its bounds meet, and few more than k."""
+    width = min(max(4 * k, 256), bounds.shape[1])
+    whole = bounds[:, : bounds.shape[1] // width * width]
+    least = whole.reshape(len(bounds), -1, width).min(axis=1)
+    return np.ascontiguousarray(np.partition(least, k - 1)[:, k - 1])
 
 
 def _directions(rows: Array, spare: int) -> Array:
