@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -105,7 +106,7 @@ class Grid:
     def __len__(self) -> int:
         return len(self.row_numbers)
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(cells.name for cells in self.columns)
 

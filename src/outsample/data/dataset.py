@@ -121,7 +121,7 @@ def read_labelled(schema: Schema, source: Source, options: ReadOptions, target: 
         "target": cells_for("target", schema.target.name if target is None else target, grid)
     }
     for role, name in schema.role_names.items():
-        if role != "fold" and (cells := schema.find(name, grid)) is not None:
+        if role not in ("fold", "time") and (cells := schema.find(name, grid)) is not None:
             columns[role] = cells
     outcomes = read_outcomes(schema.target, columns["target"], options)
     rows, notes = _rows_to_use(outcomes, grid, columns, options)
@@ -223,17 +223,9 @@ def _assemble(
     findings = [*table.findings, *outcomes.findings]
     arrays: dict[str, Any] = {}
     for role, cells in columns.items():
-        if role == "time" and _is_ordered(table, cells.name):
-            arrays["time"] = table.values[table.position(cells.name)]
-        elif role != "target":
+        if role != "target":
             arrays[_FIELDS[role]], notes = read_role(role, cells, grid, options)
             findings += notes
-    return Dataset(table, outcomes.target, outcomes.y, findings=tuple(findings), **arrays)
-
-
-def _is_ordered(table: Table, name: str) -> bool:
-    """Whether the table already holds this column as a date or number in every row."""
-    if name not in table.names or name == "time":  # an array is called "time" too
-        return False
-    values = table.values[table.position(name)]
-    return values.dtype.kind == "f" and not np.isnan(values).any()
+    return Dataset(
+        table, outcomes.target, outcomes.y, findings=tuple(dict.fromkeys(findings)), **arrays
+    )

@@ -9,7 +9,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells
-from outsample.data.numbers import unreadable
+from outsample.data.numbers import differing_rows, unreadable
 from outsample.data.options import ReadOptions
 from outsample.data.words import means_missing
 from outsample.finding import Finding
@@ -106,7 +106,7 @@ def _choose_order(readings: dict[str, Array], text: "pl.Series", usual: str) -> 
         return "", ""
     if usual in fitting:
         return usual, ""
-    differ = np.flatnonzero(np.abs(readings["dmy"] - readings["mdy"]) > 0)
+    differ = differing_rows(readings["dmy"], readings["mdy"])
     example = text[int(differ[0])] if len(differ) else ""
     if "dmy" not in fitting or "mdy" not in fitting:
         return fitting[0], example if usual else ""  # a departure from training is worth a remark

@@ -13,7 +13,7 @@ from outsample.data.cells import Cells
 from outsample.data.names import folded, tidy
 from outsample.data.options import ReadOptions
 from outsample.data.table import Kind
-from outsample.data.words import NO, YES, means_missing, quoted
+from outsample.data.words import NO, YES, counted, means_missing, quoted
 from outsample.errors import listing
 from outsample.finding import Finding
 
@@ -67,6 +67,7 @@ class Lookup:
     """Finds the known level that a cell of a later table stands for."""
 
     def __init__(self, levels: Sequence[str]) -> None:
+        self._levels = levels
         self._places = {level: place for place, level in enumerate(levels)}
 
     def find(self, cell: str) -> int:
@@ -74,16 +75,24 @@ class Lookup:
         place = self._places.get(cell, self._places.get(tidy(cell)))
         return self._by_meaning.get(_meaning(cell), -1) if place is None else place
 
-    def read(self, cells: Cells, options: ReadOptions) -> tuple[Array, list[str]]:
-        """The codes, and the values that are no known level."""
+    def read(self, cells: Cells, options: ReadOptions) -> tuple[Array, list[Finding]]:
+        """The codes. A value that is no known level is missing."""
         spellings, codes = cells.spellings()
         found = [-1 if cell.strip() in options.missing else self.find(cell) for cell in spellings]
-        unseen = [
-            tidy(cell)
-            for cell, place in zip(spellings, found, strict=True)
-            if place < 0 and not means_missing(cell, options.missing)
-        ]
-        return np.array([*found, -1], np.int32)[codes], unseen
+        unseen, joined = [], {}
+        for cell, place in zip(spellings, found, strict=True):
+            if place < 0 and not means_missing(cell, options.missing):
+                unseen.append(tidy(cell))
+            elif place >= 0 and tidy(cell) != self._levels[place] and not _NUMBER.fullmatch(cell):
+                joined[cell] = self._levels[place]
+        findings = list(_spelling_findings(cells.name, joined if cells.is_text else {}, []))
+        if unseen:
+            message = (
+                f'"{cells.name}" has {counted(len(unseen), "value")} not seen in training, '
+                f"taken as missing: {quoted(unseen)}."
+            )
+            findings.append(Finding("unseen_level", message, (cells.name,)))
+        return np.array([*found, -1], np.int32)[codes], findings
 
     @cached_property
     def _by_meaning(self) -> dict[str, int]:
@@ -139,7 +148,7 @@ def _spelling_findings(
     if apart:
         groups = listing((" and ".join(quoted([c]) for c in group) for group in apart), 5)
         message = (
-            f'In "{name}", these look alike but are each in real use, so they stay apart: {groups}. '
+            f'In "{name}", these look alike but are each in real use, and stay apart: {groups}. '
             "If they mean the same, spell them the same."
         )
         findings.append(Finding("spellings_apart", message, (name,)))

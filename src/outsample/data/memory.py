@@ -146,7 +146,7 @@ def _from_pandas_series(name: str, series: Any) -> Cells:
 def _from_polars_series(name: str, series: Any) -> Cells:
     import polars as pl
 
-    dtype = series.dtype
+    series, dtype = series.alias(""), series.dtype  # Polars takes a name like ^a$ for a pattern
     if dtype in (pl.String, pl.Categorical, pl.Enum):
         declared = None if dtype == pl.String else Kind.CATEGORY
         return Cells(name, series.cast(pl.String), declared, "str")

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from outsample.errors import InputError, listing, suggestion
 from outsample.finding import Finding
@@ -23,8 +24,7 @@ def match_column(name: str, names: Sequence[str]) -> int | None:
     if name in names:
         return names.index(name)
     for key in (folded, _joined_words):
-        wanted = key(name)
-        fits = [position for position, other in enumerate(names) if key(other) == wanted]
+        fits = _positions_by(key, tuple(names)).get(key(name), [])
         if len(fits) == 1:
             return fits[0]
     return None
@@ -60,6 +60,14 @@ def distinct_names(header: Sequence[str]) -> tuple[list[str], list[Finding]]:
             )
             findings.append(Finding("repeated_name", message, (name, new)))
     return names, findings
+
+
+@lru_cache(maxsize=4)
+def _positions_by(key: Callable[[str], str], names: tuple[str, ...]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        positions.setdefault(key(name), []).append(position)
+    return positions
 
 
 def _joined_words(name: str) -> str:

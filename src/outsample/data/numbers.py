@@ -59,6 +59,11 @@ def unreadable(name: str, strays: Counter[str], kind: str) -> Finding:
     return Finding("unreadable_cells", message, (name,))
 
 
+def differing_rows(one: Array, other: Array) -> Array:
+    """Where two readings both give a value, but not the same one."""
+    return np.flatnonzero((one < other) | (one > other))
+
+
 def looks_numeric(cell: str) -> bool:
     """A quick, generous test, for deciding what is worth reading in full."""
     return len(cell) < 400 and _ROUGHLY.fullmatch(cell) is not None
@@ -186,7 +191,7 @@ def _choose_marks(
     """Each contested column's mark, a cell that depends on it, and whether the mark is proved."""
     differing, proved = {}, {}
     for place, comma in commas.items():
-        differing[place] = np.flatnonzero(np.abs(points[place].values - comma.values) > 0)
+        differing[place] = differing_rows(points[place].values, comma.values)
         # A mark is proved by reading more cells than the other does, beyond the odd slip.
         lead = len(points[place].failed) - len(comma.failed)
         if 30 * abs(lead) > len(differing[place]):

@@ -1,7 +1,7 @@
 """Columns that say something about a row other than its features."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -66,10 +66,7 @@ def read_role(
         return _read_weights(cells, grid, options)
     if role == "time":
         return _read_time(cells, grid, options)
-    # Names of groups are taken exactly: joining two would be as wrong as splitting one.
-    found = read_levels(
-        cells if role == "group" else replace(cells, declared=Kind.CATEGORY), options
-    )
+    found = read_levels(cells, options)
     numbered = all(level.isdecimal() for level in found.levels)
     found = found.keeping(sorted(found.levels, key=float)) if numbered else found
     codes, empty = found.codes.astype(np.int64), found.codes < 0

@@ -108,21 +108,19 @@ class Schema:
         """The grid under the training table's names, which positions give if either has none."""
         if self.sparse_width:
             return sparse.as_block(grid, self.sparse_width, self.sparse_names)
-        if grid.sparse is not None:
-            grid = sparse.as_columns(grid, self._names if grid.named else sparse.block_names(grid))
+        if grid.sparse is not None and grid.named:
+            grid = sparse.as_columns(grid, self._names)
+        elif grid.sparse is not None:
+            self._check_width(grid.sparse.shape[1], grid.source)
+            grid = sparse.as_columns(grid, sparse.block_names(grid))
         if grid.named and (self.has_names or set(self._names) <= set(grid.names)):
             return grid
-        for names in (self._names, self.source_names):
-            if names == grid.names:
-                return replace(grid, named=True)
-            if len(names) == len(grid.columns):
-                columns = (replace(c, name=n) for c, n in zip(grid.columns, names, strict=True))
-                return replace(grid, columns=tuple(columns), named=True)
-        raise InputError(
-            f"{grid.source} has {counted(len(grid.columns), 'column')}, but the model needs "
-            f"{len(self.columns)}.",
-            f"Without names on both sides, they are matched by position: {listing(self._names)}",
-        )
+        self._check_width(len(grid.columns), grid.source)
+        names = self._names if len(grid.columns) == len(self.columns) else self.source_names
+        if names == grid.names:
+            return replace(grid, named=True)
+        columns = (replace(c, name=name) for c, name in zip(grid.columns, names, strict=True))
+        return replace(grid, columns=tuple(columns), named=True)
 
     def find(self, name: str, grid: Grid) -> Cells | None:
         """The grid's column for one of ours, never one that is exactly another of ours."""
@@ -143,21 +141,26 @@ class Schema:
     def _lookups(self) -> dict[int, Lookup]:
         return {p: Lookup(c.levels) for p, c in enumerate(self.columns) if c.kind is Kind.CATEGORY}
 
+    def _check_width(self, width: int, source: str) -> None:
+        if width not in (len(self.columns), len(self.source_names)):
+            raise InputError(
+                f"{source} has {counted(width, 'column')}; the model needs {len(self.columns)}.",
+                f"Columns without names are matched by position: {listing(self._names)}",
+            )
+
     def _feature_cells(self, grid: Grid) -> dict[int, Cells]:
         exact = {cells.name: cells for cells in grid.columns}
         found, absent = {}, []
         for place, column in enumerate(self.columns):
             if not column.is_feature:
                 continue
-            cells = exact.get(column.name)
-            if cells is None and len(absent) < 20:  # a loose search is slow, and all is lost by now
-                cells = self.find(column.name, grid)
+            cells = exact[column.name] if column.name in exact else self.find(column.name, grid)
             if cells is None:
                 absent.append(column.name)
             else:
                 found[place] = cells
         if absent:
-            spare = [name for name in grid.names if name not in set(self._names[:1000])]
+            spare = sorted(set(grid.names) - set(self._names))
             raise InputError(
                 f"{grid.source} lacks {counted(len(absent), 'column')} that the model needs: "
                 f"{quoted(absent, 12)}.",
@@ -174,11 +177,4 @@ class Schema:
         if column.kind is Kind.DATE:
             dates = read_dates(cells, options, column.date_order)
             return dates.values, dates.findings(column.name)
-        codes, unseen = self._lookups[place].read(cells, options)
-        if not unseen:
-            return codes, []
-        message = (
-            f'"{column.name}" has {counted(len(unseen), "value")} not seen in training, '
-            f"taken as missing: {quoted(unseen)}."
-        )
-        return codes, [Finding("unseen_level", message, (column.name,))]
+        return self._lookups[place].read(cells, options)

@@ -99,7 +99,8 @@ def read_outcomes(target: Target, cells: Cells, options: ReadOptions) -> Outcome
         style = Column(cells.name, Kind.NUMBER, decimal=target.decimal, unit=target.unit)
         [numbers] = read_numbers([cells], [style], options, trained=True)
         return Outcomes(target, numbers.values, tuple(numbers.findings(cells.name)))
-    found, lookup = read_levels(cells, options), Lookup(target.labels)
+    lookup = Lookup(target.labels)
+    found = read_levels(replace(cells, declared=Kind.CATEGORY), options)  # join no spellings
     codes = {level: lookup.find(level) for level in found.levels}
     new = [level for level, code in codes.items() if code < 0 and level not in MISSING_LABELS]
     codes |= {level: code for code, level in enumerate(new, len(target.labels))}
@@ -194,11 +195,10 @@ def _without_missing_words(name: str, found: Levels, options: ReadOptions) -> Le
     words = [level for level in found.levels if level not in others]
     if not words or options.missing:
         return found
-    if words == ["NA"] and others and all(len(c) in (2, 3, 4) and c.isupper() for c in others):
-        if not {level.casefold() for level in others} & _SAYS_POSITIVE:
-            message = f'In "{name}", NA is read as a class. If it means missing, use --missing NA.'
-            finding = Finding("missing_word", message, (name,))
-            return replace(found, findings=(*found.findings, finding))
+    coded = all(len(c) <= 4 and c.isupper() and c.casefold() not in _SAYS_POSITIVE for c in others)
+    if words == ["NA"] and coded and any(len(level) == 2 for level in others):
+        message = f'In "{name}", NA is read as a class. If it means missing, use --missing NA.'
+        return replace(found, findings=(*found.findings, Finding("missing_word", message, (name,))))
     message = (
         f'In "{name}", {quoted(words)} is read as missing. If it is a class, use --missing "", '
         "which makes only empty cells missing."

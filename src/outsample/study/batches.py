@@ -16,8 +16,6 @@ from outsample.study.model import Model, ranks_within
 
 Batch = tuple[Grid, dict[str, Array]]
 
-_ROWS = 100_000  # bounds what a model needs for one call, however short the rows are
-
 
 def predicted_batches(model: Model, path: str, options: ReadOptions) -> Iterator[Batch]:
     """Each batch of the file's rows, with what reading it found, and the model's outputs for it."""
@@ -41,10 +39,7 @@ def predicted_batches(model: Model, path: str, options: ReadOptions) -> Iterator
 
 def _predicted(model: Model, grid: Grid, options: ReadOptions) -> Batch:
     table = model.schema.read(grid, options)
-    pieces = np.array_split(np.arange(len(table)), -(-len(table) // _ROWS))
-    parts = [model.outputs(table if len(pieces) == 1 else table.take(rows)) for rows in pieces]
-    outputs = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    return replace(grid, findings=table.findings), outputs
+    return replace(grid, findings=table.findings), model.outputs(table)
 
 
 def _ranked(
