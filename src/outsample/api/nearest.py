@@ -141,7 +141,7 @@ def _simplifications(features: Features) -> list[Finding]:
     findings = [
         Finding(
             "many_levels",
-            f'"{name}" has {len(levels):,} values. Past the commonest {MOST_LEVELS}, all are alike.',
+            f'"{name}" has {len(levels):,} values; only the {MOST_LEVELS} commonest count.',
             (name,),
         )
         for name, levels in zip(names.categories, names.levels, strict=True)

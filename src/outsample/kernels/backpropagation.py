@@ -71,14 +71,13 @@ def _shuffle(order: Array, seed: int) -> None:
 
 
 @step
-def _matrix(flat: Array, start: int, rows: int, columns: int) -> Array:
+def _matrix(flat: Array, start: int | np.int64, rows: int, columns: int) -> Array:
     return flat[start : start + rows * columns].reshape((rows, columns))
 
 
 @step
 def _forward(inputs: Array, rows: Array, sizes: Array, parameters: Array, signals: Array) -> None:
-    start = np.int64(0)
-    origin = start
+    start = origin = np.int64(0)  # a plain 0 would compile `_matrix` twice
     below = _matrix(signals[0], origin, len(rows), sizes[0])
     for row in range(len(rows)):
         source = rows[row]

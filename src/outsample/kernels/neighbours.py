@@ -50,7 +50,7 @@ def offer_within(
 def grow_tree(points: Array, rows: Array, nodes: Array, low: Array, high: Array) -> int:
     """Halve the widest side of each box, reordering `points` and `rows`. Returns the node count."""
     nodes[0, START], nodes[0, END] = 0, len(points)
-    node, count = 0, 1
+    node, count = np.int64(0), 1
     while node < count:
         start, end = nodes[node, START], nodes[node, END]
         first = rows[start]
@@ -96,7 +96,7 @@ def search_tree(
                 child = np.uint64(nodes[node, CHILD])
                 if not child:
                     for point in range(np.uint64(nodes[node, START]), np.uint64(nodes[node, END])):
-                        length = _length(points, point, queries, query, squared)
+                        length = _length(points, np.uint64(point), queries, query, squared)
                         _offer(lengths, indices, query, length, rows[point])
                     break
                 other = child + np.uint64(1)
@@ -132,7 +132,7 @@ def manhattan_lengths(queries: Array, columns: Array, sums: Array, rounded: Arra
 
 @inlined
 @step
-def _fit_box(points: Array, start: int, end: int, low: Array, high: Array, node: int) -> int:
+def _fit_box(points: Array, start: int, end: int, low: Array, high: Array, node: np.int64) -> int:
     widest = 0
     for column in range(points.shape[1]):
         least = most = points[start, column]
@@ -147,7 +147,9 @@ def _fit_box(points: Array, start: int, end: int, low: Array, high: Array, node:
 
 @inlined
 @step
-def _partition(points: Array, rows: Array, start: int, end: int, along: int, cut: float) -> int:
+def _partition(
+    points: Array, rows: Array, start: int, end: int, along: int, cut: float
+) -> np.int64:
     middle = np.uint64(start)
     for point in range(np.uint64(start), np.uint64(end)):
         below = points[point, along] < cut
@@ -162,7 +164,7 @@ def _partition(points: Array, rows: Array, start: int, end: int, along: int, cut
 
 @inlined
 @step
-def _length(points: Array, point: int, queries: Array, query: int, squared: bool) -> float:
+def _length(points: Array, point: np.uint64, queries: Array, query: int, squared: bool) -> float:
     total = 0.0
     for column in range(points.shape[1]):
         gap = points[point, column] - queries[query, column]
@@ -173,7 +175,7 @@ def _length(points: Array, point: int, queries: Array, query: int, squared: bool
 @inlined
 @step
 def _length_to_box(
-    low: Array, high: Array, node: int, queries: Array, query: int, squared: bool
+    low: Array, high: Array, node: np.uint64, queries: Array, query: int, squared: bool
 ) -> float:
     total = 0.0
     for column in range(low.shape[1]):

@@ -98,7 +98,7 @@ def _move(
     for row in range(len(residual)):
         residual[row] -= amount * (to[row] - away[row]) + shift
         best = max(best, _key(residual[row] + rise[row], row))
-    return np.int64(best & ROW_BITS)
+    return int(best & ROW_BITS)
 
 
 @inlined
@@ -114,7 +114,7 @@ def _partner(
         curvature = curvature if curvature > np.float32(1e-12) else np.float32(1e-12)
         best = max(best, _key(gap * abs(gap) / curvature, row))
         widest = max(widest, _ordered(np.float32(gap).view(np.int32)))
-    return np.int64(best & ROW_BITS), np.float64(np.int32(_ordered(widest)).view(np.float32))
+    return int(best & ROW_BITS), np.float64(np.int32(_ordered(widest)).view(np.float32))
 
 
 @inlined

@@ -36,7 +36,7 @@ def nearest(
         return _without_self(*nearest(points, points, k + 1, metric, threads, checkpoint))
     if not 1 <= k <= len(points):
         raise ValueError(f"cannot find {k} neighbours among {len(points)} points")
-    points, queries = (np.require(rows, np.float64, "CW") for rows in (points, queries))
+    points, queries = (np.require(rows, np.float64, ["C", "W"]) for rows in (points, queries))
     if metric == "cosine":
         points, queries = _directions(points, spare=0), _directions(queries, spare=1)
     searcher = _searcher(points, len(queries), k, squared=metric != "manhattan")

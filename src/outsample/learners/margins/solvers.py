@@ -86,7 +86,7 @@ def solve_approximately(problem: Problem, walks: Walks, settings: int, seed: int
             objective = Objective(columns, squares, SmoothHinge(problem, epsilon))
             penalties = [Penalty(0.0, 1 / strength) for strength, _ in walk]
             solved = newton(objective, penalties, problem.checkpoint)[:, 0]
-            members = [member for _, member in walk]
+            members = np.array([member for _, member in walk])
             solution.coefficients[np.ix_(members, landmarks)] = solved[:, :-1] @ whiten
             solution.biases[members] = solved[:, -1] - solved[:, :-1] @ centre
     return solution
