@@ -1,11 +1,38 @@
-"""Users' text, made harmless for a terminal."""
+"""Users' text, made harmless and short."""
 
 import re
+from collections.abc import Sequence
 
-# Control codes, and the marks that reorder the text around them.
-_ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control codes, the marks that reorder the text around them, and what no file can encode.
+_ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def plain(text: str) -> str:
     """The text with each control code spelled out."""
     return _ACTIVE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def short(text: str, width: int) -> str:
+    """Plain text of at most this width. The middle goes, since names often differ at the end."""
+    from rich.cells import cell_len, set_cell_size
+
+    text = plain(text)
+    if cell_len(text) <= width:
+        return text
+    end = set_cell_size(text[::-1], width // 3).rstrip()[::-1]
+    return f"{set_cell_size(text, width - 1 - width // 3).rstrip()}…{end}"
+
+
+def named(text: str) -> str:
+    """A column or a label within a sentence."""
+    return f'"{short(text, 40)}"'
+
+
+def joined(words: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def sentence(words: str) -> str:
+    """With a capital and a full stop."""
+    return words[:1].upper() + words[1:].removesuffix(".") + "."
