@@ -14,6 +14,7 @@ from outsample.version import __version__
 
 if TYPE_CHECKING:
     from outsample import learners, measures
+    from outsample.api.cluster import Clustering, cluster
     from outsample.api.compare import compare, preview
     from outsample.api.cross_validate import cross_validate
     from outsample.api.estimators import Classifier, Regressor
@@ -24,10 +25,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Classifier",
+    "Clustering",
     "InputError",
     "Regressor",
     "Study",
     "__version__",
+    "cluster",
     "compare",
     "cross_validate",
     "learners",
@@ -38,7 +41,12 @@ __all__ = [
     "score",
 ]
 
-_MODULES = {"Classifier": "estimators", "Regressor": "estimators", "preview": "compare"}
+_MODULES = {
+    "Clustering": "cluster",
+    "Classifier": "estimators",
+    "Regressor": "estimators",
+    "preview": "compare",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,171 @@
+"""`outsample.cluster`."""
+
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from outsample.arrays import Array
+from outsample.clustering.model import ClusterModel
+from outsample.clustering.reading import read_subject
+from outsample.clustering.request import Request
+from outsample.clustering.result import Agreement, Candidate, ClusterResult, Profile
+from outsample.clustering.running import run
+from outsample.data.cells import Grid
+from outsample.data.options import ReadOptions
+from outsample.data.reading import Source
+from outsample.data.roles import Roles
+from outsample.errors import InputError, suggestion
+from outsample.finding import Finding
+from outsample.study.storage import Location, check_destination, save
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from outsample.report.cluster_plots import ClusterPlots
+
+LABELS = "clusters.csv"
+
+
+def cluster(
+    table: Source,
+    k: int | Iterable[int] | None = None,
+    *,
+    methods: str | Iterable[str] | None = None,
+    truth: Any = None,
+    drop: str | Sequence[str] = (),
+    keep: str | Sequence[str] = (),
+    scale: bool = True,
+    seed: int = 0,
+    threads: int | None = None,
+    out: Location | None = None,
+    report: bool = True,
+    kind: Mapping[str, str] | None = None,
+    **reading: Any,
+) -> "Clustering":
+    """Find clusters, and choose the method and their number by evidence on held-out rows.
+
+    If no clusters are clear, the answer is one cluster. A single `k` fixes the number, and several
+    are the numbers to choose among. `truth`, a column's name or an array, is only compared with the
+    answer. Without `scale`, numbers keep their units. Further keywords say how the table is read,
+    as in `compare`. Nothing is written unless `out` names a folder.
+
+    >>> found = cluster("examples/penguins.csv", truth="species", drop=["island", "sex", "year"])
+    >>> found.chosen.k, found.truth.adjusted_rand > 0.9
+    (3, True)
+    """
+    request = Request.of(k, methods, scale, seed)
+    if out is not None:
+        check_destination(Path(out))
+    subject = read_subject(table, truth, Roles(drop=drop, keep=keep), _options(kind, reading))
+    found = Clustering(*run(subject, request, threads), subject.grid)
+    if out is not None:
+        found.save(out, report)
+    return found
+
+
+def _options(kind: Mapping[str, str] | None, reading: dict[str, Any]) -> ReadOptions:
+    known = [*(cluster.__kwdefaults__ or ()), *vars(ReadOptions())]
+    known.remove("kinds")
+    for name in reading.keys() - known:
+        aliases = {"n_clusters": "k", "random_state": "seed", "n_jobs": "threads"}
+        hint = suggestion(name, known, aliases | {"target": "truth"}).strip()
+        raise InputError(f'cluster has no option "{name}".', hint)
+    return ReadOptions(kinds=kind or {}, **reading)
+
+
+class Clustering:
+    """Each row's cluster, the `model` for new rows, and the evidence. `result` has it all."""
+
+    def __init__(
+        self,
+        result: ClusterResult,
+        model: ClusterModel,
+        grid: Grid | None = None,
+        folder: Path | None = None,
+    ) -> None:
+        self.result, self.model = result, model
+        self.folder = folder  # where it was last saved or loaded
+        self._grid = grid
+
+    def __repr__(self) -> str:
+        from outsample.report.cluster_text import clustering_screen
+
+        return str(clustering_screen(self.result, self.folder))
+
+    def _repr_html_(self) -> str:
+        from outsample.report.cluster_page import clustering_notebook
+
+        return clustering_notebook(self.result)
+
+    @property
+    def labels(self) -> Array:
+        """Each row's cluster. They are numbered from 0, largest first."""
+        return self.result.labels
+
+    @property
+    def chosen(self) -> Candidate:
+        """The `.method` and `.k`, their evidence, and whether the clusters are `.clear`."""
+        return self.result.chosen
+
+    @property
+    def clusters(self) -> tuple[Profile, ...]:
+        """Each cluster's `.rows`, and the `.traits` that set it apart."""
+        return self.result.profiles
+
+    @property
+    def truth(self) -> Agreement | None:
+        """The `.adjusted_rand` index, `.nmi` and `.counts` against known labels, if given."""
+        return self.result.truth
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.result.findings
+
+    @property
+    def evidence(self) -> "pl.DataFrame":
+        """A row for each method and k."""
+        import polars as pl
+
+        schema = dict.fromkeys(self.chosen.to_json(), float) | {"method": str, "k": int}
+        rows = [candidate.to_json() for candidate in self.result.candidates]
+        return pl.DataFrame(rows, schema | {"clear": bool})
+
+    @cached_property
+    def plot(self) -> "ClusterPlots":
+        """The report's plots, each a method that returns a Matplotlib figure and accepts `ax=`."""
+        from outsample.report.cluster_plots import ClusterPlots
+
+        return ClusterPlots(self.result)
+
+    def predict(self, rows: Source) -> Array:
+        """The cluster of each new row."""
+        return self.model.predict(rows)
+
+    def to_json(self) -> dict[str, Any]:
+        """What `outsample cluster --json` prints."""
+        return self.result.to_json()
+
+    def save(self, folder: Location, report: bool = True) -> None:
+        """Write the study folder, whole or not at all. It may replace only another study."""
+        pages: dict[str, str | bytes] = {LABELS: self._labelled_rows()}
+        if report:
+            from outsample.report.cluster_page import clustering_page
+
+            pages["report.html"] = clustering_page(self.result)
+        save(Path(folder), self.to_json(), {"result": self.result, "model": self.model}, pages)
+        self.folder = Path(folder)
+
+    def _labelled_rows(self) -> bytes:
+        """The table as it was typed, with each row's cluster."""
+        from outsample.data.echo import Echo
+
+        if self._grid is None and self.folder and (self.folder / LABELS).is_file():
+            return (self.folder / LABELS).read_bytes()
+        written, rows = io.BytesIO(), self.result.row_numbers
+        if self._grid is None:
+            Echo(written).write(Grid("", (), rows), {"row": rows, "cluster": self.labels})
+        else:
+            Echo(written).write(self._grid, {"cluster": self.labels})
+        return written.getvalue()

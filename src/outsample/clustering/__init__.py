@@ -1,0 +1,1 @@
+"""Finding clusters, and judging on held-out rows whether they are there."""

@@ -1,0 +1,1 @@
+"""The clustering methods. Each fits every number of clusters at once."""

@@ -1,0 +1,73 @@
+"""A table with no target: the columns to cluster on, and any known labels set aside."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from outsample.data import sparse
+from outsample.data.cells import Grid
+from outsample.data.kinds import type_grid
+from outsample.data.options import ReadOptions
+from outsample.data.reading import Source, read_grid
+from outsample.data.roles import Roles, cells_for
+from outsample.data.schema import Schema
+from outsample.data.table import Kind, Table
+from outsample.data.target import Outcomes, read_target
+from outsample.data.words import quoted
+from outsample.errors import InputError
+from outsample.finding import Finding
+from outsample.study.findings.identifiers import without_counters
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`table` has only the columns that count, and `grid` every cell as it was typed."""
+
+    grid: Grid
+    table: Table
+    truth: Outcomes | None
+    findings: tuple[Finding, ...]
+
+    @property
+    def schema(self) -> Schema:
+        names = () if self.grid.named else self.grid.names
+        return replace(Schema.of(self.table), source_names=names)
+
+
+def read_subject(source: Source, truth: Any, roles: Roles, options: ReadOptions) -> Subject:
+    """`truth` is a column's name, an array beside the table, or None."""
+    grid = sparse.settled(read_grid(source, options))
+    set_aside = [*roles.drop, *([truth] if isinstance(truth, str | int) else [])]
+    gone = {grid.names[grid.position(str(name))] for name in set_aside}
+    whole = type_grid(grid, options)
+    table, names_rows = _usable(whole, gone, {grid.names[grid.position(n)] for n in roles.keep})
+    findings = [f for f in whole.findings if not f.columns or not gone.issuperset(f.columns)]
+    for name in names_rows:
+        message = f"Left out {quoted([name])}, which only names the rows. --keep overrules this."
+        findings.append(Finding("identifier", message, (name,)))
+    known = None
+    if truth is not None:
+        known = read_target(grid, cells_for("truth", truth, grid), "classify", None, options)
+        if not known.known.any():
+            raise InputError(f'the truth "{known.target.name}" has nothing in it.')
+        findings += known.findings
+    return Subject(grid, table, known, tuple(findings))
+
+
+def _usable(whole: Table, gone: set[str], kept: set[str]) -> tuple[Table, list[str]]:
+    """The columns that may drive clusters, and the names of those that only name the rows."""
+    columns = tuple(
+        replace(c, kind=Kind.CATEGORY) if c.name in kept and c.kind is Kind.IDENTIFIER else c
+        for c in whole.columns
+    )
+    offered = [place for place, c in enumerate(columns) if c.name not in gone]
+    table = replace(whole, columns=columns).select(p for p in offered if columns[p].is_feature)
+    if not table.columns and table.sparse is None:
+        raise InputError(
+            f"{whole.source} has no column to cluster on.",
+            "Constant, identifier, dropped and --truth columns do not count. "
+            "`outsample inspect` shows the kinds.",
+        )
+    used = kept.union(without_counters(table).names)
+    left_out = [columns[p] for p in offered if columns[p].name not in used]
+    table = table.select(place for place, name in enumerate(table.names) if name in used)
+    return table, [column.name for column in left_out if column.kind is not Kind.CONSTANT]

@@ -1,0 +1,147 @@
+"""A finished clustering as plain data, from which every report is made."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.finding import Finding
+from outsample.storable import storable
+
+LEAST_STRENGTH = 0.8
+LEAST_STABILITY = 0.8
+LEAST_VALLEY = 2.33  # the upper 1% point of a standard normal
+
+
+@storable
+@dataclass(frozen=True)
+class Candidate:
+    """A method and a k, with the evidence for them. The first four measures use held-out rows."""
+
+    method: str
+    k: int
+    strength: float | None = None  # prediction strength
+    stability: float | None = None  # adjusted Rand index between half fits and the whole fit
+    cohesion: float | None = None  # the share of neighbours in the same cluster
+    valley: float | None = None  # a z score; only worked out where the strength is enough
+    silhouette: float | None = None  # None unless there are k > 1 clusters with rows in them
+    bic: float | None = None  # of mixtures; larger is better
+
+    @property
+    def clear(self) -> bool:
+        """Whether the clusters come back in unseen rows, which thin out between every two."""
+        return (
+            (self.strength or 0) >= LEAST_STRENGTH
+            and (self.stability or 0) >= LEAST_STABILITY
+            and (self.valley or 0) >= LEAST_VALLEY
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "clear": self.clear}
+
+
+NO_CLUSTERS = Candidate("none", 1)
+
+
+@storable
+@dataclass(frozen=True)
+class Profile:
+    """A cluster's size, and what sets it apart from the other rows, most telling first."""
+
+    rows: int
+    traits: tuple[str, ...]
+
+
+@storable
+@dataclass(frozen=True)
+class Agreement:
+    """How the clusters match known labels, in the rows that have one."""
+
+    column: str
+    labels: tuple[str, ...]
+    counts: Array  # true labels × clusters
+    adjusted_rand: float
+    nmi: float
+
+
+@storable
+@dataclass(frozen=True)
+class Picture:
+    """The sample that was judged, ready to draw."""
+
+    labels: Array
+    silhouettes: Array
+    principal: Array  # rows × 2
+    principal_shares: tuple[float, ...]  # of the variance
+    manifold: Array  # rows × 2
+    linkage: str
+    merges: Array  # as scipy.cluster.hierarchy.linkage gives them
+
+
+@storable
+@dataclass(frozen=True)
+class Procedure:
+    """What was clustered and how."""
+
+    columns: tuple[str, ...]
+    scaled: bool
+    dimensions: int
+    kept_variance: float | None  # if principal components stand in for the columns
+    sample_rows: int  # on which the methods were compared
+    fitted_rows: int  # on which the chosen one was fitted; the rest are assigned
+    splits: int
+    fixed_k: bool
+    seed: int
+
+
+@storable
+@dataclass(frozen=True)
+class ClusterResult:
+    """Clusters are numbered from 0, largest first."""
+
+    source: str
+    labels: Array
+    row_numbers: Array
+    chosen: Candidate
+    candidates: tuple[Candidate, ...]
+    profiles: tuple[Profile, ...]
+    truth: Agreement | None
+    picture: Picture
+    procedure: Procedure
+    findings: tuple[Finding, ...]
+
+    @property
+    def best_for_each_k(self) -> list[Candidate]:
+        """The chosen candidate at its k, and elsewhere the one that comes closest to clear."""
+        ranked = sorted(
+            (c for c in self.candidates if c.silhouette is not None),
+            key=lambda c: (c == self.chosen, c.clear, c.strength or 0),
+            reverse=True,
+        )
+        return [next(c for c in ranked if c.k == k) for k in sorted({c.k for c in ranked})]
+
+    def to_json(self) -> dict[str, Any]:
+        from outsample.study.document import findings_json
+        from outsample.study.storage import FORMAT
+
+        truth = self.truth and {
+            **vars(self.truth),
+            "labels": list(self.truth.labels),
+            "counts": self.truth.counts.tolist(),
+        }
+        return {
+            "format": FORMAT,
+            "task": "cluster",
+            "rows": len(self.labels),
+            "chosen": self.chosen.to_json(),
+            "clusters": [
+                {"cluster": number, "rows": profile.rows, "traits": list(profile.traits)}
+                for number, profile in enumerate(self.profiles)
+            ],
+            "truth": truth,
+            "method": {**vars(self.procedure), "columns": list(self.procedure.columns)},
+            "evidence": [candidate.to_json() for candidate in self.candidates],
+            "findings": findings_json(self.findings),
+            "labels": np.asarray(self.labels).tolist(),
+        }
