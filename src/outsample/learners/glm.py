@@ -1,6 +1,7 @@
 """Poisson, gamma and Tweedie regression."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class GLM(Learner):
 
     name = "glm"
     summary = "Poisson, gamma and Tweedie regression, for counts and amounts"
-    parameters: Mapping[str, Parameter] = {
+    parameters: ClassVar = {
         "power": Parameter("1 for Poisson, 2 for gamma, between them Tweedie", 1.0, 1, 2),
         "alpha": Parameter("the penalty on squared coefficients", 1.0, 0, larger_is_simpler=True),
         "relative_alpha": Parameter(

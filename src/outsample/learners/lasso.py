@@ -1,6 +1,7 @@
 """The lasso and the elastic net, for numbers and for classes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class Lasso(Learner):
 
     name = "lasso"
     summary = "a linear model that leaves out the weaker features"
-    parameters: Mapping[str, Parameter] = {
+    parameters: ClassVar = {
         "l1_ratio": Parameter(
             "the share of the penalty on absolute values", 1.0, 0, 1, larger_is_simpler=True
         ),

@@ -1,6 +1,7 @@
 """Linear discriminant analysis."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,7 +21,7 @@ class LDA(Learner):
 
     name = "lda"
     summary = "normal classes that share one covariance"
-    parameters: Mapping[str, Parameter] = {
+    parameters: ClassVar = {
         "shrinkage": Parameter(
             "how far the covariance is moved towards a sphere", 0.0, 0, 1, larger_is_simpler=True
         )

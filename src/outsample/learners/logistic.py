@@ -1,6 +1,7 @@
 """Logistic regression, multinomial for more than two classes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import ClassVar
 
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.lines.costs import iterating
@@ -21,7 +22,7 @@ class Logistic(Learner):
 
     name = "logistic"
     summary = "log odds that are linear in the features"
-    parameters: Mapping[str, Parameter] = {
+    parameters: ClassVar = {
         "C": Parameter("the inverse of the penalty", 1.0, 0, above_low=True, words=(None,))
     }
     along = ("C",)

@@ -1,6 +1,7 @@
 """The averaged perceptron."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -27,9 +28,7 @@ class Perceptron(Learner):
 
     name = "perceptron"
     summary = "a linear boundary learned from its mistakes, averaged"
-    parameters: Mapping[str, Parameter] = {
-        "max_iter": Parameter("passes over the rows", 10, 1, whole=True)
-    }
+    parameters: ClassVar = {"max_iter": Parameter("passes over the rows", 10, 1, whole=True)}
     along = ("max_iter",)
     tasks = ("classify",)
     time_share = 0.4

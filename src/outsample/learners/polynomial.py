@@ -1,7 +1,8 @@
 """Polynomial regression."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Polynomial(Learner):
 
     name = "polynomial"
     summary = "ridge regression on powers and products of the numbers"
-    parameters: Mapping[str, Parameter] = {
+    parameters: ClassVar = {
         "degree": Parameter("the most factors in a term", 2, 1, 20, whole=True),
         "alpha": ALPHA,
     }

@@ -1,7 +1,8 @@
 """Quadratic discriminant analysis."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -67,7 +68,7 @@ class QDA(Learner):
 
     name = "qda"
     summary = "normal classes, each with its own covariance"
-    parameters: Mapping[str, Parameter] = {
+    parameters: ClassVar = {
         "reg_param": Parameter(
             "how far each covariance is moved towards a sphere", 0.0, 0, 1, larger_is_simpler=True
         )

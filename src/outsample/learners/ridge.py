@@ -1,6 +1,7 @@
 """Ridge regression, of a number or of class indicators."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import ClassVar
 
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.lines.costs import decomposing, iterating
@@ -22,7 +23,7 @@ class Ridge(Learner):
 
     name = "ridge"
     summary = "least squares with shrunken coefficients"
-    parameters: Mapping[str, Parameter] = {"alpha": ALPHA}
+    parameters: ClassVar = {"alpha": ALPHA}
     along = ("alpha",)
     takes_sparse = True
 

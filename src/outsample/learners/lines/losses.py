@@ -14,7 +14,10 @@ class Loss(Protocol):
     """With several outputs it is the multinomial one, whose outputs are coupled."""
 
     weights: Array
-    start: Array  # the best constant for each output
+
+    @property
+    def start(self) -> Array:
+        """The best constant for each output."""
 
     def __call__(self, sums: Array) -> tuple[float, Array, Array]:
         """The loss, its slope in each sum, and what `curvature` needs. It may overwrite `sums`."""
@@ -42,7 +45,10 @@ class Binomial:
         self.weights = weights
         self.signs = np.where(events, -1, 1).astype(np.float32)  # so the sums keep their precision
         self.signed_weights = self.signs * weights
-        self.start = np.log([weights[events].sum() / weights[~events].sum()])
+
+    @property
+    def start(self) -> Array:
+        return np.log([self.weights[self.signs < 0].sum() / self.weights[self.signs > 0].sum()])
 
     def __call__(self, sums: Array) -> tuple[float, Array, Array]:
         against = self.signs * sums
@@ -107,6 +113,27 @@ class Tweedie:
         falling = target * np.exp(np.minimum(-down * sums, 600)) if down else target
         losses = (rising / up if up else sums) + (falling / down if down else -target * sums)
         return losses, rising, falling
+
+
+class Pairs:
+    """The log loss of each `higher` row's sum less that of its `lower` row, among `size` rows."""
+
+    def __init__(self, higher: Array, lower: Array, weights: Array, size: int) -> None:
+        self.sides, self.weights, self.size = (higher, lower), weights, size
+        self.start = np.zeros(1)
+        self.of_gaps = Binomial(np.ones(len(weights), bool), weights)
+
+    def __call__(self, sums: Array) -> tuple[float, Array, Array]:
+        higher, lower = (sums.take(side, axis=1) for side in self.sides)
+        value, slope, wrong = self.of_gaps(higher - lower)
+        return value, np.subtract(*self._by_row(slope)), wrong
+
+    def curvature(self, state: Array) -> Array:
+        """Overstated, since it leaves out a coupling of rows that may double it."""
+        return np.asarray(1.5 * np.add(*self._by_row(self.of_gaps.curvature(state))))
+
+    def _by_row(self, values: Array) -> list[Array]:
+        return [np.bincount(side, values[0], self.size)[None] for side in self.sides]
 
 
 def class_loss(train: Training) -> Loss:

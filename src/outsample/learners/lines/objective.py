@@ -8,7 +8,7 @@ import numpy as np
 from outsample.arrays import Array, Sparse
 from outsample.learners.lines.losses import Loss
 
-BLOCK = 2**19  # cells weighted at a time for the Hessian, so that they stay in the cache
+BLOCK = 2**16  # cells weighted at a time for the Hessian, so that they stay in the cache
 
 
 class Penalty(NamedTuple):
