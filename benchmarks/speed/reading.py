@@ -24,6 +24,14 @@ def mixed(rows=1_000_000):
     return pl.DataFrame(columns, nan_to_null=True)
 
 
+def logged(rows=1_000_000):
+    """The same with an identifier and a time to the second, where no two cells are alike."""
+    order = np.random.default_rng(1).permutation(rows)
+    moments = pl.Series("moment", np.datetime64("2015-01-01", "ms") + order * 97_000)
+    identifiers = "C" + pl.Series(order).cast(pl.String)
+    return mixed(rows).with_columns(moments.dt.strftime("%F %T"), customer=identifiers)
+
+
 def numbers(rows, width):
     return pl.DataFrame(np.random.default_rng(0).normal(size=(rows, width)).round(5))
 
@@ -46,6 +54,7 @@ def race(make):
 
 CASES = {
     "read 1,000,000 × 16, mixed": partial(race, mixed),
+    "read 1,000,000 × 18, with identifiers and times": partial(race, logged),
     "read 1,000,000 × 20, numbers": partial(race, partial(numbers, 1_000_000, 20)),
     "read 200 × 10,000, numbers": partial(race, partial(numbers, 200, 10_000)),
 }

@@ -14,12 +14,14 @@ MOMENTS = [datetime.datetime(2024, 1, 31, 15, 4), datetime.datetime(1999, 12, 2,
     ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m/%d/%y", "%d %b %Y",
      "%d-%b-%y", "%B %d, %Y", "%A, %d %B %Y", "%Y年%m月%d日"],
 )  # fmt: skip
-@pytest.mark.parametrize("clock", ["", " %H:%M", "T%H:%M:%S.000Z", " %I:%M %p", " %H:%M:%S+02:00"])
+@pytest.mark.parametrize(
+    "clock", ["", " %H:%M", " %H:%M:%S", "T%H:%M:%S.000Z", " %I:%M %p", " %H:%M:%S+02:00"]
+)
 def test_the_usual_spellings_give_the_same_dates(form, clock):
     found, values, findings = column([moment.strftime(form + clock) for moment in MOMENTS])
     assert (found.kind, found.timed, findings) == ("date", bool(clock), [])
     expected = days(*(moment if clock else moment.date() for moment in MOMENTS))
-    assert values.tolist() == pytest.approx(expected, abs=1e-9)
+    assert values.tolist() == expected
 
 
 def test_an_ambiguous_order_is_reported_and_an_option_settles_it():

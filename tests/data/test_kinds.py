@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 
 from outsample.data.options import ReadOptions
@@ -53,10 +54,16 @@ def test_flags_join_whatever_their_case():
 
 
 def test_a_level_first_met_late_in_a_long_column_is_kept():
-    import polars as pl
-
     found, values, _ = column(pl.Series(["a", "b", None] * 10_000 + ["c"]))
     assert (found.levels, values[-4:].tolist()) == (("a", "b", "c"), [0, 1, -1, 2])
+
+
+def test_a_long_column_of_identifiers_is_read_like_a_short_one():
+    cells = [f" p{n * 7 % 29_000}" for n in range(30_000)] + [None, ""]
+    found, values, _ = column(pl.Series(cells))
+    assert (found.kind, list(found.levels)) == ("identifier", sorted(set(found.levels)))
+    assert [found.levels[code] for code in values[:-2]] == [cell.strip() for cell in cells[:-2]]
+    assert values[-2:].tolist() == [-1, -1]
 
 
 @pytest.mark.parametrize(

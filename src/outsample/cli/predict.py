@@ -43,6 +43,8 @@ def predict(
         None, missing, decimal, date_order, encoding, sheet, separator, header
     )
     form = _form(out)
+    if out and out.is_file() and Path(table).is_file() and out.samefile(table):
+        raise InputError(f"--out would replace the table itself, {table}.", "Give another name.")
     as_json = json or form == ".json"
     model = load_model(study, trust=trust)
     notes: dict[object, tuple[str, str]] = {}

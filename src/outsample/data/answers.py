@@ -1,7 +1,7 @@
 """A table of true values beside predictions that something else made."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from outsample.arrays import Array
 from outsample.data.cells import Cells, Grid
 from outsample.data.dataset import usable_rows
 from outsample.data.kinds import type_alone
+from outsample.data.numbers import has_fractions
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source, read_grid
 from outsample.data.roles import NO_ROLES, Roles, cells_for, read_role
@@ -87,5 +88,5 @@ def _implied_task(
     )
     if truth.dtype.kind != "f":
         return None
-    fractions = any(np.any(values % 1 > 0) for values in guessed if values.dtype.kind == "f")
+    fractions = any(has_fractions(values) for values in guessed if values.dtype.kind == "f")
     return "regress" if fractions and set(truth[~np.isnan(truth)]) != {0, 1} else None

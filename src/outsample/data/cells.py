@@ -65,7 +65,7 @@ class Cells:
         if len(values) > size:
             # Golden-ratio steps cannot fall in with a pattern that repeats down the rows.
             values = values[(np.arange(size) * 0.6180339887 % 1 * len(values)).astype(np.int64)]
-        return [cell.strip() for cell in _listed(values) if cell.strip()]
+        return [cell.strip() for cell in listed(values) if cell.strip()]
 
     def spellings(self) -> tuple[list[str], Array]:
         """The distinct cells as text, and each row's position among them, or -1 if it is empty."""
@@ -73,7 +73,7 @@ class Cells:
             return _spell_values(self.values)
         if isinstance(self.values, np.ndarray) or len(self) <= _FEW:
             seen: dict[str | None, int] = {None: -1}
-            codes = [seen.setdefault(cell, len(seen) - 1) for cell in _listed(self.values)]
+            codes = [seen.setdefault(cell, len(seen) - 1) for cell in listed(self.values)]
             return [cell for cell in seen if cell is not None], np.array(codes, np.int32)
         import polars as pl
 
@@ -144,7 +144,7 @@ def spell(value: object) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-def _listed(values: Any) -> list[Any]:
+def listed(values: Any) -> list[Any]:
     return list(values.tolist() if isinstance(values, np.ndarray) else values.to_list())
 
 

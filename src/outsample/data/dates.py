@@ -34,6 +34,7 @@ _CLEARLY = re.compile(
     rf"|(?:19|20)\d\d[-/](?:0\d|1[012])$|\d\d/(?:19|20)\d\d$|\d{{4}}年"
     rf"|.*(?:{_MONTH})(?:.*\d{{4}}|[- /]\d\d?[- /]\d\d)|\d\d?[- /](?:{_MONTH})[- /]\d\d"
 )
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.\d+)?)?")
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _DAY = np.timedelta64(1, "D")
 _SPREADSHEET_1970 = 25_569
@@ -67,8 +68,9 @@ def looks_like_date(cell: str) -> bool:
 
 def read_dates(cells: Cells, options: ReadOptions, usual: str = "") -> Dates:
     """The order of day and month is the option's, else what the cells prove, else `usual`."""
-    if cells.is_date:
-        return Dates((cells.values.astype("datetime64[us]") - np.datetime64(0, "us")) / _DAY)
+    moments = cells.values if cells.is_date else _iso_moments(cells, options)
+    if moments is not None:
+        return Dates((moments.astype("datetime64[us]") - np.datetime64(0, "us")) / _DAY)
     if not cells.is_text:
         return Dates(_from_numbers(cells.values.astype(np.float64)))
     import polars as pl
@@ -83,6 +85,22 @@ def read_dates(cells: Cells, options: ReadOptions, usual: str = "") -> Dates:
     return Dates(np.append(days, np.nan)[codes], order, Counter(strays), doubtful)
 
 
+def _iso_moments(cells: Cells, options: ReadOptions) -> Array | None:
+    """The column as datetime64, if all of it is in the one form that programs write."""
+    if not cells.is_text or options.missing:
+        return None
+    text = cells.text()
+    first = next((cell for cell in text.head(100).to_list() if cell), "")
+    if not (found := _ISO.fullmatch(first)):
+        return None
+    form = "%Y-%m-%d" + (f"{found[1]}%H:%M:%S%.f" if found[1] else "")
+    moments = text.str.to_datetime(form, strict=False, time_unit="us", cache=not found[1])
+    if moments.null_count() > text.null_count():
+        return None
+    array = moments.to_numpy()
+    return None if np.any(array < np.datetime64("1000")) else array  # 01-02-03 is not year 1
+
+
 def _parse(text: "pl.Series", asked: str | None, usual: str) -> tuple[Array, str, str]:
     import polars as pl
 
@@ -90,9 +108,11 @@ def _parse(text: "pl.Series", asked: str | None, usual: str) -> tuple[Array, str
     parts = groups.select(pl.all().replace("", None).cast(pl.Float64, strict=False)).to_numpy().T
     names = np.array([_month_numbers(groups.to_series(place)) for place in range(3)])
     counts = _from_numbers(text.cast(pl.Float64, strict=False).to_numpy())
-    clock = _time_of_day(parts[3:6], groups.to_series(6))
+    seconds = _seconds_of_day(parts[3:6], groups.to_series(6))
     readings = {
-        order: np.where(np.isnan(counts), _days(parts[:3], names, order) + clock, counts)
+        order: np.where(
+            np.isnan(counts), (_days(parts[:3], names, order) * 86_400 + seconds) / 86_400, counts
+        )
         for order in ([asked] if asked else _ORDER_WORDS)
     }
     order, doubtful = (asked, "") if asked else _choose_order(readings, text, usual)
@@ -143,12 +163,12 @@ def _calendar(year: Array, month: Array, day: Array, valid: Array) -> Array:
     return np.where(valid & (start + day <= end), start + day - 1, np.nan)
 
 
-def _time_of_day(clock: Array, half: "pl.Series") -> Array:
+def _seconds_of_day(clock: Array, half: "pl.Series") -> Array:
     hour, minute, second = np.nan_to_num(clock)
     twelve_hour = hour % 12 + 12 * (half == "pm").fill_null(False).to_numpy()
     hour = np.where(half.is_null().to_numpy(), hour, twelve_hour)
     valid = (hour <= 24) & (minute < 60) & (second < 61)
-    return np.where(valid, (hour * 3_600 + minute * 60 + second) / 86_400, np.nan)
+    return np.where(valid, hour * 3_600 + minute * 60 + second, np.nan)
 
 
 def _from_numbers(values: Array) -> Array:

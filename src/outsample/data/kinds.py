@@ -7,11 +7,12 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import sparse
-from outsample.data.cells import Cells, Grid
+from outsample.data.cells import Cells, Grid, listed
 from outsample.data.dates import looks_like_date, read_dates
 from outsample.data.levels import read_levels
 from outsample.data.numbers import (
     Numbers,
+    has_fractions,
     has_thousands_points,
     looks_numeric,
     read_numbers,
@@ -102,9 +103,9 @@ def type_alone(cells: Cells, kind: Kind | None, grid: Grid, options: ReadOptions
 
 
 def read_text(cells: Cells, options: ReadOptions) -> Array:
-    spellings, codes = cells.spellings()
-    texts = ["" if cell.strip() in options.missing else cell.strip() for cell in spellings]
-    return np.asarray(np.array([*texts, ""], object)[codes])
+    given = cells.values if cells.is_text else cells.text()
+    texts = ((cell or "").strip() for cell in listed(given))
+    return np.array(["" if text in options.missing else text for text in texts], object)
 
 
 def _sample(cells: Cells, options: ReadOptions) -> list[str]:
@@ -200,7 +201,7 @@ def _as_date(
     dates = read_dates(cells, options)
     if kind is None and np.isfinite(dates.values).sum() < 3 * dates.strays.total():
         return None
-    timed = bool(np.any(dates.values % 1 > 0))
+    timed = has_fractions(dates.values)
     column = Column(cells.name, Kind.DATE, date_order=dates.order, timed=timed)
     return Typed(column, dates.values, tuple(dates.findings(cells.name)))
 

@@ -17,6 +17,7 @@ from outsample.data.words import NO, YES, counted, means_missing, quoted
 from outsample.errors import listing
 from outsample.finding import Finding
 
+_MANY = 20_000
 _NUMBER = re.compile(r"([-+]?)0*(\d+?)(?:[.,](\d*?)0*)?")
 _MIDNIGHT = re.compile(r"(?<=\d)[t ]00:00(?::00)?$")
 
@@ -44,13 +45,15 @@ def recode(spellings: Sequence[str], codes: Array, levels: Sequence[str]) -> Arr
 
 def read_levels(cells: Cells, options: ReadOptions) -> Levels:
     """Sorted levels. A stray spelling joins the usual one, unless the source declared them."""
+    if cells.is_text and len(cells) > _MANY and cells.text().head(_MANY).n_unique() > 0.8 * _MANY:
+        return _read_many(cells, options)
     spellings, codes = cells.spellings()
     tidied = [tidy(cell) for cell in spellings]
     counts = Counter[str]()
     for cell, count in zip(tidied, Levels(tuple(tidied), codes).counts().tolist(), strict=True):
         if cell and cell not in options.missing:
             counts[cell] += count
-    exact = cells.declared is Kind.CATEGORY or not cells.is_text or len(counts) > 50_000
+    exact = cells.declared is Kind.CATEGORY or not cells.is_text
     joined, apart = ({}, []) if exact else _join_strays(counts)
     levels = sorted(cell for cell in counts if cell not in joined)
     padded = {cell: level for cell, level in zip(spellings, tidied, strict=True) if cell != level}
@@ -61,6 +64,18 @@ def read_levels(cells: Cells, options: ReadOptions) -> Levels:
         recode([joined.get(cell, cell) for cell in tidied], codes, levels),
         _spelling_findings(cells.name, strays, apart),
     )
+
+
+def _read_many(cells: Cells, options: ReadOptions) -> Levels:
+    """Names or identifiers. None has a usual spelling to join, so sorting is all there is to do."""
+    text = cells.text().str.strip_chars()
+    filled = np.flatnonzero((~text.is_in(["", *options.missing])).fill_null(False).to_numpy())
+    order = filled[text.gather(filled).arg_sort().to_numpy()]
+    ordered = text.gather(order)
+    codes = np.full(len(text), -1, np.int32)
+    codes[order] = ordered.rle_id().to_numpy()
+    firsts = np.flatnonzero(np.diff(codes[order], prepend=-1))
+    return Levels(tuple(ordered.gather(firsts).to_list()), codes)
 
 
 class Lookup:

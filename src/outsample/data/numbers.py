@@ -64,6 +64,10 @@ def differing_rows(one: Array, other: Array) -> Array:
     return np.flatnonzero((one < other) | (one > other))
 
 
+def has_fractions(values: Array) -> bool:
+    return bool(np.any(values > np.floor(values)))
+
+
 def looks_numeric(cell: str) -> bool:
     """A quick, generous test, for deciding what is worth reading in full."""
     return len(cell) < 400 and _ROUGHLY.fullmatch(cell) is not None
@@ -197,7 +201,7 @@ def _choose_marks(
         if 30 * abs(lead) > len(differing[place]):
             proved[place] = "," if lead > 0 else "."
     witnesses = set(proved.values())
-    if any(np.any(points[place].values % 1 > 0) for place in points.keys() - commas.keys()):
+    if any(has_fractions(points[place].values) for place in points.keys() - commas.keys()):
         witnesses.add(".")
     agreed = min(witnesses) if len(witnesses) == 1 else None
     marks = {}

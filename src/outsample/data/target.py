@@ -12,7 +12,7 @@ from outsample.data.cells import Cells, Grid, spell
 from outsample.data.kinds import Typed, type_alone
 from outsample.data.levels import Levels, Lookup, read_levels
 from outsample.data.names import match_column
-from outsample.data.numbers import read_numbers
+from outsample.data.numbers import has_fractions, read_numbers
 from outsample.data.options import ReadOptions
 from outsample.data.table import Column, Kind
 from outsample.data.words import MISSING_LABELS, YES, counted, means_missing, quoted
@@ -102,7 +102,7 @@ def read_outcomes(target: Target, cells: Cells, options: ReadOptions) -> Outcome
     lookup = Lookup(target.labels)
     found = read_levels(replace(cells, declared=Kind.CATEGORY), options)  # join no spellings
     codes = {level: lookup.find(level) for level in found.levels}
-    new = [level for level, code in codes.items() if code < 0 and level not in MISSING_LABELS]
+    new = [level for level, code in codes.items() if code < 0 and not _is_gap(level)]
     codes |= {level: code for code, level in enumerate(new, len(target.labels))}
     y = np.array([*codes.values(), -1], np.int64)[found.codes]
     if not new:
@@ -140,7 +140,7 @@ def _infer_task(
     values, counts = np.unique(typed.values[~np.isnan(typed.values)], return_counts=True)
     if len(values) <= 2:
         return "classify", f"it has {counted(len(values), 'value')}", None
-    if np.any(values % 1):
+    if has_fractions(values):
         return "regress", f"it has {len(values):,} different numbers", typed
     if _are_classes(values, counts):
         return "classify", f"it has only {len(values)} different whole numbers", None
@@ -191,7 +191,7 @@ def _without_missing_words(name: str, found: Levels, options: ReadOptions) -> Le
     others = [level for level in found.levels if level not in MISSING_LABELS]
     numbered = [level for level in others if not means_missing(level)]
     if len(numbered) > 1 and all(map(_is_number, numbered)):
-        others = [level for level in others if level in numbered or level == "None"]
+        others = [level for level in others if not _is_gap(level)]
     words = [level for level in found.levels if level not in others]
     if not words or options.missing:
         return found
@@ -205,6 +205,10 @@ def _without_missing_words(name: str, found: Levels, options: ReadOptions) -> Le
     )
     finding = Finding("missing_word", message, (name,))
     return replace(found.keeping(others), findings=(*found.findings, finding))
+
+
+def _is_gap(label: str) -> bool:
+    return means_missing(label) and label.casefold() != "none"
 
 
 def _is_number(label: str) -> bool:

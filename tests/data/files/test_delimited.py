@@ -33,6 +33,8 @@ EXPECTED = {
         ("Results, 2024\n\n" + CLEAN, ["title_rows"]),
         ("Results,,\nExported:,today,\n,,\n" + CLEAN, ["title_rows"]),
         ("# made by a, b, c and d, with care\n" + CLEAN, ["title_rows"]),
+        (("Results\nof 2024\n" + CLEAN).replace("\n", "\r\r\n"), ["title_rows"]),
+        (CLEAN.replace(",a", ', "a"'), []),
         ("Sizes,,Other\n" + CLEAN, ["title_rows"]),
         ("x,n,c\nkg,mm,\n" + BODY, ["units_row"]),
         (CLEAN + "12,100,Total\n", ["totals_row"]),
@@ -56,6 +58,11 @@ def test_a_file_without_a_header_loses_no_row(read):
     table = read(BODY)
     assert (len(table), table.names[-1], codes(table)) == (4, "column_3", ["no_header"])
     assert "--header 1" in table.findings[0].message
+
+
+def test_labelled_sentences_without_a_header_lose_no_row(read):
+    lines = (f"{label}\tthis is message {n}, and it goes on\n" for n, label in enumerate("abab"))
+    assert len(read("".join(lines))) == 4
 
 
 @pytest.mark.parametrize("header", ["0,1,2", "2019,2020,country", "x,2020,c"])

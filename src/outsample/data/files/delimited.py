@@ -45,8 +45,9 @@ def read(
         end = len(data) if last else _end_of_rows(data, reader.separator)
         data, rest = data[:end], data[end:]
         limits.check_cell(len(rest), source)
-        whole = last and reader.lines_read == 0
         grid = reader.grid(data)
+        whole = last and not reader.lines_read
+        reader.lines_read += 0 if last else data.count(b"\n")
         yield without_unnamed_blanks(grid, reader.layout.unnamed) if whole else grid
 
 
@@ -66,7 +67,7 @@ class _Reader:
     ) -> "_Reader":
         declared = re.match(rb'"?sep=([^\r\n"])"?\r?\n', data, re.IGNORECASE)
         separator = options.separator or (declared[1].decode() if declared else _separator(data))
-        head = _head(_rows(_lines(data), separator, source, strict=False), options.header or 0)
+        head = _head(_rows(_lines(data), separator, source, whole=False), options.header or 0)
         rows = [[] if declared and line == 1 else row for line, row in head]
         limits.check_shape(0, max(map(len, rows)), source)
         if any("\0" in cell for cell in rows[0]):
@@ -86,7 +87,6 @@ class _Reader:
             frame = self._split_carefully(data, findings)
         numbers = np.arange(self.rows_read + 1, self.rows_read + len(frame) + 1)
         self.rows_read += len(frame)
-        self.lines_read += max(1, len(frame) + self.lines_to_skip)
         self.lines_to_skip = 0
         columns = tuple(
             Cells(name, series if series.dtype == pl.String else series.to_numpy())
@@ -100,9 +100,10 @@ class _Reader:
 
     def _split_quickly(self, data: bytes) -> pl.DataFrame | None:
         """The cells, if every line is a regular row."""
-        if self.separator == " " or (b'"' in data and f'{self.separator} "'.encode() in data):
+        above = "".join(islice(_lines(data), self.lines_to_skip))
+        if self._is_padded(data) or re.search(r"\r(?!\n)", above):
             return None
-        if data.endswith((b"\n\n", b"\n\r\n")):
+        if len(self.layout.names) > 1 and data.endswith((b"\n\n", b"\n\r\n")):
             data = data.rstrip(b"\r\n")
         for numeric in [self.numeric, set()] if self.numeric else [set()]:
             places = range(len(self.layout.names))
@@ -110,24 +111,28 @@ class _Reader:
             with suppress(pl.exceptions.PolarsError):
                 frame = pl.read_csv(
                     data, has_header=False, separator=self.separator, schema=schema,
-                    skip_lines=self.lines_to_skip,
+                    skip_lines=self.lines_to_skip, null_values={str(p): "NA" for p in numeric} or None,
                 )  # fmt: skip
                 self._check_lengths(frame, data)
-                return frame if self._is_regular(frame, data) else None
+                return frame if self._is_regular(frame, data, above) else None
         return None
+
+    def _is_padded(self, data: bytes) -> bool:
+        """Whether spaces come before cells, and have to be skipped to find their quotation marks."""
+        mark = re.escape(self.separator).encode()
+        opening = rb'%b +"[^"%b\r\n]' % (mark, mark)
+        return self.separator == " " or (b'"' in data and re.search(opening, data) is not None)
 
     def _check_lengths(self, frame: pl.DataFrame, data: bytes) -> None:
         for series in frame.get_columns() if len(data) > limits.CELL_BYTES else ():
             if series.dtype == pl.String and series.estimated_size() > limits.CELL_BYTES:
                 limits.check_cell(series.str.len_bytes().fill_null(0).to_numpy().max(), self.source)
 
-    def _is_regular(self, frame: pl.DataFrame, data: bytes) -> bool:
+    def _is_regular(self, frame: pl.DataFrame, data: bytes, above: str) -> bool:
         """Polars pads blank lines and short rows without a word, so count the separators."""
         if not frame.to_series(-1).null_count():
             return True
-        above = b"".join(islice(io.BytesIO(data), self.lines_to_skip))
-        mark = self.separator.encode()
-        between = data.count(mark) - above.count(mark)
+        between = data.count(self.separator.encode()) - above.count(self.separator)
         if b'"' in data:
             inside = frame.select(pl.col(pl.String).str.count_matches(self.separator, literal=True))
             between -= int(inside.sum().to_numpy().sum())
@@ -139,7 +144,9 @@ class _Reader:
         short: list[int] = []
 
         def regular() -> Iterator[list[str]]:
-            for line, row in _rows(lines, self.separator, self.source, before):
+            for line, row in _rows(
+                lines, self.separator, self.source, before, self._is_padded(data)
+            ):
                 if len(row) > width and any(cell.strip() for cell in row[width:]):
                     raise InputError(
                         f"Line {line} of {self.source} has {len(row)} cells, but there are "
@@ -172,7 +179,12 @@ def _lines(data: bytes) -> Iterator[str]:
 
 
 def _rows(
-    lines: Iterable[str], separator: str, source: str, before: int = 0, strict: bool = True
+    lines: Iterable[str],
+    separator: str,
+    source: str,
+    before: int = 0,
+    padded: bool = True,
+    whole: bool = True,
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row, with the number of its last line."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_BYTES))
@@ -183,11 +195,11 @@ def _rows(
         yield from (line.strip() + "\n" for line in lines) if separator == " " else lines
         ended = True
 
-    reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(feed(), delimiter=separator, skipinitialspace=padded)
     start = before + 1
     try:
         for row in reader:
-            if ended and strict:  # only an open quotation reads past the last line
+            if ended and whole:  # only an open quotation reads past the last line
                 raise InputError(
                     f"Line {start} of {source} opens a quotation mark that is never closed.",
                     'Close it. Inside a quoted cell, write a quotation mark twice: "5"" pipe".',
@@ -215,7 +227,7 @@ def _separator(data: bytes) -> str:
         return max(_SEPARATORS, key=lines[0].count)
 
     def agreement(separator: str) -> float:
-        rows = [row for _, row in _rows(lines, separator, "", strict=False) if any(row)]
+        rows = [row for _, row in _rows(lines, separator, "", whole=False) if any(row)]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if not widths:
             return 0
@@ -248,7 +260,7 @@ def _plain_columns(rows: list[list[str]]) -> set[int]:
     """Columns that start with ordinary numbers, and not with what might be fixed-width codes."""
     plain = set()
     for place, column in enumerate(zip(*filter(None, rows), strict=False)):
-        cells = [cell for cell in column if cell]
+        cells = [cell for cell in column if cell not in ("", "NA")]
         if cells and all(map(_PLAIN_NUMBER.fullmatch, cells)):
             codes = len({len(cell) for cell in cells}) == 1 and len(cells[0]) > 2
             if not (codes and cells[0].isdecimal()):

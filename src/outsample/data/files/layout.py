@@ -77,11 +77,13 @@ def _first_row(rows: Sequence[Row]) -> int:
         index_header = not row[0] and all(row[1:])  # as pandas and R write it
         if row[0].startswith("#") and len(row) != lengths[len(lengths) // 2]:
             continue
+        if row[0].endswith(":") and cells <= 2 and not any(map(_is_value, below[:1])):
+            continue  # such as "Exported:, today"
         if cells >= most or (index_header and cells + 1 >= most):
             return at
         names_below = len(filled(below)) > cells and not any(map(_is_value, filled(below)))
         over_names = names_below and (len(below) != len(row) + 1 or following > at + 1)
-        if not over_names and 2 * cells > most and not row[0].endswith(":"):
+        if not over_names and 2 * cells > most:
             return at
         if any(map(_is_value, filled(below))) and len(filled(below)) >= most and cells > 1:
             return at
@@ -117,8 +119,11 @@ def _is_data(first: Row, body: Sequence[Row]) -> bool:
     if not body:
         return bool(numbers) and 2 * len(numbers) >= len(filled(first))
     if not numbers:
-        recur = all(first[place] in _column(body, place) for place in places[:_JUDGED_COLUMNS])
-        return recur and len(set(first)) < len(first)
+        words = first[:_JUDGED_COLUMNS]
+        recurs = [cell in _column(body, place) for place, cell in enumerate(words)]
+        prose = [len(cell.split()) > 5 for cell in words]
+        like_data = any(recurs) and all(map(max, recurs, prose))
+        return like_data and (any(prose) or len(set(words)) < len(words))
     return not _in_sequence(numbers) and 2 * len(numbers) > strangers
 
 
