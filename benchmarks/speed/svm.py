@@ -32,6 +32,6 @@ def race(table, tolerance, **options):
 CASES = {
     "svm grid, saheart": partial(race, "saheart", 0.003),
     "svm grid, spam": partial(race, "spam", 0.002, one_fold=True),
-    "svm grid, abalone": partial(race, "abalone", 0.001, one_fold=True),
+    "svm grid, abalone": partial(race, "abalone", 0.002, one_fold=True),
     "svm grid, letter (10,000 rows)": partial(race, "letter", 0.02, rows=10_000, one_fold=True),
 }

@@ -60,7 +60,7 @@ def test_every_route_equals_a_float64_brute_force(table, metric):
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
-@pytest.mark.parametrize(("size", "columns"), [(2500, 2), (300, 30)])
+@pytest.mark.parametrize(("size", "columns"), [(2500, 2), (300, 45)])
 def test_distances_agree_with_scipy(metric, size, columns):
     rng = np.random.default_rng(1)
     points, queries = rng.normal(size=(size, columns)), rng.normal(size=(400, columns))
@@ -68,6 +68,14 @@ def test_distances_agree_with_scipy(metric, size, columns):
     distances, indices = nearest(points, queries, 5, metric)
     np.testing.assert_allclose(distances, np.sort(everything)[:, :5], atol=1e-12)
     np.testing.assert_allclose(distances, np.take_along_axis(everything, indices, 1), atol=1e-12)
+
+
+def test_copies_of_a_wide_row_tie_exactly():
+    rng = np.random.default_rng(4)
+    points = np.tile(rng.normal(size=(7, 45)), (9, 1))
+    distances, indices = nearest(points, rng.normal(size=(20, 45)), 9)
+    assert (distances == distances[:, :1]).all()
+    assert (np.diff(indices) == 7).all()
 
 
 def test_a_row_of_zeros_is_at_cosine_distance_one_from_everything():

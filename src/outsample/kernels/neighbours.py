@@ -1,17 +1,18 @@
 """Exact distances, and the heaps that keep each query's nearest points.
 
 A query's heap is a row of `lengths` and of `indices`, with its worst neighbour first. A length is
-the sum of squared gaps, or of absolute gaps if not `squared`. Every sum runs in column order, so
-the same pair has the same length by any route, and a box is never further than a point in it.
+the sum of squared gaps, or of absolute gaps if not `squared`. Every route sums in the same
+order, so a pair has one length, and a box is never further away than a point in it.
 """
 
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.kernels.compiling import inlined, kernel, step
+from outsample.kernels.compiling import inlined, kernel, reordering, step
 
 RUN = 64  # bounds compared at once
 LEAF_SIZE = 32
+MANY_COLUMNS = 32  # more than a tree is ever used for
 START, END, CHILD, FIRST_ROW = range(4)  # a node's fields; its second child follows the first
 
 
@@ -42,7 +43,10 @@ def offer_within(
                 hits ^= lowest
                 place = start + (np.float32(lowest).view(np.int32) >> 23) - 127  # its exponent
                 bounds[query, place], point = np.nan, tile[place]
-                length = _length(points, np.uint64(point), queries, query, squared)
+                if squared and points.shape[1] >= MANY_COLUMNS:
+                    length = _long_length(points, point, queries, query)
+                else:
+                    length = _length(points, np.uint64(point), queries, query, squared)
                 _offer(lengths, indices, query, length, point)
 
 
@@ -169,6 +173,16 @@ def _length(points: Array, point: np.uint64, queries: Array, query: int, squared
     for column in range(points.shape[1]):
         gap = points[point, column] - queries[query, column]
         total += gap * gap if squared else abs(gap)
+    return total
+
+
+@reordering
+@step
+def _long_length(points: Array, point: int, queries: Array, query: int) -> float:
+    total = 0.0
+    for column in range(points.shape[1]):
+        gap = points[point, column] - queries[query, column]
+        total += gap * gap
     return total
 
 

@@ -109,7 +109,7 @@ class Scan:
         count = len(points) // _tile_size(len(points), k)
         self.tiles = [np.arange(first, len(points), count) for first in range(count)]
         self.screen = ProductScreen(points) if squared else ManhattanScreen()
-        self.prepared = [self.screen.of_points(points[first::count]) for first in range(count)]
+        self.prepared = self.screen.of_points(points, count)
 
     def search(self, queries: Array, lengths: Array, indices: Array) -> None:
         """Fill the queries' heaps."""
@@ -127,7 +127,7 @@ class Scan:
 
 
 class ProductScreen:
-    """Bounds |q - p|² - |q|² from below by one float32 matrix product, [q, 1] · [-2p, |p|²].
+    """Bounds |q - p|² - |q|² from below by one float32 matrix product, [-2q, 1] · [p, |p|²].
 
     Rounding errs by a small share of |q|² + |p|², so that share is taken off both. Centring keeps
     it small. Clipping stops overflow, and can only bring two points closer.
@@ -138,14 +138,14 @@ class ProductScreen:
         self.centre = sample[len(sample) // 2]
         self.certain = 1 - (2 * points.shape[1] + 8) * 2.0**-23
 
-    def of_points(self, points: Array) -> Array:
+    def of_points(self, points: Array, tiles: int) -> list[Array]:
         extended, squares = self._extended(points)
-        extended *= -2
         extended[:, -1] = squares
-        return extended.T
+        return [extended[first::tiles].T for first in range(tiles)]
 
     def of_queries(self, queries: Array) -> tuple[Array, Array]:
         extended, squares = self._extended(queries)
+        extended *= -2
         extended[:, -1] = 1
         return extended, squares - 1e-30  # more than underflow can lose
 
@@ -156,15 +156,18 @@ class ProductScreen:
         extended = np.zeros((len(rows), rows.shape[1] + 1), np.float32)
         with np.errstate(over="ignore"):
             np.subtract(rows, self.centre, out=extended[:, :-1], casting="same_kind")
-        np.clip(extended, -1e15, 1e15, out=extended)
-        return extended, self.certain * np.einsum("ij,ij->i", extended, extended)
+            squares = np.vecdot(extended, extended)
+        if squares.max() > 1e29:
+            np.clip(extended, -1e15, 1e15, out=extended)
+            squares = np.vecdot(extended, extended)
+        return extended, self.certain * squares
 
 
 class ManhattanScreen:
     """No product gives these lengths, so the bound is the length itself, many points at a time."""
 
-    def of_points(self, points: Array) -> Array:
-        return np.ascontiguousarray(points.T)
+    def of_points(self, points: Array, tiles: int) -> list[Array]:
+        return [np.ascontiguousarray(points[first::tiles].T) for first in range(tiles)]
 
     def of_queries(self, queries: Array) -> tuple[Array, Array]:
         return queries, np.zeros(len(queries))
