@@ -20,14 +20,15 @@ def studies(tmp_path_factory):
     columns = {"x": x, "^c.*$": ["a", "a, b"] * 30}
     tables = {
         "classes": (columns | {"y": np.where(x > 0, "=A1", "-1")}, "--learners lda"),
-        "ranks": ({"x": x, "q": np.arange(60) % 12, "y": np.arange(60) // 20}, "--query q"),
+        "ranks": (
+            {"x": x, "q": np.arange(60) % 12, "y": np.arange(60) // 20},
+            "--query q --learners pairwise",
+        ),
     }
     for name, (table, options) in tables.items():
         pl.DataFrame(table).write_csv(folder / f"{name}.csv")
         with chdir(folder):
-            run(
-                f"outsample compare {name}.csv --target y --out {name} --no-report --effort quick {options}"
-            )
+            run(f"outsample compare {name}.csv --target y --out {name} --no-report {options}")
     return folder
 
 

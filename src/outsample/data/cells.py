@@ -139,7 +139,7 @@ def counted_from_one(rows: int) -> Array:
 
 def spell(value: object) -> str:
     """A value as a label. A whole number is spelled alike whether it is an int or a float."""
-    if isinstance(value, float | np.floating) and value.is_integer() and abs(value) < 1e15:
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e15:
         return str(int(value))
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 

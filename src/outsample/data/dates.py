@@ -34,7 +34,7 @@ _CLEARLY = re.compile(
     rf"|(?:19|20)\d\d[-/](?:0\d|1[012])$|\d\d/(?:19|20)\d\d$|\d{{4}}年"
     rf"|.*(?:{_MONTH})(?:.*\d{{4}}|[- /]\d\d?[- /]\d\d)|\d\d?[- /](?:{_MONTH})[- /]\d\d"
 )
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.\d+)?)?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?)?")
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _DAY = np.timedelta64(1, "D")
 _SPREADSHEET_1970 = 25_569
@@ -93,8 +93,8 @@ def _iso_moments(cells: Cells, options: ReadOptions) -> Array | None:
     first = next((cell for cell in text.head(100).to_list() if cell), "")
     if not (found := _ISO.fullmatch(first)):
         return None
-    form = "%Y-%m-%d" + (f"{found[1]}%H:%M:%S%.f" if found[1] else "")
-    moments = text.str.to_datetime(form, strict=False, time_unit="us", cache=not found[1])
+    form = "%Y-%m-%d" + (f"{found[1]}%H:%M:%S" if found[1] else "") + ("%.f" if found[2] else "")
+    moments = text.str.to_datetime(form, strict=False, time_unit="us", cache=False)
     if moments.null_count() > text.null_count():
         return None
     array = moments.to_numpy()
@@ -183,4 +183,6 @@ def _from_numbers(values: Array) -> Array:
         (values < 1e8, _calendar(values // 10_000, month, day, packed)),  # 20240131
         (values < 1e11, values / 86_400),
     ]
-    return np.select(*zip(*codings, strict=True), default=values / 86_400_000)
+    return np.select(
+        [fits for fits, _ in codings], [days for _, days in codings], values / 86_400_000
+    )

@@ -150,7 +150,7 @@ def _as_number(
         return _as_words(cells, None, options)
     if kind is None and not _strays_are_few(numbers):
         words = _as_words(cells, None, options)
-        if np.isfinite(numbers.values).sum() < numbers.strays.total():
+        if np.isfinite(numbers.values).sum() < sum(numbers.strays.values()):
             return words
         message = (
             f'"{cells.name}" mixes numbers with words such as {quoted(list(numbers.strays), 3)}, '

@@ -5,6 +5,7 @@ import decimal
 import numbers
 import sys
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,21 @@ from outsample.data.table import Kind
 from outsample.errors import InputError
 
 _SOURCE = "The table"
+_SORTS: dict[str, tuple[type, ...]] = {
+    "bool": (bool, np.bool_),
+    "timedelta64[us]": (datetime.timedelta, np.timedelta64),
+    "int64": (numbers.Integral,),
+    "float64": (numbers.Real, decimal.Decimal),
+    "datetime64[us]": (datetime.date, np.datetime64),
+}
 _TABLES = "Give a path, a pandas or Polars frame, an Arrow table, an array, or a dict of columns."
 
 
 def grid_of(table: Any, source: str = _SOURCE) -> Grid:
     if _is(table, "polars", "LazyFrame"):
         table = table.collect()
+    if _is(table, "polars", "DataFrame") and len(table) == 1:
+        return _one_row(table.columns, table.row(0), source)
     if _is(table, "polars", "DataFrame"):
         return _named(table.columns, table.get_columns(), source)
     if _is(table, "pandas", "DataFrame"):
@@ -46,14 +56,14 @@ def grid_of(table: Any, source: str = _SOURCE) -> Grid:
 
 def cells_of(name: str, values: Any) -> Cells:
     """One column, from a series, an array or a list."""
+    if isinstance(values, (list, tuple, range)):
+        return _from_objects(name, values)
     if _is(values, "polars", "Series"):
         return _from_polars_series(name, values)
     if _is(values, "pandas", "Series") or _is(values, "pandas", "Categorical"):
         return _from_pandas_series(name, values)
     if _is(values, "pyarrow", "Array") or _is(values, "pyarrow", "ChunkedArray"):
-        values = values.to_pylist()
-    if isinstance(values, list | tuple | range):
-        return _from_objects(name, values)
+        return _from_objects(name, values.to_pylist())
     array = _unmasked(values)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
@@ -94,11 +104,15 @@ def _named(header: Sequence[object], columns: Sequence[Any], source: str) -> Gri
     return Grid(source, cells, counted_from_one(rows), tuple(findings))
 
 
+def _one_row(header: Sequence[object], row: Any, source: str) -> Grid:
+    """Taking a frame apart by column would cost more than predicting its one row."""
+    return _named(header, [[value] for value in row], source)
+
+
 def _from_pandas(frame: Any, source: str) -> Grid:
-    if len(frame) == 1:  # taking a frame apart by column costs more than predicting one row
-        row = frame.to_numpy(object)[0]
-        return _named(list(frame.columns), [[value] for value in row], source)
-    return _named(list(frame.columns), [series for _, series in frame.items()], source)
+    if len(frame) == 1:
+        return _one_row(frame.columns.tolist(), frame.to_numpy(object)[0], source)
+    return _named(frame.columns.tolist(), [series for _, series in frame.items()], source)
 
 
 def _from_sparse(matrix: Any, source: str) -> Grid:
@@ -123,7 +137,7 @@ def _from_array(table: Any, source: str) -> Grid:
             f"{source} should have rows of equal length, but has the shape {array.shape}.",
             "Reshape your data: X.reshape(-1, 1) is one column, and X.reshape(1, -1) one row.",
         )
-    limits.check_shape(*array.shape, source)
+    limits.check_shape(len(array), array.shape[1], source)
     rows = counted_from_one(len(array))
     if array.dtype.kind not in "iuf":
         columns = tuple(cells_of(f"x{place}", values) for place, values in enumerate(array.T))
@@ -161,33 +175,27 @@ def _from_polars_series(name: str, series: Any) -> Cells:
 
 def _from_objects(name: str, given: Sequence[Any]) -> Cells:
     """Python values of one sort keep their type. A mixture is read as the text it prints as."""
-    values = [None if _is_nothing(value) else value for value in given]
-    types = set(map(type, values)) - {type(None)}
-
-    def all_are(*sorts: type) -> bool:
-        return bool(types) and all(issubclass(found, sorts) for found in types)
-
-    if all_are(bool, np.bool_):
-        return Cells(name, _texts(values), python_type="bool")
-    if all_are(numbers.Integral):
-        if any(value is not None and abs(value) >= 2**53 for value in values):
-            return Cells(name, _texts(values), python_type="int")
-        return Cells(name, np.array(values, np.float64), python_type="int64")
-    if all_are(numbers.Real, decimal.Decimal):
-        return Cells(name, np.array(values, np.float64), python_type="float64")
-    if all_are(datetime.date, np.datetime64):
+    values: list[Any] = [None if _is_nothing(value) else value for value in given]
+    sort = _sort_of(frozenset(map(type, values)))
+    if sort == "int64" and any(value is not None and abs(value) >= 2**53 for value in values):
+        sort = "int"
+    if sort in ("int64", "float64"):
+        return Cells(name, np.array(values, np.float64), None, sort)
+    if sort.endswith("[us]"):
         local = [v.replace(tzinfo=None) if getattr(v, "tzinfo", None) else v for v in values]
-        return cells_of(name, np.array(local, "datetime64[us]"))
-    if all_are(datetime.timedelta):
-        return cells_of(name, np.array(values, "timedelta64[us]"))
-    return Cells(name, _texts(values), python_type="str")
+        return cells_of(name, np.array(local, sort))
+    texts = [value if value is None or type(value) is str else spell(value) for value in values]
+    return Cells(name, np.array(texts, object), None, sort)
+
+
+@lru_cache
+def _sort_of(types: frozenset[type]) -> str:
+    found = types - {type(None)}
+    fits = (name for name, sorts in _SORTS.items() if all(issubclass(t, sorts) for t in found))
+    return next(fits, "str") if found else "str"
 
 
 def _is_nothing(value: Any) -> bool:
-    if isinstance(value, float | np.floating):
+    if isinstance(value, (float, np.floating)):
         return bool(value != value)
     return value is None or type(value).__name__ in ("NAType", "NaTType")
-
-
-def _texts(values: Sequence[Any]) -> Array:
-    return np.array([v if v is None or type(v) is str else spell(v) for v in values], object)

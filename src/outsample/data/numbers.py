@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -34,7 +34,7 @@ class Numbers:
 
     values: Array
     decimal: str = "."
-    strays: Counter[str] = field(default_factory=Counter)  # neither numbers nor missing
+    strays: Mapping[str, int] = field(default_factory=dict)  # neither numbers nor missing
     doubtful: str = ""  # a cell that the other decimal mark would fit as well
     proved: bool = True  # other cells rule that other mark out
 
@@ -50,10 +50,10 @@ class Numbers:
         return found
 
 
-def unreadable(name: str, strays: Counter[str], kind: str) -> Finding:
-    cells = quoted([cell for cell, _ in strays.most_common()])
+def unreadable(name: str, strays: Mapping[str, int], kind: str) -> Finding:
+    cells = quoted([cell for cell, _ in Counter(strays).most_common()])
     message = (
-        f'"{name}" has {counted(strays.total(), "cell")} that cannot be read as a {kind}, '
+        f'"{name}" has {counted(sum(strays.values()), "cell")} that cannot be read as a {kind}, '
         f"taken as missing: {cells}."
     )
     return Finding("unreadable_cells", message, (name,))
@@ -134,9 +134,9 @@ def _without_unit(text: "pl.Series", unit: str) -> "pl.Series":
 def _without_missing(numbers: Numbers, options: ReadOptions) -> Numbers:
     """Blank out codes such as -999 that the user named, and infinities, which no learner takes."""
     unusable = np.isinf(numbers.values)
-    if not options.missing and not unusable.any():
+    if not options.missing and not np.count_nonzero(unusable):
         return numbers
-    strays = numbers.strays + Counter(map(str, numbers.values[unusable]))
+    strays = Counter(numbers.strays) + Counter(map(str, numbers.values[unusable]))
     for word in options.missing:
         with suppress(ValueError):
             unusable |= numbers.values == float(word)

@@ -122,7 +122,7 @@ class Table:
             texts=tuple(self.columns[position].name for position in texts),
         )
         if self.matrix is not None and len(numbers) == len(self.columns):
-            block = np.require(self.matrix, np.float64, "CW")
+            block = np.require(self.matrix, np.float64, ["C", "W"])
         else:
             block = self._side_by_side([values for _, values in numbers], np.float64)
         codes = self._side_by_side([self.values[position] for position in categories], np.int32)

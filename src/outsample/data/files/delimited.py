@@ -111,14 +111,15 @@ class _Reader:
             with suppress(pl.exceptions.PolarsError):
                 frame = pl.read_csv(
                     data, has_header=False, separator=self.separator, schema=schema,
-                    skip_lines=self.lines_to_skip, null_values={str(p): "NA" for p in numeric} or None,
+                    skip_lines=self.lines_to_skip,
+                    null_values={str(p): "NA" for p in numeric} or None,
                 )  # fmt: skip
                 self._check_lengths(frame, data)
                 return frame if self._is_regular(frame, data, above) else None
         return None
 
     def _is_padded(self, data: bytes) -> bool:
-        """Whether spaces come before cells, and have to be skipped to find their quotation marks."""
+        """Whether spaces have to be skipped to find the quotation marks around cells."""
         mark = re.escape(self.separator).encode()
         opening = rb'%b +"[^"%b\r\n]' % (mark, mark)
         return self.separator == " " or (b'"' in data and re.search(opening, data) is not None)
