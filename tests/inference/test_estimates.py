@@ -82,7 +82,7 @@ def test_unstable_models_widen_the_interval_up_to_a_limit(measure):
         width(nested_estimate(measure, [Evidence(rows, None, probes)]))
         for probes in ([], [rows] * 4, [unstable] * 4)
     )
-    assert steady == plain
+    assert plain < steady < 1.1 * plain
     assert shaken == pytest.approx(plain * 2**0.5, rel=0.03)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from outsample.measures.curves import AUC
+from outsample.measures.curves import AUC, AVERAGE_PRECISION
 from outsample.measures.roc import plain_auc, resampled_aucs
 from outsample.measures.steps import Steps
 from tests.predictions import classified
@@ -53,3 +53,8 @@ def test_bootstrap_aucs_equal_those_of_the_rows_drawn(weighted):
     drawn = steps.order[np.random.default_rng(5).integers(60, size=(20, 60))]
     expected = [AUC.value(rows.take(sample)) for sample in drawn]
     assert resampled_aucs(steps, 20, np.random.default_rng(5)) == pytest.approx(expected)
+
+
+def test_small_folds_do_not_flatter_average_precision():
+    rows = classified(3000, signal=0, folds=np.arange(3000) // 10)
+    assert AVERAGE_PRECISION.value(rows) == pytest.approx(rows.truth.mean(), abs=0.03)

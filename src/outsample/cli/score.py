@@ -23,10 +23,6 @@ Score = Annotated[
 Measures = Annotated[
     list[str] | None, Option(metavar="NAME", help="Add a measure, such as ndcg@5. Repeatable.")
 ]
-Costs = Annotated[
-    list[tuple[str, str, float]] | None,
-    Option(metavar="TRUE PREDICTED AMOUNT", help="Repeatable. Other mistakes cost 1."),
-]
 
 
 def score(
@@ -37,7 +33,7 @@ def score(
     task: options.Task = None,
     positive: options.Positive = None,
     measure: Measures = None,
-    cost: Costs = None,
+    cost: options.Costs = None,
     threshold: options.Threshold = None,
     weight: options.Weight = None,
     group: options.Group = None,

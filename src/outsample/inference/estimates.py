@@ -15,7 +15,8 @@ from outsample.measures.limits import Span
 from outsample.measures.predictions import Predictions
 from outsample.storable import storable
 
-_PROBED_ROWS = 20_000  # enough to measure instability well; further probes only cost time
+_STEADY = 1.15  # the least that cross-validation inflates a variance by, found by simulation
+_PROBES, _PROBED_ROWS = 3, 20_000  # enough to measure instability; more only cost time
 
 
 @storable
@@ -79,7 +80,7 @@ def _estimate(measure: Measure, repeats: Sequence[Evidence], chosen: bool) -> Es
         alone = defined[0][1].influence is not None
         return Estimate(value, reason="one row or group gives no interval" if alone else reason)
     span = replace(_span(measure, value, usable), chosen=chosen)
-    limits = [measure.limits(repeat.nested, span) for repeat, _ in usable]
+    limits = [measure.limits(repeat.nested, span) for repeat, _ in usable[:3]]
     low, high = map(fmean, zip(*limits, strict=True))
     if not 1e-12 * abs(value) < high - low < math.inf:
         return Estimate(value, reason="these rows show no spread to base an interval on")
@@ -102,17 +103,23 @@ def _inflation(
     measure: Measure, usable: Sequence[tuple[Evidence, Reading]], spread: float
 ) -> float:
     """Rows that train each other's models are correlated, the more so the less stable those are."""
-    folds_less_one = len(usable[0][0].probes)
-    if not folds_less_one:
-        return CROSS_VALIDATED if len(usable) > 1 else 1.0
+    first = usable[0][0]
+    if not first.probes:
+        if len(usable) > 1:
+            return CROSS_VALIDATED
+        return _STEADY if first.nested.several_folds else 1.0
+    wanted = min(math.ceil(_PROBES / len(usable)), 1 + _PROBED_ROWS // len(first.nested))
     shifts = []
-    for repeat, reading in usable:
-        for probe in repeat.probes[: 1 + _PROBED_ROWS // len(repeat.nested)]:
+    for repeat, reading in usable[:_PROBES]:
+        for probe in repeat.probes[:wanted]:
             moved = measure.read(probe).influence
             if moved is not None and reading.influence is not None:
                 shifts.append(variance(probe, reading.influence - moved))
-    if not shifts or not spread:
-        return 2.0 if any(shifts) else 1.0
+    if not any(shifts):
+        return _STEADY
     # A label flips whole or not at all, which overstates how far the model has moved.
     weight = 0.25 if measure.needs == "labels" else 0.5
-    return min(2.0, 1 + weight * folds_less_one * fmean(shifts) / spread)
+    # One class's figures also swing with where each model happens to draw the line.
+    most = 4.0 if measure.needs == "labels" and measure.per_class else 2.0
+    unstable = weight * len(first.probes) * fmean(shifts) / spread if spread else math.inf
+    return min(most, _STEADY + unstable)

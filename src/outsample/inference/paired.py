@@ -54,8 +54,7 @@ class Contender:
 
     @property
     def inflation(self) -> float:
-        folds = self.repeats[0].nested.folds
-        resampled = len(self.repeats) > 1 or (folds is not None and folds.min() < folds.max())
+        resampled = len(self.repeats) > 1 or self.repeats[0].nested.several_folds
         return (CROSS_VALIDATED if resampled else 1.0) * share_scored(self.repeats)
 
     def less(self, other: "Contender") -> Difference:

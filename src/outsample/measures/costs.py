@@ -1,8 +1,6 @@
 """What each kind of mistake costs."""
 
-import math
-from collections.abc import Mapping
-from numbers import Real
+from collections.abc import Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -12,23 +10,36 @@ from outsample.data.target import Target
 from outsample.errors import InputError
 
 
-def cost_matrix(target: Target, costs: Mapping[tuple[Any, Any], float]) -> Array:
-    """True × predicted, from `{(true, predicted): amount}`. Other mistakes cost 1."""
-    if target.task != "classify":
-        raise InputError(f'Costs need classes, but the task for "{target.name}" is {target.task}.')
-    example = 'As in costs={("bad", "good"): 5}, for calling a bad row good.'
-    if not isinstance(costs, Mapping):
-        raise InputError("Costs are a dict from (true, predicted) to an amount.", example)
+def cost_matrix(target: Target, costs: Any) -> Array | None:
+    """True × predicted, from a matrix or `{(true, predicted): amount}`. Other mistakes cost 1."""
+    if costs is None or (isinstance(costs, Sized) and not len(costs)):
+        return None
+    classes = len(target.labels)
+    if not classes:
+        raise InputError(
+            f'Costs are for classes, and "{target.name}" is a number.',
+            "Use --task classify, or leave out --cost.",
+        )
+    try:
+        matrix = (
+            _from_pairs(target, costs) if isinstance(costs, Mapping) else np.array(costs, float)
+        )
+    except InputError:
+        raise
+    except (TypeError, ValueError):
+        matrix = np.empty(0)
+    if matrix.shape != (classes, classes) or not np.isfinite(matrix).all():
+        raise InputError(
+            f"The costs are not {classes} × {classes} finite numbers.",
+            "Give {(true, predicted): amount}, or a matrix with the true classes in rows.",
+        )
+    return matrix
+
+
+def _from_pairs(target: Target, costs: Mapping[tuple[Any, Any], float]) -> Array:
     matrix = 1 - np.eye(len(target.labels))
-    for pair, amount in costs.items():
-        if not isinstance(pair, tuple) or len(pair) != 2:
-            raise InputError(f"{pair!r} is not a pair of a true and a predicted label.", example)
-        if not isinstance(amount, Real) or not math.isfinite(amount):
-            raise InputError(
-                f'The cost of predicting "{pair[1]}" for "{pair[0]}" is {amount!r}.',
-                "Give a finite number.",
-            )
-        matrix[target.code(pair[0]), target.code(pair[1])] = amount
+    for (true, predicted), amount in costs.items():
+        matrix[target.code(true), target.code(predicted)] = amount
     return matrix
 
 

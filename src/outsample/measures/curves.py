@@ -26,6 +26,10 @@ class Area(Measure):
     def of_steps(self, steps: Steps) -> tuple[float, Array, Array]:
         """The area, and its slope in the weight of a negative and of a positive at each step."""
 
+    def parts(self, predictions: Predictions) -> Sequence[Array | slice]:
+        """The sets of rows whose scores are compared with each other."""
+        return [slice(None)]
+
     def value(self, predictions: Predictions) -> float:
         return self._over_classes(predictions, None).value
 
@@ -38,7 +42,7 @@ class Area(Measure):
         return reading
 
     def _over_classes(self, predictions: Predictions, influence: Array | None) -> Reading:
-        folds = [slice(None)] if predictions.folds is None else rows_by_code(predictions.folds)
+        folds = self.parts(predictions)
         codes = _judged_classes(predictions)
         areas = [self._of_class(predictions, code, folds, influence) for code in codes]
         defined = [area for area in areas if not math.isnan(area)]
@@ -78,6 +82,12 @@ class Area(Measure):
 class RocArea(Area):
     """The chance that a positive row outscores a negative one; a tie counts half."""
 
+    def parts(self, predictions: Predictions) -> Sequence[Array | slice]:
+        # Pairs scored by different folds' models read too low.
+        if predictions.folds is None or not predictions.several_folds:
+            return super().parts(predictions)
+        return rows_by_code(predictions.folds)
+
     def of_steps(self, steps: Steps) -> tuple[float, Array, Array]:
         # DeLong's placements: the share of the other class that a row is rightly ordered with.
         positives, negatives = steps.positives.sum(), steps.negatives.sum()
@@ -104,7 +114,10 @@ class RocArea(Area):
 
 
 class PrecisionArea(Area):
-    """The mean, over the positive rows, of the precision among rows that score at least as high."""
+    """The mean, over the positive rows, of the precision among rows that score at least as high.
+
+    Folds are pooled: with a few positive rows in each, it would read far too high within them.
+    """
 
     def of_steps(self, steps: Steps) -> tuple[float, Array, Array]:
         found = steps.positives.cumsum()

@@ -131,9 +131,9 @@ class LabelMeasure(Measure):
     def _slopes(self, table: Array, positive: int) -> Array:
         """How the value changes with each cell's share of the table."""
         classes, step = len(table), 1e-30
-        nudges = np.eye(3 * classes).reshape(-1, 3, classes) * (step * 1j)
-        nudged = np.stack(Counts.of(table / table.sum())) + nudges
-        values = self.of_counts(Counts(*nudged.swapaxes(0, 1)), positive)
+        margins = np.concatenate(Counts.of(table)) / table.sum()
+        nudged = (margins + np.eye(3 * classes) * (step * 1j)).reshape(-1, 3, classes)
+        values = self.of_counts(Counts(nudged[:, 0], nudged[:, 1], nudged[:, 2]), positive)
         hits, actual, called = np.where(np.isfinite(values), values.imag, 0).reshape(3, -1) / step
         slopes = np.diag(hits) + actual[:, None] + called
         return np.where(np.abs(slopes) > 1e-12, slopes, 0)

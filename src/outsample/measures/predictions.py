@@ -60,6 +60,10 @@ class Predictions:
         return self.queries if self.groups is None else self.groups
 
     @property
+    def several_folds(self) -> bool:
+        return self.folds is not None and bool(self.folds.min() < self.folds.max())
+
+    @property
     def cells(self) -> Array:
         """Each row's place in the flattened confusion matrix."""
         cells: Array = np.multiply(self.truth, self.classes, dtype=np.intp)

@@ -1,7 +1,7 @@
 """Judging predictions that something else made."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from outsample.measures.costs import cost_matrix, costs_in_words
 from outsample.measures.given import are_probabilities, at_least_two
 from outsample.measures.predictions import Predictions
 from outsample.measures.thresholds import decide
+from outsample.study.document import findings_json
 from outsample.study.score_columns import class_scores
 
 MOST_MODELS = 50  # every pair is compared
@@ -67,9 +68,7 @@ class Scorecard:
             "level": LEVEL,
             "models": {name: model.to_json() for name, model in self.models.items()},
             "comparisons": [comparison.to_json() for comparison in self.comparisons],
-            "findings": [
-                asdict(finding) | {"columns": [*finding.columns]} for finding in self.findings
-            ],
+            "findings": findings_json(self.findings),
         }
 
 
@@ -154,7 +153,7 @@ def _truth(
         weights=answers.roles.get("weight"),
         groups=answers.roles.get("group"),
         queries=answers.roles.get("query"),
-        costs=cost_matrix(target, costs) if costs else None,
+        costs=cost_matrix(target, costs),
     )
 
 
