@@ -195,9 +195,9 @@ def _confusion(screen: Screen, assessment: Assessment) -> None:
 def _explanation(screen: Screen, result: Result) -> None:
     if (explanation := result.explanation) is None:
         return
-    tree = explanation.tree
-    if tree and explanation.tree_of == result.chosen.learner and tree.leaves <= MOST_LEAVES:
-        for line in rules(tree).split("\n"):
+    read = explanation.readable
+    if read and read.tree and read.learner == result.chosen.learner and read.leaves <= MOST_LEAVES:
+        for line in rules(read.tree).split("\n"):
             screen.say(line)
         screen.gap()
     for breakdown in explanation.breakdowns:

@@ -78,14 +78,22 @@ class Breakdown:
 
 @storable
 @dataclass(frozen=True)
+class Readable:
+    """A model that can be read: the best single learner or, for text, the best linear one."""
+
+    learner: str
+    tree: Node | None = None  # its top, if it is large
+    leaves: int = 0  # of the whole tree
+    linear: LinearSummary | None = None
+    words: Mapping[str, tuple[str, ...]] | None = None  # by what they point to, strongest first
+
+
+@storable
+@dataclass(frozen=True)
 class Explanation:
     importance: Importance | None = None
     dependences: tuple[Dependence, ...] = ()
     boundaries: Boundaries | None = None
-    tree: Node | None = None
-    tree_of: str = ""  # the learner, which may be only the best single one
-    linear: LinearSummary | None = None
-    linear_of: str = ""
-    words: Mapping[str, tuple[str, ...]] | None = None  # by what they point to, strongest first
+    readable: Readable | None = None
     misses: tuple[Miss, ...] = ()
     breakdowns: tuple[Breakdown, ...] = ()

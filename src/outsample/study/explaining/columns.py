@@ -1,0 +1,54 @@
+"""A table's columns as they lie among the features, so that each can be changed as a whole."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from outsample.data.features import Features
+from outsample.data.table import Kind, Table
+
+SPARSE_BLOCK = "(the sparse columns)"
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A column's positions in the block for its kind. A date has several."""
+
+    name: str
+    kind: Kind | None  # None for the sparse block
+    places: tuple[int, ...] = ()
+
+
+def columns_of(table: Table) -> list[Placed]:
+    """The columns that learners see, in the table's order."""
+    columns, used = [], dict.fromkeys((Kind.NUMBER, Kind.CATEGORY, Kind.TEXT), 0)
+    for position, column in enumerate(table.columns):
+        if not column.is_feature:
+            continue
+        block, width = column.kind, 1
+        if column.kind is Kind.DATE:
+            parts = table.select([position]).take(np.arange(0)).features().names.numbers
+            block, width = Kind.NUMBER, len(parts)
+        places = tuple(range(used[block], used[block] + width))
+        columns.append(Placed(column.name, column.kind, places))
+        used[block] += width
+    return columns + [Placed(SPARSE_BLOCK, None)] * (table.sparse is not None)
+
+
+def swapped(features: Features, columns: Sequence[Placed], donor: Features) -> Features:
+    """The features, with these columns taken from as many other rows."""
+
+    def places(*kinds: Kind) -> list[int]:
+        return [place for column in columns if column.kind in kinds for place in column.places]
+
+    numbers, codes, grams = features.numbers.copy(), features.codes.copy(), list(features.grams)
+    numeric, coded = places(Kind.NUMBER, Kind.DATE), places(Kind.CATEGORY)
+    numbers[:, numeric], codes[:, coded] = donor.numbers[:, numeric], donor.codes[:, coded]
+    for place in places(Kind.TEXT):
+        grams[place] = donor.grams[place]
+    sparse = donor.sparse if any(column.kind is None for column in columns) else features.sparse
+    texts = tuple(each.text for each in grams)
+    return replace(
+        features, numbers=numbers, codes=codes, texts=texts, grams=tuple(grams), sparse=sparse
+    )

@@ -1,0 +1,138 @@
+"""Permutation importance: how much worse held-out rows are predicted with a column shuffled."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.features import Features
+from outsample.inference.estimates import Estimate
+from outsample.inference.paired import difference
+from outsample.measures.predictions import Predictions
+from outsample.sampling.folds import sample
+from outsample.sampling.plan import Split
+from outsample.study.contest import FINAL, Contest
+from outsample.study.explaining import prices
+from outsample.study.explaining.columns import Placed, swapped
+from outsample.study.explaining.explanation import Importance
+from outsample.study.model import Model
+
+MOST_COLUMNS = 64  # a wider table is screened down to half as many
+FEWEST_ROWS, MOST_ROWS = 100, 2_000  # held out
+FEWEST_TRAINING_ROWS = 2_000
+MOST_SHUFFLES = 5
+SCREENING_ROWS, SCREENING_BLOCKS = 16, 48
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One round's model, and held-out rows on which to shuffle its columns."""
+
+    model: Model
+    rows: Features  # repeated, once for each shuffle
+    donors: Features
+
+    def outputs(self, columns: Sequence[Placed]) -> Array:
+        return self.model.scores_of(swapped(self.rows, columns, self.donors))
+
+
+def importance(contest: Contest, columns: Sequence[Placed]) -> Importance | None:
+    """For the family that won, as each round tuned and fitted it without the shuffled rows."""
+    design, winner = contest.design, contest.verdicts[FINAL].winner
+    if not columns or winner == "baseline":
+        return None
+    shuffled = len(columns) if len(columns) <= MOST_COLUMNS else MOST_COLUMNS // 2
+    splits, shuffles = _affordable(contest, shuffled)
+    rounds = list(splits)
+    models = contest.workers.map(lambda at: contest.model(at, winner, splits[at].train), rounds)
+    tests = [split.test for split in splits.values()]
+    few = _some(contest, tests[0], SCREENING_ROWS)
+    kept = _screened(contest, _trial(contest, models[0], few, 1), columns)
+    trials = [_trial(contest, *pair, shuffles) for pair in zip(models, tests, strict=True)]
+    truth = design.goal.truth_on(list(splits.values()))
+
+    def predictions(changed: Sequence[Placed]) -> list[Predictions]:
+        design.bench.clock.check()
+        by_round = [np.split(trial.outputs(changed), shuffles) for trial in trials]
+        return [contest.joined(rounds, winner, each, truth) for each in zip(*by_round, strict=True)]
+
+    def harm(column: Placed) -> Estimate:
+        pair = (predictions([column]), intact)
+        measure = design.goal.measure
+        return difference(measure, *(pair[::-1] if measure.greater_is_better else pair)).estimate
+
+    intact = predictions([])
+    harms = dict(zip((c.name for c in kept), contest.workers.map(harm, kept), strict=True))
+    ranked = sorted(harms.items(), key=lambda item: -(item[1].value or 0))
+    return Importance(dict(ranked), len(truth), len(splits[rounds[0]].train), len(columns))
+
+
+def _affordable(contest: Contest, columns: int) -> tuple[dict[int, Split], int]:
+    """The rounds to use, cut down to what the allowance buys, and how often to shuffle."""
+    plan, seconds = contest.design.plan, prices.allowance(contest)
+    rounds = plan.repeats[0][::-1]  # in time order, the last is the most like the saved model
+    size = len(plan.rounds[rounds[0]].outer.train)
+    while size > FEWEST_TRAINING_ROWS and prices.fitting(contest, rounds[0], size) > seconds:
+        size = max(FEWEST_TRAINING_ROWS, int(0.8 * size))
+    cut = size < len(plan.rounds[rounds[0]].outer.train)
+    predictions = seconds / prices.predicting(contest, rounds[0], size) / (columns + 1)
+    wanted = int(np.clip(predictions, FEWEST_ROWS, MOST_ROWS))
+    splits: dict[int, Split] = {}
+    held_out, spent = 0, 0.0
+    for at in rounds:
+        spent += prices.fitting(contest, at, size)
+        if splits and (held_out > 0.9 * wanted or spent > seconds):
+            break
+        outer = plan.rounds[at].outer
+        train = _some(contest, outer.train, size) if cut else outer.train
+        splits[at] = Split(train, _some(contest, outer.test, wanted - held_out))
+        held_out += len(splits[at].test)
+    return splits, int(np.clip(min(predictions, 2 * MOST_ROWS) // held_out, 1, MOST_SHUFFLES))
+
+
+def _some(contest: Contest, rows: Array, size: int) -> Array:
+    """About `size` of the rows. Queries stay whole."""
+    bench, seed = contest.design.bench, contest.design.options.seed
+    if bench.queries is None or size >= len(rows):
+        return sample(rows, bench.strata, size, seed)
+    queries = np.random.default_rng(seed).permutation(np.unique(bench.queries[rows]))
+    return rows[np.isin(bench.queries[rows], queries[: math.ceil(len(queries) * size / len(rows))])]
+
+
+def _trial(contest: Contest, model: Model, rows: Array, shuffles: int) -> Trial:
+    """Each row takes its value from another, so that none keeps its own by chance."""
+    features, rng = (
+        contest.design.bench.features,
+        np.random.default_rng(contest.design.options.seed),
+    )
+    donors = np.empty((shuffles, len(rows)), np.int64)
+    for shuffle in donors:
+        order = rng.permutation(len(rows))
+        shuffle[order] = rows[np.roll(order, 1)]
+    return Trial(model, features.take(np.tile(rows, shuffles)), features.take(donors.ravel()))
+
+
+def _screened(contest: Contest, trial: Trial, columns: Sequence[Placed]) -> Sequence[Placed]:
+    """Shuffle blocks of columns, keep those that move the outputs most, and split them again.
+
+    No label is read, so the columns that are kept are not flattered by having been picked.
+    """
+    if len(columns) <= MOST_COLUMNS:
+        return columns
+    intact, wanted = trial.outputs([]), MOST_COLUMNS // 2
+
+    def movement(block: Sequence[Placed]) -> float:
+        contest.design.bench.clock.check()
+        return float(np.square(trial.outputs(block) - intact).sum())
+
+    while len(columns) > wanted:
+        count = len(columns) if len(columns) <= 2 * MOST_COLUMNS else SCREENING_BLOCKS
+        blocks = [columns[start::count] for start in range(count)]
+        order = np.argsort(-np.array(contest.workers.map(movement, blocks)), kind="stable")
+        ranked = [column for block in order for column in blocks[block]]
+        columns = ranked[
+            : wanted if count == len(columns) else max(len(columns) // 4, MOST_COLUMNS)
+        ]
+    return columns

@@ -1,0 +1,35 @@
+"""What explaining may spend. Prices come from learners' `cost`, and never from the clock."""
+
+from dataclasses import replace
+
+from outsample.learners.steps import shape_for
+from outsample.study.contest import FINAL, Contest
+from outsample.study.tuning import alone
+
+LEAST_SECONDS = 0.5  # of one core
+SHARE = 0.04  # of the study's fitting
+PREDICTING = 0.2  # the part of a learner's cost that is taken to be its predictions
+CELL_SECONDS = 1e-8  # of copying and encoding one feature of one row
+
+
+def allowance(contest: Contest) -> float:
+    """Seconds of one core for each of refitting and predicting."""
+    return max(LEAST_SECONDS, SHARE * sum(e.schedule.seconds for e in contest.design.entries))
+
+
+def fitting(contest: Contest, at: int, rows: int) -> float:
+    """Seconds to fit the winning family, as round `at` tuned it, on this many rows."""
+    seconds = 0.0
+    for member in contest.choice(at, contest.verdicts[FINAL].winner).weights:
+        entry = contest.entry(member)
+        shape = shape_for(entry.learner, contest.design.shape)
+        shape = replace(shape, rows=min(rows, entry.schedule.most_rows or rows))
+        path = alone(entry, contest.tuned[member].finalists[at].candidate.member)
+        seconds += entry.learner.cost(shape, path).seconds
+    return seconds
+
+
+def predicting(contest: Contest, at: int, rows: int) -> float:
+    """Seconds for that model to predict one row."""
+    copying = CELL_SECONDS * contest.design.shape.width
+    return copying + PREDICTING * fitting(contest, at, rows) / (rows / 4)

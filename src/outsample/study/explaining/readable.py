@@ -1,0 +1,96 @@
+"""Models that can be read as they are: a tree's rules, coefficients, and telling words."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from outsample.learners.lines.model import CoefficientTable, LinearModel
+from outsample.learners.rules import Node, SingleTree
+from outsample.learners.steps import unwrap
+from outsample.study.coefficients import summarise_linear
+from outsample.study.contest import FINAL, Contest
+from outsample.study.explaining.explanation import Readable
+from outsample.study.model import Member, Model
+
+TREES = ("cart", "c45")
+LINES = ("logistic", "ridge", "lasso", "linear", "glm", "lda", "perceptron", "pairwise")
+MOST_LEAVES = 60
+WORDS = 12  # for each class
+
+
+def readable(contest: Contest, model: Model) -> Readable | None:
+    """The saved model, or else the best single learner; for text, the best linear one."""
+    member = _member(contest, model)
+    if member is None:
+        return None
+    dataset, target = contest.design.dataset, model.target
+    inner, names = unwrap(member.fitted, dataset.features.names)
+    if isinstance(inner, SingleTree):
+        tree = inner.tree(names, target.labels)
+        return Readable(member.learner, _top(tree), tree.leaves)
+    if not isinstance(inner, LinearModel):
+        return None
+    job = contest.job(FINAL, member.learner, np.arange(len(dataset)))
+    summary = summarise_linear(
+        job.learner,
+        member.settings,
+        member.fitted,
+        contest.design.bench.training(job.train),
+        target.labels,
+        1 if target.positive is None else target.positive,
+        dataset.table.names,
+    )
+    assert summary is not None
+    words = _telling_words(summary.coefficients, names.texts, target.labels)
+    return Readable(member.learner, linear=summary, words=words or None)
+
+
+def _member(contest: Contest, model: Model) -> Member | None:
+    design, verdict = contest.design, contest.verdicts[FINAL]
+    name = verdict.best_single if len(model.members) > 1 else model.members[0].learner
+    if design.bench.features.is_sparse:
+        losses = {
+            line: design.goal.loss(contest.tuned[line].finalists[FINAL].candidate.value)
+            for line in LINES
+            if line in contest.tuned and contest.entry(line).learner.takes_sparse
+        }
+        name = name if name in losses else min(losses, key=losses.__getitem__, default=name)
+    saved = [member for member in model.members if member.learner == name]
+    if saved:
+        return saved[0]
+    return contest.model(name=name).members[0] if name in (*TREES, *LINES) else None
+
+
+def _top(tree: Node) -> Node:
+    """The deepest cut of the tree that has few enough leaves to read."""
+
+    def cut(node: Node, depth: int) -> Node:
+        return replace(node, children=tuple(cut(c, depth - 1) for c in node.children if depth))
+
+    if tree.leaves <= MOST_LEAVES:
+        return tree
+    depth = 1
+    while cut(tree, depth + 1).leaves <= MOST_LEAVES:
+        depth += 1
+    return cut(tree, depth)
+
+
+def _telling_words(
+    table: CoefficientTable, texts: tuple[str, ...], labels: tuple[str, ...]
+) -> dict[str, tuple[str, ...]]:
+    """Whole words only: runs of characters say the same less clearly."""
+    words = {
+        place: term.removeprefix(prefix).removesuffix('"') + f" ({text})" * (len(texts) > 1)
+        for place, term in enumerate(table.terms)
+        for text in texts
+        if term.startswith(prefix := f'{text} says "')
+    }
+    pulls = dict(zip(table.outputs or ["higher"], table.per_deviation.T, strict=True))
+    if len(pulls) == 1:
+        other = next((label for label in labels if label not in pulls), "lower")
+        pulls[other] = -table.per_deviation[:, 0]
+    telling = {
+        name: [words[at] for at in np.argsort(-pull, kind="stable") if at in words and pull[at] > 0]
+        for name, pull in pulls.items()
+    }
+    return {name: tuple(found[:WORDS]) for name, found in telling.items() if found}
