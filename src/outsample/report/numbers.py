@@ -20,8 +20,13 @@ def figure(value: float | None, decimals: int | None = None) -> str:
         return UNDEFINED
     decimals = _places(value, 3) if decimals is None else decimals
     if abs(value) >= 1e9 or (decimals > 7 and value):
-        return f"{value:.2e}"
+        return f"{value:.{min(max(decimals - _places(value, 1), 2), 12)}e}"
     return f"{value:z,.{min(max(decimals, 0), 7)}f}"
+
+
+def precise(value: float) -> str:
+    """To five significant figures, as other programs print their coefficients."""
+    return figure(value, _places(value, 5) if math.isfinite(value) else None)
 
 
 def decimals_for(estimates: Iterable["Estimate"]) -> int:

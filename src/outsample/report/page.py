@@ -1,16 +1,153 @@
-"""The HTML page."""
+"""The pages of `compare`, `test` and `score`: the answer first, and then its evidence."""
 
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from outsample.data.words import counted
+from outsample.report import html, verdicts, wording
+from outsample.report.blocks import Block, Bullets, Folded, Heading, Paragraph, Section, Table
+from outsample.report.numbers import p_value
+from outsample.report.plots.judged import Judged
+from outsample.report.sections import answer, predictions, standings, workings
+from outsample.report.sections.method import method
+from outsample.report.sections.threshold import threshold
+from outsample.report.text import short
+from outsample.study.explaining.explanation import Miss
+from outsample.study.explaining.misses import worst_rows
 from outsample.study.result import Result
 from outsample.study.testing import Tested
 
+if TYPE_CHECKING:
+    from outsample.study.scoring import Scorecard
+
+MOST_MODELS = 6  # that a scorecard draws
+MOST_COMPARISONS = 200
+THRESHOLD = "Try another threshold"
+
 
 def study_page(result: Result) -> str:
-    return ""
+    judged = Judged.of_study(result)
+    [rows] = judged.models.values()
+    columns = {"With 95% interval": result.assessment}
+    if result.resampled:
+        columns = {"Test table": result.assessment, "Resampling": result.resampled}
+    every = [predictions.measures(columns), Bullets(wording.caveats(result.assessment))]
+    evidence = [*predictions.mistakes(judged), *predictions.curves(judged)]
+    sections = [
+        Section("Leaderboard", [*standings.standings(result)]),
+        Section("How well it predicts", [*evidence, Heading("Every measure"), *every]),
+        Section(THRESHOLD, [*threshold(result.target, rows, result.chosen.threshold)]),
+        Section("What it uses", [*workings.uses(result)]),
+        Section("Where it fails", [*workings.failures(result)]),
+        Section("How the learners fit", [*standings.fit(result)]),
+        Section("How it was done", [*method(result)]),
+    ]
+    learners = counted(len(result.method.learners), "learner")
+    subject = f"{result.source} · {counted(result.rows, 'row')} · {learners} compared"
+    return html.page(subject, wording.headline(result), [*answer.answer(result)], sections)
 
 
 def study_notebook(result: Result) -> str:
-    return ""
+    """The answer and the leaderboard. The plots are a call away."""
+    return html.fragment(
+        [
+            Heading(wording.headline(result)),
+            *answer.warnings(result.findings),
+            Paragraph(" ".join([*wording.outlook(result), wording.against_baseline(result)])),
+            Paragraph(" ".join([*wording.recipe(result), *wording.decision(result)])),
+            standings.leaderboard(result, drawn=False),
+            Paragraph(f"{wording.task(result.target)} Rows: {wording.rows_used(result)}"),
+            Bullets([*wording.absences(result.left_out), *wording.caveats(result.assessment)]),
+            *answer.notes(result.findings),
+        ]
+    )
 
 
 def tested_page(tested: Tested) -> str:
-    return ""
+    exam = tested.exam
+    target, rows = exam.target, exam.predictions
+    judged = Judged.one(target, rows, tested.assessment)
+    opening = [
+        *answer.warnings(tested.findings),
+        Paragraph(" ".join(wording.performance(target, tested.assessment)), "lead"),
+        Paragraph(verdicts.as_expected(tested)),
+        answer.cards(target, tested.assessment, tested.measure),
+        Paragraph(" ".join([wording.task(target, fixed=True), *wording.costs(target, rows.costs)])),
+        *answer.notes(tested.findings),
+    ]
+    table = predictions.measures({"These rows": tested.assessment, "Expected": tested.expected})
+    misses = [
+        Miss(int(exam.row_numbers[at]), *said, {})
+        for at, said in worst_rows(rows, target.labels).items()
+    ]
+    sections = [
+        Section("Every measure", [table, Bullets(wording.caveats(tested.assessment))]),
+        Section(
+            "How well it predicts", [*predictions.mistakes(judged), *predictions.curves(judged)]
+        ),
+        Section(THRESHOLD, [*threshold(target, rows, None)]),
+        Section("Where it fails", [*workings.worst(target, misses)]),
+    ]
+    title = f"The saved model on {verdicts.tested_rows(tested)}"
+    return html.page(f"{exam.source} · look {tested.looks}", title, opening, sections)
+
+
+def scorecard_page(card: "Scorecard", source: str) -> str:
+    assessments = {name: model.assessment for name, model in card.models.items()}
+    drawn = dict(islice(card.models.items(), MOST_MODELS))
+    judged = Judged(
+        card.target,
+        {name: model.predictions for name, model in drawn.items()},
+        {name: model.assessment for name, model in drawn.items()},
+    )
+    opening = [
+        *answer.warnings(card.findings),
+        Paragraph(" ".join(verdicts.scored(card)), "lead"),
+        *(answer.cards(card.target, each) for each in assessments.values() if len(drawn) == 1),
+        Paragraph(wording.task(card.target)),
+        *answer.notes(card.findings),
+    ]
+    table = predictions.measures({short(name, 80): each for name, each in assessments.items()})
+    some = [Paragraph(f"For the first {len(drawn)} models.", "note")] * (
+        len(drawn) < len(assessments)
+    )
+    sections = [
+        Section("Every measure", [table, Bullets(verdicts.scored_caveats(card))]),
+        Section("Differences", [*_differences(card)]),
+        Section(
+            "How well it predicts",
+            [*some, *predictions.curves(judged), *predictions.mistakes(judged)],
+        ),
+        Section(THRESHOLD, [*_thresholds(card)]),
+    ]
+    return html.page(source, verdicts.scored_title(card), opening, sections)
+
+
+def _differences(card: "Scorecard") -> Iterator[Block]:
+    if not card.comparisons:
+        return
+    yield Paragraph(
+        "The first model's figure less the second's, on the same rows, with its 95% interval. "
+        "Each p allows for the number of pairs (Holm's method)."
+    )
+    rows = [
+        [
+            verdicts.compared_on(card, each),
+            short(each.a, 40),
+            short(each.b, 40),
+            predictions.estimate_cell(each.difference),
+            p_value(each.p_adjusted),
+            each.test,
+        ]
+        for each in card.comparisons[:MOST_COMPARISONS]
+    ]
+    head = ["Measure", "First", "Second", "Difference", "p", "Test"]
+    yield Table(head, rows, words=(1, 2, 5), minor=[5])
+    yield Bullets(["The others are in --json."] * (len(rows) < len(card.comparisons)))
+
+
+def _thresholds(card: "Scorecard") -> Iterator[Block]:
+    for name, model in islice(card.models.items(), MOST_MODELS):
+        blocks = [*threshold(card.target, model.predictions, model.threshold)]
+        yield from [Folded(name, blocks)] if blocks and len(card.models) > 1 else blocks

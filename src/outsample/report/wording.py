@@ -46,12 +46,16 @@ def measure_title(result: Result) -> str:
     return result.assessment.titles[result.measure]
 
 
+def saved_model(result: Result) -> str:
+    chosen = result.chosen
+    if chosen.learner == BLEND:
+        return f"a blend of {counted(len(chosen.settings), 'learner')}"
+    return chosen.learner
+
+
 def headline(result: Result) -> str:
     """Which model to use, if any."""
-    chosen, target = result.chosen, named(result.target.name)
-    model = chosen.learner
-    if model == BLEND:
-        model = f"a blend of {counted(len(chosen.settings), 'learner')}"
+    model, target = saved_model(result), named(result.target.name)
     if result.beats_baseline:
         return f"To predict {target}, use {model}"
     return f"The saved model, {model}, is not shown to predict {target}"
@@ -69,10 +73,10 @@ def recipe(result: Result) -> Iterator[str]:
     chosen = result.chosen
     if chosen.learner == BLEND:
         members = [f"{name} {share:.0%}" for name, share in chosen.settings.items()]
-        yield f"It averages {joined(members)}."
+        yield f"The blend averages {joined(members)}."
         yield _blend_lead(result)
     elif chosen.settings:
-        yield f"Its settings are {describe(chosen.settings)}."
+        yield f"The model is {chosen.learner} with {describe(chosen.settings)}."
     if chosen.asked == "simplest":
         yield "As asked, it is the simplest learner that cannot be told from the best."
     elif chosen.asked:

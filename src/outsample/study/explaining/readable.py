@@ -14,7 +14,7 @@ from outsample.study.model import Member, Model
 
 TREES = ("cart", "c45")
 LINES = ("logistic", "ridge", "lasso", "linear", "glm", "lda", "perceptron", "pairwise")
-MOST_LEAVES = 60
+MOST_LEAVES, DEEPEST = 100, 20
 WORDS = 12  # for each class
 
 
@@ -27,7 +27,7 @@ def readable(contest: Contest, model: Model) -> Readable | None:
     inner, names = unwrap(member.fitted, dataset.features.names)
     if isinstance(inner, SingleTree):
         tree = inner.tree(names, target.labels)
-        return Readable(member.learner, _top(tree), tree.leaves)
+        return Readable(member.learner, top_of(tree, MOST_LEAVES, DEEPEST), tree.leaves)
     if not isinstance(inner, LinearModel):
         return None
     job = contest.job(FINAL, member.learner, np.arange(len(dataset)))
@@ -61,16 +61,14 @@ def _member(contest: Contest, model: Model) -> Member | None:
     return contest.model(name=name).members[0] if name in (*TREES, *LINES) else None
 
 
-def _top(tree: Node) -> Node:
-    """The deepest cut of the tree that has few enough leaves to read."""
+def top_of(tree: Node, most_leaves: int, deepest: int) -> Node:
+    """The deepest cut of the tree that is small enough, and at least its first split."""
 
     def cut(node: Node, depth: int) -> Node:
         return replace(node, children=tuple(cut(c, depth - 1) for c in node.children if depth))
 
-    if tree.leaves <= MOST_LEAVES:
-        return tree
     depth = 1
-    while cut(tree, depth + 1).leaves <= MOST_LEAVES:
+    while depth < deepest and cut(tree, depth + 1).leaves <= most_leaves:
         depth += 1
     return cut(tree, depth)
 

@@ -1,0 +1,136 @@
+"""The parts that pages are made of. templates/blocks.html has a macro of the same name for each."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from outsample.inference.estimates import Estimate
+from outsample.report.plots.panel import Panel
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    tone: Literal["", "lead", "note", "warning"] = ""
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Code:
+    """Lines that keep their spaces."""
+
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Cards:
+    """Large figures: each a title, a value and a line of small print."""
+
+    cards: Sequence[tuple[str, str, str]]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    note: str = ""  # small print after it
+    tag: str = ""  # a badge after it
+    shade: int | None = None  # from 0 to 5
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A value and its interval, as percentages of the cell's width."""
+
+    value: float
+    low: float
+    high: float
+    mark: float | None  # a line through every row, such as zero
+    strong: bool
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first column names each row. The others hold figures, unless they are among `words`."""
+
+    head: Sequence[str]
+    rows: Sequence[Sequence[str | Cell | Bar]]
+    words: Collection[int] = ()
+    minor: Collection[int] = ()  # columns that a phone leaves out
+
+
+@dataclass(frozen=True)
+class Figures:
+    panels: Sequence[Panel]
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A confusion matrix: a row of cells for each true label."""
+
+    labels: Sequence[str]
+    cells: Sequence[Sequence[Cell]]
+
+
+@dataclass(frozen=True)
+class Explorer:
+    """A threshold slider and cost boxes. templates/page.js reads `data`."""
+
+    positive: str
+    negative: str
+    data: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Blocks that stay closed until they are asked for."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block: TypeAlias = (
+    Paragraph | Heading | Bullets | Code | Cards | Table | Figures | Matrix | Explorer | Folded
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    """One with no blocks is left off the page."""
+
+    title: str
+    blocks: Sequence[Block]
+
+
+def bars(
+    estimates: Sequence[Estimate], mark: float | None = None, strong: Iterable[bool] | None = None
+) -> list[Bar | str]:
+    """The estimates on one scale. An interval far wider than the rest runs off its end."""
+    figures = np.array([(e.value, e.low, e.high) for e in estimates], float).reshape(-1, 3)
+    figures = np.where(np.isfinite(figures), figures, figures[:, :1])
+    known = figures[np.isfinite(figures[:, 0])]
+    if not len(known):
+        return [""] * len(estimates)
+    values = np.r_[known[:, 0], [] if mark is None else [mark]]
+    reach = max(np.ptp(values), 2 * np.median(known[:, 2] - known[:, 1]))
+    low = min(values.min(), max(known.min(), values.min() - reach))
+    high = max(values.max(), min(known.max(), values.max() + reach))
+
+    def place(value: float) -> float:
+        return round(float(np.clip(3 + 94 * (value - low) / (high - low or 1), 0, 100)), 1)
+
+    line = None if mark is None else place(mark)
+    return [
+        Bar(place(value), place(start), place(end), line, flag) if np.isfinite(value) else ""
+        for (value, start, end), flag in zip(figures, strong or [True] * len(figures), strict=True)
+    ]

@@ -1,0 +1,59 @@
+"""How the prediction moves with each leading column."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from outsample.report.numbers import figure, percent
+from outsample.report.plots.panel import Panel, line_style, name_rows, point_style, text
+from outsample.report.text import named, short
+from outsample.study.explaining.explanation import Dependence
+from outsample.study.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def dependence(result: Result) -> list[Panel]:
+    """Partial dependence: a panel for each leading column, all on one scale."""
+    found = result.explanation.dependences if result.explanation else ()
+    if not found:
+        return []
+    low, high = min(each.means.min() for each in found), max(each.means.max() for each in found)
+    limits = (low - 0.08 * (high - low), high + 0.08 * (high - low))
+    panels = []
+    for each in found:
+        output = "Mean probability" if each.outputs else "Mean prediction"
+        if len(each.outputs) == 1:
+            output = f"Probability of {short(each.outputs[0], 12)}"
+        x, y = (output, "") if each.levels else (each.column, output)
+        draw = partial(_draw, each, limits)
+        panels.append(Panel(short(each.column, 60), _described(each), draw, x, y, (3.2, 2.3)))
+    return panels
+
+
+def _described(each: Dependence) -> str:
+    moved = int(np.ptp(each.means, axis=0).argmax())
+    means, said = each.means[:, moved], percent if each.outputs else figure
+
+    def at(place: int) -> str:
+        value = named(each.levels[place]) if each.levels else f"{each.values[place]:.6g}"
+        return f"{said(means[place])} at {value}"
+
+    first, last = sorted([int(means.argmin()), int(means.argmax())])
+    whose = f"{named(each.outputs[moved])} goes" if len(each.outputs) > 1 else "It goes"
+    return f"{whose} from {at(first)} to {at(last)}."
+
+
+def _draw(each: Dependence, limits: tuple[float, float], ax: "Axes") -> None:
+    for number, means in enumerate(each.means.T):
+        label = text(each.outputs[number], 12) if len(each.outputs) > 1 else None
+        if each.levels:
+            ax.plot(means, each.values, label=label, markersize=7, **point_style(number))
+        else:
+            ax.plot(each.values, means, label=label, marker=".", **line_style(number))
+    if each.levels:
+        name_rows(ax, [short(level, 16) for level in each.levels])
+        ax.grid(axis="y", alpha=0.3)
+    ax.set(**{"xlim" if each.levels else "ylim": limits})

@@ -1,0 +1,71 @@
+"""The top of a decision tree, from left to right so that long conditions never collide."""
+
+import itertools
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from outsample.learners.rules import Node
+from outsample.report.numbers import count, figure, percent
+from outsample.report.plots.panel import COLOURS, FAINT, Panel, text
+from outsample.report.text import short
+from outsample.study.explaining.readable import top_of
+from outsample.study.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_LEAVES = 14
+DEEPEST = 4
+LETTERS = 29  # in a box
+COLUMN, ROW = 2.2, 0.5  # inches
+
+
+def tree(result: Result) -> list[Panel]:
+    """Each box has its condition, its prediction and its training rows."""
+    readable = result.explanation and result.explanation.readable
+    if not readable or not readable.tree or not readable.tree.children:
+        return []
+    root, labels = top_of(readable.tree, MOST_LEAVES, DEEPEST), result.target.labels
+    if root.leaves > 2 * MOST_LEAVES:  # a branch for each of many levels
+        return []
+    columns = _depth(root)
+
+    def draw(ax: "Axes") -> None:
+        _branch(ax, root, -1, itertools.count(), labels)
+        ax.set(xlim=(-0.12, columns - 0.08), ylim=(root.leaves - 0.5, -0.5), xticks=[], yticks=[])
+        ax.set_axis_off()
+
+    description = f"Read from the left. The tree has {readable.leaves:,} leaves"
+    description += "." if root.leaves == readable.leaves else ", and only its top is drawn."
+    size = (0.5 + COLUMN * columns, 0.4 + ROW * root.leaves)
+    return [Panel(f"The tree of {readable.learner}", description, draw, size=size)]
+
+
+def _depth(node: Node) -> int:
+    return max((1 + _depth(child) for child in node.children), default=0)
+
+
+def _branch(
+    ax: "Axes", node: Node, level: int, rows: Iterator[int], labels: tuple[str, ...]
+) -> float:
+    """Draw a node and all below it, and give the row that it is on."""
+    below = [_branch(ax, child, level + 1, rows, labels) for child in node.children]
+    row = (below[0] + below[-1]) / 2 if below else next(rows)
+    fork = level + 0.92
+    for child in below:
+        x, y = [max(level, -0.12), fork, fork, level + 1], [row, row, child, child]
+        ax.plot(x, y, color=FAINT, linewidth=1.2)
+    if level >= 0:
+        coloured = node.shares and len(labels) <= len(COLOURS)
+        colour = COLOURS[labels.index(node.predicted) if coloured else 0]
+        box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": FAINT}
+        box |= {} if below else {"edgecolor": colour}
+        words = f"{text(node.condition, LETTERS)}\n{text(_answer(node), LETTERS)}"
+        ax.text(level + 0.02, row, words, va="center", fontsize=8.5, bbox=box)
+    return row
+
+
+def _answer(node: Node) -> str:
+    if node.mean is not None:
+        return f"mean {figure(node.mean)} of {count(node.weight)}"
+    return f"{short(node.predicted, 13)}: {percent(max(node.shares))} of {count(node.weight)}"

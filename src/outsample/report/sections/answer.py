@@ -1,0 +1,51 @@
+"""The top of a page: the warnings, the answer and its leading figures."""
+
+from collections.abc import Iterator, Sequence
+
+from outsample.data.target import Target
+from outsample.finding import Finding
+from outsample.inference.assessment import Assessment
+from outsample.report import wording
+from outsample.report.blocks import Block, Bullets, Cards, Folded, Heading, Paragraph
+from outsample.report.numbers import interval, value_of
+from outsample.study.result import Result
+
+MOST_OPEN = 5  # notes
+
+
+def answer(result: Result) -> Iterator[Block]:
+    yield from warnings(result.findings)
+    yield Paragraph(" ".join(wording.outlook(result)), "lead")
+    yield Paragraph(wording.against_baseline(result), "" if result.beats_baseline else "warning")
+    yield cards(result.target, result.assessment, result.measure)
+    yield Paragraph(" ".join(wording.recipe(result)))
+    yield Paragraph(" ".join(wording.decision(result)))
+    yield Paragraph(
+        "The figures hold for new rows that are like this table's. Each was measured on rows "
+        "that had no part in choosing or fitting the model that predicted them.",
+        "note",
+    )
+    yield from notes(result.findings)
+
+
+def warnings(findings: Sequence[Finding]) -> list[Block]:
+    return [Paragraph(finding.message, "warning") for finding in findings if finding.serious]
+
+
+def notes(findings: Sequence[Finding]) -> Iterator[Block]:
+    messages = [finding.message for finding in findings if not finding.serious]
+    if messages:
+        yield Heading("Good to know")
+        yield Bullets(messages[:MOST_OPEN])
+    if more := messages[MOST_OPEN:]:
+        yield Folded(f"{len(more):,} more", [Bullets(more)])
+
+
+def cards(target: Target, assessment: Assessment, measure: str | None = None) -> Cards:
+    def card(name: str) -> tuple[str, str, str]:
+        estimate = assessment.estimates[name]
+        limits = interval(estimate)
+        note = f"95% interval {limits}" if limits else estimate.reason or ""
+        return assessment.titles[name], value_of(estimate), note
+
+    return Cards([*map(card, wording.leading_measures(target, measure, assessment.estimates))])

@@ -1,0 +1,100 @@
+"""A linear model's coefficients and, where it has no penalty, their tests."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from outsample.inference.estimates import Estimate
+from outsample.inference.regression import Regression, Sequential
+from outsample.learners.lines.model import CoefficientTable
+from outsample.report.blocks import (
+    Bar,
+    Block,
+    Bullets,
+    Cell,
+    Folded,
+    Heading,
+    Paragraph,
+    Table,
+    bars,
+)
+from outsample.report.numbers import figure, p_value, precise
+from outsample.report.text import named, short
+from outsample.study.coefficients import LinearSummary
+
+OPEN_TERMS, MOST_TERMS = 12, 100
+MOST_OUTPUTS = 8
+
+
+def linear(summary: LinearSummary) -> Iterator[Block]:
+    if summary.regression is None:
+        yield from _coefficients(summary.coefficients)
+    else:
+        yield from _tests(summary.regression)
+
+
+def _coefficients(table: CoefficientTable) -> Iterator[Block]:
+    strongest = table.strongest(min(MOST_TERMS, table.terms_in_use))
+    outputs = table.outputs[:MOST_OUTPUTS]
+    of = f" of {named(outputs[0])}" if len(outputs) == 1 else ""
+    some = f" These are the first {len(outputs)} classes." * (len(outputs) < len(table.outputs))
+    yield Paragraph(
+        f"The change in the {table.scale}{of} with each term, the strongest first. The model uses "
+        f"{table.terms_in_use:,} of {table.terms_in_all:,} terms. Standard errors are given only "
+        f"for a model with no penalty, on the table's own columns.{some}"
+    )
+    rows: list[list[str | Bar]] = [[short(table.terms[term], 80)] for term in strongest]
+    if len(outputs) > 1:
+        head = ["Per standard deviation of", *(short(label, 20) for label in outputs)]
+        for row, effects in zip(rows, table.per_deviation[strongest], strict=True):
+            row += (figure(effect, 3) for effect in effects[:MOST_OUTPUTS])
+    else:
+        head = ["Term", "", "Per standard deviation", "Per unit"]
+        effects, slopes = table.per_deviation[strongest, 0], table.estimates[strongest, 0]
+        spans = bars([Estimate(effect, min(effect, 0), max(effect, 0)) for effect in effects], 0)
+        for row, span, effect, slope in zip(rows, spans, effects, slopes, strict=True):
+            row += (span, figure(effect), figure(slope))
+    yield Table(head, rows[:OPEN_TERMS])
+    if more := rows[OPEN_TERMS:]:
+        yield Folded(f"{len(more)} more", [Table(head, more)])
+    if len(outputs) <= 1:
+        yield Paragraph(f"The intercept is {precise(table.intercepts[0])}.", "note")
+
+
+def _tests(fitted: Regression) -> Iterator[Block]:
+    wald = fitted.wald
+    centres, lows, highs = wald.ratios() if fitted.ratio else (wald.estimates, wald.low, wald.high)
+    last = f"{fitted.ratio.capitalize()}, 95% interval" if fitted.ratio else "95% interval"
+    for output, label in enumerate(fitted.outputs or [""]):
+        if label:
+            yield Paragraph(
+                f"The log odds of {named(label)} against {named(fitted.against or '')}:"
+            )
+        rows: list[list[str | Cell]] = []
+        for term, name in enumerate(fitted.terms):
+            at = term, output
+            limits = f"{figure(lows[at])} to {figure(highs[at])}" * bool(np.isfinite(lows[at]))
+            figures = precise(wald.estimates[at]), precise(wald.errors[at])
+            test = figure(wald.statistics[at], 2), p_value(wald.p[at])
+            ratio = Cell(figure(centres[at]) if fitted.ratio else "", limits)
+            rows.append([short(name, 80), *figures, *test, ratio])
+        yield Table(
+            ["Term", "Estimate", "Standard error", wald.statistic, "p", last], rows, minor=[3]
+        )
+    yield Bullets(fitted.notes)
+    if fitted.sequential:
+        yield from _sequential(fitted, fitted.sequential)
+
+
+def _sequential(fitted: Regression, table: Sequential) -> Iterator[Block]:
+    squares = table.statistic == "F" and not fitted.ratio
+    what = "Sum of squares" if squares else "Deviance"
+    yield Heading(f"Analysis of {'variance' if squares else 'deviance'}")
+    yield Paragraph("What each column explains beyond those above it.")
+    figures = table.degrees, table.explained, table.statistics, table.p
+    rows = [
+        [short(column, 80), str(degrees), precise(explained), precise(statistic), p_value(p)]
+        for column, degrees, explained, statistic, p in zip(table.columns, *figures, strict=True)
+    ]
+    rows.append(["Residual", f"{fitted.residual_degrees:,}", precise(fitted.deviance), "", ""])
+    yield Table(["Column", "Degrees of freedom", what, table.statistic, "p"], rows)

@@ -1,0 +1,142 @@
+"""How good some predictions are: the measures, the confusion matrix and the curves."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from outsample.inference.assessment import Assessment
+from outsample.inference.estimates import Estimate
+from outsample.measures.confusion import Confusion
+from outsample.report.blocks import Block, Cell, Figures, Folded, Heading, Matrix, Paragraph, Table
+from outsample.report.numbers import count, interval, percent, value_of, with_interval
+from outsample.report.plots import CURVES, confusion
+from outsample.report.plots.confusion import MOST_COUNTED, row_shares
+from outsample.report.plots.judged import Judged
+from outsample.report.text import named, short
+
+MOST_MISTAKES = 8
+MOST_CLASSES = 300  # in the table of classes, which then has the weakest
+PER_CLASS = ("recall", "precision", "specificity", "f1", "auc")
+
+MEANINGS = {
+    "accuracy": "the share of rows predicted rightly",
+    "error": "the share of rows predicted wrongly",
+    "balanced_accuracy": "accuracy if every class were equally common",
+    "kappa": "agreement beyond chance: 0 is guessing, 1 is perfect",
+    "precision": "of the rows predicted to be so, the share that are",
+    "recall": "of the rows of a class, the share found (sensitivity)",
+    "specificity": "of the other rows, the share cleared",
+    "f1": "precision and recall in one figure",
+    "mcc": "the correlation of predicted and true classes",
+    "auc": "how well scores order the rows: 0.5 is guessing, 1 is perfect",
+    "average_precision": "precision, averaged over every level of recall",
+    "log_loss": "how surprising the truth was, given the probabilities; lower is better",
+    "brier": "the squared error of the probabilities; lower is better",
+    "cost": "the mean cost of a row; lower is better",
+    "mse": "the mean squared error",
+    "rmse": "the root of the mean squared error, in the target's units",
+    "mae": "the mean size of an error, in the target's units",
+    "r2": "the share of the variation that is explained",
+    "ndcg": "the worth of the top rows, as a share of the best possible",
+    "map": "precision at each relevant row, averaged",
+    "mrr": "1 over the place of the first relevant row",
+}
+
+
+def estimate_cell(estimate: Estimate | None) -> Cell:
+    return Cell("") if estimate is None else Cell(value_of(estimate), interval(estimate))
+
+
+def measures(assessments: Mapping[str, Assessment]) -> Table:
+    """Every measure with its 95% interval, and a column for each assessment."""
+    titles = {name: title for each in assessments.values() for name, title in each.titles.items()}
+    rows: list[list[str | Cell]] = [
+        [
+            title,
+            *(estimate_cell(each.estimates.get(name)) for each in assessments.values()),
+            Cell("", MEANINGS.get(name.partition("@")[0], "")),
+        ]
+        for name, title in titles.items()
+    ]
+    last = len(assessments) + 1
+    return Table(["Measure", *assessments, ""], rows, words=[last], minor=[last])
+
+
+def mistakes(judged: Judged) -> Iterator[Block]:
+    """For each model with labels, the confusion matrix and the figures of each class."""
+    for name, assessment in judged.assessments.items():
+        if (matrix := assessment.confusion) is None:
+            continue
+        yield Heading(judged.titled("Right and wrong", name))
+        fractional = (matrix.counts % 1).any()
+        yield Paragraph(
+            f"Rows by their true and predicted class. Kappa, the agreement beyond chance, is "
+            f"{with_interval(assessment.estimates['kappa'])}."
+            + " Counts are weighted, or are means over repeats."
+            * bool(fractional)
+        )
+        if len(matrix.labels) <= MOST_COUNTED:
+            yield _matrix(matrix)
+        else:
+            yield Figures(confusion(Judged.one(judged.target, judged.models[name], assessment)))
+            yield from _commonest(matrix)
+        yield from _classes(assessment, matrix)
+
+
+def curves(judged: Judged) -> Iterator[Block]:
+    if not (panels := [panel for plot in CURVES for panel in plot(judged)]):
+        return
+    target = judged.target
+    if target.labels:
+        yield Heading("At every threshold")
+        whose = "each class against the rest"
+        if target.positive is not None:
+            whose = f"the class {named(target.labels[target.positive])}"
+        yield Paragraph(f"For {whose}. Dotted lines show guessing or, for calibration, the ideal.")
+    yield Figures(panels)
+
+
+def _matrix(matrix: Confusion) -> Matrix:
+    cells = [
+        [
+            Cell(count(rows), percent(share) if rows else "", shade=int(np.ceil(5 * share - 0.1)))
+            for rows, share in zip(counts, shares, strict=True)
+        ]
+        for counts, shares in zip(matrix.counts, row_shares(matrix), strict=True)
+    ]
+    return Matrix([short(label, 40) for label in matrix.labels], cells)
+
+
+def _commonest(matrix: Confusion) -> Iterator[Block]:
+    wrong, shares = matrix.counts * (1 - np.eye(len(matrix.labels))), row_shares(matrix)
+    worst = np.argsort(-wrong, axis=None, kind="stable")[:MOST_MISTAKES]
+    rows = [
+        [
+            matrix.labels[true],
+            matrix.labels[said],
+            count(wrong[true, said]),
+            percent(shares[true, said]),
+        ]
+        for true, said in zip(*np.unravel_index(worst, wrong.shape), strict=True)
+        if wrong[true, said]
+    ]
+    if rows:
+        yield Paragraph("The commonest mistakes:")
+        yield Table(["True", "Predicted", "Rows", "Of its class"], rows, words=[1])
+
+
+def _classes(assessment: Assessment, matrix: Confusion) -> Iterator[Block]:
+    if not (by_label := assessment.per_class):
+        return
+    names = [name for name in PER_CLASS if name in next(iter(by_label.values()))]
+    sizes = dict(zip(matrix.labels, matrix.counts.sum(axis=1), strict=True))
+    many = len(by_label) > MOST_COUNTED
+    order = sorted(by_label, key=lambda label: by_label[label]["recall"].value or 0)
+    rows: list[list[str | Cell]] = [
+        [label, count(sizes[label]), *(estimate_cell(by_label[label][name]) for name in names)]
+        for label in (order[:MOST_CLASSES] if many else by_label)
+    ]
+    table = Table(
+        ["Class", "Rows", *(assessment.titles[name] for name in names)], rows, minor=(4, 5)
+    )
+    yield Folded(f"{len(rows)} classes, the hardest to find first", [table]) if many else table

@@ -1,0 +1,105 @@
+"""The leaderboard, and how each learner's fit changes with its settings and its rows."""
+
+from collections.abc import Iterator
+
+from outsample.learners.catalogue import CATALOGUE, learner_class
+from outsample.learners.settings import describe
+from outsample.report import wording
+from outsample.report.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Figures,
+    Folded,
+    Heading,
+    Paragraph,
+    Table,
+    bars,
+)
+from outsample.report.numbers import decimals_for, duration, figure, interval
+from outsample.report.plots import boundaries, complexity, learning_curve
+from outsample.study.result import Result
+
+OPEN_PANELS = 3
+
+
+def standings(result: Result) -> Iterator[Block]:
+    direction = "Higher" if result.greater_is_better else "Lower"
+    yield Paragraph(
+        f"Each learner's {wording.lowered(wording.measure_title(result))} on held-out rows, with "
+        f"its 95% interval. {direction} is better. Those marked as tied cannot be told from the "
+        "best on these rows, so prefer whichever of them suits you. The line is the baseline."
+    )
+    yield leaderboard(result)
+    if result.leaderboard[0].learner != result.chosen.learner and not result.chosen.asked:
+        yield Paragraph(
+            f"{result.chosen.learner} was saved because it won the final choice, which uses all "
+            "the rows. This table judges each learner with its tuning repeated in every fold, so "
+            "close rivals can change places.",
+            "note",
+        )
+    rows = [
+        [each.learner, _summary(each.learner), describe(each.settings)]
+        for each in result.leaderboard
+    ]
+    table = Table(["Learner", "What it is", "Best settings"], rows, words=(1, 2), minor=(1,))
+    yield Folded("What each learner is, and its best settings", [table])
+    if absent := wording.absences(result.left_out):
+        yield Heading("Left out")
+        yield Bullets(absent)
+
+
+def leaderboard(result: Result, drawn: bool = True) -> Table:
+    board = result.leaderboard
+    main, *others = wording.leading_measures(result.target, result.measure, board[0].estimates)
+    places = {name: decimals_for(s.estimates[name] for s in board) for name in (main, *others)}
+    baseline = result.standing(wording.BASELINE).estimates[main].value
+    spans = bars([s.estimates[main] for s in board], baseline, [s.tied_with_best for s in board])
+    rows = [
+        [
+            Cell(
+                s.learner, "tied" * s.tied_with_best, "saved" * (s.learner == result.chosen.learner)
+            ),
+            span if drawn else "",
+            Cell(
+                figure(s.estimates[main].value, places[main]),
+                interval(s.estimates[main], places[main]),
+            ),
+            *(figure(s.estimates[name].value, places[name]) for name in others),
+            duration(s.seconds),
+        ]
+        for s, span in zip(board, spans, strict=True)
+    ]
+    head = ["Learner", "", *(result.assessment.titles[name] for name in places), "Time"]
+    return Table(head, rows, minor=range(3, len(head) - 1))
+
+
+def fit(result: Result) -> Iterator[Block]:
+    if panels := learning_curve(result):
+        yield Heading("Would more rows help?")
+        yield Figures(panels)
+    if panels := complexity(result):
+        yield Heading("Too simple or too flexible?")
+        yield Paragraph(
+            "Each learner grows more flexible from left to right. Where both lines are poor it "
+            "underfits. Where the training line improves and the held-out line worsens, it "
+            "overfits. The dot is its best setting."
+        )
+        yield Figures(panels[:OPEN_PANELS])
+    if more := panels[OPEN_PANELS:]:
+        yield Folded("The other learners", [Figures(more)])
+    if result.explanation and (plane := result.explanation.boundaries) and plane.scores:
+        some = len(plane.labels) < len(result.target.labels)
+        yield Heading("How the leading learners divide the rows")
+        yield Paragraph(
+            "Each was tuned and fitted anew on two dimensions"
+            + f" and the {len(plane.labels)} commonest classes" * some
+            + ", to show the kind of boundary that it draws. These are not the saved model."
+        )
+        yield Figures(boundaries(result))
+
+
+def _summary(learner: str) -> str:
+    if learner == wording.BLEND:
+        return "a weighted average of other learners"
+    return learner_class(learner).summary if learner in CATALOGUE else "your own"

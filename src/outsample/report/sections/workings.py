@@ -1,0 +1,148 @@
+"""What the model uses, and where it fails."""
+
+from collections.abc import Iterator, Sequence
+
+from outsample.data.target import Target
+from outsample.learners.rules import rules
+from outsample.report import wording
+from outsample.report.blocks import (
+    Block,
+    Cell,
+    Code,
+    Figures,
+    Folded,
+    Heading,
+    Paragraph,
+    Table,
+    bars,
+)
+from outsample.report.numbers import decimals_for, figure, interval, percent
+from outsample.report.plots import dependence, tree
+from outsample.report.sections.linear import linear
+from outsample.report.sections.predictions import estimate_cell
+from outsample.report.text import joined, named, short
+from outsample.study.explaining.explanation import Breakdown, Importance, Miss, Readable
+from outsample.study.result import Result
+
+OPEN_COLUMNS = 12
+
+
+def uses(result: Result) -> Iterator[Block]:
+    if (explanation := result.explanation) is None:
+        return
+    if explanation.importance and explanation.importance.columns_in_all > 1:
+        yield from _importance(result, explanation.importance)
+    if panels := dependence(result):
+        yield Heading("How the prediction moves")
+        yield Paragraph(
+            "The mean prediction as one column is varied and the others stay as they are "
+            "(partial dependence). It shows what the model does, not what causes what."
+        )
+        yield Figures(panels)
+    if explanation.readable:
+        yield from _readable(result, explanation.readable)
+
+
+def failures(result: Result) -> Iterator[Block]:
+    if result.explanation:
+        for breakdown in result.explanation.breakdowns:
+            yield from _breakdown(result, breakdown)
+        yield from worst(result.target, result.explanation.misses)
+
+
+def worst(target: Target, misses: Sequence[Miss]) -> Iterator[Block]:
+    if not misses:
+        return
+    yield Heading("The worst-predicted rows")
+    yield Paragraph("They are worth a look: such rows often hold a slip or a wrong label.")
+    titles, said = {
+        "classify": (["Predicted", "Probability of the truth"], percent),
+        "regress": (["Predicted", "Error"], figure),
+        "rank": (["Place given", "Place deserved"], "{:.0f}".format),
+    }[target.task]
+    rows = [
+        [
+            str(miss.row),
+            *(short(words, 30) for words in (miss.truth, miss.predicted)),
+            said(miss.amount),
+            *(short(cell, 160 if len(miss.cells) < 3 else 40) for cell in miss.cells.values()),
+        ]
+        for miss in misses
+    ]
+    long = [at for at, cells in enumerate(zip(*rows, strict=True)) if max(map(len, cells)) > 20]
+    columns = [short(name, 30) for name in misses[0].cells]
+    yield Table(["Row", "True", *titles, *columns], rows, words=long)
+
+
+def _importance(result: Result, found: Importance) -> Iterator[Block]:
+    harms, title = list(found.harms.values()), wording.lowered(wording.measure_title(result))
+    clear = [(harm.low or 0) > 0 for harm in harms]
+    leading = [named(name) for name, sure in zip(found.harms, clear, strict=True) if sure][:3]
+    yield Heading("Which columns matter")
+    yield Paragraph(
+        (f"It leans most on {joined(leading)}. " if leading else "No one column clearly matters. ")
+        + f"Below is how much worse the {title} gets when a column is shuffled among "
+        f"{found.rows:,} held-out rows (permutation importance). Columns that say the same thing "
+        "can cover for each other."
+    )
+    places = decimals_for(harms[:3])
+    rows = [
+        [short(name, 80), span, Cell(figure(harm.value, places), interval(harm, places))]
+        for name, harm, span in zip(found.harms, harms, bars(harms, 0, clear), strict=True)
+    ]
+    head = ["Column", "", f"Harm to {title}"]
+    yield Table(head, rows[:OPEN_COLUMNS])
+    if more := rows[OPEN_COLUMNS:]:
+        yield Folded(f"{len(more)} more", [Table(head, more)])
+    screened = (
+        f" Of {found.columns_in_all:,} columns, these {len(harms)} moved the predictions most."
+    )
+    yield Paragraph(
+        f"From {result.chosen.learner} refitted on {found.training_rows:,} other rows."
+        + screened * (len(harms) < found.columns_in_all),
+        "note",
+    )
+
+
+def _readable(result: Result, readable: Readable) -> Iterator[Block]:
+    whose = ""
+    if readable.learner != result.chosen.learner:
+        whose = (
+            f"This is {readable.learner}, a leading learner that can be read, not the saved model."
+        )
+    if readable.words:
+        yield Heading("Telling words")
+        rows = [[label, ", ".join(words)] for label, words in readable.words.items()]
+        yield Table(["Points to", "Words, the strongest first"], rows, words=[1])
+    if readable.tree:
+        yield Heading("The tree")
+        yield Paragraph(whose, "note")
+        yield Figures(tree(result))
+        whole = readable.tree.leaves == readable.leaves
+        summary = "Its rules" if whole else "The top of its rules (model.rules() has them all)"
+        yield Folded(summary, [Code(rules(readable.tree).split("\n"))])
+    if readable.linear:
+        yield Heading("Coefficients")
+        yield Paragraph(whose, "note")
+        yield from linear(readable.linear)
+
+
+def _breakdown(result: Result, breakdown: Breakdown) -> Iterator[Block]:
+    levels = breakdown.levels
+    overall = (result.resampled or result.assessment).estimates[result.measure].value
+    spans = bars([level.estimates[result.measure] for level in levels], overall)
+    rows = [
+        [
+            short(level.name, 60),
+            f"{level.rows:,}",
+            span,
+            *map(estimate_cell, level.estimates.values()),
+        ]
+        for level, span in zip(levels, spans, strict=True)
+    ]
+    titles = [result.assessment.titles[name] for name in levels[0].estimates]
+    yield Heading(f"By {named(breakdown.column)}")
+    yield Paragraph(
+        "Held-out rows of each level, with 95% intervals. The line is all rows together."
+    )
+    yield Table(["Level", "Rows", "", *titles], rows, minor=range(4, 3 + len(titles)))
