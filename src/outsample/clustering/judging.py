@@ -119,21 +119,23 @@ class Judge:
 
 
 def choose(candidates: Sequence[Candidate], insist: bool) -> Candidate | None:
-    """The clear candidate with the most clusters; among methods, the one that repeats best.
+    """Of the clear candidates with the most clusters, the one whose borders are emptiest.
 
-    If none is clear there is no choice, unless the user insists on clusters.
+    If none is clear there is no choice, unless the user insists: then the one that repeats best.
     """
-    pool = [c for c in candidates if c.clear]
-    if insist and not pool:
-        pool = [c for c in candidates if c.silhouette is not None]
-    if not pool:
-        return None
-    most = max(candidate.k for candidate in pool)
-    merits = {c: _merit(c) for c in pool if c.k == most}
+    if clear := [c for c in candidates if c.clear]:
+        finest = [c for c in clear if c.k == max(each.k for each in clear)]
+        deepest = max(c.valley or 0 for c in finest)
+        return _first_best({c: (c.cohesion or 0) + (c.valley or 0) / deepest / 20 for c in finest})
+    whole = [c for c in candidates if c.silhouette is not None]
+    return _first_best({c: _repeatability(c) for c in whole}) if insist and whole else None
+
+
+def _repeatability(candidate: Candidate) -> float:
+    """With too few rows to repeat anything, the silhouette has to do."""
+    measures = (candidate.strength, candidate.stability, candidate.cohesion)
+    return sum(measure or 0 for measure in measures) / 3 or candidate.silhouette or 0
+
+
+def _first_best(merits: dict[Candidate, float]) -> Candidate:
     return next(c for c, merit in merits.items() if merit >= max(merits.values()) - TIE)
-
-
-def _merit(candidate: Candidate) -> float:
-    if candidate.strength is None or candidate.cohesion is None:
-        return candidate.silhouette or 0.0
-    return candidate.cohesion + candidate.strength / 4

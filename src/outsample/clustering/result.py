@@ -11,7 +11,7 @@ from outsample.storable import storable
 
 LEAST_STRENGTH = 0.8
 LEAST_STABILITY = 0.8
-LEAST_VALLEY = 2.33  # the upper 1% point of a standard normal
+LEAST_VALLEY = 1.64  # the upper 5% point of a standard normal
 
 
 @storable

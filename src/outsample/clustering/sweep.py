@@ -78,7 +78,7 @@ class Sweep:
         if method == "kmeans":
             return {k: self._centres[k] for k in ks}
         if method in MIXTURES:
-            starts = [(k, self._centres[k].assign(self.points)) for k in ks]
+            starts = [(k, labels) for k, labels in self._starts if k in ks]
             return mixtures(self.points, MIXTURES[method], starts, self._floor)
         if method == "spectral":
             labels = spectral(affinities(*self.neighbours), ks, np.random.default_rng(self._seed))
@@ -90,6 +90,15 @@ class Sweep:
     def _centres(self) -> dict[int, Centres]:
         ks = {k for method in ("kmeans", *MIXTURES) for k in self._plan.get(method, ())}
         return kmeans(self.points, sorted(ks), np.random.default_rng(self._seed))
+
+    @cached_property
+    def _starts(self) -> list[tuple[int, Array]]:
+        """For mixtures: k-means as it is, and on whitened points, which suits long clusters."""
+        covariance = self.points.T @ self.points / len(self.points) + np.diag(self._floor)
+        white = np.linalg.solve(np.linalg.cholesky(covariance), self.points.T).T
+        round_ones = kmeans(white, list(self._centres), np.random.default_rng(self._seed))
+        views = ((self.points, self._centres), (white, round_ones))
+        return [(k, fit.assign(points)) for points, fits in views for k, fit in fits.items()]
 
 
 def distinct_rows(points: Array) -> Array:

@@ -1,21 +1,25 @@
-"""k-means: the best of ten starts for each k.
+"""k-means: the best of five starts for each k, improved by moving one centre at a time.
 
-The first k centres of a k-means++ seeding are a seeding too, so one serves every k. Three of the
-starts add a centre to the best solution for k - 1, which fresh seedings seldom beat at large k.
+The first k centres of a k-means++ seeding are a seeding too, so one serves every k, and two starts
+add a centre to the best solution for k - 1. Every run is rough but the last, which goes to the end
+and takes Hartigan's single moves.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.kernels.lloyd import lloyd
+from outsample.kernels.lloyd import hartigan, lloyd
 from outsample.storable import storable
 
-STARTS = 10
-GROWN_STARTS = 3
+STARTS = 5
+GROWN_STARTS = 2
+JUMPS = 8
 SEED_TRIALS = 3
+ROUGH, FINE = 0.005, 0.0002  # a run ends when no more than this share of the rows moves
 
 
 @storable
@@ -31,7 +35,7 @@ class Centres:
 
     def refitted(self, points: Array) -> "Centres":
         """The solution that these centres lead to on more rows."""
-        return Centres(_settle(np.ascontiguousarray(points.T), self.centres)[0])
+        return Centres(_Run(np.ascontiguousarray(points.T), self.centres, FINE).centres)
 
 
 def kmeans(points: Array, ks: Sequence[int], random: np.random.Generator) -> dict[int, Centres]:
@@ -45,18 +49,36 @@ def kmeans(points: Array, ks: Sequence[int], random: np.random.Generator) -> dic
         if k - 1 in found:
             added = points[_draw(squares, GROWN_STARTS, random)]
             starts[-GROWN_STARTS:] = [np.vstack([found[k - 1].centres, row]) for row in added]
-        solutions = (_settle(columns, start) for start in starts)
-        centres, squares = min(solutions, key=lambda solution: solution[1].sum())
-        found[k] = Centres(centres)
+        best = min((_Run(columns, start, ROUGH) for start in starts), key=_inertia)
+        for _ in range(JUMPS * (k > 1)):
+            start = best.centres.copy()
+            start[random.integers(k)] = points[_draw(best.squares, 1, random)[0]]
+            best = min(best, _Run(columns, start, ROUGH), key=_inertia)
+        best = best.finished()
+        found[k], squares = Centres(best.centres), best.squares
     return found
 
 
-def _settle(columns: Array, start: Array) -> tuple[Array, Array]:
-    """The centres, and each row's squared distance from its own."""
-    width, rows = columns.shape
-    centres, work = start.copy(), np.zeros((3, rows))
-    lloyd(columns, centres, np.full(rows, -1, np.int64), work, np.zeros((len(start), width + 1)))
-    return centres, work[0]
+class _Run:
+    """Lloyd's iterations from one start."""
+
+    def __init__(self, columns: Array, start: Array, slack: float) -> None:
+        width, rows = columns.shape
+        self.columns, self.centres = columns, start.copy()
+        self.labels, self.totals = np.full(rows, -1, np.int64), np.zeros((len(start), width + 1))
+        work = np.zeros((3, rows))
+        lloyd(columns, self.centres, self.labels, work, self.totals, int(slack * rows))
+        self.squares, self.inertia = work[0], float(work[0].sum())
+
+    def finished(self) -> "_Run":
+        run = _Run(self.columns, self.centres, FINE)
+        if FINE * len(run.labels) >= 1:  # among so many rows, no single move matters
+            return run
+        hartigan(run.columns, run.centres, run.labels, run.totals)
+        return _Run(run.columns, run.centres, FINE)
+
+
+_inertia = attrgetter("inertia")
 
 
 def _seedings(points: Array, k: int, random: np.random.Generator) -> Array:

@@ -17,6 +17,7 @@ from outsample.storable import storable
 KINDS = ("spherical", "diag", "tied", "full")
 TOLERANCE = 1e-4  # on the gain in log-likelihood for each row
 MOST_STEPS = 200
+TRIAL_STEPS = 6  # after these, only the likeliest start of each k goes on
 MOST_TERMS = 20_000_000  # held at once when refitting
 
 
@@ -61,11 +62,12 @@ class Mixture:
 def mixtures(
     points: Array, kind: str, starts: Sequence[tuple[int, Array]], floor: Array
 ) -> dict[int, Mixture]:
-    """A mixture for each start, which is a k and a label for each row. The points are centred."""
+    """The best mixture for each k. A start is a k and a label for each of the centred points."""
     terms, scatter = _terms(points, kind), points.T @ points / len(points)
     ks = np.array([k for k, _ in starts])
     shares = np.vstack([labels == np.arange(k)[:, None] for k, labels in starts]).astype(float)
-    before, found = np.full(len(ks), -np.inf), {}
+    before = np.full(len(ks), -np.inf)
+    found: list[Mixture] = []
     for step in range(1, MOST_STEPS + 1):
         components = _Components(shares @ terms.T / len(points), kind, ks, scatter, floor)
         shares = components.coefficients @ terms
@@ -74,13 +76,16 @@ def mixtures(
         for place in np.flatnonzero(done):
             fitted = components.of(_parts(ks)[place])
             total = float(now[place]) * len(points)
-            found[int(ks[place])] = Mixture(kind, *fitted, floor, total, len(points))
+            found.append(Mixture(kind, *fitted, floor, total, len(points)))
+        if step == TRIAL_STEPS:
+            done |= [np.where(ks == k, now, -np.inf).argmax() != at for at, k in enumerate(ks)]
         if done.all():
             break
         if done.any():
             shares = shares[np.repeat(~done, ks)]
         ks, before = ks[~done], now[~done]
-    return dict(sorted(found.items()))
+    found.sort(key=lambda mixture: (len(mixture.weights), mixture.log_likelihood))
+    return {len(mixture.weights): mixture for mixture in found}
 
 
 class _Components:
