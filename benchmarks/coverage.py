@@ -64,10 +64,10 @@ def true_scores(model, X, y):
     return {measure.name: measure.value(rows) for measure in measures_for(rows)}
 
 
-def ours(name, seed, repeat, **options):
+def ours(name, seed, repeat, cheap=True, **options):
     """A trial for each measure that has an interval and a true value."""
     (X, y), fresh = draws(name, seed, repeat)
-    if "effort" not in options:
+    if cheap:
         options["learners"] = CHEAP[task_of(y)]
     study = outsample.compare(
         X, target=y, seed=repeat, threads=1, report=False, **WORLDS[name].roles, **options
@@ -192,16 +192,20 @@ def cheap_part(pool, asked):
           f"the first {asked.holdout_repeats} also as a 60/20/20 split, and the first "
           f"{asked.peer_repeats} in scikit-learn.\n")  # fmt: skip
     run = partial(simulate, pool, names=asked.settings, seed=asked.seed)
-    found = run(ours, repeats=asked.repeats)
-    holdouts = run(partial(ours, resample="holdout"), repeats=asked.holdout_repeats)
+    found = run(partial(ours, effort=asked.effort), repeats=asked.repeats)
+    holdouts = run(
+        partial(ours, effort=asked.effort, resample="holdout"), repeats=asked.holdout_repeats
+    )
     print_settings(found, holdouts, run(best_score, repeats=asked.peer_repeats))
     print_measures(found)
     return verdict(found, holdouts)
 
 
 def quick_part(pool, asked):
-    print(f"\n{asked.quick_repeats} repeats at quick effort.\n")
-    found = simulate(pool, partial(ours, effort="quick"), QUICK, asked.seed, asked.quick_repeats)
+    print(f"\n{asked.quick_repeats} repeats with the default learners at quick effort.\n")
+    found = simulate(
+        pool, partial(ours, cheap=False, effort="quick"), QUICK, asked.seed, asked.quick_repeats
+    )
     print_settings(found, {}, {})
     return verdict(found, {})
 
@@ -224,9 +228,10 @@ def main():
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--settings", nargs="+", choices=list(WORLDS), default=list(WORLDS))
     parser.add_argument("--repeats", type=int, default=400)
-    parser.add_argument("--holdout-repeats", type=int, default=100)
-    parser.add_argument("--peer-repeats", type=int, default=30)
+    parser.add_argument("--holdout-repeats", type=int, default=50)
+    parser.add_argument("--peer-repeats", type=int, default=20)
     parser.add_argument("--quick-repeats", type=int, default=100)
+    parser.add_argument("--effort", default="quick", help="the size of the cheap learners' grids")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--processes", type=int, default=1)
     asked = parser.parse_args()

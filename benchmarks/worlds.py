@@ -47,8 +47,8 @@ def four_classes(random, rows, later):
 
 
 def subjects(random, rows, later):
-    """Eight rows of each subject, alike in their features and in a risk that no feature shows."""
-    subject = np.arange(rows) // (1 if later else 8)
+    """25 rows of each subject, alike in their features and in a risk that no feature shows."""
+    subject = np.arange(rows) // (1 if later else 25)
     traits = random.standard_normal((subject[-1] + 1, 7))[subject]
     X = 0.9 * traits[:, :6] + 0.45 * random.standard_normal((rows, 6))
     return X, flips(random, 1.2 * X[:, 0] - 0.8 * X[:, 1] + 1.5 * traits[:, 6])
@@ -72,9 +72,9 @@ WORLDS = {
     "non-linear": World(500, non_linear),
     "rare": World(800, linear(8, [1.0, 0.7, 0.5], offset=-3.7)),
     "separable": World(100, linear(4, [12.0, 8.0])),
-    "groups": World(480, subjects, {"group": np.arange(480) // 8}),
+    "groups": World(2000, subjects, {"group": np.arange(2000) // 25}),
     "drift": World(600, drifting, {"time": np.arange(600)}),
-    "heavy-tailed": World(2000, heavy_tailed),
+    "heavy-tailed": World(300, heavy_tailed),
     "four-classes": World(400, four_classes),
 }
 WIDE_NOISE = World(120, linear(50, [0.0]))

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -107,3 +108,13 @@ def test_a_macro_average_says_which_classes_it_left_out():
     rows = classified(classes=3)
     rows = replace(rows, predicted=np.minimum(rows.predicted, 1))
     assert "2 of 3 classes" in standard_estimate(find_measure("precision", "classify"), rows).reason
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e-40, 1e40, 1e100, 1e200])
+def test_numbers_of_any_size_give_the_right_r2_or_none(scale):
+    rows = regressed()
+    scaled = replace(rows, truth=rows.truth * scale, predicted=rows.predicted * scale)
+    found = {m.name: standard_estimate(m, scaled) for m in measures_for(rows)}
+    json.dumps([estimate.to_json() for estimate in found.values()], allow_nan=False)
+    expected = find_measure("r2", "regress").value(rows) if 1e-150 < scale < 1e150 else None
+    assert found["r2"].value == pytest.approx(expected)

@@ -13,7 +13,7 @@ from tests.predictions import classified
 @pytest.mark.parametrize("seed", range(30))
 def test_the_quick_auc_equals_counting_every_pair(seed):
     random = np.random.default_rng(seed)
-    positive = random.permutation(np.r_[True, False, random.random(seed) < 0.4])
+    positive = random.permutation(np.r_[True, False, random.random(5 * seed) < 0.4])
     scores = random.choice([-np.inf, -1, -0.0, 0.0, 1, 1 + 3e-16, 7, np.inf], len(positive))
     ours, others = scores[positive][:, None], scores[~positive]
     assert plain_auc(positive, scores) == pytest.approx(

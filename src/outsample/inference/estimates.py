@@ -69,6 +69,7 @@ def share_scored(repeats: Sequence[Evidence]) -> float:
     return fmean(map(len, rows)) / int(np.count_nonzero(np.bincount(np.concatenate(rows))))
 
 
+@np.errstate(over="ignore", invalid="ignore")  # huge numbers end as undefined, with a reason
 def _estimate(measure: Measure, repeats: Sequence[Evidence], chosen: bool) -> Estimate:
     readings = [measure.read(repeat.nested) for repeat in repeats]
     defined = [pair for pair in zip(repeats, readings, strict=True) if math.isfinite(pair[1].value)]

@@ -4,8 +4,12 @@ Sorting each class's scores is several times faster than sorting rows by score, 
 plain values with vector instructions. These two passes go before and after that.
 """
 
+import numpy as np
+
 from outsample.arrays import Array
 from outsample.kernels.compiling import kernel
+
+BLOCK = 8
 
 
 @kernel
@@ -24,20 +28,19 @@ def split_scores(positive: Array, scores: Array, split: Array) -> int:
 @kernel
 def ordered_pairs(positives: Array, negatives: Array) -> float:
     """In how many pairs the positive scores higher, a tie counting half. Both are sorted."""
-    twice = 0
-    i, j = 0, 0
-    while i < len(positives) and j < len(negatives):
-        score = positives[i]
-        if score == negatives[j]:
-            below = j
-            while j < len(negatives) and negatives[j] == score:
-                j += 1
-            while i < len(positives) and positives[i] == score:
-                twice += below + j
-                i += 1
-        else:
-            lower = score < negatives[j]
-            twice += 2 * j * lower
-            i += lower
-            j += 1 - lower
-    return twice / 2 + (len(positives) - i) * len(negatives)
+    twice, below, not_above = 0, 0, 0
+    for score in positives:
+        # Counting a block of comparisons avoids a branch for each, which cannot be predicted.
+        passed = BLOCK
+        while passed == BLOCK and below + BLOCK <= len(negatives):
+            passed = 0
+            for ahead in range(BLOCK):
+                passed += negatives[np.uintp(below + ahead)] < score
+            below += passed
+        while passed == BLOCK and below < len(negatives) and negatives[below] < score:
+            below += 1
+        not_above = max(not_above, below)
+        while not_above < len(negatives) and negatives[not_above] == score:
+            not_above += 1
+        twice += below + not_above
+    return twice / 2

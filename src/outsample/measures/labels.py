@@ -7,7 +7,7 @@ threshold and, by a complex step, the influence of each row.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from outsample.arrays import Array
 from outsample.measures.base import Measure, Reading
 from outsample.measures.limits import Limits, Span, share_limits
 from outsample.measures.predictions import Predictions
+
+Figures: TypeAlias = Any  # an array, or one number where there are no leading axes
 
 
 class Counts(NamedTuple):
@@ -29,75 +31,75 @@ class Counts(NamedTuple):
         return cls(table.diagonal(), table.sum(axis=1), table.sum(axis=0))
 
 
-def accuracy(counts: Counts) -> Array:
-    return np.divide(counts.hits.sum(-1), counts.actual.sum(-1))
+def accuracy(counts: Counts) -> Figures:
+    return counts.hits.sum(-1) / counts.actual.sum(-1)
 
 
-def error(counts: Counts) -> Array:
-    return np.divide((counts.actual - counts.hits).sum(-1), counts.actual.sum(-1))
+def error(counts: Counts) -> Figures:
+    return (counts.actual - counts.hits).sum(-1) / counts.actual.sum(-1)
 
 
-def precision(counts: Counts) -> Array:
+def precision(counts: Counts) -> Figures:
     return counts.hits / counts.called
 
 
-def recall(counts: Counts) -> Array:
+def recall(counts: Counts) -> Figures:
     return counts.hits / counts.actual
 
 
-def specificity(counts: Counts) -> Array:
+def specificity(counts: Counts) -> Figures:
     return 1 - (counts.called - counts.hits) / _others(counts.actual)
 
 
-def f1(counts: Counts) -> Array:
+def f1(counts: Counts) -> Figures:
     return 2 * counts.hits / (counts.actual + counts.called)
 
 
-def balanced_accuracy(counts: Counts) -> Array:
-    several = np.count_nonzero(counts.actual.real, axis=-1) > 1
+def balanced_accuracy(counts: Counts) -> Figures:
+    several = (counts.actual.real > 0).sum(-1) > 1
     return np.where(several, _mean_of_defined(recall(counts)), np.nan)
 
 
-def chance_agreement(counts: Counts) -> Array:
+def chance_agreement(counts: Counts) -> Figures:
     """The accuracy of guessing with these margins."""
-    return np.divide((counts.actual * counts.called).sum(-1), counts.actual.sum(-1) ** 2)
+    return (counts.actual * counts.called).sum(-1) / counts.actual.sum(-1) ** 2
 
 
-def kappa(counts: Counts) -> Array:
+def kappa(counts: Counts) -> Figures:
     """Agreement beyond chance: 1 is perfect, 0 is what guessing with these margins gives."""
-    return np.divide(_covariance(counts), (counts.actual * _others(counts.called)).sum(-1))
+    return _covariance(counts) / (counts.actual * _others(counts.called)).sum(-1)
 
 
-def mcc(counts: Counts) -> Array:
+def mcc(counts: Counts) -> Figures:
     """The correlation between true and predicted labels."""
     true, given = ((margin * _others(margin)).sum(-1) for margin in (counts.actual, counts.called))
-    return np.divide(_covariance(counts), np.sqrt(true * given))
+    return _covariance(counts) / np.sqrt(true * given)
 
 
-def _covariance(counts: Counts) -> Array:
+def _covariance(counts: Counts) -> Figures:
     total = counts.actual.sum(-1, keepdims=True)
-    return np.asarray((counts.hits * total - counts.actual * counts.called).sum(-1))
+    return (counts.hits * total - counts.actual * counts.called).sum(-1)
 
 
-def _others(margin: Array) -> Array:
-    return np.subtract(margin.sum(-1, keepdims=True), margin)
+def _others(margin: Array) -> Figures:
+    return margin.sum(-1, keepdims=True) - margin
 
 
-def _mean_of_defined(figures: Array) -> Array:
+def _mean_of_defined(figures: Array) -> Figures:
     defined = np.isfinite(figures)
-    return np.divide(np.where(defined, figures, 0).sum(-1), defined.sum(-1))
+    return np.where(defined, figures, 0).sum(-1) / defined.sum(-1)
 
 
 @dataclass(frozen=True)
 class LabelMeasure(Measure):
     """A measure that the confusion matrix decides."""
 
-    formula: Callable[[Counts], Array]
+    formula: Callable[[Counts], Figures]
     undefined: str = "no row has any weight"
     least: float = 0.0
     among: Callable[[Predictions], Array | None] | None = None  # the rows that it is a share of
 
-    def of_counts(self, counts: Counts, positive: int) -> Array:
+    def of_counts(self, counts: Counts, positive: int) -> Figures:
         """The value for each entry of the leading axes; not finite where it is undefined."""
         with np.errstate(all="ignore"):
             figures = self.formula(counts)
@@ -165,12 +167,12 @@ def mean_over(defined: int, classes: int) -> str | None:
 
 def _imagined_rows(table: Array) -> Array:
     """One row in all, shared among the true classes: half right, and half wrong in every way."""
-    present = table.any(axis=1)
+    present = table.sum(axis=1) > 0
     seen = present | table.any(axis=0)
     right = np.eye(len(table))
     wrong = (1 - right) * (seen if seen.sum() > 1 else 1)
     halves = right + wrong / np.maximum(1, wrong.sum(axis=1, keepdims=True))
-    return np.divide(halves * present[:, None], 2 * present.sum())
+    return np.asarray(halves * present[:, None] / (2 * present.sum()))
 
 
 ACCURACY = LabelMeasure("accuracy", "Accuracy", accuracy, among=lambda _: None)
@@ -190,7 +192,7 @@ PRECISION = LabelMeasure(
     "Precision",
     precision,
     "no row is predicted to be of the positive class",
-    among=lambda rows: rows.predicted == rows.positive_class,
+    among=lambda rows: rows.answers == rows.positive_class,
     per_class=True,
 )
 RECALL = LabelMeasure(

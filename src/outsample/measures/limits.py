@@ -26,7 +26,7 @@ class Span:
     @property
     def flat(self) -> bool:
         """No row differs from another, rounding aside, so the variance says nothing."""
-        return self.variance <= 1e-26 * self.value**2 or self.variance < 1e-300
+        return math.sqrt(self.variance) <= 1e-13 * abs(self.value) or self.variance < 1e-300
 
     def through(self, function: Callable[[float], float], slope: float) -> "Span":
         """The span of a monotone function of the value, whose slope there is given."""

@@ -24,7 +24,8 @@ def brier_losses(rows: Predictions) -> Array:
     """The squared error of the positive class's probability; for many classes, of them all."""
     if rows.classes == 2:
         positive = rows.positive_class
-        return np.square(rows.class_scores[:, positive] - (rows.truth == positive), dtype=float)
+        gaps = rows.class_scores[:, positive] - (rows.truth == positive)
+        return np.asarray(gaps, np.float64) ** 2
     gaps = rows.class_scores.astype(np.float64)
     gaps[np.arange(len(rows)), rows.truth] -= 1
     return np.asarray(np.einsum("ij,ij->i", gaps, gaps))
@@ -149,6 +150,8 @@ class Explained(Measure):
         errors = squared_errors(predictions)
         spreads = np.square(np.subtract(truth, predictions.mean(truth), dtype=np.float64))
         variance = predictions.mean(spreads)
+        if not 0 < variance < math.inf:
+            return Reading.undefined("the true values are too small or too large to square")
         left = predictions.mean(errors) / variance
         gaps = _mean_with_influence(predictions, (left * spreads - errors) / variance)
         return Reading(1 - left, gaps.influence, gaps.reason)

@@ -141,4 +141,4 @@ def _blocks(predictions: Predictions) -> Array:
     units = np.arange(len(predictions))
     if predictions.units is not None:
         units = np.unique(predictions.units, return_inverse=True)[1]
-    return np.random.default_rng(0).permutation(units.max() + 1)[units] % _BLOCKS
+    return np.asarray(np.random.default_rng(0).permutation(units.max() + 1)[units] % _BLOCKS)

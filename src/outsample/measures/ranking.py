@@ -15,6 +15,7 @@ from outsample.arrays import Array
 from outsample.measures.base import Measure, Needs, Reading
 from outsample.measures.limits import Limits, Span, share_limits
 from outsample.measures.predictions import Predictions
+from outsample.measures.steps import order_by_code
 
 
 class Lists:
@@ -26,7 +27,7 @@ class Lists:
         relevant = np.bincount(queries, predictions.truth > 0)
         rows = np.flatnonzero(relevant[queries])
         self.left_out = int(np.count_nonzero(np.bincount(queries)) - np.count_nonzero(relevant))
-        self.rows = rows[np.lexsort((-predictions.answers[rows], queries[rows]))]
+        self.rows = rows[_best_first(predictions.answers[rows], queries[rows])]
         self.gain = np.maximum(predictions.truth[self.rows], 0, dtype=np.float64)
         new_query = _changes(queries[self.rows])
         new_tie = new_query | _changes(predictions.answers[self.rows])
@@ -39,18 +40,22 @@ class Lists:
 
     def in_tie(self, values: Array) -> Array:
         """For each item, the sum over the items that tie with it, itself included."""
-        return np.bincount(self._tie, values)[self._tie]
+        return np.asarray(np.bincount(self._tie, values)[self._tie])
 
     def above_tie(self, values: Array) -> Array:
         """For each item, the sum over its query's items with a higher score."""
         before = values.cumsum() - values
-        return np.subtract(
-            before[self._tie_starts][self._tie], before[self.query_starts][self.query]
-        )
+        at_tie, at_query = before[self._tie_starts], before[self.query_starts]
+        return np.asarray(at_tie[self._tie] - at_query[self.query])
 
     def by_query(self, values: Array, depth: float = math.inf) -> Array:
         """For each query, the sum over its first `depth` ranks."""
         return np.bincount(self.query, values * (self.rank <= depth))
+
+
+def _best_first(values: Array, queries: Array) -> Array:
+    order = np.argsort(values)[::-1]
+    return order.take(order_by_code(queries[order]))
 
 
 def _changes(values: Array) -> Array:
@@ -62,7 +67,7 @@ def _changes(values: Array) -> Array:
 def ndcg(lists: Lists, depth: float) -> Array:
     """Relevance discounted by the logarithm of the rank, as a share of the best order's."""
     discount = 1 / np.log2(lists.rank + 1)
-    ideal = lists.gain[np.lexsort((-lists.gain, lists.query))]
+    ideal = lists.gain[_best_first(lists.gain, lists.query)]
     gained = lists.by_query(discount * lists.in_tie(lists.gain) / lists.tied, depth)
     return gained / lists.by_query(discount * ideal, depth)
 

@@ -1,0 +1,36 @@
+import json
+import sys
+
+import pytest
+
+from outsample.cli.main import main
+
+TABLE = "truth;risk\nbad;0,9\ngood;0,2\nbad;0,3\ngood;0,6\ngood;0,1\n"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    (tmp_path / "loans.csv").write_text(TABLE)
+
+    def run(*words):
+        start = ["outsample", "score", str(tmp_path / "loans.csv"), "--truth", "truth"]
+        monkeypatch.setattr(sys, "argv", [*start, *words])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return ending.value.code, capsys.readouterr()
+
+    return run
+
+
+def test_json_is_the_only_output_and_follows_the_costs(run):
+    status, printed = run("--score", "risk", "--cost", "bad", "good", "5", "--json")
+    document = json.loads(printed.out)
+    assert (status, document["rows"], document["positive"]) == (0, 5, "bad")
+    estimate = document["models"]["risk"]["estimate"]
+    assert (estimate["auc"]["value"], estimate["cost"]["value"]) == pytest.approx((5 / 6, 0.4))
+
+
+def test_a_missing_column_is_a_usage_error(run):
+    status, printed = run("--score", "rsk")
+    assert (status, printed.out) == (2, "")
+    assert 'Did you mean "risk"' in printed.err
