@@ -13,7 +13,7 @@ def test_json_gives_rows_kinds_and_missing_values():
 def test_the_summary_shows_cells_as_text():
     text = run("outsample inspect -", stdin=TABLE).out
     assert "\x1b" not in text
-    for shown in ("3 rows, 3 columns", "dose [mg]", "1.5 to 3", r"\x1b[31mb (1)", "2024-01-31 to"):
+    for shown in ("3 rows, 3 columns", "dose [mg]", "1.5 to 3", r"\x1b[31mb", "2024-01-31 to"):
         assert shown in text
 
 

@@ -3,21 +3,27 @@
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from outsample.cli import reading
 from outsample.cli.options import Json, StudyArgument, TableArgument, Trust
 from outsample.cli.output import note
+from outsample.cli.reading import with_reading_options
 from outsample.errors import InputError
 from outsample.report.text import plain
+
+if TYPE_CHECKING:
+    from _typeshed import SupportsWrite
+
+    from outsample.data.options import ReadOptions
 
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".arrow", ".feather", ".arff", ".jsonl", ".zip")
 
 
+@with_reading_options("kind", "keep_totals")
 def predict(
     study: StudyArgument,
     table: TableArgument,
@@ -26,22 +32,14 @@ def predict(
     ] = None,
     json: Json = False,
     trust: Trust = False,
-    missing: reading.Missing = None,
-    decimal: reading.Decimal = None,
-    date_order: reading.DateOrder = None,
-    encoding: reading.Encoding = None,
-    sheet: reading.Sheet = None,
-    separator: reading.Separator = None,
-    header: reading.Header = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Write the table's rows with the saved model's predictions beside them."""
     from outsample.data.echo import Echo
     from outsample.study.batches import predicted_batches
     from outsample.study.storage import load_model
 
-    options = reading.read_options(
-        None, missing, decimal, date_order, encoding, sheet, separator, header
-    )
     form = _form(out)
     if out and out.is_file() and Path(table).is_file() and out.samefile(table):
         raise InputError(f"--out would replace the table itself, {table}.", "Give another name.")
@@ -74,23 +72,28 @@ def _form(out: Path | None) -> str:
 
 
 @contextmanager
-def _destination(out: Path | None) -> Iterator[BinaryIO]:
+def _destination(out: Path | None) -> Iterator["SupportsWrite[bytes]"]:
     import gzip
-    import io
 
     from outsample.data.writing import atomic_file
 
-    class Terminal(io.BytesIO):
-        def write(self, data: bytes) -> int:  # type: ignore[override]
-            return sys.stdout.write(re.sub(".+", lambda line: plain(line[0]), data.decode()))
-
     if out is None:
-        yield Terminal() if sys.stdout.isatty() else sys.stdout.buffer
-        sys.stdout.flush()
+        yield _StandardOutput()
         return
     with atomic_file(out) as file:
-        if out.suffix.lower() != ".gz":
-            yield file
-            return
-        with gzip.GzipFile("", "wb", 6, file) as packed:
-            yield packed  # type: ignore[misc]
+        packed = out.suffix.lower() == ".gz"
+        with gzip.GzipFile("", "wb", 6, file) if packed else nullcontext(file) as stream:
+            yield stream
+
+
+class _StandardOutput:
+    def write(self, data: bytes) -> None:
+        if sys.stdout.isatty():
+            data = re.sub(".+", lambda line: plain(line[0]), data.decode()).encode()
+        try:
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            raise  # the reader has seen enough, as `head` does
+        except OSError as error:
+            raise InputError(f"The predictions cannot be written: {error.strerror}.") from error

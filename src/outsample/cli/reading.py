@@ -1,11 +1,16 @@
 """The options that overrule how a table is read, shared by every command that reads one."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Signature, signature
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 if TYPE_CHECKING:
     from outsample.data.options import ReadOptions
+
+Command = Callable[..., None]
 
 
 def _option(name: str, metavar: str | None, meaning: str) -> Any:
@@ -56,3 +61,21 @@ def read_options(
         header=header,
         keep_totals=keep_totals,
     )
+
+
+def with_reading_options(*without: str) -> Callable[[Command], Command]:
+    """Give a command the options above. It receives them as its keyword `options`."""
+    offered = [p for p in signature(read_options).parameters.values() if p.name not in without]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            options = read_options(**{p.name: given.pop(p.name) for p in offered})
+            command(**given, options=options)
+
+        own = [p for p in signature(command).parameters.values() if p.name != "options"]
+        run.__signature__ = Signature(own + offered)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in own + offered}
+        return run
+
+    return decorate

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -13,12 +13,15 @@ from outsample.data.files.typed import as_text
 from outsample.data.names import folded
 from outsample.data.writing import harmless
 
+if TYPE_CHECKING:
+    from _typeshed import SupportsWrite
+
 
 @dataclass
 class Echo:
     """Writes batch after batch as CSV, or as one JSON document."""
 
-    out: BinaryIO
+    out: "SupportsWrite[bytes]"
     separator: str = ","
     as_json: bool = False
     rows: int = 0

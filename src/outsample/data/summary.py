@@ -32,7 +32,7 @@ def _describe(column: Column, values: Array) -> dict[str, Any]:
     if not len(values):
         return {"distinct": 0}
     if values.dtype.hasobject:
-        return {"distinct": len(set(values)), "example": values[0][:200]}
+        return {"distinct": len(set(values))}
     if values.dtype.kind == "i":
         counts = Levels(column.levels, values).counts()
         commonest = np.argsort(-counts, kind="stable")[:_COMMONEST]

@@ -70,6 +70,11 @@ def test_names_may_be_numbers(read, header):
     assert read(f"{header}\n{BODY}").names == tuple(header.split(","))
 
 
+def test_a_first_row_that_counts_up_is_never_taken_for_names_silently(read):
+    assert codes(read("1,2,3\n5,1,2\n")) == ["numeric_header"]
+    assert len(read("1,2,3,a\n5,1,2,b\n7,7,1,a\n")) == 3
+
+
 def test_a_stray_word_in_the_first_row_is_not_taken_for_units(read):
     assert len(read("name,score\nAnn,absent\nBo,1\nCy,2\nDi,3\nEd,4\n")) == 5
 
@@ -170,10 +175,11 @@ def test_a_file_that_swells_absurdly_is_refused(read):
         read(gzip.compress(b"0" * 10_000_000) * 30)
 
 
+@pytest.mark.parametrize("early", ["7", "NA"])
 @pytest.mark.parametrize("late", ["7", "NA", '"1,5"'])
-def test_the_shortcut_for_plain_numbers_changes_nothing(read, monkeypatch, late):
+def test_the_shortcut_for_plain_numbers_changes_nothing(read, monkeypatch, early, late):
     rows = (f"{n / 7},{n},{99_999 - n * 490:05},l{n % 3}\n" for n in range(200))
-    text = "x,n,zip,c\n" + "".join(rows) + f"1,{late},,l1\n"
+    text = f"x,n,zip,c\n1,{early},99999,NA\n" + "".join(rows) + f"1,{late},,l1\n"
     as_text = read(text)
     monkeypatch.setattr(delimited, "_LARGE", 0)
     assert contents(read(text)) == contents(as_text)

@@ -57,6 +57,7 @@ class _Reader:
     separator: str
     layout: Layout
     numeric: set[int]  # columns to try as plain numbers, which is twice as quick as text
+    writes_na: bool  # as R does for a missing number
     lines_to_skip: int
     lines_read: int = 0
     rows_read: int = 0
@@ -78,7 +79,7 @@ class _Reader:
             spelled = {match_column(name, layout.names) for name in [*as_text, *options.kinds]}
             numeric = _plain_columns(rows[layout.start :]) - spelled
         skipped = head[layout.start - 1][0] if layout.start else 0
-        return cls(source, separator, layout, numeric, skipped)
+        return cls(source, separator, layout, numeric, any("NA" in row for row in rows), skipped)
 
     def grid(self, data: bytes) -> Grid:
         findings = list(self.layout.findings)
@@ -112,7 +113,7 @@ class _Reader:
                 frame = pl.read_csv(
                     data, has_header=False, separator=self.separator, schema=schema,
                     skip_lines=self.lines_to_skip,
-                    null_values={str(p): "NA" for p in numeric} or None,
+                    null_values={str(p): "NA" for p in numeric if self.writes_na} or None,
                 )  # fmt: skip
                 self._check_lengths(frame, data)
                 return frame if self._is_regular(frame, data, above) else None

@@ -51,6 +51,9 @@ def find_layout(head: Sequence[Row], source: str, options: ReadOptions) -> Layou
             findings.append(Finding("no_header", message))
         return Layout(names, frozenset(range(len(names))), top, False, tuple(findings))
     header, start = _padded(rows[top], body), top + 1
+    if options.header is None and all(map(_is_value, header[:_JUDGED_COLUMNS])):
+        message = "The first row is taken as the columns' names. If it is data, use --header 0."
+        findings.append(Finding("numeric_header", message))
     if start < len(rows) and _is_units(rows[start], body[1:]):
         message = (
             f"Skipped a row of units or notes under the header: {quoted(filled(rows[start]))}."
@@ -77,7 +80,7 @@ def _first_row(rows: Sequence[Row]) -> int:
         index_header = not row[0] and all(row[1:])  # as pandas and R write it
         if row[0].startswith("#") and len(row) != lengths[len(lengths) // 2]:
             continue
-        if row[0].endswith(":") and cells <= 2 and not any(map(_is_value, below[:1])):
+        if row[0].endswith(":") and cells <= 2 and not row[-1].endswith(":"):
             continue  # such as "Exported:, today"
         if cells >= most or (index_header and cells + 1 >= most):
             return at
@@ -104,7 +107,7 @@ def _holds_values(column: Sequence[str]) -> bool:
 
 def _is_data(first: Row, body: Sequence[Row]) -> bool:
     """Whether a row is like those below it. Names that are numbers come in order, as years do."""
-    numbers, strangers = [], 0
+    numbers, strangers, familiar = [], 0, 0
     places = range(len(first))
     for place in sorted({*places[:_JUDGED_COLUMNS], *places[-2:]}):
         cell, column = first[place], _column(body, place)
@@ -114,7 +117,9 @@ def _is_data(first: Row, body: Sequence[Row]) -> bool:
             numbers.append(cell)
         elif _holds_values(column):
             return False
-        elif cell not in column and len(set(column)) <= 0.5 * len(column):
+        elif cell in column:
+            familiar += 1
+        elif len(set(column)) <= 0.5 * len(column):
             strangers += 1
     if not body:
         return bool(numbers) and 2 * len(numbers) >= len(filled(first))
@@ -124,7 +129,7 @@ def _is_data(first: Row, body: Sequence[Row]) -> bool:
         prose = [len(cell.split()) > 5 for cell in words]
         like_data = any(recurs) and all(map(max, recurs, prose))
         return like_data and (any(prose) or len(set(words)) < len(words))
-    return not _in_sequence(numbers) and 2 * len(numbers) > strangers
+    return (familiar > strangers or not _in_sequence(numbers)) and 2 * len(numbers) > strangers
 
 
 def _in_sequence(cells: Sequence[str]) -> bool:
