@@ -68,3 +68,21 @@ def mixed(size=160, classes=2, seed=0):
     else:
         target = np.exp(signal / 4)
     return features(numbers, codes, [2, 5]), target
+
+
+def frame(size=120, classes=2, seed=0):
+    """`mixed` as columns by name, with its target under "y"."""
+    X, y = mixed(size, classes, seed)
+    columns = {name: X.numbers[:, at] for at, name in enumerate("abcd")}
+    columns["colour"] = np.array(["red", "green", "blue", "grey", "pink", None])[X.codes[:, 1]]
+    columns["size"] = np.array(["small", "large"])[X.codes[:, 0]]
+    return columns | {"y": np.array(["no", "yes", "maybe"])[y] if classes else y}
+
+
+def subjects(count=60, each=10, seed=0, noise=0.05):
+    """Near-identical rows for each subject, whose label is random. The ids come separately."""
+    rng = np.random.default_rng(seed)
+    ids = np.repeat(np.arange(count), each)
+    numbers = rng.normal(size=(count, 8))[ids] + noise * rng.normal(size=(len(ids), 8))
+    columns = {f"x{at}": column for at, column in enumerate(numbers.T)}
+    return columns | {"y": rng.permutation(np.arange(count) % 2)[ids]}, ids

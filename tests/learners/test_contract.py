@@ -28,10 +28,7 @@ def pytest_generate_tests(metafunc):
 
 
 def _takes(name, classes):
-    try:
-        return ("classify" if classes else "regress") in learner_class(name).tasks
-    except ImportError:  # TEMPORARY
-        return False
+    return ("classify" if classes else "regress") in learner_class(name).tasks
 
 
 def split(classes, **roles):

@@ -70,10 +70,10 @@ def conduct(options: Options, started: float, command: str | None = None) -> Stu
         planned = design(options)
         progress.planned(planned)
         store = store_for(planned, folder) if folder else None
-        study = Study(run(planned, progress, started, store, command), work=store)
+        study = Study(run(planned, progress, started, store, command))
         if folder and store:
             progress.finishing("writing the study")
-            study.save(folder, report=options.report)
+            study.save(folder, report=options.report, work=store)
             shutil.rmtree(store.folder, ignore_errors=True)
     finally:
         progress.close()

@@ -1,7 +1,7 @@
 """`outsample.cross_validate`: the engine by itself."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -20,11 +20,12 @@ from outsample.learners.base import Learner
 from outsample.learners.catalogue import learner_class
 from outsample.learners.settings import Path
 from outsample.learners.steps import shape_for
+from outsample.measures.base import Measure
 from outsample.measures.catalogue import MeasureLike, find_measure
+from outsample.measures.predictions import Predictions
 from outsample.sampling.folds import k_fold
 from outsample.sampling.given import given_splits
 from outsample.sampling.plan import Split
-from outsample.study.choosing.decision import Decision
 from outsample.study.choosing.goal import DEFAULT_MEASURES, Goal, task_of
 from outsample.study.labels import labels_of
 from outsample.study.planning.resampling import bench_of, population_of
@@ -106,12 +107,19 @@ def _splits(dataset: Dataset, folds: Any, seed: int) -> list[Split]:
 
 def _scores(ledger: Ledger, path: Path, splits: list[Split], goal: Goal) -> Array:
     scores = np.full((len(path), len(splits)), math.nan)
+    working = [row for row, member in enumerate(path.members) if member not in ledger.failures]
     for column, split in enumerate(splits):
         truth, raw = goal.truth.take(split.test), ledger.scores(path, [split])
-        for row, member in enumerate(path.members):
-            if member not in ledger.failures:
-                # The largest raw score names the class, so labels need no probabilities.
-                plain = ledger.learner.votes or goal.measure.needs in ("labels", "numbers")
-                outputs = raw[row] if plain else softmax(raw[row].astype(float), axis=1)
-                scores[row, column] = goal.value(outputs, truth, Decision())
+        for row in working:
+            scores[row, column] = _value(raw[row], ledger.learner.votes, truth, goal.measure)
     return scores
+
+
+def _value(raw: Array, votes: bool, truth: Predictions, measure: Measure) -> float:
+    if not truth.classes:
+        return measure.value(replace(truth, predicted=raw[:, 0]))
+    if measure.needs == "labels":
+        return measure.value(replace(truth, predicted=raw.argmax(axis=1)))
+    return measure.value(
+        replace(truth, scores=raw if votes else softmax(raw.astype(float), axis=1))
+    )

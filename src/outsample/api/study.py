@@ -19,7 +19,6 @@ from outsample.study.document import result_json
 from outsample.study.looks import read_looks, write_looks
 from outsample.study.model import Model
 from outsample.study.result import Chosen, Result
-from outsample.study.resuming import WORK
 from outsample.study.storage import Location, save
 from outsample.study.testing import Tested, examined
 
@@ -32,14 +31,11 @@ if TYPE_CHECKING:
 class Study:
     """The chosen `model`, its `estimate`, and the evidence. `result` has it all as plain data."""
 
-    def __init__(
-        self, finished: Finished, folder: Path | None = None, work: Store | None = None
-    ) -> None:
+    def __init__(self, finished: Finished, folder: Path | None = None) -> None:
         self.result: Result = finished.result
         self.model: Model = finished.model
         self.folder = folder  # where it was last saved or loaded
         self._sealed = finished.sealed
-        self._work = work
         self._looks: dict[str, int] = {}
 
     def __repr__(self) -> str:
@@ -80,6 +76,51 @@ class Study:
         """Each row's prediction by a model that was chosen and fitted without it."""
         return frames.predictions(self.result)
 
+    @property
+    def measures(self) -> "pl.DataFrame":
+        """Every measure with its interval."""
+        return frames.measures(self.result.assessment)
+
+    @property
+    def confusion(self) -> "pl.DataFrame":
+        """True classes in rows, and predicted classes in columns."""
+        return frames.confusion(self.result.assessment)
+
+    @property
+    def per_class(self) -> "pl.DataFrame":
+        """For many classes, the measures of each."""
+        return frames.per_class(self.result.assessment)
+
+    @property
+    def importance(self) -> "pl.DataFrame":
+        """How much worse the measure gets when each column is shuffled in held-out rows."""
+        return frames.importance(self.result)
+
+    @property
+    def coefficients(self) -> "pl.DataFrame":
+        """Of the chosen or the best single learner, if that is linear."""
+        return frames.coefficients(self.result)
+
+    @property
+    def anova(self) -> "pl.DataFrame":
+        """The analysis of variance or deviance of a linear model with no penalty."""
+        return frames.anova(self.result)
+
+    @property
+    def by_level(self) -> "pl.DataFrame":
+        """The measures within the levels of the `by` columns."""
+        return frames.by_level(self.result)
+
+    @property
+    def trials(self) -> "pl.DataFrame":
+        """The training and held-out value of every setting."""
+        return frames.trials(self.result)
+
+    @property
+    def learning_curve(self) -> "pl.DataFrame":
+        """The same against the number of training rows."""
+        return frames.learning_curve(self.result)
+
     @cached_property
     def plot(self) -> "StudyPlots":
         """The report's plots, each a method that returns a Matplotlib figure and accepts `ax=`."""
@@ -97,7 +138,7 @@ class Study:
         """Score the model on a labelled table, or on the sealed rows. Every look is counted."""
         if table is not None:
             dataset = self.model.schema.read_labelled(table, options, target)
-            exam = examined(self.model, dataset, self.result.held_out.costs)
+            exam = examined(self.model, dataset, self.result.held_out.costs, self.result.sketch)
         elif self._sealed is not None:
             exam = self._sealed
         else:
@@ -113,7 +154,7 @@ class Study:
             exam, assessment, self._looks[exam.key], table is None, self.result.assessment, name
         )
 
-    def save(self, folder: Location, report: bool = True) -> None:
+    def save(self, folder: Location, report: bool = True, *, work: Store | None = None) -> None:
         """Write the study folder, whole or not at all. It may replace only another study."""
         folder = Path(folder)
         values = {"result": self.result, "model": self.model}
@@ -123,14 +164,7 @@ class Study:
 
             pages["report.html"] = study_page(self.result)
         sealed = {} if self._sealed is None else {"sealed": self._sealed}
-        work, self._work = self._work, None
-        save(
-            folder,
-            self.to_json(),
-            values | sealed,
-            pages,
-            work and (lambda data: work.copy_to(data / WORK)),
-        )
+        save(folder, self.to_json(), values | sealed, pages, work)
         self._count_looks(folder)
         self.folder = folder
 

@@ -75,6 +75,7 @@ def compare(
     """Tune and compare learners, save the best, and estimate how it will do."""
     given = {name: value for name, value in locals().items() if value is not None}
     from outsample.api.compare import conduct
+    from outsample.report.progress import TerminalProgress
     from outsample.report.terminal import print_study
     from outsample.study.options import Options
 
@@ -87,7 +88,7 @@ def compare(
         kind=dict(kind or ()),
         out=out or shared.default_folder(table),
         report=not no_report,
-        progress=True,
+        progress=TerminalProgress(summary_follows=not json),
     )
     if dry_run:
         return _print_plan(options, json)

@@ -38,7 +38,7 @@ class Ledger:
         jobs = []
         for path, splits in sorted(asked.values(), key=lambda ask: self.training(ask[1][0]).key):
             if tuple(splits) not in tests:
-                tests[tuple(splits)] = RowSet(np.unique(np.concatenate([s.test for s in splits])))
+                tests[tuple(splits)] = RowSet(_union([split.test for split in splits]))
             jobs.append(
                 Job(self.learner, path, self.training(splits[0]), tests[tuple(splits)], self.seed)
             )
@@ -93,3 +93,7 @@ class Ledger:
             if (rows.take(positions, mode="clip") == split.test).all():
                 return scores, positions
         return None
+
+
+def _union(parts: Sequence[Array]) -> Array:
+    return np.flatnonzero(np.bincount(np.concatenate(parts)))

@@ -3,6 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from typing import Any, TypeAlias
 
 from outsample.engine.clock import Clock
@@ -80,8 +81,18 @@ def _connect(address: str) -> Any:
         raise InputError(
             "--scheduler needs Dask, which is not installed.", "Install outsample's dask extra."
         ) from None
+    # Dask waits for ever on a port that accepts the connection and then says nothing.
+    connecting: Future[Any] = Future()
+
+    def connect() -> None:
+        try:
+            connecting.set_result(Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
+        except Exception as error:
+            connecting.set_exception(error)
+
+    threading.Thread(target=connect, daemon=True).start()
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return connecting.result(timeout=CONNECT_SECONDS)
     except (OSError, ValueError):
         raise InputError(
             f"no Dask scheduler answers at {address}.",

@@ -3,8 +3,7 @@
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.kernels.compiling import kernel
-from outsample.kernels.lean import lean
+from outsample.kernels.compiling import kernel, lean
 
 
 @lean

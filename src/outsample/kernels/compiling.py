@@ -61,6 +61,12 @@ def inlined(compiled: Function) -> Function:
     return compiled
 
 
+def lean(compiled: Function) -> Function:
+    """Inline a kernel's steps and count no references to arrays, so it can allocate none."""
+    cast(Compiled, compiled).options.update(_nrt=False, forceinline=True)
+    return compiled
+
+
 def when_compiling(listener: Callable[[], None]) -> None:
     """Call `listener` once, if a kernel turns out not to be in the cache."""
     _listeners.append(listener)

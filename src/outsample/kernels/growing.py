@@ -14,8 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.kernels.compiling import kernel, reordering, step
-from outsample.kernels.lean import lean
+from outsample.kernels.compiling import kernel, lean, reordering, step
 
 # A row goes to `child` if its value is at most `threshold`, else to the node after that one.
 NODE = np.dtype(

@@ -9,8 +9,7 @@ import math
 from typing import Any
 
 from outsample.arrays import Array
-from outsample.kernels.compiling import kernel, step
-from outsample.kernels.lean import lean
+from outsample.kernels.compiling import kernel, lean, step
 
 COLUMN, CUT, BRANCHES, SIZE = range(4)
 GAIN, RATIO, BELOW, ABOVE = range(4)

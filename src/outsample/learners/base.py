@@ -79,7 +79,7 @@ class Learner(ABC):
 
     name: str
     summary: ClassVar[str]
-    parameters: Mapping[str, Parameter] = {}
+    parameters: ClassVar[Mapping[str, Parameter]] = {}
     along: ClassVar[tuple[str, ...]] = ()  # the settings that vary within one fit
     tasks: tuple[str, ...] = ("classify", "regress")
     votes = False
@@ -141,7 +141,7 @@ class Learner(ABC):
         Unless values were given or `steps` is false, it also tries the steps that suit the shape.
         """
         products = with_steps(self, shape) if steps and not self.given else self.axes(shape)
-        grid = self._product([{**axes, **self.given} for axes in products])
+        grid = self._product([{**axes, **self._given_simplest_first()} for axes in products])
         if self.given:
             return grid
         return [s for s in grid if not self.objection(self.with_defaults(s), shape)] or grid
@@ -153,7 +153,7 @@ class Learner(ABC):
         return changed
 
     def given_grid(self) -> list[Setting]:
-        """Only the values that were given, with everything else at its default."""
+        """Only the values that were given, in their order, with everything else at its default."""
         return self._product([self.given])
 
     def paths(self, grid: Sequence[Setting]) -> list[Path]:
@@ -169,6 +169,10 @@ class Learner(ABC):
         """The setting with a value for every parameter."""
         known = {**self.parameters, **STEPS}
         return {**{name: parameter.default for name, parameter in known.items()}, **setting}
+
+    def _given_simplest_first(self) -> Axes:
+        known = {**self.parameters, **STEPS} if self.ours else {}
+        return {n: known[n].simplest_first(v) if n in known else v for n, v in self.given.items()}
 
     def _product(self, products: Sequence[Axes]) -> list[Setting]:
         settings = (
@@ -188,7 +192,4 @@ class Learner(ABC):
         listed = list(values) if isinstance(values, list | tuple | range | np.ndarray) else [values]
         if not listed:
             raise InputError(f"{self.name}.{name} has no values.", "Give at least one.")
-        parameter = known[name]
-        return parameter.simplest_first(
-            [parameter.checked(f"{self.name}.{name}", v) for v in listed]
-        )
+        return [known[name].checked(f"{self.name}.{name}", value) for value in listed]

@@ -13,6 +13,7 @@ CATALOGUE = {
     "lasso": "Lasso",
     "logistic": "Logistic",
     "glm": "GLM",
+    "pairwise": "Pairwise",
     "lda": "LDA",
     "naive_bayes": "NaiveBayes",
     "perceptron": "Perceptron",
@@ -26,6 +27,7 @@ CATALOGUE = {
     "forest": "Forest",
     "extra_trees": "ExtraTrees",
     "boosting": "Boosting",
+    "lambdamart": "LambdaMART",
     "network": "Network",
 }
 
@@ -47,6 +49,8 @@ ALIASES = {
         "forest": "rf random_forest ranger",
         "extra_trees": "et",
         "boosting": "lightgbm lgbm xgboost xgb catboost gbm gbc gradient_boosting",
+        "pairwise": "ranksvm ranknet",
+        "lambdamart": "lambdarank",
         "network": "mlp nn nnet neural_network",
     }.items()
     for alias in aliases.split()

@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from outsample.arrays import Array
 from outsample.data.features import Features, Names
-from outsample.learners.base import Fitted, Learner, Shape
+from outsample.learners.base import Cost, Fitted, Learner, Shape
 from outsample.learners.settings import Path
 from outsample.storable import storable
 from outsample.views.rows import Rows, Training
@@ -72,6 +72,14 @@ def shape_for(learner: Learner, shape: Shape) -> Shape:
         return shape
     added = TOPICS + (shape.classes if shape.classes > 2 else 1)
     return replace(shape, columns=shape.columns + added, width=shape.width + added, sparse=False)
+
+
+def path_cost(learner: Learner, shape: Shape, path: Path) -> Cost:
+    """The learner's cost on the columns that its steps leave. The steps themselves are shared."""
+    kept = path.settings[0].get("pca") or path.settings[0].get("select")
+    if learner.ours and kept and (kept < shape.width or shape.sparse):
+        shape = replace(shape, columns=kept, width=kept, sparse=False)
+    return learner.cost(shape, path)
 
 
 def _stages(learner: Learner, path: Path) -> Iterator[tuple[Any, ...]]:

@@ -1,15 +1,21 @@
 """A result's tables as Polars frames."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from outsample.data.writing import harmless
+from outsample.errors import InputError
+from outsample.inference.assessment import Assessment
 from outsample.learners.settings import describe
 from outsample.study.result import Result
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from outsample.study.coefficients import LinearSummary
+    from outsample.study.explaining import Explanation
 
 
 def leaderboard(result: Result) -> "pl.DataFrame":
@@ -51,3 +57,121 @@ def predictions(result: Result, labels: list[Any] | None = None) -> "pl.DataFram
 def predictions_csv(result: Result) -> str:
     """The same as a file, with labels as they were spelled."""
     return predictions(result, [harmless(label) for label in result.target.labels]).write_csv()
+
+
+def measures(assessment: Assessment) -> "pl.DataFrame":
+    """A row for each measure. `reason` says why a value is undefined."""
+    return _estimates({"measure": name, **vars(e)} for name, e in assessment.estimates.items())
+
+
+def confusion(assessment: Assessment) -> "pl.DataFrame":
+    """A row for each true class, and a column for each predicted class."""
+    import polars as pl
+
+    if (matrix := assessment.confusion) is None:
+        raise InputError("only a classification has a confusion matrix.")
+    columns = zip(matrix.labels, np.transpose(matrix.tolist()), strict=True)
+    return pl.DataFrame({"true": matrix.labels} | {f"predicted_{k}": rows for k, rows in columns})
+
+
+def per_class(assessment: Assessment) -> "pl.DataFrame":
+    """For many classes, a row for each class and measure."""
+    return _estimates(
+        {"class": label, "measure": name, **vars(estimate)}
+        for label, estimates in assessment.per_class.items()
+        for name, estimate in estimates.items()
+    )
+
+
+def importance(result: Result) -> "pl.DataFrame":
+    """A row for each column that was shuffled, the most important first."""
+    found = _explanation(result).importance
+    harms = found.harms.items() if found else ()
+    return _estimates({"column": name, **vars(harm)} for name, harm in harms)
+
+
+def by_level(result: Result) -> "pl.DataFrame":
+    """A row for each level of each `by` column, and each measure."""
+    return _estimates(
+        {"column": by.column, "level": level.name, "rows": level.rows, "measure": name, **vars(e)}
+        for by in _explanation(result).breakdowns
+        for level in by.levels
+        for name, e in level.estimates.items()
+    )
+
+
+def trials(result: Result) -> "pl.DataFrame":
+    """A row for each setting that was tried, with the study's measure."""
+    import polars as pl
+
+    return pl.DataFrame(
+        {"learner": standing.learner, **vars(trial), "settings": describe(trial.settings)}
+        for standing in result.leaderboard
+        for trial in standing.trials
+    )
+
+
+def learning_curve(result: Result) -> "pl.DataFrame":
+    """A row for each number of training rows. `value` is on held-out rows."""
+    points = result.learning_curve
+    return _estimates({"rows": p.rows, "training": p.training, **vars(p.held_out)} for p in points)
+
+
+def coefficients(result: Result) -> "pl.DataFrame":
+    """A row for each term and class. With no penalty it has standard errors, tests and limits."""
+    import polars as pl
+
+    learner, summary = _linear(result)
+    if fitted := summary.regression:
+        terms, outputs, wald = fitted.terms, fitted.outputs, fitted.wald
+        figures = {
+            "estimate": wald.estimates,
+            "error": wald.errors,
+            wald.statistic: wald.statistics,
+        }
+        figures |= {"p": wald.p, "low": wald.low, "high": wald.high}
+    else:
+        table = summary.coefficients
+        terms, outputs = ("intercept", *table.terms), table.outputs
+        figures = {
+            "estimate": np.vstack([table.intercepts, table.estimates]),
+            "per_deviation": np.vstack([table.intercepts * np.nan, table.per_deviation]),
+        }
+    names = {"learner": learner, "term": terms * (len(outputs) or 1)}
+    classes = {"class": np.repeat(outputs, len(terms))} if outputs else {}
+    values = {name: array.T.ravel() for name, array in figures.items()}
+    return pl.DataFrame(names | classes | values, nan_to_null=True)
+
+
+def anova(result: Result) -> "pl.DataFrame":
+    """What each column explains beyond those before it."""
+    import polars as pl
+
+    fitted = _linear(result)[1].regression
+    if fitted is None or (table := fitted.sequential) is None:
+        hint = 'Use learners="linear", or learners="logistic" with set={"logistic.C": [None]}.'
+        raise InputError("only a model with no penalty has this table.", hint)
+    columns = {"column": table.columns, "degrees": table.degrees, "explained": table.explained}
+    tests = {"remaining": table.remaining, table.statistic: table.statistics, "p": table.p}
+    return pl.DataFrame(columns | tests, nan_to_null=True)
+
+
+def _estimates(rows: Iterable[dict[str, Any]]) -> "pl.DataFrame":
+    import polars as pl
+
+    return pl.DataFrame(list(rows), infer_schema_length=None)
+
+
+def _explanation(result: Result) -> "Explanation":
+    if result.explanation is None:
+        raise InputError(
+            "this study was not explained.", "Run it with its report, and enough time."
+        )
+    return result.explanation
+
+
+def _linear(result: Result) -> tuple[str, "LinearSummary"]:
+    readable = _explanation(result).readable
+    if readable is None or readable.linear is None:
+        raise InputError("the chosen model is not linear.", 'Use choose="logistic" or "linear".')
+    return readable.learner, readable.linear

@@ -22,7 +22,7 @@ def given_splits(folds: Any, positions: Array, target: Array, groups: Array | No
         positions = np.arange(len(target))
     else:
         pairs = list(folds)
-    if not pairs or any(np.ndim(pair[0] if np.iterable(pair) else pair) != 1 for pair in pairs):
+    if not pairs or not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
         raise InputError(
             "folds is not a number, a splitter or pairs of training and test indices.",
             "For a fold label on each row, use fold=.",
@@ -31,15 +31,17 @@ def given_splits(folds: Any, positions: Array, target: Array, groups: Array | No
     for number, split in enumerate(splits, 1):
         if not len(split.train) or not len(split.test):
             raise InputError(f"split {number} has no training rows or no test rows.")
-        if np.isin(split.test, split.train).any():
+        if np.isin(split.test, split.train, kind="table").any():
             raise InputError(f"split {number} tests on rows that it trains on.", "Keep them apart.")
     return splits
 
 
-def _in_use(indices: Any, positions: Array) -> Array:
-    indices = np.asarray(indices)
+def _in_use(given: Any, positions: Array) -> Array:
+    indices: Array = np.asarray(given)
     indices = np.sort(np.flatnonzero(indices) if indices.dtype == bool else indices)
     if len(indices) and (indices.dtype.kind not in "iu" or indices[0] < 0):
         raise InputError("a split holds something other than row indices.", "Count rows from 0.")
-    places = np.searchsorted(positions, indices)
+    if positions[-1] == len(positions) - 1:  # no row was left out
+        return indices[indices < len(positions)].astype(np.int64)
+    places: Array = np.searchsorted(positions, indices)
     return places[positions.take(places, mode="clip") == indices]

@@ -7,6 +7,7 @@ import math
 import platform
 import time
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from outsample.study import estimating
 from outsample.study.command import python_call
 from outsample.study.contest import Contest
 from outsample.study.explaining import explain
+from outsample.study.findings.later_table import sketch
 from outsample.study.learning_curve import learning_curve
 from outsample.study.model import Model
 from outsample.study.planning.design import Design, check_rivals
@@ -78,17 +80,20 @@ def run(
             findings=tuple(sorted(design.dataset.findings, key=lambda each: not each.serious)),
             held_out=held_out,
             row_numbers=design.dataset.row_numbers[rows],
+            sketch=sketch(design.dataset.table),
             learning_curve=(),
             seconds=0.0,
             command=command or python_call(options),
             versions=_versions(),
         )
         if design.test is not None:
-            result = _with_test_table(result, examined(model, design.test, costs), design)
+            result = _with_test_table(
+                result, examined(model, design.test, costs, result.sketch), design
+            )
         sealed = None
         if design.sealed is not None:
             unused = set(design.sealed.table.names) - set(design.dataset.table.names)
-            sealed = replace(examined(model, design.sealed.without(unused), costs), findings=())
+            sealed = examined(model, design.sealed.without(unused), costs)
         progress.finishing("explaining the model")
         design.bench.clock.deadline = deadline
         with contextlib.suppress(StoppedError):  # under a time limit, these come last
@@ -117,7 +122,7 @@ def _each_row_once(evidence: list[Evidence]) -> tuple[Predictions, Array]:
     """The first held-out prediction of every row that has one, in the table's order."""
     rows, first = np.unique(np.concatenate([each.rows for each in evidence]), return_index=True)
     repeats = [each.nested for each in evidence]
-    joined = {
+    joined: dict[str, Any] = {
         name: np.concatenate([getattr(each, name) for each in repeats])
         for name in ("truth", "predicted", "scores", "weights", "groups", "folds", "queries")
         if getattr(repeats[0], name) is not None
@@ -133,7 +138,7 @@ def _with_test_table(result: Result, exam: Exam, design: Design) -> Result:
         tested=exam.predictions,
         findings=(
             *result.findings,
-            *(replace(f, message=f"In the test table: {f.message}") for f in exam.findings),
+            *exam.findings,
         ),
     )
 

@@ -127,6 +127,9 @@ class Contest:
     ) -> Predictions | None:
         """The saved choice's predictions of the rounds' rows, where those rows chose it."""
         plan, choice = self.design.plan, self.choice(FINAL, name)
+        if plan.name == "bootstrap":  # no final split is a round here, so use them all
+            outputs = {m: self.tuned[m].finalists[FINAL].inner for m in choice.weights}
+            return choice.predictions(outputs, self.design.goal.truth_on(plan.final))
         ends = np.cumsum([len(split.test) for split in plan.final])
         spans = {
             split: np.arange(end - len(split.test), end)

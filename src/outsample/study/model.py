@@ -82,7 +82,7 @@ class Model:
                 "this model has no prediction interval.",
                 "That takes a regression with at least 19 held-out rows.",
             )
-        return self.scores(self._read(rows, options)) + np.array([-self.radius, self.radius])
+        return np.asarray(self.scores(self._read(rows, options)) + np.array([-1, 1]) * self.radius)
 
     def with_examples(self, rows: Source, target: Any = None) -> "Model":
         """A kNN model that also knows these labelled rows. Nothing is refitted."""
@@ -111,11 +111,11 @@ class Model:
         """Calibrated outputs for a table that the schema has read."""
         features = table.features()
         if 0 < len(features) <= BATCH_ROWS:
-            return self._scores(features)
+            return self.scores_of(features)
         starts = range(0, len(features), BATCH_ROWS)
         batches = (np.arange(start, min(start + BATCH_ROWS, len(features))) for start in starts)
         nothing = np.empty((0, len(self.target.labels) or 1))
-        return np.concatenate([nothing, *(self._scores(features.take(rows)) for rows in batches)])
+        return np.concatenate([nothing, *(self.scores_of(features.take(rows)) for rows in batches)])
 
     def outputs(self, table: Table) -> dict[str, Array]:
         """The columns that `outsample predict` adds."""
@@ -130,7 +130,8 @@ class Model:
         low, high = predicted - self.radius, predicted + self.radius
         return {"predicted": predicted, "predicted_low": low, "predicted_high": high}
 
-    def _scores(self, features: Features) -> Array:
+    def scores_of(self, features: Features) -> Array:
+        """Calibrated outputs for one batch of features."""
         rows = Rows(features)
         raw = ((member, member.fitted.predict(rows)[0].astype(float)) for member in self.members)
         return self.choice.combine({m.learner: m.calibration.apply(scores) for m, scores in raw})

@@ -12,6 +12,7 @@ from outsample.data.roles import Roles
 from outsample.errors import InputError, listing, suggestion
 from outsample.learners.base import Effort, Learner
 from outsample.measures.catalogue import MeasureLike
+from outsample.study.findings.check import Wishes
 
 if TYPE_CHECKING:
     from outsample.study.progress import Progress
@@ -108,6 +109,11 @@ class Options:
     @property
     def roles(self) -> Roles:
         return Roles(**{field.name: getattr(self, field.name) for field in fields(Roles)})
+
+    @property
+    def wishes(self) -> Wishes:
+        own_folds = self.fold is not None or not isinstance(self.folds, Integral | None)
+        return Wishes(self.roles.keep, own_folds)
 
     @property
     def reading(self) -> ReadOptions:

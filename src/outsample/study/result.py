@@ -13,6 +13,7 @@ from outsample.inference.estimates import Estimate
 from outsample.learners.settings import Setting, describe
 from outsample.measures.predictions import Predictions
 from outsample.storable import storable
+from outsample.study.findings.later_table import Sketch
 
 if TYPE_CHECKING:
     from outsample.study.explaining import Explanation
@@ -123,6 +124,7 @@ class Result:
     findings: tuple[Finding, ...]
     held_out: Predictions  # each row by a model that was chosen and fitted without it
     row_numbers: Array  # of those rows in the file
+    sketch: Sketch  # of the training table
     learning_curve: tuple[LearningPoint, ...]
     seconds: float
     command: str  # that repeats the study

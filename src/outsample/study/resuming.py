@@ -8,9 +8,7 @@ from outsample.engine.jobs import digest
 from outsample.engine.store import Store
 from outsample.errors import InputError
 from outsample.study.planning.design import Design
-from outsample.study.storage import data_folder
-
-WORK = "work"
+from outsample.study.storage import WORK, data_folder
 
 
 def store_for(design: Design, folder: Path) -> Store:

@@ -11,7 +11,7 @@ from outsample.engine.jobs import Job, digest
 from outsample.engine.ledger import Ledger
 from outsample.engine.threads import holds_a_core
 from outsample.engine.workers import Workers, thread_pool
-from outsample.learners.steps import shape_for
+from outsample.learners.steps import path_cost, shape_for
 from outsample.measures.own import Custom
 from outsample.study.choosing.blend import MOST_MEMBERS
 from outsample.study.planning.design import Design
@@ -128,7 +128,7 @@ class Tournament:
 
     def _count(self, job: Job) -> None:
         shape = replace(shape_for(job.learner, self.design.shape), rows=len(job.train.rows))
-        self._advance(job.learner.name, job.learner.cost(shape, job.path).seconds)
+        self._advance(job.learner.name, path_cost(job.learner, shape, job.path).seconds)
 
     def _advance(self, name: str, seconds: float) -> None:
         self._done[name] = min(self._done[name] + seconds, self._expected[name])

@@ -13,15 +13,16 @@ import shutil
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from outsample.engine.store import read_archive, write_archive
+from outsample.engine.store import Store, read_archive, write_archive
 from outsample.errors import InputError
 
 FORMAT = 1
 INDEX = "study.json"
+WORK = "work"
 PAGES = (
     "report.html",
     "test.html",
@@ -70,17 +71,17 @@ def save(
     document: Mapping[str, Any],
     values: Mapping[str, object],
     pages: Mapping[str, str | bytes],
-    extra: Callable[[Path], None] | None = None,
+    work: Store | None = None,
 ) -> None:
-    """Write storable `values` by name, and `pages` for people. `extra` adds to the data folder."""
+    """Write storable `values` by name, and `pages` for people. `work` lets it be resumed."""
     check_destination(folder)
     data = f"data-{uuid.uuid4().hex[:12]}"
     with _staging(folder) as staged:
         (staged / data).mkdir()
         for name, value in values.items():
             write_archive(staged / data / f"{name}.npz", value, compressed=True)
-        if extra:
-            extra(staged / data)
+        if work:
+            work.copy_to(staged / data / WORK)
         for name, page in pages.items():
             (staged / name).write_bytes(page.encode() if isinstance(page, str) else page)
         index = json.dumps(

@@ -16,6 +16,7 @@ from outsample.inference.estimates import Estimate
 from outsample.measures.predictions import Predictions
 from outsample.storable import storable
 from outsample.study.document import findings_json, opening_json
+from outsample.study.findings.later_table import Sketch, examine_test_table
 from outsample.study.labels import labels_of
 from outsample.study.model import Model
 
@@ -71,14 +72,15 @@ class Tested:
         }
 
 
-def examined(model: Model, dataset: Dataset, costs: Array | None) -> Exam:
-    """Predict a dataset that the model's schema has read."""
+def examined(
+    model: Model, dataset: Dataset, costs: Array | None, train: Sketch | None = None
+) -> Exam:
+    """Predict a dataset that the model's schema has read, and compare it with `train`."""
+    findings = (*examine_test_table(train, dataset.table), *dataset.findings) if train else ()
     truth = labels_of(dataset, costs)
     scores = model.scores(dataset.table)
     predictions = model.choice.decision.beside(scores, truth)
     if truth.classes > scores.shape[1]:
         unseen = np.zeros((len(scores), truth.classes - scores.shape[1]))
         predictions = replace(predictions, scores=np.hstack([scores, unseen]))
-    return Exam(
-        dataset.table.source, dataset.target, predictions, dataset.row_numbers, dataset.findings
-    )
+    return Exam(dataset.table.source, dataset.target, predictions, dataset.row_numbers, findings)

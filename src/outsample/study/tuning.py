@@ -51,10 +51,9 @@ def tune(entry: Entry, plan: Plan, goal: Goal, ledger: Ledger) -> Tuned:
     in_sample = Split(
         largest.train, sample(trained_on, ledger.workers.bench.strata, TRAINING_ROWS_SCORED, 0)
     )
-    wanted = [
-        (p, s) for splits, kept in zip(choices, paths, strict=True) for s in splits for p in kept
-    ]
-    ledger.fetch([*wanted, *((path, in_sample) for path in paths[-1])])
+    probed = [(*each.inner, *each.probes) for each in plan.rounds]
+    needs = zip([*probed, (*plan.final, in_sample)], paths, strict=True)
+    ledger.fetch((path, split) for splits, kept in needs for split in splits for path in kept)
 
     field = ledger.workers.map(
         lambda at: _judged(paths[at], choices[at], goal, ledger), range(len(choices))

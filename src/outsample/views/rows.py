@@ -98,4 +98,4 @@ class Training(Rows):
 
 def class_shares(train: Training) -> Array:
     """Each class's share of the training weight."""
-    return np.bincount(train.target, train.weights, train.classes) / train.weights.sum()
+    return np.bincount(train.target, train.weights / len(train), train.classes)

@@ -25,9 +25,10 @@ class Standard:
     def apply(self, features: Features) -> Array:
         """A float64 matrix with no missing values."""
         scaled = features.numbers - self.centre
-        scaled /= self.scale
+        scaled *= 1 / self.scale
         missing = np.isnan(scaled)
-        scaled[missing] = 0.0
+        if missing.any():
+            scaled[missing] = 0.0
         if not len(self.gapped) and not self.levels:
             return scaled
         flags = [
@@ -44,13 +45,13 @@ class Standard:
         return [*names.numbers, *flags]
 
 
-def standard(train: Training, drop_first: bool = False) -> Standard:
-    """Learn the view. With `drop_first`, each category's first level is its baseline."""
+def standard(train: Training) -> Standard:
+    """Learn the view."""
     numbers = train.features.numbers
     missing = np.isnan(numbers)
     centre, scale = centre_and_scale(numbers, missing, train.weights)
-    levels = tuple(_common_levels(codes)[int(drop_first) :] for codes in train.features.codes.T)
-    gaps = missing.sum(axis=0)
+    levels = tuple(_common_levels(codes) for codes in train.features.codes.T)
+    gaps = missing.sum(axis=0) if missing.any() else np.zeros(0)
     return Standard(centre, scale, np.flatnonzero((gaps > 0) & (gaps < len(numbers))), levels)
 
 
@@ -60,7 +61,8 @@ def centre_and_scale(numbers: Array, missing: Array, weights: Array) -> tuple[Ar
     present = np.maximum(weights @ ~missing, 1e-300) if gapped else weights.sum()
     centre = weights @ (np.where(missing, 0.0, numbers) if gapped else numbers) / present
     offsets = numbers - centre
-    offsets[missing] = 0.0
+    if gapped:
+        offsets[missing] = 0.0
     scale = np.sqrt(weights @ np.square(offsets, out=offsets) / present)
     # Rounding leaves a constant column a tiny spread, which scaling would blow up.
     constant = scale <= len(numbers) * np.finfo(float).eps * np.abs(centre)

@@ -51,8 +51,8 @@ def choose(
     winner = best_single
     if BLEND in rules.eligible:
         choices[BLEND] = _blend({name: outputs[name] for name in singles}, truth, goal)
-        pair = (choices[name].predictions(outputs, truth) for name in (BLEND, best_single))
-        if len(choices[BLEND].weights) > 1 and _clearly_better(*pair, goal=goal):
+        blend, single = (choices[name].predictions(outputs, truth) for name in (BLEND, best_single))
+        if len(choices[BLEND].weights) > 1 and _clearly_better(blend, single, goal):
             winner = BLEND
     if rules.insisted == SIMPLEST:
         rivals = {name: [choices[name].predictions(outputs, truth)] for name in [*singles, winner]}

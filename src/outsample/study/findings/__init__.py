@@ -1,22 +1,47 @@
-"""Looking a table over for whatever would make the estimate wrong."""
+"""Looking a table over for whatever would make the estimate wrong.
+
+A check takes a dataset and returns it with its findings added, and mended where it can be.
+"""
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
-from outsample.data.roles import Roles
 from outsample.data.table import Table
-from outsample.finding import Finding
+from outsample.study.findings import (
+    constants,
+    copies,
+    drift,
+    identifiers,
+    rare_classes,
+    subjects,
+    target_copies,
+    too_good,
+)
+from outsample.study.findings.check import Check, Wishes
+
+CHECKS: tuple[Check, ...] = (
+    target_copies.check,
+    subjects.check,
+    identifiers.check,
+    copies.check,
+    too_good.check,
+    drift.check,
+    rare_classes.check,
+    constants.check,
+)
 
 
-def examine(dataset: Dataset, roles: Roles) -> Dataset:
+def examine(dataset: Dataset, wishes: Wishes) -> Dataset:
     """The dataset with its findings, without leaking columns, and with any groups found."""
+    for check in CHECKS:
+        dataset = check(dataset, wishes)
     return dataset
 
 
-def likely_groups(table: Table, roles: Roles) -> Array | None:
+def likely_groups(table: Table, wishes: Wishes) -> Array | None:
     """Codes of rows that seem to belong together, judged without labels."""
-    return None
-
-
-def examine_test_table(train: Table, test: Table) -> tuple[Finding, ...]:
-    """How a test table overlaps or differs from the training table, judged without labels."""
-    return ()
+    suspects = subjects.suspects(table)
+    if any(wishes.keeps(suspect.name) for suspect in suspects):
+        return None
+    if likely := [suspect for suspect in suspects if suspect.may_be_a_subject]:
+        return likely[0].codes
+    return copies.find(identifiers.without_counters(table))

@@ -9,8 +9,10 @@ from dataclasses import dataclass, replace
 
 from outsample.learners.base import Learner, Shape
 from outsample.learners.settings import Path
+from outsample.learners.steps import path_cost
 
 MEGABYTES = 1000  # for one job
+MOST_CELLS = 20e6  # beyond this, a larger table gets no more time
 FEWEST_ROWS = 500  # a learner that cannot afford these is left out
 FEWEST_RACING_ROWS = 400
 KEPT = 1 / 3  # of the paths after each heat, which has this share of the next heat's rows
@@ -35,8 +37,9 @@ class Schedule:
 
 
 def allowance(shape: Shape, learner: Learner) -> float:
-    """Seconds of one core. It grows slowly with the table, so that large tables get more."""
-    return shape.by_effort(0.3, 1.0, 5.0) * learner.time_share * (8 + shape.rows / 150_000)
+    """Seconds of one core. A large table gets more, mostly for the learners that tend to win."""
+    growth = math.sqrt(min(shape.rows * shape.width, MOST_CELLS)) / 600
+    return shape.by_effort(0.25, 1.0, 5.0) * learner.time_share * (12 + learner.time_share * growth)
 
 
 def schedule(
@@ -46,7 +49,7 @@ def schedule(
 
     def price(rows: int) -> tuple[float, float]:
         """The mean seconds, and the most memory, of one path."""
-        costs = [learner.cost(replace(shape, rows=rows), path) for path in paths]
+        costs = [path_cost(learner, replace(shape, rows=rows), path) for path in paths]
         return sum(c.seconds for c in costs) / len(costs), max(c.megabytes for c in costs)
 
     def planned(most_rows: int, racing: bool) -> Schedule:
@@ -64,7 +67,7 @@ def schedule(
     largest = max([*load.choosing, *load.scoring])
     most_rows = largest
     while most_rows >= min(FEWEST_ROWS, largest):
-        if price(most_rows)[1] <= MEGABYTES:
+        if math.isinf(seconds) or price(most_rows)[1] <= MEGABYTES:
             for racing in (False, True):
                 if (found := planned(most_rows, racing)).seconds <= seconds:
                     return found

@@ -12,11 +12,12 @@ from outsample.errors import InputError, listing
 from outsample.learners.base import Shape
 from outsample.learners.steps import shape_for
 from outsample.measures.catalogue import find_measure
+from outsample.measures.costs import cost_matrix
 from outsample.sampling.plan import Plan
 from outsample.study.choosing.families import BLEND, SIMPLEST, Rules
 from outsample.study.choosing.goal import DEFAULT_MEASURES, Goal
-from outsample.study.findings import examine, examine_test_table
-from outsample.study.labels import cost_matrix, labels_of
+from outsample.study.findings import examine
+from outsample.study.labels import labels_of
 from outsample.study.options import Options
 from outsample.study.planning.budget import Workload
 from outsample.study.planning.lineup import Entry, line_up, requested
@@ -56,12 +57,8 @@ def design(options: Options) -> Design:
     )
     goal = _goal(whole, options)  # its errors come before any slow step
     dataset, sealed = seal(whole, options)
-    dataset = examine(dataset, options.roles)
-    test = None
-    if options.test is not None:
-        test = _test_table(dataset, options)
-        noticed = examine_test_table(dataset.table, test.table)
-        dataset = replace(dataset, findings=(*dataset.findings, *noticed))
+    dataset = examine(dataset, options.wishes)
+    test = None if options.test is None else _test_table(dataset, options)
     goal = replace(goal, truth=labels_of(dataset, goal.truth.costs))
     chosen = resampling(dataset, options)
     plan = chosen.plan
@@ -112,7 +109,7 @@ def check_rivals(names: Sequence[str], rules: Rules, left_out: Sequence[LeftOut]
 
 def _goal(dataset: Dataset, options: Options) -> Goal:
     target = dataset.target
-    costs = cost_matrix(options.costs, target)
+    costs = cost_matrix(target, options.costs)
     if target.task == "rank" and dataset.queries is None:
         raise InputError(
             "ranking needs to know which rows are ranked together.", "Add --query COL."

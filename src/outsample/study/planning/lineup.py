@@ -1,7 +1,8 @@
 """Which learners enter a study, with which settings, and which are left out and why."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from outsample.errors import InputError, listing
@@ -14,6 +15,7 @@ from outsample.study.planning.budget import Schedule, Workload, allowance, sched
 from outsample.study.result import LeftOut
 
 BASELINE = "baseline"
+NAMED = 4  # times the usual allowance, for a learner that the user asked for
 
 
 @dataclass(frozen=True)
@@ -94,12 +96,17 @@ def line_up(
             grids[learner] = grid
 
     def entries(scale: float) -> list[Entry | LeftOut]:
-        return [
-            _entry(each, grid, shape_for(each, shape), load, scale) for each, grid in grids.items()
-        ]
+        planned = []
+        for learner, grid in grids.items():
+            seen = shape_for(learner, shape)
+            seconds = allowance(seen, learner) * (NAMED if learner.name in request.named else 1)
+            entry = _entry(learner, grid, seen, load, scale * seconds)
+            more = "a longer --time-limit" if scale < 1 else "more --effort or a smaller grid"
+            planned.append(entry or LeftOut(learner.name, f"it is too slow here without {more}"))
+        return planned
 
     scale = 1.0
-    while core_seconds is not None and scale > 0.01:
+    while core_seconds is not None and scale > 0.003:
         if sum(e.schedule.seconds for e in entries(scale) if isinstance(e, Entry)) <= core_seconds:
             break
         scale *= 0.7
@@ -109,17 +116,16 @@ def line_up(
 
 
 def _entry(
-    learner: Learner, grid: list[Setting], shape: Shape, load: Workload, scale: float
-) -> Entry | LeftOut:
-    paths = learner.paths(grid)
+    learner: Learner, grid: list[Setting], shape: Shape, load: Workload, seconds: float
+) -> Entry | None:
+    """The learner within its allowance: on its grid, or failing that on its quick one."""
     if learner.name == BASELINE or not learner.ours:
-        seconds = sum(learner.cost(shape, path).seconds for path in paths) * len(load.choosing)
-        return Entry(learner, grid, paths, Schedule(seconds))
-    found = schedule(learner, paths, shape, load, scale * allowance(shape, learner))
-    if found is None:
-        more = "a longer --time-limit" if scale < 1 else "more --effort or a smaller grid"
-        return LeftOut(learner.name, f"it is too slow on a table of this shape; it needs {more}")
-    return Entry(learner, grid, paths, found)
+        seconds = math.inf  # the first costs nothing, and the cost of the others is unknown
+    for tried in grid, _usable(learner, replace(shape, effort="quick"), []):
+        paths = learner.paths(tried)
+        if paths and (found := schedule(learner, paths, shape, load, seconds)):
+            return Entry(learner, tried, paths, found)
+    return None
 
 
 def _usable(learner: Learner, shape: Shape, left_out: list[LeftOut]) -> list[Setting]:

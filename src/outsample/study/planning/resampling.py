@@ -19,6 +19,7 @@ BOOTSTRAP_SAMPLES = 20
 HOLDOUT_ROWS = 10_000  # from here a fifth of the rows gives a narrow interval...
 HOLDOUT_RARE_ROWS = 1_000  # ...if it has enough of the rarer classes
 HOLDOUT_UNITS = 1_000  # ...and enough groups
+COSTLY_CELLS = 1_000_000  # from here half those rows will do, to leave time for every learner
 NESTED_ROWS = 200_000  # beyond this, nesting costs too much whatever it buys
 REPEATED_ROWS, REPEATED_CELLS = 250, 15_000  # below both, repeats are cheap and steady the estimate
 JUDGED_ROWS = 50_000  # more do not change a choice
@@ -124,6 +125,8 @@ def _automatic(population: Population, dataset: Dataset, options: Options) -> tu
     plenty = rarer >= HOLDOUT_RARE_ROWS and population.count_units() >= HOLDOUT_UNITS
     # One late period may be unlike the next, so time order needs more rows to do without nesting.
     enough = HOLDOUT_ROWS * (1 if population.time is None else 5)
+    cells = rows * len(dataset.table.columns) * max(1, len(dataset.target.labels) / 4)
+    enough //= 2 if cells > COSTLY_CELLS else 1
     if (rows >= enough and plenty) or (rows > NESTED_ROWS and population.count_units() >= 5):
         return "holdout", f"a fifth of {rows:,} rows is enough to judge on"
     if rows >= enough:

@@ -19,7 +19,7 @@ def seal(dataset: Dataset, options: Options) -> tuple[Dataset, Dataset | None]:
     population = replace(population_of(dataset), strata=np.zeros(len(dataset), np.int64))
     found = None
     if population.groups is None and population.time is None:
-        found = likely_groups(dataset.table, options.roles)
+        found = likely_groups(dataset.table, options.wishes)
         population = replace(population, groups=found)
     split = set_aside(population, options.seal, np.random.default_rng([options.seed, 1]))
     if len(split.train) < FEWEST_ROWS or not len(split.test):

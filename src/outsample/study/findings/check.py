@@ -1,0 +1,60 @@
+"""What the checks have in common."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.dataset import Dataset
+from outsample.data.table import Table
+from outsample.finding import Finding
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the user said, which overrules a check."""
+
+    keep: Sequence[str] = ()
+    own_folds: bool = False
+
+    def keeps(self, name: str) -> bool:
+        return name.casefold() in (kept.strip().casefold() for kept in self.keep)
+
+
+Check: TypeAlias = Callable[[Dataset, Wishes], Dataset]
+
+
+def noting(dataset: Dataset, finding: Finding) -> Dataset:
+    """The dataset with one more finding."""
+    return replace(dataset, findings=(*dataset.findings, finding))
+
+
+def can_lose(table: Table, names: Sequence[str]) -> bool:
+    """Whether a feature is left without these columns."""
+    others = (column for column in table.columns if column.name not in names)
+    return table.sparse is not None or any(column.is_feature for column in others)
+
+
+def some_rows(count: int, most: int) -> Array:
+    """Up to `most` row positions in random order, the same every time."""
+    return np.random.default_rng(0).choice(count, min(count, most), replace=False)
+
+
+def shared_target(codes: Array, dataset: Dataset) -> float:
+    """How alike the targets of rows with one code are: 1 if identical, 0 if as any two rows."""
+    y, sizes = dataset.y, np.bincount(codes).astype(float)
+    repeats = len(y) - np.count_nonzero(sizes)
+    if not repeats:
+        return 0.0
+    if dataset.target.labels:
+        classes = len(dataset.target.labels)
+        cells, counts = np.unique(codes * classes + y, return_counts=True)
+        within = len(y) - np.sum(counts**2 / sizes[cells // classes])
+        total = len(y) - np.sum(np.bincount(y) ** 2) / len(y)
+    else:
+        y = y - y.mean()
+        total = y @ y
+        within = total - np.sum(np.bincount(codes, y) ** 2 / np.maximum(sizes, 1))
+    return float(1 - (within / repeats) / (total / (len(y) - 1))) if total else 0.0

@@ -1,0 +1,73 @@
+"""A column that only names or counts the rows. In a sorted table it gives the target away."""
+
+import re
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.dataset import Dataset
+from outsample.data.table import Kind, Table
+from outsample.data.words import quoted
+from outsample.finding import Finding
+from outsample.study.findings.check import Wishes, can_lose, noting
+
+ID_WORDS = {"id", "uid", "uuid", "key", "index", "idx", "row", "serial", "unnamed", "mrn"}
+FEWEST_ROWS = 20  # in fewer, a run of whole numbers may well be a measurement
+
+
+def check(dataset: Dataset, wishes: Wishes) -> Dataset:
+    table = dataset.table
+    names = [column.name for column in table.columns if column.kind is Kind.IDENTIFIER]
+    counters = [
+        name
+        for name in row_counters(table)
+        if not wishes.keeps(name) and name != dataset.role_names.get("time")
+    ]
+    if counters and can_lose(table, counters):
+        dataset, names = dataset.without(counters), names + counters
+    for name in names:
+        message = f"Left out {quoted([name])}, which only names the rows. --keep overrules this."
+        dataset = noting(dataset, Finding("identifier", message, (name,)))
+    return dataset
+
+
+def row_counters(table: Table) -> list[str]:
+    """The number columns that count or name the rows."""
+    return [
+        column.name
+        for column, values in zip(table.columns, table.values, strict=True)
+        if column.kind is Kind.NUMBER and is_whole(values) and _counts_rows(column.name, values)
+    ]
+
+
+def without_counters(table: Table) -> Table:
+    """The table without its row counters, unless it has nothing else."""
+    counters = row_counters(table)
+    if not can_lose(table, counters):
+        return table
+    return table.select(at for at, name in enumerate(table.names) if name not in counters)
+
+
+def words_in(name: str) -> set[str]:
+    """The words of `PassengerId` or `patient_no`, in lower case."""
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+
+
+def is_whole(values: Array) -> bool:
+    """Whether every value present is a whole number. Most columns fail on their first few."""
+    return not any((part % 1 > 0).any() for part in (values[:20], values))
+
+
+def _counts_rows(name: str, values: Array) -> bool:
+    words = words_in(name)
+    named = bool(words & ID_WORDS) and (len(words) == 1 or "index" not in words)
+    if len(values) < (5 if named else FEWEST_ROWS) or not np.ptp(values) >= 0.8 * len(values) - 1:
+        return False
+    distinct = len(np.unique(values))
+    if named:
+        return distinct >= 0.9 * len(values)
+    if distinct < len(values) or "year" in words:
+        return False
+    in_order = (np.diff(values) > 0).all() or (np.diff(values) < 0).all()
+    # Rows that were left out or sealed leave gaps.
+    return bool(np.ptp(values) < len(values) * (3 if in_order else 1.5))

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import expit, log_softmax
+from sklearn.linear_model import LogisticRegression
+
+from outsample.measures.predictions import Predictions
+from outsample.study.choosing.calibration import calibrate
+
+
+def scored(classes, size=3000, seed=0):
+    """Labels, and their true log probabilities."""
+    rng = np.random.default_rng(seed)
+    logits = log_softmax(rng.normal(size=(size, classes)) - np.arange(classes) / classes, axis=1)
+    y = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
+    return Predictions(y, classes=classes), logits
+
+
+def loss(probabilities, truth):
+    return -np.log(probabilities[np.arange(len(truth)), truth.truth]).mean()
+
+
+@pytest.mark.parametrize("classes", [2, 5, 40])
+def test_timid_and_overconfident_scores_both_end_near_the_true_loss(classes):
+    truth, logits = scored(classes)
+    scores = np.array([0.1, 1, 4], np.float32)[:, None, None] * logits.astype(np.float32)
+    for raw, calibration in zip(scores, calibrate(scores, truth), strict=True):
+        probabilities = calibration.apply(raw)
+        np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-5)
+        assert loss(probabilities, truth) == pytest.approx(loss(np.exp(logits), truth), abs=0.01)
+
+
+def test_two_classes_get_platts_method():
+    truth, logits = scored(2)
+    votes = np.exp(logits) ** 3 / (np.exp(logits) ** 3).sum(axis=1, keepdims=True)
+    odds = np.diff(np.log(votes + 0.01))
+    platt = LogisticRegression(C=1e6).fit(odds, truth.truth).predict_proba(odds)
+    [calibration] = calibrate(votes[None], truth, votes=True)
+    np.testing.assert_allclose(calibration.apply(votes), platt, atol=0.005)
+
+
+def test_newtons_method_finds_what_a_general_optimiser_finds():
+    truth, logits = scored(6)
+    votes = np.eye(6)[logits.argmax(axis=1)]
+    shares = np.log(np.bincount(truth.truth) / len(truth))
+
+    def naive(at):
+        return loss(
+            np.exp(log_softmax(at[0] * np.log(votes + 0.01) + at[1] * shares, axis=1)), truth
+        )
+
+    [calibration] = calibrate(votes[None], truth, votes=True)
+    assert loss(calibration.apply(votes), truth) == pytest.approx(
+        minimize(naive, [1, 0]).fun, abs=2e-4
+    )
+
+
+def test_scores_that_point_the_wrong_way_are_flattened_but_not_reversed():
+    truth, logits = scored(2)
+    [calibration] = calibrate(-logits[None], truth)
+    assert 0 < calibration.slope < 0.02
+
+
+def test_a_few_rows_without_a_mistake_do_not_give_certainty():
+    scores = np.array([[[9.0, 0], [9, 0], [0, 9], [0, 9], [-np.inf, 0]]])
+    [calibration] = calibrate(scores, Predictions(np.array([0, 0, 1, 1, 1]), classes=2))
+    assert 0.7 < calibration.apply(scores[0])[0, 0] < 0.95
+
+
+def test_a_rare_class_keeps_its_rate_when_rows_are_sampled():
+    rng = np.random.default_rng(0)
+    odds = rng.normal(-6, 1, 100_000)
+    truth = Predictions((rng.random(len(odds)) < expit(odds)).astype(int), classes=2)
+    scores = np.column_stack([np.zeros(len(odds)), odds + 4])
+    [calibration] = calibrate(scores[None], truth)
+    assert calibration.apply(scores)[:, 1].mean() == pytest.approx(truth.truth.mean(), rel=0.05)

@@ -1,0 +1,103 @@
+"""What every learner in the catalogue promises within a whole study."""
+
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+
+from outsample.learners.catalogue import CATALOGUE, learner_class
+from tests.studies import quick, without_times
+from tests.tables import frame
+
+FOLDS = np.arange(90) % 3
+
+
+def case(name, size=90):
+    """A table and options that suit the learner."""
+    task = learner_class(name).tasks[0]
+    table = frame(size, classes=2 if task == "classify" else 0)
+    if task == "rank":
+        grades = np.argsort(np.argsort(table["y"])) * 4 // size
+        return table | {"y": grades}, {"query": np.arange(size) % 18}
+    return table, {}
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    """A saved study of each learner, and a file of its rows."""
+    root, studies = tmp_path_factory.mktemp("studies"), {}
+    for name in CATALOGUE:
+        table, options = case(name)
+        studies[name] = quick(table, name, fold=FOLDS, out=root / name, **options)
+    pl.DataFrame({name: list(values) for name, values in frame(90).items()}).write_csv(
+        root / "rows.csv"
+    )
+    return root, studies
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_held_out_rows_and_labels_never_change_a_prediction(name, saved):
+    table, options = case(name)
+    rng, held_out = np.random.default_rng(0), np.flatnonzero(FOLDS == 0)
+    table["y"][held_out] = rng.permutation(table["y"][held_out])
+    table["a"][held_out[10:]] = 40 * rng.normal(size=20)
+    before = saved[1][name].predictions.drop("truth")[held_out[:10]]
+    after = quick(table, name, fold=FOLDS, **options).predictions.drop("truth")
+    assert after[held_out[:10]].equals(before)
+    assert not after.equals(saved[1][name].predictions.drop("truth")) or name == "baseline"
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_many_threads_give_the_same_study_as_one(name, saved):
+    table, options = case(name)
+    threaded = quick(table, name, fold=FOLDS, threads=4, **options)
+    assert without_times(threaded.to_json()) == without_times(saved[1][name].to_json())
+    np.testing.assert_array_equal(
+        threaded.model.predict(table), saved[1][name].model.predict(table)
+    )
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_a_resumed_run_gives_the_same_study(name, saved):
+    table, options = case(name)
+    again = quick(table, name, fold=FOLDS, out=saved[0] / name, **options)
+    assert again.to_json() | {"seconds": 0} == saved[1][name].to_json() | {"seconds": 0}
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_shuffled_labels_score_at_chance(name):
+    table, options = case(name, 240)
+    table["y"] = np.random.default_rng(0).permutation(table["y"])
+    study = quick(table, name, folds=3, **options)
+    assert not study.beats_baseline
+    if "auc" in study.estimate:
+        assert study.estimate["auc"].low < 0.5 < study.estimate["auc"].high
+    elif "r2" in study.estimate:
+        assert study.estimate["r2"].value < 0.02
+
+
+def test_a_new_process_predicts_the_same_from_each_saved_study(saved):
+    root, studies = saved
+    program = """if True:
+        import pathlib, sys, numpy, outsample
+        root = pathlib.Path(sys.argv[1])
+        for name in sys.argv[2:]:
+            model = outsample.load(root / name).model
+            numpy.save(root / f"{name}.npy", model.scores(model.schema.read(root / "rows.csv")))
+    """
+    subprocess.run([sys.executable, "-c", program, root, *studies], check=True)
+    for name, study in studies.items():
+        expected = study.model.scores(study.model.schema.read(frame(90)))
+        np.testing.assert_array_equal(np.load(root / f"{name}.npy"), expected, err_msg=name)
+
+
+def test_dask_gives_the_same_study_as_threads(saved):
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=2, **local) as cluster, cluster.get_client() as client:
+        for name, study in saved[1].items():
+            table, options = case(name)
+            remote = quick(table, name, fold=FOLDS, scheduler=client, **options)
+            assert without_times(remote.to_json()) == without_times(study.to_json()), name
