@@ -1,7 +1,7 @@
 """The sweep over methods and k = 2 to 10, against the same loop in scikit-learn.
 
-Both get the same standardised points and the same tolerance for EM. k-means makes 13 runs for each k
-here and 10 there; a mixture has two starts here and one there.
+Both get the same standardised points and the same tolerance for EM. For each k, k-means makes 13
+runs here and 10 there, and a mixture has two starts here and one there.
 """
 
 import warnings

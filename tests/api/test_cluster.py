@@ -72,7 +72,10 @@ def test_categories_that_agree_make_clusters():
 def test_text_and_sparse_rows_are_clustered():
     random, y = np.random.default_rng(0), np.arange(80) % 2
     words = np.array(
-        [["cat", "dog", "bird", "fish", "horse", "sheep"], ["loan", "bank", "rate", "debt", "tax", "fee"]]
+        [
+            ["cat", "dog", "bird", "fish", "horse", "sheep"],
+            ["loan", "bank", "rate", "debt", "tax", "fee"],
+        ]
     )
     found = outsample.cluster({"note": [" ".join(random.choice(words[c], 9)) for c in y]}, **FEW)
     assert same_partition(found.labels, y)

@@ -23,7 +23,7 @@ from outsample.study.storage import Location, check_destination, save
 if TYPE_CHECKING:
     import polars as pl
 
-    from outsample.report.cluster_plots import ClusterPlots
+    from outsample.report.plots.menu import Plots
 
 LABELS = "clusters.csv"
 
@@ -133,11 +133,11 @@ class Clustering:
         return pl.DataFrame(rows, schema | {"clear": bool})
 
     @cached_property
-    def plot(self) -> "ClusterPlots":
-        """The report's plots, each a method that returns a Matplotlib figure and accepts `ax=`."""
-        from outsample.report.cluster_plots import ClusterPlots
+    def plot(self) -> "Plots":
+        """`pca()`, `manifold()`, `dendrogram()`, `silhouettes()`, `evidence()`: each a figure."""
+        from outsample.report.cluster_plots import cluster_plots
 
-        return ClusterPlots(self.result)
+        return cluster_plots(self.result)
 
     def predict(self, rows: Source) -> Array:
         """The cluster of each new row."""

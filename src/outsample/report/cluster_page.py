@@ -1,0 +1,110 @@
+"""The page of a clustering: the answer first, and then its evidence."""
+
+from collections.abc import Iterator, Sequence
+
+from outsample.clustering.result import Candidate, ClusterResult
+from outsample.data.words import counted
+from outsample.report import cluster_plots as plots
+from outsample.report import cluster_wording as wording
+from outsample.report import html
+from outsample.report.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Figures,
+    Folded,
+    Heading,
+    Paragraph,
+    Section,
+    Table,
+)
+from outsample.report.numbers import percent
+from outsample.report.sections.answer import notes
+
+MOST_CELLS = 2_000  # in a cross-table
+
+MEANINGS = (
+    "Strength: each half of the rows is clustered alone. This is the share of one half's pairs "
+    "that the other half's clusters keep together, in the worst cluster.",
+    "Stability: how well clusters from half of the rows agree, on the other half, with those from "
+    "all of them, as an adjusted Rand index.",
+    "Valley: how many standard errors fewer held-out rows lie between the two least separated "
+    "clusters than if there were no clusters. It is worked out only where the strength is enough.",
+    "Silhouette and BIC use every row of the sample. Higher is better, and neither decides.",
+)
+
+
+def clustering_page(result: ClusterResult) -> str:
+    opening = [Paragraph(wording.verdict(result), "lead"), *_clusters(result)]
+    shapes = [*plots.dendrogram(result), *plots.silhouettes(result)]
+    sections = [
+        Section("Map", [Figures([*plots.pca(result), *plots.manifold(result)])]),
+        Section("The evidence for k", [*_evidence(result)]),
+        Section("Against known labels", [*_truth(result)]),
+        Section("How the rows hold together", [Figures(shapes)]),
+        Section("How it was done", [_procedure(result)]),
+    ]
+    subject = f"{result.source} · {counted(len(result.labels), 'row')}"
+    title = wording.headline(result)
+    return html.page(subject, title, [*opening, *notes(result.findings)], sections)
+
+
+def clustering_notebook(result: ClusterResult) -> str:
+    """The answer and the clusters. The plots are a call away."""
+    answer = [Heading(wording.headline(result)), Paragraph(wording.verdict(result))]
+    details = [*_clusters(result), *_truth(result), _procedure(result), *notes(result.findings)]
+    return html.fragment([*answer, *details])
+
+
+def _clusters(result: ClusterResult) -> Iterator[Block]:
+    rows = [
+        [
+            str(number),
+            f"{profile.rows:,}",
+            percent(profile.rows / len(result.labels)),
+            "; ".join(wording.distinctions(profile)),
+        ]
+        for number, profile in enumerate(result.profiles)
+    ]
+    if len(rows) > 1:
+        head = ["Cluster", "Rows", "Share", "What sets it apart from the other rows"]
+        yield Table(head, rows, words=[3], minor=[2])
+
+
+def _evidence(result: ClusterResult) -> Iterator[Block]:
+    if not (best := result.best_for_each_k):
+        return
+    yield Paragraph(f"{wording.RULE} Of the clear clusterings, the finest is chosen.")
+    if panels := plots.evidence(result):
+        yield Figures(panels)
+        yield _table([each for each in best if each.k <= max(10, result.chosen.k + 1)], result)
+        yield Folded("Every method and k", [_table(result.candidates, result)])
+    else:
+        yield _table(result.candidates, result)
+    yield Bullets(MEANINGS)
+
+
+def _table(candidates: Sequence[Candidate], result: ClusterResult) -> Table:
+    head, *rows = wording.evidence_table(candidates)
+    tagged: list[list[str | Cell]] = [
+        [Cell(method, tag="chosen" * (each == result.chosen)), *rest]
+        for each, (method, *rest) in zip(candidates, rows, strict=True)
+    ]
+    return Table(head, tagged, minor=[4, 6, 7])
+
+
+def _truth(result: ClusterResult) -> Iterator[Block]:
+    if result.truth is None:
+        return
+    yield Paragraph(wording.agreement(result.truth))
+    if result.truth.counts.size > MOST_CELLS:
+        yield Paragraph("The cross-table is too large to show. It is in study.json.", "note")
+    else:
+        head, *rows = wording.truth_table(result.truth)
+        yield Table(head, rows)
+
+
+def _procedure(result: ClusterResult) -> Bullets:
+    rows = " ".join(wording.rows(result))
+    seed = f"Seed: {result.procedure.seed}."
+    return Bullets([f"Columns: {wording.columns(result)}", f"Rows: {rows}", seed])
