@@ -20,6 +20,8 @@ def case(shared, tmp_path, monkeypatch, request):
     for file in (shared / "inputs" / name).iterdir():
         shutil.copyfile(file, tmp_path / file.name)
     monkeypatch.chdir(tmp_path)
+    if name != "odd-column-names":  # drawing the page takes longer than the study
+        line = line.replace("--out study", "--out study --no-report")
     return [run(command.replace("> study.out", "")) for command in line.split("&&")]
 
 
