@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
 
-import outsample
-from benchmarks.tables import arrays
-
-SCORERS = {"accuracy": "accuracy", "log_loss": "neg_log_loss", "mse": "neg_mean_squared_error"}
+SCORERS = {
+    "accuracy": lambda model, X, y: np.mean(model.predict(X) == y),
+    "mse": lambda model, X, y: np.mean((model.predict(X) - y) ** 2),
+    "log_loss": "neg_log_loss",
+}
 
 
 @dataclass(frozen=True)
@@ -46,42 +45,12 @@ def folds_of(X, y):
     return list(splitter(5, shuffle=True, random_state=0).split(X, y))
 
 
-def against_grid_search(
-    learner, estimator, table, measure, tolerance, *, rows=None, scaled=True, one_fold=False,
-    translate=dict,
-):  # fmt: skip
-    """Our default grid against `GridSearchCV` on the same grid and five folds, on one thread.
-
-    `translate` turns one of our settings into the peer's. With `one_fold`, the peer runs only the
-    first fold and its time is multiplied by five. `tolerance` bounds the gap between mean scores
-    over all settings; for squared error it is relative.
-    """
-    X, y = arrays(table, rows)
-    folds = folds_of(X, y)
-
-    def ours(X=X, y=y, folds=folds):
-        return outsample.cross_validate(learner, X, y, folds=folds, measure=measure, threads=1)
-
-    ours(X[:300], y[:300], 2)  # load the kernels
-    grid, our_seconds = timed(ours)
-    peer_folds = folds[:1] if one_fold else folds
-    steps = [("scale", StandardScaler())] * scaled + [("model", estimator)]
-    candidates = [
-        {f"model__{name}": [value] for name, value in translate(setting).items()}
-        for setting in grid.settings
-    ]
+def grid_search(pipelines, X, y, folds, measure):
+    """Each pipeline's mean score from one `GridSearchCV`, and the seconds that it took."""
+    # The steps go in one by one, as a second pipeline around each would slow the peer.
     search = GridSearchCV(
-        Pipeline(steps), candidates, scoring=SCORERS[measure], cv=peer_folds, refit=False,
-        error_score="raise",
+        pipelines[0], [{"steps": [each.steps]} for each in pipelines], scoring=SCORERS[measure],
+        cv=folds, refit=False, error_score="raise",
     )  # fmt: skip
-    _, peer_seconds = timed(lambda: search.fit(X, y))
-    theirs = np.abs(search.cv_results_["mean_test_score"])
-    gaps = np.abs(grid.scores[:, : len(peer_folds)].mean(axis=1) - theirs)
-    gap = (gaps / theirs if measure == "mse" else gaps).max()
-    return Race(
-        our_seconds,
-        "GridSearchCV" + (" (one fold × 5)" if one_fold else ""),
-        peer_seconds * len(folds) / len(peer_folds),
-        f"{len(candidates)} settings, {measure} within {gap:.2g}",
-        bool(gap <= tolerance),
-    )
+    _, seconds = timed(lambda: search.fit(X, y))
+    return np.abs(search.cv_results_["mean_test_score"]), seconds
