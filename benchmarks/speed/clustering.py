@@ -19,6 +19,7 @@ from outsample.clustering.methods.hierarchy import LINKAGES
 from outsample.clustering.sweep import METHODS, MIXTURES, Sweep
 
 KS = range(2, 11)
+FLOOR = 1e-6  # scikit-learn's reg_covar
 
 
 def estimator(method, k, defaults):
@@ -35,11 +36,17 @@ def estimator(method, k, defaults):
     )
 
 
+def collapsed(covariances, kind):
+    """Whether a variance fell to the floor. The likelihood then measures the floor, not the fit."""
+    variances = np.linalg.eigvalsh(covariances) if kind in ("full", "tied") else covariances
+    return variances.min() < 2 * FLOOR
+
+
 def against_loop(table, rows, methods, defaults=False):
     X = scale(arrays(table, rows)[0])
 
     def ours():
-        sweep = Sweep(X, np.full(X.shape[1], 1e-6), dict.fromkeys(methods, KS), [0])
+        sweep = Sweep(X, np.full(X.shape[1], FLOOR), dict.fromkeys(methods, KS), [0])
         return sweep.fits, sweep.labels
 
     ours()  # load the kernels
@@ -51,18 +58,23 @@ def against_loop(table, rows, methods, defaults=False):
         for key, peer in peers.items()
         if key[0] == "kmeans"
     ]
-    gains = [
-        fits[key].log_likelihood / len(X) - peer.score(X)
-        for key, peer in peers.items()
-        if key[0] in MIXTURES
+    mixtures = [(fits[key], peer) for key, peer in peers.items() if key[0] in MIXTURES]
+    gains = np.array([fit.log_likelihood / len(X) - peer.score(X) for fit, peer in mixtures])
+    proper = [
+        not collapsed(fit.covariances, "full")
+        and not collapsed(peer.covariances_, peer.covariance_type)
+        for fit, peer in mixtures
     ]
     answers, agrees = [], True
     if inertias:
         answers.append(f"inertia × {np.mean(inertias):.4f} (worst {max(inertias):.4f})")
         agrees &= np.mean(inertias) <= 1.0005
-    if gains:
-        answers.append(f"log-likelihood a row {np.mean(gains):+.3f} (worst {min(gains):+.3f})")
-        agrees &= np.mean(gains) >= -0.001
+    if mixtures:
+        answers.append(
+            f"log-likelihood a row {gains.mean():+.3f} (worst {gains.min():+.3f}), and "
+            f"{gains[proper].mean():+.3f} in the {sum(proper)} of {len(gains)} with no collapse"
+        )
+        agrees &= gains[proper].mean() >= -0.001
     peer = "scikit-learn" + " with its defaults" * defaults
     return Race(our_seconds, peer, peer_seconds, ", ".join(answers), bool(agrees))
 

@@ -25,6 +25,11 @@ def test_with_no_hints_it_finds_blobs_and_rings():
         assert same_partition(found.labels, truth)
 
 
+def test_columns_of_noise_do_not_hide_clusters():
+    points, truth = blobs(500, 5, columns=10)
+    assert same_partition(outsample.cluster(points, range(2, 7), methods="mixture").labels, truth)
+
+
 def test_more_than_ten_clusters_are_found():
     points, truth = blobs(280, 14, apart=25)
     assert same_partition(outsample.cluster(points, methods="ward", scale=False).labels, truth)
@@ -71,12 +76,7 @@ def test_categories_that_agree_make_clusters():
 
 def test_text_and_sparse_rows_are_clustered():
     random, y = np.random.default_rng(0), np.arange(80) % 2
-    words = np.array(
-        [
-            ["cat", "dog", "bird", "fish", "horse", "sheep"],
-            ["loan", "bank", "rate", "debt", "tax", "fee"],
-        ]
-    )
+    words = [["cat", "dog", "bird", "fish", "horse"], ["loan", "bank", "rate", "debt", "tax"]]
     found = outsample.cluster({"note": [" ".join(random.choice(words[c], 9)) for c in y]}, **FEW)
     assert same_partition(found.labels, y)
     assert any(f'"{word}"' in found.clusters[0].traits[0] for word in words[0])
@@ -159,6 +159,7 @@ def test_the_evidence_has_every_method():
         ({"x": [1, 1, 1]}, {}, "no column to cluster on"),
         ({"x": [1.5, None, 1.5]}, {}, "do not differ"),
         (TABLE, {"drop": "x", "truth": "y"}, "no column to cluster on"),
+        ({"x": [1.5, 2.5, 1e300]}, {}, "1e.300 in row 3"),
         (TABLE, {"truth": "z"}, 'no column "z"'),
         (TABLE, {"truth": [1, 2]}, "has 2 values"),
         (TABLE, {"k": 0}, "k cannot be 0"),

@@ -96,7 +96,7 @@ class Judge:
             if key in silhouette or isinstance(fit, Mixture)
         )
 
-    def _held_out(self, whole: Sweep, keys: Sequence[Key]) -> dict[Key, dict[str, float]]:
+    def _held_out(self, whole: Sweep, keys: Sequence[Key]) -> dict[Key, dict[str, Any]]:
         halves: list[Half] = self.each(self._half, range(2 * self.splits))
         pairs = [(half, halves[place ^ 1]) for place, half in enumerate(halves)]
         found = {}

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from outsample.data import sparse
 from outsample.data.cells import Grid
 from outsample.data.kinds import type_grid
@@ -16,6 +18,8 @@ from outsample.data.words import quoted
 from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.study.findings.identifiers import without_counters
+
+LARGEST_VALUE = 1e145  # sums of squares of larger ones overflow
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ def read_subject(source: Source, truth: Any, roles: Roles, options: ReadOptions)
     gone = {grid.names[grid.position(str(name))] for name in set_aside}
     whole = type_grid(grid, options)
     table, names_rows = _usable(whole, gone, {grid.names[grid.position(n)] for n in roles.keep})
+    _refuse_huge_numbers(table)
     findings = [f for f in whole.findings if not f.columns or not gone.issuperset(f.columns)]
     for name in names_rows:
         message = f"Left out {quoted([name])}, which only names the rows. --keep overrules this."
@@ -51,6 +56,17 @@ def read_subject(source: Source, truth: Any, roles: Roles, options: ReadOptions)
             raise InputError(f'the truth "{known.target.name}" has nothing in it.')
         findings += known.findings
     return Subject(grid, table, known, tuple(findings))
+
+
+def _refuse_huge_numbers(table: Table) -> None:
+    for column, values in zip(table.columns, table.values, strict=True):
+        if column.kind is Kind.NUMBER and (huge := np.abs(values) > LARGEST_VALUE).any():
+            row = huge.argmax()
+            raise InputError(
+                f"{quoted([column.name])} is {values[row]:g} in row {table.row_numbers[row]}, "
+                "which is too large to measure distances with.",
+                "If it stands for a missing value, name it with --missing.",
+            )
 
 
 def _usable(whole: Table, gone: set[str], kept: set[str]) -> tuple[Table, list[str]]:

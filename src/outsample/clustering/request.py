@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral
+from typing import Any
 
 from outsample.clustering.methods.hierarchy import LINKAGES
 from outsample.clustering.sweep import METHODS, MIXTURES, Plan
@@ -61,11 +62,11 @@ class Request:
         return plan
 
 
-def _ks(given: int | Iterable[int] | None) -> tuple[int, ...]:
+def _ks(given: Any) -> tuple[int, ...]:
     if given is None:
         return ()
     several = isinstance(given, Iterable) and not isinstance(given, str)
-    ks = list(islice(given, MOST_CHOICES + 1)) if several else [given]  # type: ignore[arg-type]
+    ks = list(islice(given, MOST_CHOICES + 1)) if several else [given]
     if not ks or not all(_is_whole(k) and 1 <= k <= MOST_CLUSTERS for k in ks):
         hint = f"Give a whole number from 1 to {MOST_CLUSTERS}, or a range of them."
         raise InputError(f"k cannot be {given!r}.", hint)

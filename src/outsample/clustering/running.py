@@ -83,7 +83,7 @@ def _run(subject: Subject, request: Request, each: Map) -> tuple[ClusterResult, 
     result = ClusterResult(
         table.source, labels, table.row_numbers, chosen, candidates,
         tuple(map(Profile, sizes, described)),
-        subject.truth and _agreement(subject.truth, labels),
+        _agreement(subject.truth, labels) if subject.truth else None,
         _picture(whole, distances, labels[sample], chosen), procedure,
         (*subject.findings, *_findings(features, chosen, plan, request)),
     )  # fmt: skip
@@ -121,12 +121,12 @@ def _sample(points: Array, fitted: Array, request: Request, source: str) -> Arra
     distinct = distinct_rows(points)
     if len(distinct) == 1:
         raise InputError(
-            f"the rows of {source} do not differ in any column that can be clustered on.",
+            f"{source} has rows that do not differ in any column that can be clustered on.",
             "`outsample inspect` shows the columns and their missing values.",
         )
     if len(distinct) < needed:
         raise InputError(
-            f"k is {needed}, but {source} has only {len(distinct):,} distinct rows.",
+            f"{source} has only {len(distinct):,} distinct rows, so k cannot be {needed}.",
             "Give a smaller --k, or leave it out.",
         )
     return np.union1d(sample, distinct[:needed])

@@ -12,6 +12,7 @@ from outsample.clustering.methods.hierarchy import LINKAGES, cuts, tree
 from outsample.clustering.methods.kmeans import Centres, kmeans
 from outsample.clustering.methods.mixture import KINDS, Mixture, mixtures
 from outsample.clustering.methods.spectral import NEIGHBOURS, affinities, spectral
+from outsample.clustering.methods.starts import VIEWS, View
 from outsample.views.neighbours import nearest
 
 MIXTURES = {f"mixture_{kind}": kind for kind in KINDS}
@@ -31,6 +32,7 @@ class Sweep:
     def __init__(self, points: Array, floor: Array, plan: Plan, seed: Sequence[int]) -> None:
         self.points, self._floor, self._seed = points, floor, seed
         self._trees: dict[str, Array] = {}
+        self._known_starts: dict[View, list[tuple[int, Array]]] = {}
         most = len(distinct_rows(points))
         self._plan = {method: [k for k in ks if k <= most] for method, ks in plan.items()}
         self.fits: dict[Key, Partition] = {
@@ -78,8 +80,9 @@ class Sweep:
         if method == "kmeans":
             return {k: self._centres[k] for k in ks}
         if method in MIXTURES:
-            starts = [(k, labels) for k, labels in self._starts if k in ks]
-            return mixtures(self.points, MIXTURES[method], starts, self._floor)
+            kind = MIXTURES[method]
+            starts = [(k, labels) for k, labels in self._starts(VIEWS[kind]) if k in ks]
+            return mixtures(self.points, kind, starts, self._floor)
         if method == "spectral":
             labels = spectral(affinities(*self.neighbours), ks, np.random.default_rng(self._seed))
         else:
@@ -91,14 +94,15 @@ class Sweep:
         ks = {k for method in ("kmeans", *MIXTURES) for k in self._plan.get(method, ())}
         return kmeans(self.points, sorted(ks), np.random.default_rng(self._seed))
 
-    @cached_property
-    def _starts(self) -> list[tuple[int, Array]]:
-        """For mixtures: k-means as it is, and on whitened points, which suits long clusters."""
-        covariance = self.points.T @ self.points / len(self.points) + np.diag(self._floor)
-        white = np.linalg.solve(np.linalg.cholesky(covariance), self.points.T).T
-        round_ones = kmeans(white, list(self._centres), np.random.default_rng(self._seed))
-        views = ((self.points, self._centres), (white, round_ones))
-        return [(k, fit.assign(points)) for points, fits in views for k, fit in fits.items()]
+    def _starts(self, view: View) -> list[tuple[int, Array]]:
+        """For mixtures: k-means on the points as they are, and in another view of them."""
+        if view not in self._known_starts:
+            viewed = view(self.points, self._floor)
+            others = kmeans(viewed, list(self._centres), np.random.default_rng(self._seed))
+            both = ((self.points, self._centres), (viewed, others))
+            starts = [(k, fit.assign(points)) for points, fits in both for k, fit in fits.items()]
+            self._known_starts[view] = starts
+        return self._known_starts[view]
 
 
 def distinct_rows(points: Array) -> Array:

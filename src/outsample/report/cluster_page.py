@@ -35,7 +35,7 @@ MEANINGS = (
 
 
 def clustering_page(result: ClusterResult) -> str:
-    opening = [Paragraph(wording.verdict(result), "lead"), *_clusters(result)]
+    opening: list[Block] = [Paragraph(wording.verdict(result), "lead"), *_clusters(result)]
     shapes = [*plots.dendrogram(result), *plots.silhouettes(result)]
     sections = [
         Section("Map", [Figures([*plots.pca(result), *plots.manifold(result)])]),
@@ -57,16 +57,13 @@ def clustering_notebook(result: ClusterResult) -> str:
 
 
 def _clusters(result: ClusterResult) -> Iterator[Block]:
-    rows = [
-        [
-            str(number),
-            f"{profile.rows:,}",
-            percent(profile.rows / len(result.labels)),
-            "; ".join(wording.distinctions(profile)),
-        ]
-        for number, profile in enumerate(result.profiles)
-    ]
-    if len(rows) > 1:
+    rows = []
+    for number, profile in enumerate(result.profiles):
+        first, *others = wording.distinctions(profile)
+        share = percent(profile.rows / len(result.labels))
+        rows.append([str(number), f"{profile.rows:,}", share, first])
+        rows += [["", "", "", trait] for trait in others]
+    if result.chosen.k > 1:
         head = ["Cluster", "Rows", "Share", "What sets it apart from the other rows"]
         yield Table(head, rows, words=[3], minor=[2])
 

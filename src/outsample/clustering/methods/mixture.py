@@ -41,7 +41,7 @@ class Mixture:
         matrix = width * (width + 1) // 2
         spreads = {"spherical": k, "diag": k * width, "tied": matrix, "full": k * matrix}
         parameters = k - 1 + k * width + spreads[self.kind]
-        return 2 * self.log_likelihood - parameters * math.log(self.rows)
+        return float(2 * self.log_likelihood - parameters * math.log(self.rows))
 
     def assign(self, points: Array) -> Array:
         roots = np.linalg.cholesky(self.covariances)
