@@ -1,15 +1,51 @@
 """`outsample.score`."""
 
+import contextlib
+import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from outsample.data.answers import Answers, read_answers
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source, read_grid
 from outsample.data.roles import Roles
+from outsample.data.writing import atomic_file
 from outsample.errors import InputError
 from outsample.measures.catalogue import MeasureLike
 from outsample.study.scoring import Scorecard, judge
+
+if TYPE_CHECKING:
+    from outsample.report.plots import Plots
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ShownScorecard(Scorecard):
+    """A scorecard that prints, plots and saves itself."""
+
+    source: str
+
+    def __repr__(self) -> str:
+        from outsample.report.terminal import scorecard_screen
+
+        return str(scorecard_screen(self, None))
+
+    @property
+    def plot(self) -> "Plots":
+        """The page's plots, each a method that returns a Matplotlib figure and accepts `ax=`."""
+        from outsample.report.plots import Judged, Plots, of_predictions
+
+        return Plots(of_predictions(Judged.of_scorecard(self)))
+
+    def save(self, page: str | os.PathLike[str]) -> None:
+        """Write the HTML page."""
+        from outsample.report.page import scorecard_page
+
+        with contextlib.suppress(OSError):  # writing then says what is wrong
+            Path(page).parent.mkdir(parents=True, exist_ok=True)
+        with atomic_file(Path(page)) as file:
+            file.write(scorecard_page(self, self.source).encode())
 
 
 def score(
@@ -27,7 +63,7 @@ def score(
     group: Any = None,
     query: Any = None,
     **reading: Any,
-) -> Scorecard:
+) -> ShownScorecard:
     """Judge predictions made by anything else: every measure with its interval, and paired tests.
 
     `predicted` names columns of labels or numbers. `score` names columns of the positive class's
@@ -50,7 +86,8 @@ def score(
     )
     _check_labels(answers)
     also = measure if isinstance(measure, Sequence) and not isinstance(measure, str) else [measure]
-    return judge(answers, costs=costs, threshold=threshold, also=also)
+    card = judge(answers, costs=costs, threshold=threshold, also=also)
+    return ShownScorecard(**vars(card), source=grid.source)
 
 
 def _columns(given: str | Sequence[str] | None, names: Sequence[str]) -> list[str]:

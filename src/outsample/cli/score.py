@@ -1,12 +1,13 @@
 """`outsample score`."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from outsample.cli import options, reading
-from outsample.cli.output import print_json
+from outsample.cli.output import note, print_json
 
 Truth = Annotated[str, Option(metavar="COL", help="The true labels or numbers.")]
 Predicted = Annotated[
@@ -23,6 +24,10 @@ Score = Annotated[
 Measures = Annotated[
     list[str] | None, Option(metavar="NAME", help="Add a measure, such as ndcg@5. Repeatable.")
 ]
+Page = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="The page, or a folder for it. [default: TABLE.score.html]"),
+]
 
 
 def score(
@@ -38,6 +43,8 @@ def score(
     weight: options.Weight = None,
     group: options.Group = None,
     query: options.Query = None,
+    out: Page = None,
+    no_report: options.NoReport = False,
     json: options.Json = False,
     kind: reading.Kinds = None,
     missing: reading.Missing = None,
@@ -51,6 +58,7 @@ def score(
 ) -> None:
     """Judge predictions made by anything else."""
     from outsample.api.score import score as judge
+    from outsample.report.terminal import scorecard_screen
 
     how_to_read = reading.read_options(
         kind, missing, decimal, date_order, encoding, sheet, separator, header, keep_totals
@@ -70,4 +78,18 @@ def score(
         query=query,
         **asdict(how_to_read),
     )
-    print_json(scorecard.to_json())
+    page = None if no_report else _page(table, out, json)
+    if page:
+        scorecard.save(page)
+    if not json:
+        return scorecard_screen(scorecard, page).print()
+    for finding in scorecard.findings:
+        note(finding.message)
+    return print_json(scorecard.to_json())
+
+
+def _page(table: str, out: Path | None, json: bool) -> Path | None:
+    """A script that asks for JSON gets a page only if it names a place for one."""
+    if out is None:
+        return None if json else options.default_folder(table, "score.html")
+    return out if out.suffix.lower() in (".html", ".htm") else out / "score.html"

@@ -1,6 +1,6 @@
 """The parts that pages are made of. templates/blocks.html has a macro of the same name for each."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -8,6 +8,8 @@ import numpy as np
 
 from outsample.inference.estimates import Estimate
 from outsample.report.plots.panel import Panel
+
+OPEN_ROWS = 12
 
 
 @dataclass(frozen=True)
@@ -86,8 +88,8 @@ class Matrix:
 class Explorer:
     """A threshold slider and cost boxes. templates/page.js reads `data`."""
 
-    positive: str
-    negative: str
+    labels: Sequence[str]
+    positive: int
     data: Mapping[str, Any]
 
 
@@ -110,6 +112,14 @@ class Section:
 
     title: str
     blocks: Sequence[Block]
+
+
+def long_table(head: Sequence[str], rows: Sequence[Sequence[str | Cell | Bar]]) -> Iterator[Block]:
+    """The first rows of a table, with the others folded away."""
+    if rows:
+        yield Table(head, rows[:OPEN_ROWS])
+    if more := rows[OPEN_ROWS:]:
+        yield Folded(f"{len(more)} more", [Table(head, more)])
 
 
 def bars(

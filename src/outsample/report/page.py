@@ -1,7 +1,7 @@
 """The pages of `compare`, `test` and `score`: the answer first, and then its evidence."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from outsample.data.words import counted
@@ -21,7 +21,6 @@ from outsample.study.testing import Tested
 if TYPE_CHECKING:
     from outsample.study.scoring import Scorecard
 
-MOST_MODELS = 6  # that a scorecard draws
 MOST_COMPARISONS = 200
 THRESHOLD = "Try another threshold"
 
@@ -44,7 +43,9 @@ def study_page(result: Result) -> str:
         Section("How it was done", [*method(result)]),
     ]
     learners = counted(len(result.method.learners), "learner")
-    subject = f"{result.source} · {counted(result.rows, 'row')} · {learners} compared"
+    subject = (
+        f"{PurePath(result.source).name} · {counted(result.rows, 'row')} · {learners} compared"
+    )
     return html.page(subject, wording.headline(result), [*answer.answer(result)], sections)
 
 
@@ -90,17 +91,15 @@ def tested_page(tested: Tested) -> str:
         Section("Where it fails", [*workings.worst(target, misses)]),
     ]
     title = f"The saved model on {verdicts.tested_rows(tested)}"
-    return html.page(f"{exam.source} · look {tested.looks}", title, opening, sections)
+    return html.page(
+        f"{PurePath(exam.source).name} · look {tested.looks}", title, opening, sections
+    )
 
 
 def scorecard_page(card: "Scorecard", source: str) -> str:
     assessments = {name: model.assessment for name, model in card.models.items()}
-    drawn = dict(islice(card.models.items(), MOST_MODELS))
-    judged = Judged(
-        card.target,
-        {name: model.predictions for name, model in drawn.items()},
-        {name: model.assessment for name, model in drawn.items()},
-    )
+    judged = Judged.of_scorecard(card)
+    drawn = judged.models
     opening = [
         *answer.warnings(card.findings),
         Paragraph(" ".join(verdicts.scored(card)), "lead"),
@@ -119,9 +118,9 @@ def scorecard_page(card: "Scorecard", source: str) -> str:
             "How well it predicts",
             [*some, *predictions.curves(judged), *predictions.mistakes(judged)],
         ),
-        Section(THRESHOLD, [*_thresholds(card)]),
+        Section(THRESHOLD, [*_thresholds(card, drawn)]),
     ]
-    return html.page(source, verdicts.scored_title(card), opening, sections)
+    return html.page(PurePath(source).name, verdicts.scored_title(card), opening, sections)
 
 
 def _differences(card: "Scorecard") -> Iterator[Block]:
@@ -147,7 +146,8 @@ def _differences(card: "Scorecard") -> Iterator[Block]:
     yield Bullets(["The others are in --json."] * (len(rows) < len(card.comparisons)))
 
 
-def _thresholds(card: "Scorecard") -> Iterator[Block]:
-    for name, model in islice(card.models.items(), MOST_MODELS):
+def _thresholds(card: "Scorecard", names: Iterable[str]) -> Iterator[Block]:
+    for name in names:
+        model = card.models[name]
         blocks = [*threshold(card.target, model.predictions, model.threshold)]
         yield from [Folded(name, blocks)] if blocks and len(card.models) > 1 else blocks

@@ -46,7 +46,7 @@ class Screen:
 
     def table(self, rows: Sequence[Sequence[str]], styles: Sequence[str] = ("dim",)) -> None:
         """The first column is text. Any that do not fit are dropped from the right."""
-        cells = [[short(cell, 32) for cell in row] for row in rows]
+        cells = [[short(row[0], 24), *map(plain, row[1:])] for row in rows]
         widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
         while sum(widths) + 2 * (len(widths) - 1) > WIDTH:
             widths.pop()

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
+
 from outsample.data.words import counted
 from outsample.finding import Finding
 from outsample.inference.assessment import Assessment
@@ -87,15 +89,14 @@ def print_tested(tested: "Tested", page: Path | None) -> None:
     screen.print()
 
 
-def print_scorecard(card: "Scorecard", page: Path | None) -> None:
+def scorecard_screen(card: "Scorecard", page: Path | None) -> Screen:
     screen = Screen()
     assessments = {name: model.assessment for name, model in card.models.items()}
     _warnings(screen, card.findings)
     screen.say(verdicts.scored_title(card), "bold")
     screen.say(" ".join(verdicts.scored(card)))
     screen.gap()
-    for start in range(0, len(assessments), 2):
-        _measures(screen, dict(list(assessments.items())[start : start + 2]))
+    _measures(screen, assessments)
     if len(assessments) == 1:
         _confusion(screen, *assessments.values())
     _comparisons(screen, card)
@@ -103,7 +104,7 @@ def print_scorecard(card: "Scorecard", page: Path | None) -> None:
     _notes(screen, card.findings, verdicts.scored_caveats(card))
     if page:
         screen.verbatim("Report", str(page))
-    screen.print()
+    return screen
 
 
 def _study(result: Result, folder: Path | None) -> Screen:
@@ -156,7 +157,7 @@ def _leaderboard(screen: Screen, result: Result, most: int) -> None:
         name = f"{saved}{'=' if standing.tied_with_best else ' '} {standing.learner}"
         return [name, values[0], limits, *values[1:], duration(standing.seconds)]
 
-    titles = [result.assessment.titles[name] for name in places]
+    titles = [short(result.assessment.titles[name], 18) for name in places]
     head = ["   Learner", titles[0], "95% interval", *titles[1:], "Time"]
     styles = ["bold" if s.learner == result.chosen.learner else "" for s in shown]
     screen.table([head, *map(row, shown)], ["dim", *styles])
@@ -168,14 +169,17 @@ def _leaderboard(screen: Screen, result: Result, most: int) -> None:
 
 
 def _measures(screen: Screen, assessments: Mapping[str, Assessment]) -> None:
+    """A column for each assessment, in as many tables as that takes."""
     titles = {name: title for each in assessments.values() for name, title in each.titles.items()}
-    columns = [each.estimates for each in assessments.values()]
-    rows = [
-        [title, *(with_interval(known[name]) if name in known else "" for known in columns)]
-        for name, title in titles.items()
+    columns = [
+        [short(name, 24), *(with_interval(known[m]) if m in known else "" for m in titles)]
+        for name, known in ((name, each.estimates) for name, each in assessments.items())
     ]
-    screen.table([["With 95% intervals", *(short(name, 26) for name in assessments)], *rows])
-    screen.gap()
+    first = ["With 95% intervals", *(short(title, 20) for title in titles.values())]
+    across = max(1, (WIDTH - 20) // (2 + max(cell_len(cell) for each in columns for cell in each)))
+    for start in range(0, len(columns), across):
+        screen.table(list(zip(first, *columns[start : start + across], strict=True)))
+        screen.gap()
 
 
 def _confusion(screen: Screen, assessment: Assessment) -> None:
@@ -206,7 +210,12 @@ def _explanation(screen: Screen, result: Result) -> None:
             for level in breakdown.levels[:MOST_STANDINGS]
             for estimate in [level.estimates[result.measure]]
         ]
-        head = [f"By {breakdown.column}", "Rows", wording.measure_title(result), "95% interval"]
+        head = [
+            f"By {breakdown.column}",
+            "Rows",
+            short(wording.measure_title(result), 18),
+            "95% interval",
+        ]
         screen.table([head, *rows])
         if hidden := len(breakdown.levels) - len(rows):
             screen.say(f"{hidden} more in the report", "dim")

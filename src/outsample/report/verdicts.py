@@ -1,5 +1,6 @@
 """What `test` and `score` found, in plain sentences."""
 
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from outsample.data.words import counted
@@ -18,7 +19,7 @@ def tested_rows(tested: "Tested") -> str:
     rows = len(tested.exam.predictions)
     if tested.sealed:
         return f"its {counted(rows, 'sealed row')}"
-    return f"{counted(rows, 'row')} of {tested.exam.source}"
+    return f"{counted(rows, 'row')} of {PurePath(tested.exam.source).name}"
 
 
 def as_expected(tested: "Tested") -> str:

@@ -97,7 +97,7 @@ def against_baseline(result: Result) -> str:
     baseline = result.standing(BASELINE).estimates
     figures = (
         f"{lowered(measure_title(result))} {with_interval(ours)} "
-        f"against {value_of(baseline[result.measure])}"
+        f"against {figure(baseline[result.measure].value, decimals_for([ours]))}"
     )
     accuracy = baseline.get("accuracy", Estimate(None)).value
     rule = "ignores the features"
@@ -241,8 +241,9 @@ def _share(estimate: Estimate, of: str) -> str:
     assert estimate.value is not None
     if estimate.low is None or estimate.high is None:
         return percent(estimate.value) + of
-    limits = f"{percent(estimate.low)} to {percent(estimate.high)}"
-    return f"{percent(estimate.value)}{of} ({_INTERVAL}{limits})"
+    fine = estimate.high - estimate.low < 0.04
+    limits = f"{percent(estimate.low, fine)} to {percent(estimate.high, fine)}"
+    return f"{percent(estimate.value, fine)}{of} ({_INTERVAL}{limits})"
 
 
 def _amount(estimate: Estimate, of: str) -> str:

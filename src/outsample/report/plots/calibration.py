@@ -7,7 +7,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.measures.predictions import Predictions
 from outsample.report.plots.judged import Judged
-from outsample.report.plots.panel import COLOURS, Panel, point_style, reference, text
+from outsample.report.plots.panel import Panel, point_style, reference, text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,7 +19,7 @@ FEWEST_ROWS = 20  # in a bin
 def calibration(judged: Judged) -> list[Panel]:
     """For the positive class or, of many classes, for the likeliest."""
     usable = [(k, v) for k, v in judged.models.items() if v.scores is not None and v.probabilities]
-    binned = {name: _binned(rows) for name, rows in usable[: len(COLOURS)]}
+    binned = {name: _binned(rows) for name, rows in usable}
     if not binned:
         return []
 
@@ -33,7 +33,7 @@ def calibration(judged: Judged) -> list[Panel]:
     gap = max(np.average(np.abs(said - seen), weights=w) for said, seen, w in binned.values())
     most = "at most " * (len(binned) > 1)
     description = f"Probabilities are {most}{100 * gap:.1f} points from what happened, on average."
-    x = "Probability given" + " to the likeliest class" * (judged.target.positive is None)
+    x = "Probability " + ("of the likeliest class" if judged.target.positive is None else "given")
     return [Panel("Calibration", description, draw, x, "How often it came true")]
 
 

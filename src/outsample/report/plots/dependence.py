@@ -7,7 +7,7 @@ import numpy as np
 
 from outsample.report.numbers import figure, percent
 from outsample.report.plots.panel import Panel, line_style, name_rows, point_style, text
-from outsample.report.text import named, short
+from outsample.report.text import named, sentence, short
 from outsample.study.explaining.explanation import Dependence
 from outsample.study.result import Result
 
@@ -37,13 +37,16 @@ def _described(each: Dependence) -> str:
     moved = int(np.ptp(each.means, axis=0).argmax())
     means, said = each.means[:, moved], percent if each.outputs else figure
 
-    def at(place: int) -> str:
-        value = named(each.levels[place]) if each.levels else f"{each.values[place]:.6g}"
-        return f"{said(means[place])} at {value}"
-
     first, last = sorted([int(means.argmin()), int(means.argmax())])
-    whose = f"{named(each.outputs[moved])} goes" if len(each.outputs) > 1 else "It goes"
-    return f"{whose} from {at(first)} to {at(last)}."
+    whose = named(each.outputs[moved]) if len(each.outputs) > 1 else "the prediction"
+    if each.levels:
+        ends = (f"{said(means[at])} for {named(each.levels[at])}" for at in (first, last))
+        return sentence(f"{whose} is {' and '.join(ends)}")
+    way = "rises" if means[last] > means[first] else "falls"
+    return (
+        f"Between {each.values[first]:.6g} and {each.values[last]:.6g}, {whose} {way} "
+        f"from {said(means[first])} to {said(means[last])}."
+    )
 
 
 def _draw(each: Dependence, limits: tuple[float, float], ax: "Axes") -> None:

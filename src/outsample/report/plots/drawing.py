@@ -109,7 +109,7 @@ def draw(panel: Panel, ax: Axes) -> int:
     for axis, label in ((ax.xaxis, panel.x), (ax.yaxis, panel.y)):
         axis.set_label_text(text(label, 38), fontfamily=matplotlib.rcParams["font.family"])
         if isinstance(axis.get_major_locator(), AutoLocator):
-            axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
         if isinstance(axis.get_major_formatter(), ScalarFormatter):
             axis.set_major_formatter(Compact())
     ax.tick_params(length=0, pad=5, labelcolor=GREY, labelsize=8.5)

@@ -19,6 +19,8 @@ from outsample.study.result import Result
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from outsample.study.scoring import Scorecard
+
 MOST_CURVES = 30  # of the commonest classes
 NAMED_OF_MANY = 3
 POINTS = 200  # of a curve
@@ -73,6 +75,13 @@ class Judged:
         rows = result.held_out if result.tested is None else result.tested
         return cls.one(result.target, rows, result.assessment)
 
+    @classmethod
+    def of_scorecard(cls, card: "Scorecard") -> "Judged":
+        """As many of its models as there are colours."""
+        drawn = list(card.models.items())[: len(COLOURS)]
+        rows = {name: model.predictions for name, model in drawn}
+        return cls(card.target, rows, {name: model.assessment for name, model in drawn})
+
     def titled(self, title: str, model: str) -> str:
         return f"{title}: {short(model, 24)}" if model and len(self.models) > 1 else title
 
@@ -100,10 +109,12 @@ def draw_curves(
     """Of more curves than colours, only the weakest few are named."""
     named = curves
     if len(curves) > len(COLOURS):
-        curves = sorted(curves, key=lambda curve: np.trapezoid(curve.precision, curve.recall))
+        curves = sorted(
+            curves, key=lambda curve: curve.precision @ np.diff(curve.recall, prepend=0)
+        )
         named = curves[:NAMED_OF_MANY]
     for number, curve in enumerate(curves[len(named) :]):
-        ax.plot(*points(curve), color=FAINT, linewidth=0.8, label=None if number else "stronger")
+        ax.plot(*points(curve), color=FAINT, linewidth=0.8, label=None if number else "the others")
     for number, curve in enumerate(named):
         label = text(curve.name, 14) if len(curves) > 1 else None
         ax.plot(*points(curve), label=label, **line_style(number))

@@ -31,7 +31,7 @@ def learning_curve(result: Result) -> list[Panel]:
         ax.set_xlim(left=0)
 
     title, advice = f"Learning curve of {result.chosen.best_single}", _advice(result, *points[-2:])
-    return [Panel(title, advice, draw, "Training rows", measure_title(result), (4.8, 2.7))]
+    return [Panel(title, advice, draw, "Training rows", measure_title(result), (4.05, 2.6))]
 
 
 def _advice(result: Result, fewer: LearningPoint, more: LearningPoint) -> str:

@@ -3,6 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from outsample.arrays import Array
 from outsample.report.numbers import percent
 from outsample.report.plots.judged import Curve, Judged, across, draw_curves
 from outsample.report.plots.panel import Panel, reference
@@ -25,6 +28,10 @@ def precision_recall(judged: Judged) -> list[Panel]:
     ]
 
 
+def _points(curve: Curve) -> tuple[Array, Array]:
+    return np.r_[0, curve.recall], np.r_[curve.precision[0], curve.precision]
+
+
 def _right(curve: Curve) -> float:
     return float(curve.precision[curve.recall.searchsorted(0.8)])
 
@@ -32,5 +39,5 @@ def _right(curve: Curve) -> float:
 def _draw(curves: list[Curve], ax: "Axes") -> None:
     if len(chance := {round(curve.prevalence, 9) for curve in curves}) == 1:
         reference(ax, [0, 1], [*chance, *chance])
-    draw_curves(ax, curves, lambda curve: (curve.recall, curve.precision))
+    draw_curves(ax, curves, _points)
     ax.set_ylim(-0.02, 1.02)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from outsample.measures.predictions import Predictions
 from outsample.report.plots.judged import Judged
-from outsample.report.plots.panel import Panel, reference, scatter
+from outsample.report.plots.panel import MOST_POINTS, Panel, reference, scatter
 from outsample.report.text import short
 
 if TYPE_CHECKING:
@@ -17,7 +17,8 @@ def predicted(judged: Judged) -> list[Panel]:
     return [
         Panel(
             judged.titled("Predicted and true", name),
-            "Each point is a row. A perfect model would put them all on the dotted line.",
+            "A perfect model would put every row on the dotted line."
+            + f" {MOST_POINTS:,} rows are drawn." * (len(rows) > MOST_POINTS),
             partial(_draw, rows),
             "Predicted",
             f"True {short(judged.target.name, 24)}",

@@ -8,7 +8,7 @@ from outsample.arrays import Array
 from outsample.measures.predictions import Predictions
 from outsample.report.numbers import figure
 from outsample.report.plots.judged import Judged
-from outsample.report.plots.panel import COLOURS, GREY, Panel, line_style, text
+from outsample.report.plots.panel import GREY, Panel, line_style, text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,9 +20,8 @@ def relevance(judged: Judged) -> list[Panel]:
     """For ranking: the mean relevance at each place, between the best and a random order."""
     if judged.target.task != "rank":
         return []
-    models = dict(list(judged.models.items())[: len(COLOURS)])
-    rows = next(iter(models.values()))
-    lines = {name: _by_place(each, each.answers) for name, each in models.items()}
+    rows = next(iter(judged.models.values()))
+    lines = {name: _by_place(each, each.answers) for name, each in judged.models.items()}
     best, chance = _by_place(rows, rows.truth), _by_place(rows, np.zeros(len(rows)))
     places = np.arange(1, len(best) + 1)
 
@@ -39,7 +38,7 @@ def relevance(judged: Judged) -> list[Panel]:
         f"The first row has a mean relevance of {figure(max(m[0] for m in lines.values()))}, "
         f"against {figure(chance[0])} at random and {figure(best[0])} at best."
     )
-    size = (4.8, 2.7)
+    size = (4.05, 2.6)
     return [Panel("Relevance by place", description, draw, "Place", "Mean relevance", size)]
 
 

@@ -1,6 +1,7 @@
 """The top of a decision tree, from left to right so that long conditions never collide."""
 
 import itertools
+import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,7 @@ from outsample.learners.rules import Node
 from outsample.report.numbers import count, figure, percent
 from outsample.report.plots.panel import COLOURS, FAINT, Panel, text
 from outsample.report.text import short
-from outsample.study.explaining.readable import top_of
+from outsample.study.explaining.readable import MOSTLY, top_of
 from outsample.study.result import Result
 
 if TYPE_CHECKING:
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
 
 MOST_LEAVES = 14
 DEEPEST = 4
-LETTERS = 29  # in a box
-COLUMN, ROW = 2.2, 0.5  # inches
+LETTERS = 29  # across a box
+COLUMN, ROW = 2.25, 0.66  # inches
 
 
 def tree(result: Result) -> list[Panel]:
@@ -35,7 +36,7 @@ def tree(result: Result) -> list[Panel]:
         ax.set(xlim=(-0.12, columns - 0.08), ylim=(root.leaves - 0.5, -0.5), xticks=[], yticks=[])
         ax.set_axis_off()
 
-    description = f"Read from the left. The tree has {readable.leaves:,} leaves"
+    description = f"Read from the left. It has {readable.leaves:,} leaves"
     description += "." if root.leaves == readable.leaves else ", and only its top is drawn."
     size = (0.5 + COLUMN * columns, 0.4 + ROW * root.leaves)
     return [Panel(f"The tree of {readable.learner}", description, draw, size=size)]
@@ -56,16 +57,20 @@ def _branch(
         x, y = [max(level, -0.12), fork, fork, level + 1], [row, row, child, child]
         ax.plot(x, y, color=FAINT, linewidth=1.2)
     if level >= 0:
+        said = node.predicted if node.predicted in labels else node.predicted.rpartition(MOSTLY)[0]
         coloured = node.shares and len(labels) <= len(COLOURS)
-        colour = COLOURS[labels.index(node.predicted) if coloured else 0]
+        colour = COLOURS[labels.index(said) if coloured else 0]
         box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": FAINT}
         box |= {} if below else {"edgecolor": colour}
-        words = f"{text(node.condition, LETTERS)}\n{text(_answer(node), LETTERS)}"
+        first, *rest = textwrap.wrap(node.condition, LETTERS, break_on_hyphens=False) or [""]
+        lines = filter(None, [first, " ".join(rest), _answer(node, said, labels)])
+        words = "\n".join(text(line, LETTERS) for line in lines)
         ax.text(level + 0.02, row, words, va="center", fontsize=8.5, bbox=box)
     return row
 
 
-def _answer(node: Node) -> str:
+def _answer(node: Node, said: str, labels: tuple[str, ...]) -> str:
     if node.mean is not None:
-        return f"mean {figure(node.mean)} of {count(node.weight)}"
-    return f"{short(node.predicted, 13)}: {percent(max(node.shares))} of {count(node.weight)}"
+        return f"→ {figure(node.mean)} (mean of {count(node.weight)})"
+    share = percent(node.shares[labels.index(said)])
+    return f"→ {short(said, 11)} ({share} of {count(node.weight)})"

@@ -12,17 +12,17 @@ from outsample.report.blocks import (
     Block,
     Bullets,
     Cell,
-    Folded,
     Heading,
     Paragraph,
     Table,
     bars,
+    long_table,
 )
 from outsample.report.numbers import figure, p_value, precise
 from outsample.report.text import named, short
 from outsample.study.coefficients import LinearSummary
 
-OPEN_TERMS, MOST_TERMS = 12, 100
+MOST_TERMS = 100
 MOST_OUTPUTS = 8
 
 
@@ -54,9 +54,7 @@ def _coefficients(table: CoefficientTable) -> Iterator[Block]:
         spans = bars([Estimate(effect, min(effect, 0), max(effect, 0)) for effect in effects], 0)
         for row, span, effect, slope in zip(rows, spans, effects, slopes, strict=True):
             row += (span, figure(effect), figure(slope))
-    yield Table(head, rows[:OPEN_TERMS])
-    if more := rows[OPEN_TERMS:]:
-        yield Folded(f"{len(more)} more", [Table(head, more)])
+    yield from long_table(head, rows)
     if len(outputs) <= 1:
         yield Paragraph(f"The intercept is {precise(table.intercepts[0])}.", "note")
 

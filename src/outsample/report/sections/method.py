@@ -30,7 +30,7 @@ def method(result: Result) -> Iterator[Block]:
         "Versions": ", ".join(f"{name} {number}" for name, number in result.versions.items()),
     }
     yield Table([], [fact for fact in facts.items() if fact[1]], words=[1])
-    yield _columns(result.schema)
+    yield columns(result.schema)
     yield Heading("To repeat it")
     yield Code(result.command.split("\n"))
     yield Heading("For a paper")
@@ -70,7 +70,8 @@ def paragraph(result: Result) -> Iterator[str]:
     yield f"Its estimated performance was {joined(figures)}."
 
 
-def _columns(schema: Schema) -> Folded:
+def columns(schema: Schema) -> Folded:
+    """The columns as they were read."""
     kinds = Counter(column.kind.value for column in schema.columns)
     kinds.update({"sparse": schema.sparse_width} if schema.sparse_width else {})
     shown = schema.columns[:MOST_COLUMNS]

@@ -9,8 +9,8 @@ from outsample.inference.estimates import Estimate
 from outsample.measures.confusion import Confusion
 from outsample.report.blocks import Block, Cell, Figures, Folded, Heading, Matrix, Paragraph, Table
 from outsample.report.numbers import count, interval, percent, value_of, with_interval
-from outsample.report.plots import CURVES, confusion
-from outsample.report.plots.confusion import MOST_COUNTED, row_shares
+from outsample.report.plots import CURVES
+from outsample.report.plots.confusion import MOST_COUNTED, confusion, row_shares
 from outsample.report.plots.judged import Judged
 from outsample.report.text import named, short
 
@@ -137,6 +137,6 @@ def _classes(assessment: Assessment, matrix: Confusion) -> Iterator[Block]:
         for label in (order[:MOST_CLASSES] if many else by_label)
     ]
     table = Table(
-        ["Class", "Rows", *(assessment.titles[name] for name in names)], rows, minor=(4, 5)
+        ["Class", "Rows", *(assessment.titles[name] for name in names)], rows, minor=(4, 5, 6)
     )
     yield Folded(f"{len(rows)} classes, the hardest to find first", [table]) if many else table

@@ -17,7 +17,9 @@ from outsample.report.blocks import (
     bars,
 )
 from outsample.report.numbers import decimals_for, duration, figure, interval
-from outsample.report.plots import boundaries, complexity, learning_curve
+from outsample.report.plots.boundaries import boundaries
+from outsample.report.plots.complexity import complexity
+from outsample.report.plots.learning_curve import learning_curve
 from outsample.study.result import Result
 
 OPEN_PANELS = 3
@@ -31,13 +33,14 @@ def standings(result: Result) -> Iterator[Block]:
         "best on these rows, so prefer whichever of them suits you. The line is the baseline."
     )
     yield leaderboard(result)
-    if result.leaderboard[0].learner != result.chosen.learner and not result.chosen.asked:
-        yield Paragraph(
-            f"{result.chosen.learner} was saved because it won the final choice, which uses all "
-            "the rows. This table judges each learner with its tuning repeated in every fold, so "
-            "close rivals can change places.",
-            "note",
-        )
+    passed_over = result.leaderboard[0].learner != result.chosen.learner and not result.chosen.asked
+    yield Paragraph(
+        "A row judges one learner, tuned anew in each split. The estimate at the top judges the "
+        "whole choice among them, so it can differ from the saved learner's row."
+        + " The saved learner won the final choice, where close rivals can change places."
+        * passed_over,
+        "note",
+    )
     rows = [
         [each.learner, _summary(each.learner), describe(each.settings)]
         for each in result.leaderboard
@@ -58,7 +61,9 @@ def leaderboard(result: Result, drawn: bool = True) -> Table:
     rows = [
         [
             Cell(
-                s.learner, "tied" * s.tied_with_best, "saved" * (s.learner == result.chosen.learner)
+                s.learner,
+                ("best" if s is board[0] else "tied") * s.tied_with_best,
+                "saved" * (s.learner == result.chosen.learner),
             ),
             span if drawn else "",
             Cell(

@@ -23,8 +23,8 @@ def threshold(target: Target, rows: Predictions, start: float | None) -> Iterato
         "--cost or --threshold.",
         "note",
     )
-    positive, negative = target.labels[rows.positive_class], target.labels[1 - rows.positive_class]
-    yield Explorer(short(positive, 30), short(negative, 30), counts_by_threshold(rows, start))
+    labels = [short(label, 30) for label in target.labels]
+    yield Explorer(labels, rows.positive_class, counts_by_threshold(rows, start))
 
 
 def counts_by_threshold(rows: Predictions, start: float | None) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 """What the model uses, and where it fails."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress, islice
 
 from outsample.data.target import Target
+from outsample.data.words import counted
 from outsample.learners.rules import rules
 from outsample.report import wording
 from outsample.report.blocks import (
@@ -15,16 +17,16 @@ from outsample.report.blocks import (
     Paragraph,
     Table,
     bars,
+    long_table,
 )
 from outsample.report.numbers import decimals_for, figure, interval, percent
-from outsample.report.plots import dependence, tree
+from outsample.report.plots.dependence import dependence
+from outsample.report.plots.tree import tree
 from outsample.report.sections.linear import linear
 from outsample.report.sections.predictions import estimate_cell
 from outsample.report.text import joined, named, short
 from outsample.study.explaining.explanation import Breakdown, Importance, Miss, Readable
 from outsample.study.result import Result
-
-OPEN_COLUMNS = 12
 
 
 def uses(result: Result) -> Iterator[Block]:
@@ -57,7 +59,7 @@ def worst(target: Target, misses: Sequence[Miss]) -> Iterator[Block]:
     yield Paragraph("They are worth a look: such rows often hold a slip or a wrong label.")
     titles, said = {
         "classify": (["Predicted", "Probability of the truth"], percent),
-        "regress": (["Predicted", "Error"], figure),
+        "regress": (["Predicted", "True less predicted"], figure),
         "rank": (["Place given", "Place deserved"], "{:.0f}".format),
     }[target.task]
     rows = [
@@ -75,33 +77,29 @@ def worst(target: Target, misses: Sequence[Miss]) -> Iterator[Block]:
 
 
 def _importance(result: Result, found: Importance) -> Iterator[Block]:
-    harms, title = list(found.harms.values()), wording.lowered(wording.measure_title(result))
-    clear = [(harm.low or 0) > 0 for harm in harms]
-    leading = [named(name) for name, sure in zip(found.harms, clear, strict=True) if sure][:3]
+    harms = {name: harm for name, harm in found.harms.items() if harm.value != 0}
+    title = wording.lowered(wording.measure_title(result))
+    clear = [(harm.low or 0) > 0 for harm in harms.values()]
+    leading = [named(name) for name in compress(harms, clear)][:3]
     yield Heading("Which columns matter")
     yield Paragraph(
         (f"It leans most on {joined(leading)}. " if leading else "No one column clearly matters. ")
-        + f"Below is how much worse the {title} gets when a column is shuffled among "
-        f"{found.rows:,} held-out rows (permutation importance). Columns that say the same thing "
-        "can cover for each other."
+        + f"Each column was shuffled among {found.rows:,} held-out rows, to see how much worse the "
+        f"{title} gets (permutation importance). Columns that say the same thing can cover for "
+        "each other."
     )
-    places = decimals_for(harms[:3])
+    places, spans = decimals_for(islice(harms.values(), 3)), bars([*harms.values()], 0, clear)
     rows = [
         [short(name, 80), span, Cell(figure(harm.value, places), interval(harm, places))]
-        for name, harm, span in zip(found.harms, harms, bars(harms, 0, clear), strict=True)
+        for (name, harm), span in zip(harms.items(), spans, strict=True)
     ]
-    head = ["Column", "", f"Harm to {title}"]
-    yield Table(head, rows[:OPEN_COLUMNS])
-    if more := rows[OPEN_COLUMNS:]:
-        yield Folded(f"{len(more)} more", [Table(head, more)])
-    screened = (
-        f" Of {found.columns_in_all:,} columns, these {len(harms)} moved the predictions most."
-    )
-    yield Paragraph(
-        f"From {result.chosen.learner} refitted on {found.training_rows:,} other rows."
-        + screened * (len(harms) < found.columns_in_all),
-        "note",
-    )
+    yield from long_table(["Column", "", f"Harm to {title}"], rows)
+    notes = [f"The model was refitted for this on {found.training_rows:,} other rows."]
+    if (shuffled := len(found.harms)) < found.columns_in_all:
+        notes.append(f"A first pass picked {shuffled} of the {found.columns_in_all:,} columns.")
+    if idle := shuffled - len(harms):
+        notes.append(f"{counted(idle, 'column')} made no difference.")
+    yield Paragraph(" ".join(notes), "note")
 
 
 def _readable(result: Result, readable: Readable) -> Iterator[Block]:

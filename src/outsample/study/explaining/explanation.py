@@ -79,7 +79,7 @@ class Breakdown:
 @storable
 @dataclass(frozen=True)
 class Readable:
-    """A model that can be read: the best single learner or, for text, the best linear one."""
+    """A model that can be read: the best single learner or else the best linear one."""
 
     learner: str
     tree: Node | None = None  # its top, if it is large

@@ -42,7 +42,7 @@ def worst_rows(rows: Predictions, labels: Sequence[str]) -> dict[int, tuple[str,
         amounts = rows.class_scores[np.arange(len(rows)), rows.truth]
         badness = np.where(predicted != rows.truth, 2 - amounts, 0)
     elif rows.queries is None:
-        amounts = predicted - rows.truth
+        amounts = rows.truth - predicted
         badness = np.abs(amounts)
     else:
         predicted, amounts = (ranks_within(by, rows.queries) for by in (predicted, rows.truth))

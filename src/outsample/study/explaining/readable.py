@@ -7,19 +7,22 @@ import numpy as np
 from outsample.learners.lines.model import CoefficientTable, LinearModel
 from outsample.learners.rules import Node, SingleTree
 from outsample.learners.steps import unwrap
+from outsample.study.choosing.decision import Decision
 from outsample.study.coefficients import summarise_linear
 from outsample.study.contest import FINAL, Contest
 from outsample.study.explaining.explanation import Readable
+from outsample.study.explaining.importance import MOST_COLUMNS
 from outsample.study.model import Member, Model
 
 TREES = ("cart", "c45")
 LINES = ("logistic", "ridge", "lasso", "linear", "glm", "lda", "perceptron", "pairwise")
 MOST_LEAVES, DEEPEST = 100, 20
+MOSTLY = ", though mostly "
 WORDS = 12  # for each class
 
 
 def readable(contest: Contest, model: Model) -> Readable | None:
-    """The saved model, or else the best single learner; for text, the best linear one."""
+    """The saved model or the best single learner. Text and wide tables get the best linear one."""
     member = _member(contest, model)
     if member is None:
         return None
@@ -27,7 +30,9 @@ def readable(contest: Contest, model: Model) -> Readable | None:
     inner, names = unwrap(member.fitted, dataset.features.names)
     if isinstance(inner, SingleTree):
         tree = inner.tree(names, target.labels)
-        return Readable(member.learner, top_of(tree, MOST_LEAVES, DEEPEST), tree.leaves)
+        decision = contest.choice(FINAL, member.learner).decision
+        top = as_decided(top_of(tree, MOST_LEAVES, DEEPEST), member, decision, target.labels)
+        return Readable(member.learner, top, tree.leaves)
     if not isinstance(inner, LinearModel):
         return None
     job = contest.job(FINAL, member.learner, np.arange(len(dataset)))
@@ -48,17 +53,30 @@ def readable(contest: Contest, model: Model) -> Readable | None:
 def _member(contest: Contest, model: Model) -> Member | None:
     design, verdict = contest.design, contest.verdicts[FINAL]
     name = verdict.best_single if len(model.members) > 1 else model.members[0].learner
-    if design.bench.features.is_sparse:
+    sparse = design.bench.features.is_sparse
+    if sparse or (design.shape.columns > MOST_COLUMNS and name not in TREES):
         losses = {
             line: design.goal.loss(contest.tuned[line].finalists[FINAL].candidate.value)
             for line in LINES
-            if line in contest.tuned and contest.entry(line).learner.takes_sparse
+            if line in contest.tuned and (contest.entry(line).learner.takes_sparse or not sparse)
         }
         name = name if name in losses else min(losses, key=losses.__getitem__, default=name)
     saved = [member for member in model.members if member.learner == name]
     if saved:
         return saved[0]
     return contest.model(name=name).members[0] if name in (*TREES, *LINES) else None
+
+
+def as_decided(node: Node, member: Member, decision: Decision, labels: tuple[str, ...]) -> Node:
+    """With costs, a threshold or calibration, a leaf need not predict its commonest class."""
+    if not node.shares:
+        return node
+    said = labels[decision.apply(member.calibration.apply(np.array([node.shares])))[0]]
+    return replace(
+        node,
+        predicted=said if said == node.predicted else said + MOSTLY + node.predicted,
+        children=tuple(as_decided(child, member, decision, labels) for child in node.children),
+    )
 
 
 def top_of(tree: Node, most_leaves: int, deepest: int) -> Node:

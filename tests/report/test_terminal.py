@@ -1,0 +1,182 @@
+import io
+import shlex
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from rich.cells import cell_len
+
+import outsample
+from outsample.finding import Finding
+from outsample.inference.estimates import Estimate
+from outsample.report.numbers import percent
+from outsample.report.progress import TerminalProgress, seconds_left
+from outsample.report.terminal import print_study, print_tested, study_text
+from tests.cli.running import run
+from tests.report import examples
+from tests.studies import quick
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def prose(text):
+    return " ".join(text.split())
+
+
+@pytest.fixture
+def colours(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm-256color")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+
+
+@pytest.mark.parametrize("name", ["two_classes", "amounts", "ranking", "hostile", "many_classes"])
+def test_the_summary_fits_one_screen(name):
+    lines = study_text(getattr(examples, name)().result, Path("study")).split("\n")
+    assert max(map(cell_len, lines)) <= 80
+    assert len(lines) <= 44
+
+
+def test_the_answer_comes_first_and_the_next_command_last():
+    study = examples.amounts()
+    first, *_, last = study_text(study.result, Path("my study's")).split("\n")
+    assert first == 'To predict "y", use linear'
+    assert shlex.split(last)[1:4] == ["outsample", "predict", "my study's"]
+
+
+def test_the_summary_has_the_estimate_the_costs_and_the_positive_class():
+    study = examples.two_classes()
+    text, auc = prose(study_text(study.result, Path("s"))), study.estimate["auc"]
+    assert f"higher {percent(auc.value)} of the time ({percent(auc.low)} to" in text
+    assert 'Predicting "no" when the truth is "yes" costs 4.' in text
+    assert "threshold of 0.200" in text
+    assert 'The positive class is "yes" (--positive overrules)' in text
+    assert "true \\ predicted no yes" in text
+    assert text.endswith("outsample test s")
+
+
+def test_a_long_leaderboard_loses_its_tail_but_never_the_baseline():
+    result = examples.amounts().result
+    best, baseline = result.leaderboard
+    rivals = [replace(best, learner=f"rival{number}") for number in range(30)]
+    text = study_text(replace(result, leaderboard=(best, *rivals, baseline)), None)
+    assert "rival29" not in text
+    assert "\n   baseline " in text
+    assert "23 more in the report" in text
+
+
+def test_noise_is_said_plainly_not_to_beat_the_baseline():
+    columns = examples.labelled() | {"y": examples.labelled(seed=1)["y"]}
+    text = prose(repr(quick(columns, "logistic")))
+    assert 'is not shown to predict "y"' in text
+    assert "Nothing clearly beats the baseline" in text
+
+
+def test_a_blend_names_its_members_and_the_best_single_learner():
+    result = examples.two_classes().result
+    members, lead = {"knn": 0.75, "logistic": 0.25}, Estimate(-0.031, -0.05, -0.01)
+    chosen = replace(result.chosen, learner="blend", settings=members, best_single="knn", lead=lead)
+    text = prose(study_text(replace(result, chosen=chosen), None))
+    assert "knn 75% and logistic 25%. The best single learner is knn, 0.031 behind in cost." in text
+
+
+def test_a_serious_finding_is_at_the_top_and_rows_left_out_are_always_counted():
+    notes = [Finding("note", f"Note {number}.") for number in range(20)]
+    findings = (
+        *notes,
+        Finding("missing_target", "Left out 3 rows."),
+        Finding("x", "Leak.", (), True),
+    )
+    text = study_text(replace(examples.amounts().result, findings=findings), None)
+    assert text.startswith("! Leak.")
+    assert "Left out 3 rows." in text
+
+
+def test_an_undefined_value_is_shown_with_its_reason():
+    card = outsample.score({"y": [1, 0, 0, 1, 0], "said": [0] * 5}, "y", predicted="said")
+    reason = card.models["said"].estimate["precision"].reason
+    assert "Precision undefined" in prose(repr(card))
+    assert reason in prose(repr(card))
+
+
+def test_a_small_tree_is_printed_as_rules():
+    columns = {"age": [20, 40] * 30, "y": ["young", "old"] * 30}
+    assert "\nage <= 30: young (100% of 30 rows)\n" in repr(examples.explained(columns, "cart"))
+
+
+def test_users_text_is_not_acted_on_and_styles_need_a_terminal(monkeypatch, colours):
+    def printed(stream):
+        monkeypatch.setattr(sys, "stdout", stream)
+        print_study(examples.hostile().result, None)
+        return stream.getvalue()
+
+    assert "\x1b" not in printed(io.StringIO())
+    styled = printed(Terminal())
+    assert "\x1b[1m" in styled
+    assert "[bold]x\\x1b[31m" in styled
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert printed(Terminal()) == printed(io.StringIO())
+
+
+def test_a_terminal_that_lacks_a_script_gets_the_summary_all_the_same(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
+    print_study(examples.hostile().result, None)
+    assert b'To predict "y"' in sys.stdout.buffer.getvalue()
+
+
+def test_a_test_is_set_beside_what_the_study_expected(capsys):
+    print_tested(examples.two_classes().test(), None)
+    text = prose(capsys.readouterr().out)
+    assert "The saved model on its 32 sealed rows" in text
+    assert "and the study expected" in text
+
+
+def test_a_scorecard_names_the_leader_and_keeps_large_numbers_whole():
+    assert '"good" has the best AUC' in repr(examples.scorecard())
+    y = np.random.default_rng(0).normal(size=50) * 9000
+    text = repr(outsample.score({"y": y, "a": y / 2, "b": y / 3}, "y", predicted=["a", "b"]))
+    assert max(map(len, text.split("\n"))) <= 80
+    assert text.count("\nRMSE") == 2
+
+
+def test_with_json_the_plan_the_task_and_the_findings_reach_standard_error(tmp_path):
+    columns = examples.labelled()
+    columns["y"][0] = None
+    pl.DataFrame(columns).write_csv(tmp_path / "t.csv")
+    command = f"outsample compare {tmp_path}/t.csv --target y --learners lda,glm --out {tmp_path}/s"
+    ran = run(f"{command} --json --no-report")
+    planned = run(f"{command} --dry-run").out
+    for words in ("Left out 1 row", "The positive class", "5-fold", "glm: it is not", "of fitting"):
+        assert words in prose(ran.err)
+        assert words in prose(planned)
+    assert ran.json["rows"] == 159
+    assert "\x1b" not in ran.err
+
+
+def test_the_bar_shows_the_time_left_and_the_leader(monkeypatch, colours):
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    progress = TerminalProgress()
+    progress.planned(outsample.preview(examples.labelled(), "y", learners="lda"))
+    progress.advanced(0.5)
+    progress.leading("[red]lda", 0.25)
+    progress.close()
+    assert "50%, 1 s left" in terminal.getvalue()
+    assert "leader: [red]lda, log loss 0.250" in terminal.getvalue()
+
+
+def test_the_time_left_goes_from_the_plan_to_the_pace():
+    assert seconds_left(0, 0, expected=60) == 60
+    assert seconds_left(0.5, 10, expected=60) == 10
+
+
+def test_the_shell_completes_commands_and_options(monkeypatch):
+    monkeypatch.setenv("_OUTSAMPLE_COMPLETE", "complete_bash")
+    for typed, offered in (("outsample comp", "compare"), ("outsample compare --tar", "--target")):
+        monkeypatch.setenv("COMP_WORDS", typed)
+        monkeypatch.setenv("COMP_CWORD", str(typed.count(" ")))
+        assert run("outsample").out.split() == [offered]
