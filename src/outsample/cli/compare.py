@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from outsample.cli import options as shared
-from outsample.cli import reading
 from outsample.cli.output import STARTED, print_json
+from outsample.cli.reading import with_reading_options
 from outsample.errors import InputError
 
 if TYPE_CHECKING:
+    from outsample.data.options import ReadOptions
     from outsample.study.options import Options
 
 
@@ -19,6 +20,7 @@ def _text(metavar: str, meaning: str) -> Any:
     return Option(metavar=metavar, help=meaning, show_default=False)
 
 
+@with_reading_options()
 def compare(
     table: shared.TableArgument,
     target: Annotated[str, _text("COL", "The column to predict.")],
@@ -62,15 +64,8 @@ def compare(
     dry_run: Annotated[bool, Option("--dry-run", help="Print the plan and stop.")] = False,
     no_report: shared.NoReport = False,
     json: shared.Json = False,
-    kind: reading.Kinds = None,
-    missing: reading.Missing = None,
-    decimal: reading.Decimal = None,
-    date_order: reading.DateOrder = None,
-    encoding: reading.Encoding = None,
-    sheet: reading.Sheet = None,
-    separator: reading.Separator = None,
-    header: reading.Header = None,
-    keep_totals: reading.KeepTotals = False,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Tune and compare learners, save the best, and estimate how it will do."""
     given = {name: value for name, value in locals().items() if value is not None}
@@ -79,20 +74,22 @@ def compare(
     from outsample.report.terminal import print_study
     from outsample.study.options import Options
 
-    for name in ("cost", "settings", "kind", "out", "dry_run", "no_report", "json"):
+    for name in ("cost", "settings", "options", "out", "dry_run", "no_report", "json"):
         given.pop(name, None)
-    options = Options(
+    reading = dict(vars(options))
+    asked = Options(
         **given,
+        kind=reading.pop("kinds"),
+        **reading,
         costs={(true, predicted): amount for true, predicted, amount in cost or ()},
         set=_grids(settings or []),
-        kind=dict(kind or ()),
         out=out or shared.default_folder(table),
         report=not no_report,
         progress=TerminalProgress(summary_follows=not json),
     )
     if dry_run:
-        return _print_plan(options, json)
-    study = conduct(options, STARTED, shlex.join(["outsample", *sys.argv[1:]]))
+        return _print_plan(asked, json)
+    study = conduct(asked, STARTED, shlex.join(["outsample", *sys.argv[1:]]))
     return print_json(study.to_json()) if json else print_study(study.result, study.folder)
 
 

@@ -68,10 +68,7 @@ def application() -> typer.Typer:
     )
     app.callback()(_outsample)
     for name in COMMANDS:
-        try:
-            app.command(name)(getattr(importlib.import_module(f"outsample.cli.{name}"), name))
-        except ModuleNotFoundError:  # TEMPORARY
-            pass
+        app.command(name)(getattr(importlib.import_module(f"outsample.cli.{name}"), name))
     return app
 
 

@@ -1,4 +1,4 @@
-"""outsample nearest"""
+"""`outsample nearest`."""
 
 import sys
 from pathlib import Path
@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from typer import Option
 
-from outsample.cli import reading
 from outsample.cli.options import Drop, Json, TableArgument, Threads
 from outsample.cli.output import note
+from outsample.cli.reading import with_reading_options
 from outsample.errors import InputError, listing
 
 if TYPE_CHECKING:
     from outsample.api.nearest import Space
     from outsample.arrays import Array
+    from outsample.data.options import ReadOptions
 
 _LINES_AT_ONCE = 100_000
 
 
+@with_reading_options()
 def nearest(
     table: TableArgument,
     to: Annotated[
@@ -31,23 +33,13 @@ def nearest(
     out: Annotated[Path | None, Option(metavar="FILE", help="A .csv or .json file.")] = None,
     json: Json = False,
     threads: Threads = None,
-    kind: reading.Kinds = None,
-    missing: reading.Missing = None,
-    decimal: reading.Decimal = None,
-    date_order: reading.DateOrder = None,
-    encoding: reading.Encoding = None,
-    sheet: reading.Sheet = None,
-    separator: reading.Separator = None,
-    header: reading.Header = None,
-    keep_totals: reading.KeepTotals = False,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """List the rows of TABLE that are nearest to each of its rows, or to another table's."""
     from outsample.api.nearest import search, space_of
     from outsample.data.writing import atomic_file
 
-    options = reading.read_options(
-        kind, missing, decimal, date_order, encoding, sheet, separator, header, keep_totals
-    )
     if out:
         _check_destination(out, [Path(source) for source in (table, to) if source])
     space = space_of(table, to, drop or (), options)

@@ -1,15 +1,19 @@
 """`outsample test`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from outsample.cli import reading
 from outsample.cli.options import Json, NoReport, StudyArgument, Trust
 from outsample.cli.output import note, print_json
+from outsample.cli.reading import with_reading_options
+
+if TYPE_CHECKING:
+    from outsample.data.options import ReadOptions
 
 
+@with_reading_options("kind")
 def test(
     study: StudyArgument,
     table: Annotated[
@@ -21,23 +25,14 @@ def test(
     no_report: NoReport = False,
     trust: Trust = False,
     json: Json = False,
-    missing: reading.Missing = None,
-    decimal: reading.Decimal = None,
-    date_order: reading.DateOrder = None,
-    encoding: reading.Encoding = None,
-    sheet: reading.Sheet = None,
-    separator: reading.Separator = None,
-    header: reading.Header = None,
-    keep_totals: reading.KeepTotals = False,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Score the saved model on its sealed rows, or on a labelled table."""
     from outsample.api.load import load_comparison
     from outsample.data.writing import atomic_file
     from outsample.report.terminal import print_tested
 
-    options = reading.read_options(
-        None, missing, decimal, date_order, encoding, sheet, separator, header, keep_totals
-    )
     opened = load_comparison(study, trust)
     tested = opened.test(table, options=options)
     page = None

@@ -83,6 +83,7 @@ class Learner(ABC):
     along: ClassVar[tuple[str, ...]] = ()  # the settings that vary within one fit
     tasks: tuple[str, ...] = ("classify", "regress")
     votes = False
+    explodes = False  # on a row far outside the training rows, so blends do without it
     ours = True  # it checks the clock, and its name and settings say all that it does
     time_share = 1.0  # its claim on the time, where a table is too large to try everything
     takes_weights = True

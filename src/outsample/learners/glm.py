@@ -28,6 +28,7 @@ class GLM(Learner):
     """
 
     name = "glm"
+    explodes = True
     summary = "Poisson, gamma and Tweedie regression, for counts and amounts"
     parameters: ClassVar = {
         "power": Parameter("1 for Poisson, 2 for gamma, between them Tweedie", 1.0, 1, 2),

@@ -31,6 +31,7 @@ class Polynomial(Learner):
     """
 
     name = "polynomial"
+    explodes = True
     summary = "ridge regression on powers and products of the numbers"
     parameters: ClassVar = {
         "degree": Parameter("the most factors in a term", 2, 1, 20, whole=True),

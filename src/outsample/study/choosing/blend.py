@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.measures.losses import LOG_LOSS
 from outsample.measures.predictions import Predictions
 
 MOST_MEMBERS = 5  # each is refitted, stored and run at prediction
@@ -38,3 +39,11 @@ def blend_weights(outputs: Mapping[str, Array], truth: Predictions) -> dict[str,
         if losses.min() < least * (1 - 1e-9):
             best, least = counts / size, losses.min()
     return {names[at]: float(best[at]) for at in np.argsort(-best, kind="stable") if best[at]}
+
+
+def likelihood_gain(better: Predictions, worse: Predictions) -> float:
+    """The difference in log-likelihood; for numbers, under normal errors."""
+    if better.classes:
+        return len(better) * (LOG_LOSS.value(worse) - LOG_LOSS.value(better))
+    after, before = (each.mean((each.answers - each.truth) ** 2) for each in (better, worse))
+    return len(better) * (1 - after / before) / 2 if before else 0.0

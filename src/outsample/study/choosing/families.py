@@ -8,7 +8,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.inference.paired import difference, tied_with_best
 from outsample.measures.predictions import Predictions
-from outsample.study.choosing.blend import blend_weights
+from outsample.study.choosing.blend import blend_weights, likelihood_gain
 from outsample.study.choosing.calibration import Calibration, calibrate
 from outsample.study.choosing.choice import Choice
 from outsample.study.choosing.decision import Decision
@@ -26,6 +26,7 @@ class Rules:
 
     eligible: frozenset[str]
     insisted: str | None = None  # a family, or the simplest of those tied with the best
+    unblended: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,12 @@ def choose(
     best_single = singles[first_best([goal.loss(finalists[name].value) for name in singles])]
     winner = best_single
     if BLEND in rules.eligible:
-        choices[BLEND] = _blend({name: outputs[name] for name in singles}, truth, goal)
+        mixable = [name for name in singles if name not in rules.unblended] or singles
+        choices[BLEND] = _blend({name: outputs[name] for name in mixable}, truth, goal)
         blend, single = (choices[name].predictions(outputs, truth) for name in (BLEND, best_single))
-        if len(choices[BLEND].weights) > 1 and _clearly_better(blend, single, goal):
+        members = len(choices[BLEND].weights)
+        # Its weights were fitted to these rows, so each must earn its place, as in Akaike's rule.
+        if 1 < members < likelihood_gain(blend, single) and _clearly_better(blend, single, goal):
             winner = BLEND
     if rules.insisted == SIMPLEST:
         rivals = {name: [choices[name].predictions(outputs, truth)] for name in [*singles, winner]}

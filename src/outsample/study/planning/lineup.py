@@ -75,9 +75,9 @@ def requested(
         *(name for name in CATALOGUE if name in by_name),
         *(n for n in by_name if n not in CATALOGUE),
     ]
-    return Request(
-        [by_name[name] for name in order], frozenset(named), Rules(frozenset(eligible), choose)
-    )
+    unblended = frozenset(name for name, learner in by_name.items() if learner.explodes)
+    rules = Rules(frozenset(eligible), choose, unblended)
+    return Request([by_name[name] for name in order], frozenset(named), rules)
 
 
 def line_up(
