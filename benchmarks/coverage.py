@@ -182,9 +182,11 @@ def verdict(found, holdouts):
 
 
 def simulate(pool, trial, names, seed, repeats):
-    return {
-        name: by_measure(pool.map(partial(trial, name, seed), range(repeats))) for name in names
-    }
+    found = {}
+    for name in names:
+        found[name] = by_measure(pool.map(partial(trial, name, seed), range(repeats)))
+        print(f"{name}: {repeats} repeats done", file=sys.stderr)
+    return found
 
 
 def cheap_part(pool, asked):
