@@ -1,0 +1,38 @@
+site_name: outsample
+site_description: Which model should I use, and how well will it do on new data?
+
+theme:
+  name: readthedocs
+  highlightjs: false  # it would come from a CDN
+
+validation:
+  omitted_files: warn
+  anchors: warn
+
+nav:
+  - index.md
+  - tutorial.md
+  - coming-from.md
+  - How to:
+      - how-to/costs.md
+      - how-to/groups.md
+      - how-to/time.md
+      - how-to/test-and-seal.md
+      - how-to/wide-tables.md
+      - how-to/text-and-ranking.md
+      - how-to/your-own.md
+      - how-to/large-tables.md
+      - clustering.md
+      - nearest.md
+  - Reference:
+      - reference.md
+      - tables.md
+      - learners.md
+      - features.md
+      - measures.md
+      - findings.md
+      - report.md
+  - Background:
+      - estimate.md
+      - benchmarks.md
+      - architecture.md
