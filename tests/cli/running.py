@@ -47,3 +47,12 @@ def run(command, status=0, stdin=b"", terminal=False):
     out.flush()
     assert code == status, err.getvalue()
     return Ran(code, out.buffer.getvalue().decode(), err.getvalue())
+
+
+def refusal(command):
+    """The one error that a command must end with, having printed no result."""
+    ran = run(command, status=2)
+    assert ran.out == ""
+    assert "Traceback" not in ran.err
+    assert ran.err.count("error: ") == 1
+    return ran.err
