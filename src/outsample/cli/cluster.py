@@ -2,18 +2,22 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from outsample.cli import options as shared
-from outsample.cli import reading
 from outsample.cli.output import print_json
+from outsample.cli.reading import with_reading_options
 from outsample.errors import InputError
+
+if TYPE_CHECKING:
+    from outsample.data.options import ReadOptions
 
 _METHODS = "Any of kmeans, mixture, ward, average, complete, single, spectral. [default: all]"
 
 
+@with_reading_options()
 def cluster(
     table: shared.TableArgument,
     k: Annotated[
@@ -35,24 +39,14 @@ def cluster(
     threads: shared.Threads = None,
     no_report: shared.NoReport = False,
     json: shared.Json = False,
-    kind: reading.Kinds = None,
-    missing: reading.Missing = None,
-    decimal: reading.Decimal = None,
-    date_order: reading.DateOrder = None,
-    encoding: reading.Encoding = None,
-    sheet: reading.Sheet = None,
-    separator: reading.Separator = None,
-    header: reading.Header = None,
-    keep_totals: reading.KeepTotals = False,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Find clusters, or say that there are none, by evidence on held-out rows."""
     from outsample.api.cluster import cluster as find_clusters
     from outsample.report.cluster_text import clustering_screen
     from outsample.report.progress import announce_compiling
 
-    options = reading.read_options(
-        kind, missing, decimal, date_order, encoding, sheet, separator, header, keep_totals
-    )
     how = dict(vars(options))
     announce_compiling()
     found = find_clusters(
