@@ -118,3 +118,13 @@ def test_numbers_of_any_size_give_the_right_r2_or_none(scale):
     json.dumps([estimate.to_json() for estimate in found.values()], allow_nan=False)
     expected = find_measure("r2", "regress").value(rows) if 1e-150 < scale < 1e150 else None
     assert found["r2"].value == pytest.approx(expected)
+
+
+def test_classes_of_one_row_each_do_not_make_a_macro_figure_certain():
+    truth = np.arange(200)
+    predictions = Predictions(truth, np.where(truth % 2, truth, 0), classes=200)
+    plain, macro = (
+        standard_estimate(find_measure(name, "classify"), predictions)
+        for name in ("accuracy", "balanced_accuracy")
+    )
+    assert macro.high - macro.low == pytest.approx(plain.high - plain.low, rel=0.1)

@@ -177,3 +177,9 @@ def test_a_single_tree_prints_as_rules():
 def test_bad_options_get_an_error_that_says_what_to_do(options, message):
     with pytest.raises(InputError, match=message):
         quick(frame(), **options)
+
+
+def test_rules_say_what_the_model_predicts_under_costs():
+    model = quick(frame(), "cart", costs={("yes", "no"): 10_000}).model
+    assert set(model.predict(frame())) == {"yes"}
+    assert ": no" not in model.rules()

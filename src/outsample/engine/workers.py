@@ -1,6 +1,7 @@
 """Running jobs: on threads, on a Dask cluster, or in a process that can be ended."""
 
 import contextlib
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -39,12 +40,12 @@ class Workers:
             with one_core():
                 return work(item)
 
-        return list(self.pool.map(on_a_core, items))
+        return gather(self.pool, on_a_core, items)
 
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
         """The outcome of each job. One that an earlier run finished is not done again."""
         if self.waiting:
-            return list(self.waiting.map(self._outcome, jobs))
+            return gather(self.waiting, self._outcome, jobs)
         return self.map(self._outcome, jobs)
 
     def _outcome(self, job: Job) -> Outcome:
@@ -90,3 +91,11 @@ def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
         yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def gather(
+    pool: ThreadPoolExecutor, work: Callable[[Item], Done], items: Iterable[Item]
+) -> list[Done]:
+    """`work` on each item, in order."""
+    # Once Polars has set its signal handler, only a wait with a timeout wakes at Ctrl-C.
+    return list(pool.map(work, items, timeout=threading.TIMEOUT_MAX / 2))

@@ -147,6 +147,11 @@ class LabelMeasure(Measure):
         smooth = table * (rows / table.sum()) + span.z**2 * _imagined_rows(table)
         shift = self._of_table(smooth, positive) - self._of_table(table, positive)
         variance = (smooth * self._slopes(smooth, positive) ** 2).sum() / smooth.sum() ** 2
+        if predictions.classes > 2 and (self.per_class or self.formula is balanced_accuracy):
+            # A class of n rows hides one nth of its variance, and so a class of one row all of it.
+            sizes = np.bincount(predictions.truth)
+            hidden = np.mean(1 / sizes[sizes > 0] ** 2) / np.count_nonzero(sizes)
+            variance += span.value * (1 - span.value) * hidden
         margin = max(span.margin, span.z * math.sqrt(variance))
         low, high = span.lowest + min(0, shift - margin), span.highest + max(0, shift + margin)
         return max(self.least, low), min(1.0, high)

@@ -101,11 +101,13 @@ class Model:
         """A single tree, as indented rules."""
         from outsample.learners.rules import SingleTree, rules
         from outsample.learners.steps import unwrap
+        from outsample.study.explaining.readable import as_decided
 
         tree, names = unwrap(self.members[0].fitted, self.schema.feature_names())
         if len(self.members) > 1 or not isinstance(tree, SingleTree):
             raise InputError("only a single tree has rules.", "Use --choose cart or --choose c45.")
-        return rules(tree.tree(names, self.target.labels))
+        labels, decision = self.target.labels, self.choice.decision
+        return rules(as_decided(tree.tree(names, labels), self.members[0], decision, labels))
 
     def scores(self, table: Table) -> Array:
         """Calibrated outputs for a table that the schema has read."""

@@ -10,7 +10,7 @@ from outsample.engine.clock import StoppedError
 from outsample.engine.jobs import Job, digest
 from outsample.engine.ledger import Ledger
 from outsample.engine.threads import holds_a_core
-from outsample.engine.workers import Workers, thread_pool
+from outsample.engine.workers import Workers, gather, thread_pool
 from outsample.learners.steps import path_cost, shape_for
 from outsample.measures.own import Custom
 from outsample.study.choosing.blend import MOST_MEMBERS
@@ -49,7 +49,7 @@ class Tournament:
         else:
             # One more family than there are cores keeps them busy, and few predictions in memory.
             with thread_pool(self.workers.slots + 1) as families:
-                list(families.map(self._finish, others))
+                gather(families, self._finish, others)
         self.workers.bench.clock.deadline = math.inf
         left_out = []
         for entry in self.design.entries:
