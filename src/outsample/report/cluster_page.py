@@ -51,7 +51,7 @@ def clustering_page(result: ClusterResult) -> str:
 
 def clustering_notebook(result: ClusterResult) -> str:
     """The answer and the clusters. The plots are a call away."""
-    answer = [Heading(wording.headline(result)), Paragraph(wording.verdict(result))]
+    answer: list[Block] = [Heading(wording.headline(result)), Paragraph(wording.verdict(result))]
     details = [*_clusters(result), *_truth(result), _procedure(result), *notes(result.findings)]
     return html.fragment([*answer, *details])
 
