@@ -167,3 +167,28 @@ def test_a_test_table_that_overlaps_or_differs_is_named():
 )
 def test_real_tables(shared, file, target, expected):
     assert found(shared / "data" / file, target) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("dose_mg", np.arange(1, 41)),
+        ("Days", np.arange(40)),
+        ("age", np.random.default_rng(0).permutation(40) + 20),
+        ("setting", np.arange(20, 100, 2)),
+        ("pulse", np.sort(np.random.default_rng(0).choice(90, 40, replace=False)) + 50),
+    ],
+)
+def test_a_quantity_with_no_repeats_is_no_counter(name, values):
+    assert found(frame(40) | {name: values}) == {}
+
+
+def test_a_counter_is_left_out_whatever_share_of_the_rows_is_sealed():
+    assert "identifier" in codes(quick(frame(200) | {"n": np.arange(200)}, "lda", seal=0.75))
+
+
+@pytest.mark.parametrize("name", ["customer_rating", "household_size", "cost_per_patient"])
+def test_a_fact_about_a_subject_is_not_its_id(name):
+    rng = np.random.default_rng(0)
+    values, other, noise = rng.integers(1, 11, 300), *rng.normal(size=(2, 300))
+    assert found({name: values, "other": other, "y": values + noise}) == {}

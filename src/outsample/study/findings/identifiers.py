@@ -12,7 +12,14 @@ from outsample.finding import Finding
 from outsample.study.findings.check import Wishes, can_lose, noting
 
 ID_WORDS = {"id", "uid", "uuid", "key", "index", "idx", "row", "serial", "unnamed", "mrn"}
+# An experiment or a series may take each value of these once.
+QUANTITY_WORDS = {
+    *("year", "quarter", "month", "week", "day", "hour", "minute", "time", "period", "trend"),
+    *("age", "dose", "concentration", "temp", "temperature", "pressure", "speed", "depth"),
+    *("distance", "length", "height", "weight", "size"),
+}
 FEWEST_ROWS = 20  # in fewer, a run of whole numbers may well be a measurement
+FEWEST_WITH_GAPS = 80  # in fewer, so may a sorted column that has no repeats
 
 
 def check(dataset: Dataset, wishes: Wishes) -> Dataset:
@@ -36,7 +43,9 @@ def row_counters(table: Table) -> list[str]:
     return [
         column.name
         for column, values in zip(table.columns, table.values, strict=True)
-        if column.kind is Kind.NUMBER and is_whole(values) and _counts_rows(column.name, values)
+        if column.kind is Kind.NUMBER
+        and is_whole(values)
+        and _counts_rows(column.name, values, table.row_numbers)
     ]
 
 
@@ -58,16 +67,19 @@ def is_whole(values: Array) -> bool:
     return not any((part % 1 > 0).any() for part in (values[:20], values))
 
 
-def _counts_rows(name: str, values: Array) -> bool:
+def _counts_rows(name: str, values: Array, row_numbers: Array) -> bool:
     words = words_in(name)
     named = bool(words & ID_WORDS) and (len(words) == 1 or "index" not in words)
     if len(values) < (5 if named else FEWEST_ROWS) or not np.ptp(values) >= 0.8 * len(values) - 1:
         return False
-    distinct = len(np.unique(values))
+    distinct = np.unique(values)
     if named:
-        return distinct >= 0.9 * len(values)
-    if distinct < len(values) or "year" in words:
+        return len(distinct) >= 0.9 * len(values)
+    if len(distinct) < len(values) or np.diff(distinct).min() > 1:
+        return False
+    if QUANTITY_WORDS & {word.removesuffix("s") for word in words}:
         return False
     in_order = (np.diff(values) > 0).all() or (np.diff(values) < 0).all()
-    # Rows that were left out or sealed leave gaps.
-    return bool(np.ptp(values) < len(values) * (3 if in_order else 1.5))
+    # Rows that were filtered out before the table was saved leave gaps.
+    filtered = in_order and len(values) >= FEWEST_WITH_GAPS
+    return bool(np.ptp(values) < np.ptp(row_numbers) * (3 if filtered else 1.5))

@@ -13,10 +13,11 @@ from outsample.study.findings.identifiers import ID_WORDS, is_whole, without_cou
 from outsample.study.findings.likeness import points
 from outsample.views.neighbours import nearest
 
-SUBJECT_WORDS = ID_WORDS - {"index", "row"} | {
+SUBJECT_WORDS = {
     *("subject", "subj", "patient", "participant", "person", "user", "customer", "client"),
     *("student", "animal", "speaker", "respondent", "household", "donor", "individual"),
 }
+NAMING_WORDS = {"no", "nr", "num", "number", "code", "name", "ref", "identifier", "study"}
 ORDINARY_WORDS = {
     *("state", "country", "county", "city", "region", "zone", "zip", "postcode"),
     *("type", "category", "kind", "class", "brand", "product", "age", "year"),
@@ -125,12 +126,20 @@ def _suspect(table: Table, position: int) -> Suspect | None:
         return None
     if sizes.max() > len(table) / 4:
         return None
-    named = bool(words_in(column.name) & SUBJECT_WORDS)
+    named = _names_subjects(column.name)
     if numeric and not named and levels[0] < 1000 and np.ptp(levels) > 2 * len(levels):
         return None  # ids are handed out in sequence, or are long
     every = np.empty(len(table), np.int64)
     every[~missing], every[missing] = codes, len(levels) + np.arange(missing.sum())
     return Suspect(column.name, every, named, numeric)
+
+
+def _names_subjects(name: str) -> bool:
+    """`patient` and `patient_no` name a subject. `patient_weight` only says something of one."""
+    words = words_in(name)
+    if words & (ID_WORDS - {"index", "row"}):
+        return True
+    return bool(words & SUBJECT_WORDS) and words <= SUBJECT_WORDS | NAMING_WORDS
 
 
 def _resemblance(suspect: Suspect, all_suspects: list[Suspect], table: Table) -> float:
