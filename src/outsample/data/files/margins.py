@@ -7,9 +7,14 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells, Grid
+from outsample.data.numbers import has_fractions, looks_numeric, read_numbers
 from outsample.data.options import ReadOptions
+from outsample.data.table import Column, Kind
 from outsample.data.words import counted, quoted
+from outsample.errors import InputError
 from outsample.finding import Finding
+
+FEWEST_ADDENDS = 5  # fewer may add up to the next row by chance
 
 _TOTALS = re.compile(
     r"((grand|sub)[- ]?)?(totals?|sum|totaal|totale|summe|gesamt|somme|suma|итого|合計|合计|总计)"
@@ -37,14 +42,14 @@ def without_margins(grid: Grid, options: ReadOptions) -> Grid:
         message = f"Left out {counted(len(repeats), 'row')} that repeat the header."
         findings.append(Finding("repeated_header", message))
     for row in np.flatnonzero(keep)[:-6:-1] if not options.keep_totals else ():
-        label = _margin_label(grid, int(row))
-        if label is None:
+        if (label := _margin_label(grid, int(row))) is not None:
+            why = f"{quoted([label])}, which looks like totals or a footnote"
+        elif _sums_the_rest(grid, int(row), keep, options):
+            why = "which holds the totals of the rows above it"
+        else:
             break
         keep[row] = False
-        message = (
-            f"Left out row {grid.row_numbers[row]}, {quoted([label])}, which looks like totals or "
-            "a footnote. If it is data, use --keep-totals."
-        )
+        message = f"Left out row {grid.row_numbers[row]}, {why}. If it is data, use --keep-totals."
         findings.append(Finding("totals_row", message))
     return grid if keep.all() else grid.take(np.flatnonzero(keep)).noting(*findings)
 
@@ -87,3 +92,28 @@ def _margin_label(grid: Grid, row: int) -> str | None:
     if len(texts) == 1 < len(found) and _FOOTNOTE.match(texts[0][1]):
         return str(texts[0][1])
     return None
+
+
+def _sums_the_rest(grid: Grid, row: int, kept: Array, options: ReadOptions) -> bool:
+    """Whether each filled cell of the row is its column's sum. One cell usually settles it."""
+    addends = 0
+    for cells in sorted(grid.columns, key=lambda cells: cells.is_text):
+        cell = cells.values[row]
+        if cells.is_text and not (cell and cell.strip()):
+            continue
+        if cells.is_date or (cells.is_text and not looks_numeric(cell.strip())):
+            return False
+        try:
+            style = Column(cells.name, Kind.NUMBER)
+            values = read_numbers([cells], [style], options, grid.likely_decimal)[0].values
+        except InputError:  # it is raised again if the column is used
+            return False
+        if np.isnan(values[row]):
+            continue
+        above = np.nan_to_num(values[:row][kept[:row]])
+        rounding = 1e-4 if has_fractions(above) else 0.0
+        if abs(above.sum() - values[row]) > rounding * abs(values[row]):
+            return False
+        if abs(values[row]) > np.abs(above).max(initial=0):
+            addends = max(addends, int(np.count_nonzero(above)))
+    return addends >= FEWEST_ADDENDS
