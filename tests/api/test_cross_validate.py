@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -43,3 +43,25 @@ def test_raw_log_odds_of_two_classes_are_scored_as_their_probabilities_are(measu
     scoring = {"log_loss": "neg_log_loss"}.get(measure, measure)
     expected = np.abs(cross_val_score(peer, X, y, cv=FOLDS, scoring=scoring))
     np.testing.assert_allclose(grid.scores[0], expected, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("learner", "options", "message"),
+    [
+        (LogisticRegression(), {}, "is not a learner"),
+        ("ridge", {"measure": "ndcg"}, "--query"),
+        ("lda", {"measure": "cost"}, "no costs"),
+        ("lda", {"folds": None}, "folds is not a number"),
+        ("lda", {"folds": "5"}, "folds is not a number"),
+        ("lda", {"folds": [(range(1, 100), range(100, 179))]}, "only 178 rows"),
+    ],
+)
+def test_a_mistake_gets_our_own_error(learner, options, message):
+    with pytest.raises(outsample.InputError, match=message):
+        outsample.cross_validate(learner, X, Y, **options)
+
+
+def test_fixed_folds_never_slip_past_a_row_that_is_left_out():
+    folds = PredefinedSplit(np.arange(178) % 3)
+    with pytest.raises(outsample.InputError, match="only 177 rows"):
+        outsample.cross_validate("lda", X, [None, *Y[1:]], folds=folds)

@@ -155,7 +155,7 @@ def test_five_rows_are_enough():
         (list("abcabc"), {"positive": "a"}, "needs two classes"),
         (np.arange(1_500) // 1.1, {"task": "classify"}, "1,000 classes"),
         (list("abab"), {"roles": Roles(weight=[1, -1, 1, 1])}, "first in row 2"),
-        (list("abab"), {"roles": Roles(weight=[0] * 4)}, "is zero"),
+        (list("abab"), {"roles": Roles(weight=[0] * 4)}, "weight of zero"),
         (list("abab"), {"roles": Roles(group=[1, 2])}, "has 2 values"),
         (list("abab"), {"roles": Roles(group="y")}, "both the target and the group"),
         (list("abab"), {"roles": Roles(time=[1, 2, None, 4])}, "first in row 3"),

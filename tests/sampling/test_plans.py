@@ -20,7 +20,9 @@ def population(size=200, grouped=False, timed=False, seed=0):
 def own(splitter):
     def plan(people, rng):
         rows = np.arange(len(people))
-        return plans.given(people, given_splits(splitter, rows, people.strata, None), rng)
+        return plans.given(
+            people, given_splits(splitter, rows, people.strata, None, len(rows)), rng
+        )
 
     return plan
 
@@ -116,10 +118,10 @@ def test_samples_are_nested_and_keep_rare_classes():
 
 
 def test_index_pairs_count_the_rows_of_the_users_table():
-    [split] = given_splits([([0, 1, 2], [3, 4])], np.array([0, 2, 3, 4]), np.zeros(4), None)
+    [split] = given_splits([([0, 1, 2], [3, 4])], np.array([0, 2, 3, 4]), np.zeros(4), None, 5)
     assert (split.train.tolist(), split.test.tolist()) == ([0, 1], [2, 3])
 
 
 def test_a_split_that_tests_on_its_training_rows_is_refused():
     with pytest.raises(InputError, match="trains on"):
-        given_splits([([0, 1, 2], [2, 3])], np.arange(4), np.zeros(4), None)
+        given_splits([([0, 1, 2], [2, 3])], np.arange(4), np.zeros(4), None, 4)

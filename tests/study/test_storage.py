@@ -1,5 +1,6 @@
 import errno
 import json
+import os
 import zipfile
 from pathlib import Path
 
@@ -119,3 +120,43 @@ def test_another_librarys_model_loads_only_with_trust(tmp_path):
     np.testing.assert_array_equal(
         trusted.model.predict_proba(table), study.model.predict_proba(table)
     )
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    quick(frame(), "lda", out="~/study")
+    assert outsample.load("~/study").folder == tmp_path / "home" / "study"
+    assert not (tmp_path / "~").exists()
+
+
+def test_a_study_never_replaces_its_own_table(folder):
+    (folder / "clusters.csv").write_text("x,y\n1,a\n")
+    with pytest.raises(InputError, match="would replace"):
+        quick(folder / "clusters.csv", "lda", out=folder)
+    assert (folder / "clusters.csv").exists()
+
+
+def test_nothing_is_written_beside_a_folder_whose_parent_is_read_only(tmp_path, monkeypatch):
+    (tmp_path / "volume").mkdir()
+    os.utime(tmp_path, (0, 0))
+    monkeypatch.setattr(os, "access", lambda path, mode: path != tmp_path)
+    quick(frame(), "lda", out=tmp_path / "volume")
+    assert tmp_path.stat().st_mtime == 0
+    assert not list((tmp_path / "volume").glob(".*"))
+
+
+def test_a_read_only_study_scores_a_table_but_not_its_seal(tmp_path, monkeypatch):
+    def refuse(descriptor):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    study = quick(frame(), "lda", seal=0.2, out=tmp_path / "study")
+    monkeypatch.setattr(os, "fsync", refuse)
+    assert [each.code for each in study.test(frame(seed=1)).findings] == ["look_not_counted"]
+    with pytest.raises(InputError, match="Test a copy"):
+        study.test()
+
+
+def test_a_test_table_given_to_compare_counts_as_a_look(tmp_path):
+    quick(frame(), "lda", test=frame(seed=1), out=tmp_path / "study")
+    assert outsample.load(tmp_path / "study").test(frame(seed=1)).looks == 2

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from outsample.api.study import Study
+from outsample.data.forks import require_polars
 from outsample.study.comparing import run
 from outsample.study.options import Options
 from outsample.study.planning.design import Design, design
@@ -62,9 +63,10 @@ def preview(options: Options) -> Design:
 
 def conduct(options: Options, started: float, command: str | None = None) -> Study:
     """Run a study and save it if asked. A time limit counts from `started`."""
-    folder = None if options.out is None else Path(options.out)
+    folder = None if options.out is None else Path(options.out).expanduser()
     if folder:
-        check_destination(folder)
+        require_polars("Saving a study")
+        check_destination(folder, (options.table, options.test))
     progress = _progress(options.progress)
     try:
         planned = design(options)

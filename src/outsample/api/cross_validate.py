@@ -17,18 +17,18 @@ from outsample.engine.shape import shape_of
 from outsample.engine.workers import working
 from outsample.errors import InputError
 from outsample.learners.base import Learner
-from outsample.learners.catalogue import learner_class
 from outsample.learners.settings import Path
 from outsample.learners.steps import shape_for
 from outsample.measures.base import Measure
-from outsample.measures.catalogue import MeasureLike, find_measure
+from outsample.measures.catalogue import MeasureLike
 from outsample.measures.predictions import Predictions
 from outsample.sampling.folds import k_fold
-from outsample.sampling.given import given_splits
 from outsample.sampling.plan import Split
-from outsample.study.choosing.goal import DEFAULT_MEASURES, Goal, task_of
-from outsample.study.labels import labels_of
-from outsample.study.planning.resampling import bench_of, population_of
+from outsample.study.choosing.goal import Goal, task_of
+from outsample.study.options import Options
+from outsample.study.planning.design import goal_of
+from outsample.study.planning.lineup import as_learner
+from outsample.study.planning.resampling import bench_of, population_of, users_splits
 
 
 @dataclass(frozen=True)
@@ -66,17 +66,14 @@ def cross_validate(
     >>> grid.scores.shape
     (3, 5)
     """
-    learner = learner_class(learner)() if isinstance(learner, str) else learner
+    learner = as_learner(learner)
     roles = Roles(group=group, weight=weight, query=query)
     task = task or (None if query is not None else task_of(measure))
     dataset = load_dataset(table, target, task=task, positive=positive, roles=roles)
     task, bench, splits = dataset.target.task, bench_of(dataset), _splits(dataset, folds, seed)
     if reason := learner.unsuited(task, weighted=weight is not None):
         raise InputError(f"{learner.name} cannot be used: {reason}.")
-    goal = Goal(
-        find_measure(measure or DEFAULT_MEASURES[task], task, dataset.target.classes),
-        labels_of(dataset),
-    )
+    goal = goal_of(dataset, Options(table, target, measure=measure, seed=seed))
     shape = shape_for(learner, shape_of(bench, splits))
     grid = learner.given_grid() if learner.given else learner.grid(shape, steps=False)
     refused = learner.objections(grid, shape)
@@ -97,9 +94,9 @@ def cross_validate(
 
 
 def _splits(dataset: Dataset, folds: Any, seed: int) -> list[Split]:
-    population = population_of(dataset)
     if not isinstance(folds, Integral):
-        return given_splits(folds, dataset.row_numbers - 1, dataset.y, population.groups)
+        return users_splits(dataset, folds)
+    population = population_of(dataset)
     if not 2 <= int(folds) <= population.count_units():
         raise InputError(f"folds cannot be {folds}.", f"Give from 2 to {population.count_units()}.")
     return k_fold(population, np.arange(len(dataset)), int(folds), np.random.default_rng(seed))

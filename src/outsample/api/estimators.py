@@ -1,5 +1,6 @@
 """A whole study as a scikit-learn estimator."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -10,11 +11,19 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from outsample.api.compare import compare
 from outsample.arrays import Array
+from outsample.data.memory import grid_of
+from outsample.data.options import AS_FOUND
+from outsample.data.target import read_target
 from outsample.learners.base import Effort
+
+_LOSES_COLUMNS = {"identifier", "target_copy", "group"}
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
-    """Fitting runs `outsample.compare`, whose keywords these are, and keeps it as `study_`."""
+    """Fitting runs `outsample.compare`, whose keywords these are, and keeps it as `study_`.
+
+    Every column of an array is a feature. If one of a frame is left out, a warning says why.
+    """
 
     def __init__(
         self,
@@ -49,8 +58,12 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _compare(self, X: Any, y: Any, task: str) -> None:
         keywords = self.get_params(deep=False)
-        keywords |= {"report": False, **(keywords.pop("options") or {})}
+        keep = grid_of(X).names if isinstance(X, np.ndarray) else ()
+        keywords |= {"report": False, "keep": keep, **(keywords.pop("options") or {})}
         self.study_ = compare(X, y, task=task, **keywords)
+        for finding in self.study_.findings:
+            if finding.code in _LOSES_COLUMNS:
+                warnings.warn(finding.message, stacklevel=3)
 
     def _table(self, X: Any, reset: bool) -> Any:
         """A frame keeps its categories, dates and text. Anything else is checked as numbers."""
@@ -84,19 +97,21 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         """Run the study."""
         X, y = self._table(X, reset=True), self._target(y, None)
         check_classification_targets(y)
-        self.classes_ = np.unique(y)
-        self._compare(X, y, "classify")
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        self._labels = self.classes_ if _read_as_given(y) else np.arange(len(self.classes_))
+        self._compare(X, self._labels[codes], "classify")
         return self
 
     def predict(self, X: Any) -> Array:
         """A label for each row."""
-        return super().predict(X).astype(self.classes_.dtype)
+        predicted = super().predict(X).astype(self._labels.dtype)
+        return np.asarray(self.classes_[np.searchsorted(self._labels, predicted)])
 
     def predict_proba(self, X: Any) -> Array:
         """Calibrated probabilities, in the order of `classes_`."""
         check_is_fitted(self)
         model = self.study_.model
-        columns = [model.target.code(label) for label in self.classes_]
+        columns = [model.target.code(label) for label in self._labels]
         return model.predict_proba(self._table(X, reset=False))[:, columns]
 
 
@@ -107,3 +122,11 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         """Run the study."""
         self._compare(self._table(X, reset=True), self._target(y, float), "regress")
         return self
+
+
+def _read_as_given(y: Array) -> bool:
+    """Whether a study would keep these labels, and not trim, join or drop some such as "NA"."""
+    grid = grid_of({"y": y})
+    [cells] = grid.columns
+    labels = read_target(grid, cells, "classify", None, AS_FOUND).target.labels
+    return set(labels) == set(cells.spellings()[0])

@@ -1,10 +1,12 @@
 """A finished comparison, as Python users hold it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from outsample.data.forks import require_polars
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
 from outsample.engine.store import Store
@@ -36,7 +38,7 @@ class Study:
         self.model: Model = finished.model
         self.folder = folder  # where it was last saved or loaded
         self._sealed = finished.sealed
-        self._looks: dict[str, int] = {}
+        self._looks = dict.fromkeys(finished.looked_at, 1)
 
     def __repr__(self) -> str:
         from outsample.report.terminal import study_text
@@ -149,14 +151,23 @@ class Study:
         target, name = exam.target, self.result.measure
         also = [find_measure(name, target.task)] if "@" in name else []
         assessment = assess(exam.predictions, target.labels, also=also)
-        self._count_looks(self.folder, exam.key)
+        try:
+            self._count_looks(self.folder, exam.key)
+        except InputError as error:
+            if table is None:
+                hint = error.hint or "Every look at sealed rows is counted there. Test a copy."
+                raise InputError(error.problem, hint) from None
+            self._looks.setdefault(exam.key, 1)
+            unsaved = Finding("look_not_counted", f"This look is not on record: {error.problem}")
+            exam = replace(exam, findings=(*exam.findings, unsaved))
         return Tested(
             exam, assessment, self._looks[exam.key], table is None, self.result.assessment, name
         )
 
     def save(self, folder: Location, report: bool = True, *, work: Store | None = None) -> None:
         """Write the study folder, whole or not at all. It may replace only another study."""
-        folder = Path(folder)
+        require_polars("Saving a study")
+        folder = Path(folder).expanduser()
         values = {"result": self.result, "model": self.model}
         pages = {"predictions.csv": frames.predictions_csv(self.result)}
         if report:

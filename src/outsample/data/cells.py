@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from outsample.arrays import Array, Sparse
+from outsample.data.forks import require_polars
 from outsample.data.names import find_column
 from outsample.data.table import Kind
 from outsample.finding import Finding
@@ -48,6 +49,7 @@ class Cells:
     def text(self) -> "pl.Series":
         import polars as pl
 
+        require_polars(f'Reading "{self.name}"')
         if isinstance(self.values, pl.Series):
             return self.values
         if self.is_text:

@@ -14,7 +14,7 @@ from outsample.data.features import Features
 from outsample.data.kinds import type_grid
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source, read_grid
-from outsample.data.roles import NO_ROLES, Roles, cells_for, read_role
+from outsample.data.roles import NO_ROLES, Roles, cells_for, is_name, read_role
 from outsample.data.schema import Schema
 from outsample.data.table import Kind, Table
 from outsample.data.target import Outcomes, Target, read_outcomes, read_target
@@ -25,6 +25,7 @@ from outsample.finding import Finding
 __all__ = ["Dataset", "Roles", "Schema", "Target", "load_dataset"]
 
 FEWEST_ROWS = 4
+WIDEST_TARGET = 1e60  # an interval for squared error takes fourth powers
 _FIELDS = {
     "group": "groups",
     "time": "time",
@@ -50,6 +51,7 @@ class Dataset:
     findings: tuple[Finding, ...] = ()
     role_names: Mapping[str, str] = field(default_factory=dict)  # such as {"group": "patient"}
     source_names: tuple[str, ...] = ()  # every column of a source that had no header
+    source_rows: int = 0  # with those that were left out
 
     def __len__(self) -> int:
         return len(self.y)
@@ -92,7 +94,7 @@ def load_dataset(
 ) -> Dataset:
     """Read a table for training. `target` is a column's name, or an array beside the table."""
     given = {"target": target, **roles.given()}
-    named = {role: str(name) for role, name in given.items() if isinstance(name, str | int)}
+    named = {role: str(name) for role, name in given.items() if is_name(name)}
     whole = sparse.settled(read_grid(source, options, as_text=[*named.values()]))
     places = _distinct_places(named, whole)
     columns = {role: cells_for(role, column, whole) for role, column in given.items()}
@@ -110,6 +112,7 @@ def load_dataset(
         by=_typed(replace(grid, sparse=None, findings=()), by, options) if by else None,
         role_names={role: grid.names[place] for role, place in places.items() if role != "target"},
         source_names=() if grid.named else grid.names,
+        source_rows=int(whole.row_numbers[-1]),
     )
 
 
@@ -191,6 +194,12 @@ def _check_target(outcomes: Outcomes, source: str) -> None:
         raise InputError(problem, notes or "A model needs rows of at least two classes.")
     if y.min() == y.max():
         raise InputError(f'The target "{target.name}" is {y[0]:g} in every row.')
+    if not 1 / WIDEST_TARGET < float(y.max()) - float(y.min()) < WIDEST_TARGET:
+        raise InputError(
+            f'The target "{target.name}" runs from {y.min():g} to {y.max():g}, '
+            "so its errors cannot be squared.",
+            "Rescale it, or use --missing if such a value stands for a gap.",
+        )
     if len(target.labels) == len(y):
         problem = f'Every row has a different "{target.name}", so there are no classes to learn.'
         raise InputError(problem, "Is it the right column? For a quantity, use --task regress.")

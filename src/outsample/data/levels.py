@@ -10,6 +10,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells
+from outsample.data.forks import polars_works
 from outsample.data.names import folded, tidy
 from outsample.data.options import ReadOptions
 from outsample.data.table import Kind
@@ -45,7 +46,8 @@ def recode(spellings: Sequence[str], codes: Array, levels: Sequence[str]) -> Arr
 
 def read_levels(cells: Cells, options: ReadOptions) -> Levels:
     """Sorted levels. A stray spelling joins the usual one, unless the source declared them."""
-    if cells.is_text and len(cells) > _MANY and cells.text().head(_MANY).n_unique() > 0.8 * _MANY:
+    many = cells.is_text and len(cells) > _MANY and polars_works()
+    if many and cells.text().head(_MANY).n_unique() > 0.8 * _MANY:
         return _read_many(cells, options)
     spellings, codes = cells.spellings()
     tidied = [tidy(cell) for cell in spellings]

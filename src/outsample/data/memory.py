@@ -13,6 +13,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data import limits
 from outsample.data.cells import Cells, Grid, counted_from_one, spell
+from outsample.data.forks import require_polars
 from outsample.data.names import distinct_names
 from outsample.data.table import Kind
 from outsample.errors import InputError
@@ -30,6 +31,7 @@ _TABLES = "Give a path, a pandas or Polars frame, an Arrow table, an array, or a
 
 def grid_of(table: Any, source: str = _SOURCE) -> Grid:
     if _is(table, "polars", "LazyFrame"):
+        require_polars("A lazy frame")
         table = table.collect()
     if _is(table, "polars", "DataFrame") and len(table) == 1:
         return _one_row(table.columns, table.row(0), source)

@@ -26,6 +26,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         words = [self.missing] if isinstance(self.missing, str) else self.missing
         object.__setattr__(self, "missing", tuple(str(word).strip() for word in words))
+        object.__setattr__(self, "kinds", {str(name): kind for name, kind in self.kinds.items()})
         for kind in self.kinds.values():
             _check("kind of column", kind, _KINDS, _KIND_ALIASES)
         _check("decimal mark", self.decimal, (".", ","))

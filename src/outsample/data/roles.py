@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -33,10 +34,9 @@ class Roles:
 
     def __post_init__(self) -> None:
         for role in ("drop", "keep", "by"):
-            names = getattr(self, role)
-            object.__setattr__(
-                self, role, (names,) if isinstance(names, str) else tuple(names or ())
-            )
+            given = getattr(self, role)
+            names = [given] if is_name(given) else () if given is None else given
+            object.__setattr__(self, role, tuple(map(str, names)))
 
     def given(self) -> dict[str, Any]:
         """The single-column roles that are filled."""
@@ -44,18 +44,26 @@ class Roles:
         return {role: getattr(self, role) for role in roles if getattr(self, role) is not None}
 
 
+def is_name(given: object) -> bool:
+    """Whether this names a column. A frame's names may be numbers."""
+    return isinstance(given, str | Integral)
+
+
 NO_ROLES = Roles()
 
 
 def cells_for(role: str, given: Any, grid: Grid) -> Cells:
     """The column with this name, or the array as a column."""
-    if isinstance(given, str | int):
+    if is_name(given):
         return grid.columns[grid.position(str(given))]
+    hint = "Give a column's name, or one value for each row."
+    if given is None:
+        raise InputError(f"No {role} was given.", hint)
     name = getattr(given, "name", None)
     cells = cells_of(name if name and isinstance(name, str) else role, given)
     if len(cells) != len(grid):
         problem = f"The {role} has {len(cells):,} values, but the table has {len(grid):,} rows."
-        raise InputError(problem, "Give one value for each row.")
+        raise InputError(problem, hint)
     return cells
 
 
@@ -87,7 +95,10 @@ def _read_weights(
     typed = type_alone(cells, Kind.NUMBER, grid, options)
     _refuse_rows(~(typed.values >= 0), "is not a weight of 0 or more", cells, grid)
     if not typed.values.any():
-        raise InputError(f'Every weight in "{cells.name}" is zero.', "Some must be positive.")
+        raise InputError(
+            f'{grid.source} has a weight of zero in every row of "{cells.name}".',
+            "Some must be positive.",
+        )
     return typed.values, typed.findings
 
 

@@ -44,6 +44,7 @@ class Finished:
     result: Result
     model: Model
     sealed: Exam | None
+    looked_at: tuple[str, ...] = ()  # the key of a test table that has been scored
 
 
 def run(
@@ -86,10 +87,10 @@ def run(
             command=command or python_call(options),
             versions=_versions(),
         )
+        looked_at: tuple[str, ...] = ()
         if design.test is not None:
-            result = _with_test_table(
-                result, examined(model, design.test, costs, result.sketch), design
-            )
+            exam = examined(model, design.test, costs, result.sketch)
+            result, looked_at = _with_test_table(result, exam, design), (exam.key,)
         sealed = None
         if design.sealed is not None:
             unused = set(design.sealed.table.names) - set(design.dataset.table.names)
@@ -98,9 +99,9 @@ def run(
         design.bench.clock.deadline = deadline
         with contextlib.suppress(StoppedError):  # under a time limit, these come last
             result = replace(result, learning_curve=learning_curve(contest))
-            if options.report:
+            if options.report or options.roles.by:
                 result = replace(result, explanation=explain(contest, model))
-    return Finished(replace(result, seconds=time.monotonic() - started), model, sealed)
+    return Finished(replace(result, seconds=time.monotonic() - started), model, sealed, looked_at)
 
 
 def _deadline(design: Design, started: float) -> float:

@@ -86,7 +86,7 @@ class Options:
     def __post_init__(self) -> None:
         _check_word("effort", self.effort, get_args(Effort))
         _check_word("resample", self.resample, PLANS)
-        _check_whole("seed", self.seed, 0, 2**63)
+        _check_whole("seed", "None" if self.seed is None else self.seed, 0, 2**63)
         _check_whole("threads", self.threads, 1, 10_000)
         _check_whole("repeats", self.repeats, 1, MOST_REPEATS)
         if isinstance(self.folds, Real | str):

@@ -2,13 +2,14 @@
 
 import contextlib
 import functools
+import os
 from pathlib import Path
 
 from outsample.engine.jobs import digest
 from outsample.engine.store import Store
 from outsample.errors import InputError
 from outsample.study.planning.design import Design
-from outsample.study.storage import WORK, data_folder
+from outsample.study.storage import PARTIAL, WORK, data_folder
 
 
 def store_for(design: Design, folder: Path) -> Store:
@@ -24,7 +25,9 @@ def store_for(design: Design, folder: Path) -> Store:
         *(bench.target, bench.classes, bench.weights, bench.groups, bench.queries),
     )
     folder = folder.resolve()
-    return Store(folder.with_name(f".{folder.name}.unfinished"), earlier, fingerprint)
+    if folder.exists() and not os.access(folder.parent, os.W_OK):  # such as a mounted volume
+        return Store(folder / f"{PARTIAL}{WORK}", earlier, fingerprint)
+    return Store(folder.parent / f".{folder.name}.unfinished", earlier, fingerprint)
 
 
 @functools.cache

@@ -13,7 +13,7 @@ import shutil
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -33,7 +33,7 @@ PAGES = (
 Location: TypeAlias = str | os.PathLike[str]
 
 _DATA = re.compile(r"data-[0-9a-f]{12}")
-_PARTIAL = ".partial-"
+PARTIAL = ".partial-"
 _DAMAGE = (
     OSError,
     ValueError,
@@ -47,8 +47,12 @@ _DAMAGE = (
 )
 
 
-def check_destination(folder: Path) -> None:
-    """Refuse, before any work, a place that a study may not or cannot be written to."""
+def check_destination(folder: Path, tables: Iterable[object] = ()) -> None:
+    """Refuse, before any work, a place that a study of `tables` may not or cannot be written to."""
+    replaced = {(folder / name).resolve() for name in PAGES}
+    for table in tables:
+        if isinstance(table, str | Path) and Path(table).expanduser().resolve() in replaced:
+            raise InputError(f"a study in {folder} would replace {table}.", "Give another --out.")
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(
@@ -57,9 +61,7 @@ def check_destination(folder: Path) -> None:
     if not os.access(nearest, os.W_OK):
         raise InputError(f"{nearest} cannot be written to.", "Give another --out.")
     names = [path.name for path in folder.iterdir()] if nearest == folder else []
-    if any(not name.startswith(_PARTIAL) for name in names) and not any(
-        map(_DATA.fullmatch, names)
-    ):
+    if any(not name.startswith(PARTIAL) for name in names) and not any(map(_DATA.fullmatch, names)):
         raise InputError(
             f"{folder} has other files in it and is not a study, so it is left as it is.",
             "Give a new or empty folder with --out.",
@@ -96,13 +98,13 @@ def save(
     for path in folder.iterdir():
         if path.name in PAGES and path.name not in pages:
             path.unlink()
-        elif (_DATA.fullmatch(path.name) and path.name != data) or path.name.startswith(_PARTIAL):
+        elif (_DATA.fullmatch(path.name) and path.name != data) or path.name.startswith(PARTIAL):
             shutil.rmtree(path, ignore_errors=True)
 
 
 def data_folder(folder: Location) -> Path:
     """Where a study keeps its stored values, once it is known to be of a format that we read."""
-    folder = Path(folder)
+    folder = Path(folder).expanduser()
     folder = folder.parent if folder.name == INDEX else folder
     if not (folder / INDEX).is_file():
         problem = (
@@ -137,7 +139,7 @@ def load_model(folder: Location, trust: bool = False) -> Any:
 
 @contextlib.contextmanager
 def _staging(folder: Path) -> Iterator[Path]:
-    staged = (folder if folder.exists() else folder.parent) / f"{_PARTIAL}{uuid.uuid4().hex[:12]}"
+    staged = (folder if folder.exists() else folder.parent) / f"{PARTIAL}{uuid.uuid4().hex[:12]}"
     try:
         staged.mkdir(parents=True)
         yield staged

@@ -38,7 +38,7 @@ class Exam:
         return digest(self.target.name, self.row_numbers, self.predictions.truth)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Tested:
     """What `outsample test` reports."""
 
@@ -48,6 +48,12 @@ class Tested:
     sealed: bool
     expected: Assessment  # what the study estimated
     measure: str
+
+    def __repr__(self) -> str:
+        values = ", ".join(
+            f"{k}={e.value:.4g}" for k, e in self.estimate.items() if e.value is not None
+        )
+        return f"Tested(rows={len(self.exam.predictions)}, looks={self.looks}, {values})"
 
     @property
     def estimate(self) -> Mapping[str, Estimate]:

@@ -5,6 +5,7 @@ import io
 import lzma
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -161,3 +162,15 @@ def test_arff_values_agree_with_scipy(shared, name):
     ):
         cells = [c.decode().strip("'") if isinstance(c, bytes) else c for c in theirs[field]]
         assert ours == [None if cell == "?" or cell != cell else cell for cell in cells]
+
+
+def test_an_old_excel_workbook_keeps_its_kinds():
+    found = contents(read_table(Path(__file__).with_name("kinds.xls")))
+    assert found["n"] == ("number", [0, 1.5, 3, 4.5, 6, 7.5])
+    assert found["k"] == ("category", ["é0", "é1"] * 3)
+    assert found["t"] == ("date", list(range(18262, 18268)))
+
+
+def test_an_open_document_sheet_keeps_its_kinds():
+    found = contents(read_table(Path(__file__).with_name("kinds.ods")))
+    assert found == contents(read_table(Path(__file__).with_name("kinds.xls")))

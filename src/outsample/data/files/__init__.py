@@ -10,6 +10,7 @@ from outsample.data.cells import Grid
 from outsample.data.files import arff, delimited, excel, libsvm, typed
 from outsample.data.files.blocks import Decoder, name_of, read_blocks
 from outsample.data.files.margins import without_margins
+from outsample.data.forks import require_polars
 from outsample.data.options import ReadOptions
 from outsample.errors import InputError
 
@@ -29,6 +30,7 @@ def read_file(
     path: str, options: ReadOptions, as_text: Collection[str] | None, every_row: bool
 ) -> Grid:
     """The whole file. Unless `every_row` is wanted, totals and empty rows are left out."""
+    require_polars("Reading a file")
     blocks, size = [], 0
     for block in read_blocks(path, None):
         blocks.append(block)
@@ -41,6 +43,7 @@ def read_file(
 
 def read_batches(path: str, options: ReadOptions) -> Iterator[Grid]:
     """Every row, in grids of about `BATCH_BYTES` of the file where its format allows that."""
+    require_polars("Reading a file")
     blocks = read_blocks(path, BATCH_BYTES)
     first = next(blocks)
     if Path(path).is_file() and typed.is_columnar_file(Path(path)):

@@ -55,7 +55,7 @@ def design(options: Options) -> Design:
         roles=options.roles,
         options=options.reading,
     )
-    goal = _goal(whole, options)  # its errors come before any slow step
+    goal = goal_of(whole, options)  # its errors come before any slow step
     dataset, sealed = seal(whole, options)
     dataset = examine(dataset, options.wishes)
     test = None if options.test is None else _test_table(dataset, options)
@@ -107,7 +107,8 @@ def check_rivals(names: Sequence[str], rules: Rules, left_out: Sequence[LeftOut]
         raise InputError(f"no model is left to choose from {listing(sorted(wanted))}.", reasons)
 
 
-def _goal(dataset: Dataset, options: Options) -> Goal:
+def goal_of(dataset: Dataset, options: Options) -> Goal:
+    """What to choose on, if the options suit the target."""
     target = dataset.target
     costs = cost_matrix(target, options.costs)
     if target.task == "rank" and dataset.queries is None:
@@ -124,7 +125,8 @@ def _goal(dataset: Dataset, options: Options) -> Goal:
         raise InputError(
             "the measure is cost, but no costs were given.", "Add --cost TRUE PREDICTED AMOUNT."
         )
-    return Goal(measure, labels_of(dataset, costs), options.threshold)
+    threshold = None if options.threshold is None else float(options.threshold)
+    return Goal(measure, labels_of(dataset, costs), threshold)
 
 
 def _test_table(dataset: Dataset, options: Options) -> Dataset:

@@ -1,7 +1,7 @@
 """Which learners enter a study, with which settings, and which are left out and why."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -51,7 +51,7 @@ def requested(
     singles = [each for each in listed if each != BLEND]
     by_name: dict[str, Learner] = {}
     for each in singles or CATALOGUE:
-        learner = learner_class(each)() if isinstance(each, str) else each
+        learner = as_learner(each)
         if learner.name in by_name and not isinstance(each, str):
             raise InputError(
                 f'two learners are called "{learner.name}".',
@@ -78,6 +78,18 @@ def requested(
     unblended = frozenset(name for name, learner in by_name.items() if learner.explodes)
     rules = Rules(frozenset(eligible), choose, unblended)
     return Request([by_name[name] for name in order], frozenset(named), rules)
+
+
+def as_learner(given: object) -> Learner:
+    """The learner itself, or the one with this name."""
+    if isinstance(given, str):
+        return learner_class(given)()
+    if not isinstance(given, Learner):
+        raise InputError(
+            f"{given!r} is not a learner.",
+            "Give a name, a learner such as KNN(), or outsample.learners.Sklearn(estimator).",
+        )
+    return given
 
 
 def line_up(
@@ -136,19 +148,14 @@ def _usable(learner: Learner, shape: Shape, left_out: list[LeftOut]) -> list[Set
 
 
 def _listed(learners: Sequence[str | Learner] | str | None) -> list[str | Learner]:
-    if isinstance(learners, str | Learner):
+    if learners is not None and (isinstance(learners, str) or not isinstance(learners, Iterable)):
         learners = [learners]
     listed: list[str | Learner] = []
     for each in learners or ():
         if isinstance(each, str):
             listed += [name.strip().casefold() for name in each.split(",") if name.strip()]
-        elif isinstance(each, Learner):
-            listed.append(each)
         else:
-            raise InputError(
-                f"{each!r} is not a learner.",
-                "Give a name, a learner such as KNN(), or outsample.learners.Sklearn(estimator).",
-            )
+            listed.append(as_learner(each))
     return listed
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -46,6 +47,12 @@ def bench_of(dataset: Dataset) -> Bench:
     classes, groups = len(dataset.target.labels), population_of(dataset).groups
     queries = dataset.queries if dataset.target.task == "rank" else None
     return Bench(dataset.features, dataset.y, classes, dataset.weights, groups, queries)
+
+
+def users_splits(dataset: Dataset, folds: Any) -> list[Split]:
+    """The splits that a splitter, or pairs of indices, make of this dataset."""
+    groups = population_of(dataset).groups
+    return given_splits(folds, dataset.row_numbers - 1, dataset.y, groups, dataset.source_rows)
 
 
 def resampling(dataset: Dataset, options: Options) -> Resampling:
@@ -143,9 +150,7 @@ def _own_splits(dataset: Dataset, options: Options) -> list[Split] | None:
         return splits_of(np.arange(len(dataset)), dataset.folds)
     if options.folds is None or isinstance(options.folds, Integral):
         return None
-    return given_splits(
-        options.folds, dataset.row_numbers - 1, dataset.y, population_of(dataset).groups
-    )
+    return users_splits(dataset, options.folds)
 
 
 def _check_own(splits: list[Split], population: Population, options: Options) -> None:

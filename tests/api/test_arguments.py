@@ -1,0 +1,39 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import outsample
+from tests.studies import quick
+from tests.tables import frame
+
+
+def test_columns_may_be_named_by_numbers():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 4)))
+    options = {"drop": 0, "keep": [1], "kind": {2: "number"}, "report": False}
+    study = outsample.compare(table, np.int64(3), learners="ridge", **options)
+    assert study.model.schema.feature_names().numbers == ("1", "2")
+
+
+def test_a_numpy_threshold_is_saved(tmp_path):
+    quick(frame(), "lda", threshold=np.float32(0.25), out=tmp_path / "study")
+    assert outsample.load(tmp_path / "study").chosen.threshold == 0.25
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "message"),
+    [
+        (None, {}, "No target"),
+        (["y"], {}, "a column's name"),
+        ("y", {"seed": None}, "--seed cannot be None"),
+        ("y", {"learners": object()}, "is not a learner"),
+        (np.arange(120) * 1e200, {}, "Rescale"),
+        (np.arange(120) * 1e-200, {}, "Rescale"),
+    ],
+)
+def test_a_mistake_gets_our_own_error(target, options, message):
+    with pytest.raises(outsample.InputError, match=message):
+        outsample.compare(frame(), target, **options)
+
+
+def test_a_test_result_prints_as_one_line():
+    assert repr(quick(frame(), "lda", seal=0.2).test()).startswith("Tested(rows=24, looks=1, acc")
