@@ -5,9 +5,9 @@ places the rows of the other half, which it has never seen.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +19,7 @@ from outsample.clustering.space import space_of
 from outsample.clustering.sweep import Key, Plan, Sweep
 from outsample.clustering.valleys import Valleys
 from outsample.data.features import Features
-
-Map: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
+from outsample.engine.pool import Map
 
 FEWEST_ROWS = 8  # two clusters with a pair of rows in each half
 TIE = 0.005

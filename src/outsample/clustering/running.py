@@ -1,15 +1,13 @@
 """From a table to a finished clustering."""
 
-import contextlib
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.clustering import maps, scores
 from outsample.clustering.describing import traits
-from outsample.clustering.judging import Judge, Map, choose
+from outsample.clustering.judging import Judge, choose
 from outsample.clustering.methods.examples import Examples
 from outsample.clustering.methods.hierarchy import LINKAGES
 from outsample.clustering.methods.kmeans import Centres
@@ -31,8 +29,7 @@ from outsample.clustering.sweep import Partition, Plan, Sweep, distinct_rows
 from outsample.data.features import Features
 from outsample.data.target import Outcomes
 from outsample.data.words import counted
-from outsample.engine.threads import holds_a_core, one_core, single_threaded_blas, thread_count
-from outsample.engine.workers import thread_pool
+from outsample.engine.pool import Map, computing, usable_threads
 from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.views.standard import MOST_LEVELS
@@ -46,7 +43,7 @@ def run(
     subject: Subject, request: Request, threads: int | None
 ) -> tuple[ClusterResult, ClusterModel]:
     """Sweep a sample, judge each fit on halves of it, refit the choice and label every row."""
-    with _threads(threads) as each:
+    with computing(usable_threads(threads)) as each:
         return _run(subject, request, each)
 
 
@@ -88,19 +85,6 @@ def _run(subject: Subject, request: Request, each: Map) -> tuple[ClusterResult, 
         (*subject.findings, *_findings(features, chosen, plan, request)),
     )  # fmt: skip
     return result, ClusterModel(subject.schema, space, partition, numbers)
-
-
-@contextlib.contextmanager
-def _threads(asked: int | None) -> Iterator[Map]:
-    count = thread_count(asked)
-    with single_threaded_blas(), thread_pool(count) as pool:
-
-        def each(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
-            if count == 1 or holds_a_core():
-                return list(map(work, items))
-            return list(pool.map(one_core()(work), items))
-
-        yield each
 
 
 def _rows_to_fit(features: Features, seed: int) -> Array:

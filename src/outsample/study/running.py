@@ -9,8 +9,8 @@ from functools import cached_property
 from outsample.engine.clock import StoppedError
 from outsample.engine.jobs import Job, digest
 from outsample.engine.ledger import Ledger
-from outsample.engine.threads import holds_a_core
-from outsample.engine.workers import Workers, gather, thread_pool
+from outsample.engine.pool import waiting
+from outsample.engine.workers import Workers
 from outsample.learners.steps import path_cost, shape_for
 from outsample.measures.own import Custom
 from outsample.study.choosing.blend import MOST_MEMBERS
@@ -43,13 +43,10 @@ class Tournament:
         """The families that finished, simplest first, and what was left out on the way."""
         baseline, *others = sorted(self.design.entries, key=self._turn)
         self._finish(baseline)
-        if self.workers.pool is None or holds_a_core():
-            for entry in others:
-                self._finish(entry)
-        else:
-            # One more family than there are cores keeps them busy, and few predictions in memory.
-            with thread_pool(self.workers.slots + 1) as families:
-                gather(families, self._finish, others)
+        # One more family than there are cores keeps them busy, and few predictions in memory.
+        slots = self.workers.slots
+        with waiting(slots + (slots > 1)) as each:
+            each(self._finish, others)
         self.workers.bench.clock.deadline = math.inf
         left_out = []
         for entry in self.design.entries:
