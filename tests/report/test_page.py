@@ -1,4 +1,5 @@
 import html
+import json
 import re
 from dataclasses import replace
 
@@ -46,6 +47,17 @@ def test_an_unpenalised_model_shows_its_standard_errors_and_anova(undrawn):
     for term, estimate, error in study.coefficients.select("term", "estimate", "error").rows():
         assert f"{term} {precise(estimate)} {precise(error)}" in text
     assert f"strong 1 {precise(study.anova['explained'][1])}" in text
+
+
+def test_a_studys_coefficients_and_anova_are_those_of_r(shared, undrawn):
+    expected = json.loads((shared / "reference/lm_prostate.json").read_text())["all_rows"]
+    study = outsample.compare(shared / "data/prostate.csv", "lpsa", drop="train", learners="linear")
+    theirs = pl.DataFrame(expected["coefficients"]).drop("term")
+    np.testing.assert_allclose(study.coefficients["estimate", "error", "t", "p"], theirs, rtol=1e-6)
+    anova = pl.DataFrame(expected["anova"])[:-1]
+    np.testing.assert_allclose(study.anova["explained", "F"], anova["sum_sq", "f"], rtol=1e-6)
+    text = words(page.study_page(study.result))
+    assert all(precise(value) in text for value in (*theirs[:, 1], *anova["sum_sq"]))
 
 
 def test_a_study_with_no_explanation_or_too_few_rows_still_has_a_page():

@@ -82,7 +82,8 @@ def test_a_blend_names_its_members_and_the_best_single_learner():
     members, lead = {"knn": 0.75, "logistic": 0.25}, Estimate(-0.031, -0.05, -0.01)
     chosen = replace(result.chosen, learner="blend", settings=members, best_single="knn", lead=lead)
     text = prose(study_text(replace(result, chosen=chosen), None))
-    assert "knn 75% and logistic 25%. The best single learner is knn, 0.031 behind in cost." in text
+    assert "knn 75% and logistic 25%. The best single learner" in text
+    assert "is knn, 0.031 behind in cost." in text
 
 
 def test_a_serious_finding_is_at_the_top_and_rows_left_out_are_always_counted():

@@ -63,10 +63,10 @@ def with_interval(estimate: "Estimate") -> str:
 def percent(share: float, fine: bool = False) -> str:
     """With a decimal if it is `fine` or near an end. It is never rounded to all or nothing.
 
-    >>> percent(0.7727), percent(0.9874), percent(0.99999), percent(1)
-    ('77%', '98.7%', '>99.9%', '100%')
+    >>> percent(0.7727), percent(0.9934), percent(0.99999), percent(1)
+    ('77%', '99.3%', '>99.9%', '100%')
     """
-    if (0.05 <= share <= 0.95 and not fine) or not 0 < share < 1:
+    if (0.01 <= share <= 0.99 and not fine) or not 0 < share < 1:
         return f"{share:z.0%}"
     return ">99.9%" if share > 0.999 else "<0.1%" if share < 0.001 else f"{share:.1%}"
 

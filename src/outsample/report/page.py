@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from outsample.data.words import counted
 from outsample.report import html, verdicts, wording
-from outsample.report.blocks import Block, Bullets, Folded, Heading, Paragraph, Section, Table
+from outsample.report.blocks import Block, Bullets, Cell, Folded, Heading, Paragraph, Section, Table
 from outsample.report.numbers import p_value
 from outsample.report.plots.judged import Judged
 from outsample.report.sections import answer, predictions, standings, workings
@@ -31,7 +31,10 @@ def study_page(result: Result) -> str:
     columns = {"With 95% interval": result.assessment}
     if result.resampled:
         columns = {"Test table": result.assessment, "Resampling": result.resampled}
-    every = [predictions.measures(columns), Bullets(wording.caveats(result.assessment))]
+    every: list[Block] = [
+        predictions.measures(columns),
+        Bullets(wording.caveats(result.assessment)),
+    ]
     evidence = [*predictions.mistakes(judged), *predictions.curves(judged)]
     sections = [
         Section("Leaderboard", [*standings.standings(result)]),
@@ -130,7 +133,7 @@ def _differences(card: "Scorecard") -> Iterator[Block]:
         "The first model's figure less the second's, on the same rows, with its 95% interval. "
         "Each p allows for the number of pairs (Holm's method)."
     )
-    rows = [
+    rows: list[list[str | Cell]] = [
         [
             verdicts.compared_on(card, each),
             short(each.a, 40),

@@ -76,7 +76,7 @@ def recipe(result: Result) -> Iterator[str]:
         yield f"The blend averages {joined(members)}."
         yield _blend_lead(result)
     elif chosen.settings:
-        yield f"The model is {chosen.learner} with {describe(chosen.settings)}."
+        yield f"The saved model is {chosen.learner} with {describe(chosen.settings)}."
     if chosen.asked == "simplest":
         yield "As asked, it is the simplest learner that cannot be told from the best."
     elif chosen.asked:
@@ -192,7 +192,8 @@ def absences(left_out: Sequence[LeftOut]) -> list[str]:
 
 def _blend_lead(result: Result) -> str:
     single, lead = result.chosen.best_single, result.chosen.lead
-    opening = f"The best single learner is {single}"
+    leader = next(row.learner for row in result.leaderboard if row.learner != BLEND)
+    opening = f"The best single learner{' in the final choice' * (single != leader)} is {single}"
     if lead is None or not lead.value:
         return f"{opening}, which does as well."
     ahead = (lead.value > 0) == result.greater_is_better

@@ -26,7 +26,8 @@ def calibration(judged: Judged) -> list[Panel]:
     def draw(ax: "Axes") -> None:
         reference(ax, [0, 1], [0, 1])
         for number, (name, (said, seen, _)) in enumerate(binned.items()):
-            style = point_style(number) | {"linestyle": "-", "linewidth": 1, "markersize": 5.5}
+            style = point_style(number)
+            style.update(linestyle="-", linewidth=1, markersize=5.5)
             ax.plot(said, seen, label=text(name, 14) if len(binned) > 1 else None, **style)
         ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -104,7 +104,7 @@ class Judged:
 
 
 def draw_curves(
-    ax: "Axes", curves: list[Curve], points: Callable[[Curve], tuple[Array, Array]]
+    ax: "Axes", curves: list[Curve], points: Callable[[Curve], tuple[Array, Array]], **style: Any
 ) -> None:
     """Of more curves than colours, only the weakest few are named."""
     named = curves
@@ -114,10 +114,16 @@ def draw_curves(
         )
         named = curves[:NAMED_OF_MANY]
     for number, curve in enumerate(curves[len(named) :]):
-        ax.plot(*points(curve), color=FAINT, linewidth=0.8, label=None if number else "the others")
+        ax.plot(
+            *points(curve),
+            color=FAINT,
+            linewidth=0.8,
+            label=None if number else "the others",
+            **style,
+        )
     for number, curve in enumerate(named):
         label = text(curve.name, 14) if len(curves) > 1 else None
-        ax.plot(*points(curve), label=label, **line_style(number))
+        ax.plot(*points(curve), label=label, **line_style(number), **style)
     ax.set_xlim(-0.02, 1.02)
 
 

@@ -39,5 +39,5 @@ def _right(curve: Curve) -> float:
 def _draw(curves: list[Curve], ax: "Axes") -> None:
     if len(chance := {round(curve.prevalence, 9) for curve in curves}) == 1:
         reference(ax, [0, 1], [*chance, *chance])
-    draw_curves(ax, curves, _points)
+    draw_curves(ax, curves, _points, drawstyle="steps-pre")  # a slope would promise too much
     ax.set_ylim(-0.02, 1.02)

@@ -18,9 +18,9 @@ PLACES = 10
 
 def relevance(judged: Judged) -> list[Panel]:
     """For ranking: the mean relevance at each place, between the best and a random order."""
-    if judged.target.task != "rank":
-        return []
     rows = next(iter(judged.models.values()))
+    if rows.task != "rank":
+        return []
     lines = {name: _by_place(each, each.answers) for name, each in judged.models.items()}
     best, chance = _by_place(rows, rows.truth), _by_place(rows, np.zeros(len(rows)))
     places = np.arange(1, len(best) + 1)

@@ -71,10 +71,9 @@ def _tests(fitted: Regression) -> Iterator[Block]:
         rows: list[list[str | Cell]] = []
         for term, name in enumerate(fitted.terms):
             at = term, output
-            limits = f"{figure(lows[at])} to {figure(highs[at])}" * bool(np.isfinite(lows[at]))
             figures = precise(wald.estimates[at]), precise(wald.errors[at])
             test = figure(wald.statistics[at], 2), p_value(wald.p[at])
-            ratio = Cell(figure(centres[at]) if fitted.ratio else "", limits)
+            ratio = _limits(centres[at] if fitted.ratio else None, lows[at], highs[at])
             rows.append([short(name, 80), *figures, *test, ratio])
         yield Table(
             ["Term", "Estimate", "Standard error", wald.statistic, "p", last], rows, minor=[3]
@@ -82,6 +81,14 @@ def _tests(fitted: Regression) -> Iterator[Block]:
     yield Bullets(fitted.notes)
     if fitted.sequential:
         yield from _sequential(fitted, fitted.sequential)
+
+
+def _limits(ratio: float | None, low: float, high: float) -> Cell:
+    if not np.isfinite([low, high]).all():
+        return Cell("")
+    places = 3 if ratio is not None and 0.1 < low < high < 10 else None
+    limits = f"{figure(low, places)} to {figure(high, places)}"
+    return Cell(limits) if ratio is None else Cell(figure(ratio, places), limits)
 
 
 def _sequential(fitted: Regression, table: Sequential) -> Iterator[Block]:

@@ -11,7 +11,8 @@ from outsample.report.blocks import Block, Cell, Figures, Folded, Heading, Matri
 from outsample.report.numbers import count, interval, percent, value_of, with_interval
 from outsample.report.plots import CURVES
 from outsample.report.plots.confusion import MOST_COUNTED, confusion, row_shares
-from outsample.report.plots.judged import Judged
+from outsample.report.plots.judged import MOST_CURVES, Judged
+from outsample.report.plots.panel import COLOURS
 from outsample.report.text import named, short
 
 MOST_MISTAKES = 8
@@ -39,6 +40,7 @@ MEANINGS = {
     "r2": "the share of the variation that is explained",
     "ndcg": "the worth of the top rows, as a share of the best possible",
     "map": "precision at each relevant row, averaged",
+    "precision@": "the share of the top rows that are relevant",
     "mrr": "1 over the place of the first relevant row",
 }
 
@@ -54,7 +56,7 @@ def measures(assessments: Mapping[str, Assessment]) -> Table:
         [
             title,
             *(estimate_cell(each.estimates.get(name)) for each in assessments.values()),
-            Cell("", MEANINGS.get(name.partition("@")[0], "")),
+            Cell("", _meaning(name, title)),
         ]
         for name, title in titles.items()
     ]
@@ -90,10 +92,18 @@ def curves(judged: Judged) -> Iterator[Block]:
     if target.labels:
         yield Heading("At every threshold")
         whose = "each class against the rest"
+        if len(target.labels) > MOST_CURVES:
+            whose = f"each of the {MOST_CURVES} commonest classes against the rest"
+        whose += ", with the weakest named" * (len(target.labels) > len(COLOURS))
         if target.positive is not None:
             whose = f"the class {named(target.labels[target.positive])}"
         yield Paragraph(f"For {whose}. Dotted lines show guessing or, for calibration, the ideal.")
     yield Figures(panels)
+
+
+def _meaning(name: str, title: str) -> str:
+    name = name.partition("@")[0]
+    return MEANINGS.get(name + "@" * ("@" in title)) or MEANINGS.get(name, "")
 
 
 def _matrix(matrix: Confusion) -> Matrix:

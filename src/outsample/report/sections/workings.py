@@ -94,7 +94,7 @@ def _importance(result: Result, found: Importance) -> Iterator[Block]:
         for (name, harm), span in zip(harms.items(), spans, strict=True)
     ]
     yield from long_table(["Column", "", f"Harm to {title}"], rows)
-    notes = [f"The model was refitted for this on {found.training_rows:,} other rows."]
+    notes = [f"The model was refitted for this on up to {found.training_rows:,} other rows."]
     if (shuffled := len(found.harms)) < found.columns_in_all:
         notes.append(f"A first pass picked {shuffled} of the {found.columns_in_all:,} columns.")
     if idle := shuffled - len(harms):

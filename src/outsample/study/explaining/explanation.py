@@ -17,7 +17,7 @@ class Importance:
 
     harms: Mapping[str, Estimate]  # by column, the greatest first
     rows: int  # that were shuffled
-    training_rows: int  # of each model behind it
+    training_rows: int  # the most that a model behind it had
     columns_in_all: int  # more than `harms` has, where a wide table was screened
 
 

@@ -1,5 +1,6 @@
 """What explaining may spend. Prices come from learners' `cost`, and never from the clock."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from outsample.learners.steps import shape_for
@@ -18,18 +19,21 @@ def allowance(contest: Contest) -> float:
 
 
 def fitting(contest: Contest, at: int, rows: int) -> float:
-    """Seconds to fit the winning family, as round `at` tuned it, on this many rows."""
-    seconds = 0.0
-    for member in contest.choice(at, contest.verdicts[FINAL].winner).weights:
-        entry = contest.entry(member)
-        shape = shape_for(entry.learner, contest.design.shape)
-        shape = replace(shape, rows=min(rows, entry.schedule.most_rows or rows))
-        path = alone(entry, contest.tuned[member].finalists[at].candidate.member)
-        seconds += entry.learner.cost(shape, path).seconds
-    return seconds
+    """Seconds to fit the winning family, as round `at` tuned it, on up to this many rows."""
+    return sum(seconds for seconds, _ in _fits(contest, at, rows))
 
 
 def predicting(contest: Contest, at: int, rows: int) -> float:
-    """Seconds for that model to predict one row."""
-    copying = CELL_SECONDS * contest.design.shape.width
-    return copying + PREDICTING * fitting(contest, at, rows) / (rows / 4)
+    """Seconds for that model to predict one row. A cost covers a quarter as many as it fits."""
+    by_member = (PREDICTING * seconds / (used / 4) for seconds, used in _fits(contest, at, rows))
+    return CELL_SECONDS * contest.design.shape.width + sum(by_member)
+
+
+def _fits(contest: Contest, at: int, rows: int) -> Iterator[tuple[float, int]]:
+    """For each member, its cost and the rows that it is allowed."""
+    for member in contest.choice(at, contest.verdicts[FINAL].winner).weights:
+        entry = contest.entry(member)
+        used = min(rows, entry.schedule.most_rows or rows)
+        shape = replace(shape_for(entry.learner, contest.design.shape), rows=used)
+        path = alone(entry, contest.tuned[member].finalists[at].candidate.member)
+        yield entry.learner.cost(shape, path).seconds, used

@@ -101,10 +101,12 @@ def _telling_words(
         for text in texts
         if term.startswith(prefix := f'{text} says "')
     }
-    pulls = dict(zip(table.outputs or ["higher"], table.per_deviation.T, strict=True))
+    # Per unit favours rare words and per deviation common ones. Their product favours neither.
+    strengths = table.estimates * np.abs(table.per_deviation)
+    pulls = dict(zip(table.outputs or ["higher"], strengths.T, strict=True))
     if len(pulls) == 1:
         other = next((label for label in labels if label not in pulls), "lower")
-        pulls[other] = -table.per_deviation[:, 0]
+        pulls[other] = -strengths[:, 0]
     telling = {
         name: [words[at] for at in np.argsort(-pull, kind="stable") if at in words and pull[at] > 0]
         for name, pull in pulls.items()
