@@ -55,8 +55,8 @@ def design(options: Options) -> Design:
         roles=options.roles,
         options=options.reading,
     )
-    goal = goal_of(whole, options)  # its errors come before any slow step
     dataset, sealed = seal(whole, options)
+    goal = goal_of(dataset, options)  # its errors come before any slow step
     dataset = examine(dataset, options.wishes)
     test = None if options.test is None else _test_table(dataset, options)
     goal = replace(goal, truth=labels_of(dataset, goal.truth.costs))

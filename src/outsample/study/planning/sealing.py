@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from outsample.data.dataset import FEWEST_ROWS, Dataset
+from outsample.data.target import with_positive
 from outsample.errors import InputError
 from outsample.sampling.folds import set_aside
 from outsample.study.findings import likely_groups
@@ -27,5 +28,13 @@ def seal(dataset: Dataset, options: Options) -> tuple[Dataset, Dataset | None]:
             f"--seal {options.seal} seals {len(split.test)} of the {len(dataset)} rows.",
             f"It must seal at least one, and leave at least {FEWEST_ROWS}.",
         )
+    y = dataset.y[split.train]
+    if y.min() == y.max():
+        raise InputError(
+            f'the rows that --seal leaves all have the same "{dataset.target.name}".',
+            "Seal fewer rows, or none.",
+        )
+    # Sealed labels have no say in which class is the rarer, and so the positive one.
+    dataset = replace(dataset, target=with_positive(dataset.target, options.positive, y))
     sealed = dataset if found is None else replace(dataset, groups=found)
     return dataset.take(split.train), sealed.take(split.test)
