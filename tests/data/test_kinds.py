@@ -79,3 +79,16 @@ def test_a_long_column_of_identifiers_is_read_like_a_short_one():
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(InputError, match=message):
         read_table({"c": [1, 2]}, ReadOptions(**options))
+
+
+@pytest.mark.parametrize("last", ["", "n0"])
+def test_many_names_keep_their_rows_with_or_without_a_repeat(last):
+    cells = [*(f"n{row}" for row in range(25_000)), last]
+    found, values, _ = column(cells)
+    assert found.kind == "identifier"
+    assert len(found.levels) == 25_000
+    assert [found.levels[code] if code >= 0 else "" for code in values] == cells
+
+
+def test_the_padding_of_a_fixed_width_export_makes_no_new_level():
+    assert column(["on\0\0", "off\0", "on", "off"])[0].levels == ("off", "on")

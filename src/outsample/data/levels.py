@@ -69,12 +69,15 @@ def read_levels(cells: Cells, options: ReadOptions) -> Levels:
 
 
 def _read_many(cells: Cells, options: ReadOptions) -> Levels:
-    """Names or identifiers. None has a usual spelling to join, so sorting is all there is to do."""
+    """Names or identifiers. None has a usual spelling to join, so they need only be told apart."""
     text = cells.text().str.strip_chars()
     filled = np.flatnonzero((~text.is_in(["", *options.missing])).fill_null(False).to_numpy())
-    order = filled[text.gather(filled).arg_sort().to_numpy()]
+    codes, present = np.full(len(text), -1, np.int32), text.gather(filled)
+    if present.n_unique() == len(present):  # no two rows share a level, so order means nothing
+        codes[filled] = np.arange(len(filled))
+        return Levels(tuple(present.to_list()), codes)
+    order = filled[present.arg_sort().to_numpy()]
     ordered = text.gather(order)
-    codes = np.full(len(text), -1, np.int32)
     codes[order] = ordered.rle_id().to_numpy()
     firsts = np.flatnonzero(np.diff(codes[order], prepend=-1))
     return Levels(tuple(ordered.gather(firsts).to_list()), codes)

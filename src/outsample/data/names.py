@@ -11,7 +11,7 @@ from outsample.finding import Finding
 
 def tidy(text: str) -> str:
     """Without padding, and with accents in their composed form."""
-    return unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b")
+    return unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b\0")
 
 
 def folded(text: str) -> str:
