@@ -50,6 +50,6 @@ def _in_use(given: Any, positions: Array, rows: int) -> Array:
             "Count rows from 0. A splitter sees only the rows in use; fold= labels every row.",
         )
     if len(positions) == rows:
-        return np.asarray(indices, np.int64)
+        return indices.astype(np.int64)
     places: Array = np.searchsorted(positions, indices)
-    return places[positions.take(places, mode="clip") == indices]
+    return np.asarray(places[positions.take(places, mode="clip") == indices])
