@@ -12,7 +12,7 @@ from rich.cells import cell_len
 import outsample
 from outsample.finding import Finding
 from outsample.inference.estimates import Estimate
-from outsample.report.numbers import percent
+from outsample.report.numbers import percent, with_interval
 from outsample.report.progress import TerminalProgress, seconds_left
 from outsample.report.terminal import print_study, print_tested, study_text
 from tests.cli.running import run
@@ -77,12 +77,33 @@ def test_noise_is_said_plainly_not_to_beat_the_baseline():
     assert "Nothing clearly beats the baseline" in text
 
 
+def test_the_verdict_on_the_baseline_quotes_the_measure_that_it_was_judged_on():
+    study = examples.tree()
+    assert study.result.measure == "log_loss"
+    assert f"rows: AUC {with_interval(study.estimate['auc'])} against 0.500." in prose(repr(study))
+
+
+def test_a_headline_that_differs_from_the_saved_row_says_why():
+    result = examples.amounts().result
+    assert "Expect" not in study_text(result, None)
+    estimates = {**result.assessment.estimates, "mse": Estimate(7.0, 6.0, 8.0)}
+    changed = replace(result, assessment=replace(result.assessment, estimates=estimates))
+    assert "Expect 7.00, not the saved row's" in study_text(changed, None)
+
+
+def test_a_columns_role_is_mentioned():
+    text = prose(repr(examples.ranking()))
+    assert "On new queries" in text
+    assert 'ranked within "q"' in text
+
+
 def test_a_blend_names_its_members_and_the_best_single_learner():
     result = examples.two_classes().result
     members, lead = {"knn": 0.75, "logistic": 0.25}, Estimate(-0.031, -0.05, -0.01)
     chosen = replace(result.chosen, learner="blend", settings=members, best_single="knn", lead=lead)
-    text = prose(study_text(replace(result, chosen=chosen), None))
-    assert "knn 75% and logistic 25%. The best single learner" in text
+    board = (replace(result.leaderboard[0], learner="blend"), *result.leaderboard)
+    text = prose(study_text(replace(result, chosen=chosen, leaderboard=board), None))
+    assert "knn 75% and logistic 25%." in text
     assert "is knn, 0.031 behind in cost." in text
 
 

@@ -8,6 +8,7 @@ from outsample.data.words import counted
 from outsample.report import html, verdicts, wording
 from outsample.report.blocks import Block, Bullets, Cell, Folded, Heading, Paragraph, Section, Table
 from outsample.report.numbers import p_value
+from outsample.report.performance import performance
 from outsample.report.plots.judged import Judged
 from outsample.report.sections import answer, predictions, standings, workings
 from outsample.report.sections.method import method
@@ -74,7 +75,7 @@ def tested_page(tested: Tested) -> str:
     judged = Judged.one(target, rows, tested.assessment)
     opening = [
         *answer.warnings(tested.findings),
-        Paragraph(" ".join(wording.performance(target, tested.assessment)), "lead"),
+        Paragraph(" ".join(performance(target, tested.assessment)), "lead"),
         Paragraph(verdicts.as_expected(tested)),
         answer.cards(target, tested.assessment, tested.measure),
         Paragraph(" ".join([wording.task(target, fixed=True), *wording.costs(target, rows.costs)])),

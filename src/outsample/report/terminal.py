@@ -10,6 +10,7 @@ from outsample.data.words import counted
 from outsample.finding import Finding
 from outsample.inference.assessment import Assessment
 from outsample.learners.rules import rules
+from outsample.measures.predictions import Predictions
 from outsample.report import verdicts, wording
 from outsample.report.numbers import (
     count,
@@ -22,6 +23,7 @@ from outsample.report.numbers import (
     value_of,
     with_interval,
 )
+from outsample.report.performance import performance
 from outsample.report.screen import WARNING, WIDTH, Screen, command
 from outsample.report.text import named, short
 from outsample.study.result import Result, Standing
@@ -77,11 +79,11 @@ def print_tested(tested: "Tested", page: Path | None) -> None:
     screen, target = Screen(), tested.exam.target
     _warnings(screen, tested.findings)
     screen.say(f"The saved model on {verdicts.tested_rows(tested)}", "bold")
-    screen.say(" ".join(wording.performance(target, tested.assessment)))
+    screen.say(" ".join(performance(target, tested.assessment)))
     screen.say(verdicts.as_expected(tested))
     screen.gap()
     _measures(screen, {"these rows": tested.assessment, "the study expected": tested.expected})
-    _confusion(screen, tested.assessment)
+    _confusion(screen, tested.assessment, tested.exam.predictions)
     screen.item("Task", [wording.task(target, fixed=True)])
     _notes(screen, tested.findings, wording.caveats(tested.assessment))
     if page:
@@ -98,7 +100,8 @@ def scorecard_screen(card: "Scorecard", page: Path | None) -> Screen:
     screen.gap()
     _measures(screen, assessments)
     if len(assessments) == 1:
-        _confusion(screen, *assessments.values())
+        [model] = card.models.values()
+        _confusion(screen, model.assessment, model.predictions)
     _comparisons(screen, card)
     screen.item("Task", [wording.task(card.target)])
     _notes(screen, card.findings, verdicts.scored_caveats(card))
@@ -111,10 +114,10 @@ def _study(result: Result, folder: Path | None) -> Screen:
     """The leaderboard takes what room the rest leaves."""
     top, bottom = Screen(), Screen()
     _answer(top, result)
-    _confusion(bottom, result.assessment)
+    _confusion(bottom, result.assessment, result.tested or result.held_out)
     _explanation(bottom, result)
     _account(bottom, result, folder)
-    room = HEIGHT - len(top.lines) - len(bottom.lines) - 6
+    room = HEIGHT - len(top.lines) - len(bottom.lines) - 8
     _leaderboard(top, result, min(max(room, FEWEST_STANDINGS), MOST_STANDINGS))
     top.lines += bottom.lines
     return top
@@ -165,6 +168,7 @@ def _leaderboard(screen: Screen, result: Result, most: int) -> None:
     direction = "higher" if result.greater_is_better else "lower"
     key = f"* saved   = tied with the best   {direction} is better"
     screen.say(key + f"   {hidden} more in the report" * bool(hidden), "dim")
+    screen.say(wording.unlike_its_row(result), "dim")
     screen.gap()
 
 
@@ -182,7 +186,7 @@ def _measures(screen: Screen, assessments: Mapping[str, Assessment]) -> None:
         screen.gap()
 
 
-def _confusion(screen: Screen, assessment: Assessment) -> None:
+def _confusion(screen: Screen, assessment: Assessment, judged: Predictions) -> None:
     confusion = assessment.confusion
     if confusion is None or len(confusion.labels) > MOST_CLASSES:
         return
@@ -193,6 +197,7 @@ def _confusion(screen: Screen, assessment: Assessment) -> None:
     ]
     if all(len(cell) <= width for row in rows for cell in row[1:]):
         screen.table([["true \\ predicted", *(short(k, width) for k in confusion.labels)], *rows])
+        screen.say(wording.counting(confusion, judged), "dim")
         screen.gap()
 
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from outsample.data.words import counted
 from outsample.measures.catalogue import find_measure
 from outsample.report.numbers import with_interval
+from outsample.report.performance import performance
 from outsample.report.text import joined, named
-from outsample.report.wording import caveats, lowered, performance
+from outsample.report.wording import caveats, lowered
 
 if TYPE_CHECKING:
     from outsample.inference.pairwise import Comparison

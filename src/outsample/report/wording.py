@@ -7,23 +7,32 @@ from outsample.data.target import Target
 from outsample.data.words import counted
 from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
+from outsample.inference.paired import baseline_measure
 from outsample.learners.settings import describe
+from outsample.measures.confusion import Confusion
 from outsample.measures.costs import costs_in_words
+from outsample.measures.predictions import Predictions
 from outsample.report.numbers import (
     decimals_for,
     figure,
-    interval,
     percent,
     value_of,
     with_interval,
 )
+from outsample.report.performance import performance
 from outsample.report.text import joined, named, sentence
 from outsample.study.result import LeftOut, Method, Result
 
 BASELINE, BLEND = "baseline", "blend"
 
-_INTERVAL = "95% interval "
 _TASKS = {"classify": "Classification of", "regress": "Regression of", "rank": "Ranking by"}
+_ROLES = {
+    "group": "rows of one {} stay together",
+    "query": "ranked within {}",
+    "time": "trained only on earlier {}",
+    "weight": "weighted by {}",
+    "fold": "split by {}",
+}
 _FAMILIAR = {
     "classify": ("auc", "accuracy"),
     "regress": ("rmse", "mae", "r2"),
@@ -58,12 +67,14 @@ def headline(result: Result) -> str:
     model, target = saved_model(result), named(result.target.name)
     if result.beats_baseline:
         return f"To predict {target}, use {model}"
-    return f"The saved model, {model}, is not shown to predict {target}"
+    use = "predict" if result.held_out.costs is None else "save cost on"
+    return f"The saved model, {model}, is not shown to {use} {target}"
 
 
 def outlook(result: Result) -> list[str]:
     """How well the saved model will do."""
-    where = "On new rows" if result.tested is None else "On the test table"
+    new = "On new queries" if result.target.task == "rank" else "On new rows"
+    where = new if result.tested is None else "On the test table"
     sentences = performance(result.target, result.assessment)
     return [f"{where}, {text[0].lower()}{text[1:]}" for text in sentences[:1]] + sentences[1:]
 
@@ -83,36 +94,42 @@ def recipe(result: Result) -> Iterator[str]:
         yield f"It was saved because you asked; the leader is {result.leaderboard[0].learner}."
 
 
-def performance(target: Target, assessment: Assessment) -> list[str]:
-    """How well a model does, in words that need no statistics. The first names its interval."""
-    known = {name: e for name, e in assessment.estimates.items() if e.value is not None}
-    tell = {"classify": _of_classes, "regress": _of_numbers, "rank": _of_rankings}[target.task]
-    first, *others = [*tell(target, known)] or [""]
-    return [first, *(text.replace(_INTERVAL, "") for text in others)] if first else []
-
-
 def against_baseline(result: Result) -> str:
-    """Whether the model is any use, on the measure that it was chosen on."""
-    ours = (result.resampled or result.assessment).estimates[result.measure]
-    baseline = result.standing(BASELINE).estimates
-    figures = (
-        f"{lowered(measure_title(result))} {with_interval(ours)} "
-        f"against {figure(baseline[result.measure].value, decimals_for([ours]))}"
-    )
-    accuracy = baseline.get("accuracy", Estimate(None)).value
-    rule = "ignores the features"
-    if result.held_out.costs is not None:
+    """Whether the model is any use, with the measure that this was judged on."""
+    judged, baseline = baseline_measure(result.held_out), result.standing(BASELINE)
+    ours = (result.resampled or result.assessment).estimates[judged.name]
+    theirs = figure(baseline.estimates[judged.name].value, decimals_for([ours]))
+    accuracy = baseline.estimates.get("accuracy", Estimate(None)).value
+    rule = "always predicts the mean" if judged.name == "mse" else "ignores the features"
+    if judged.name == "cost":
         rule = "always makes the cheapest single decision"
     elif accuracy is not None:
         rule += f" and is right for {percent(accuracy)} of rows"
-    elif result.target.task == "regress":
-        rule = "always predicts the mean"
-    figures = sentence(f"in resampling, {figures}" if result.resampled else figures)
-    if result.beats_baseline:
-        return f"It beats the baseline, which {rule}. {figures}"
-    rivalled = not result.standing(BASELINE).tied_with_best
-    verdict = "It does not clearly beat" if rivalled else "Nothing clearly beats"
-    return f"{verdict} the baseline, which {rule}. {figures}"
+    figures = f"{lowered(judged.title)} {with_interval(ours)} against {theirs}"
+    words = f"the baseline, which {rule}: {'in resampling, ' * bool(result.resampled)}{figures}."
+    if not result.beats_baseline:
+        verdict = "Nothing clearly beats" if baseline.tied_with_best else "It does not clearly beat"
+        return f"{verdict} {words}"
+    tie = ""
+    if baseline.tied_with_best:
+        title = lowered(measure_title(result))
+        tie = f" The leaderboard's stricter test, on {title}, cannot tell them apart."
+    return f"It beats {words}{tie}"
+
+
+def unlike_its_row(result: Result) -> str:
+    """Why the estimate is not the saved learner's own figure, where that shows."""
+    if result.resampled:
+        return "The leaderboard is from resampling, not from the test table."
+    ours = result.assessment.estimates[result.measure]
+    own = result.standing(result.chosen.learner).estimates[result.measure]
+    places = decimals_for([ours])
+    if figure(ours.value, places) == figure(own.value, places):
+        return ""
+    return (
+        f"Expect {value_of(ours)}, not the saved row's {figure(own.value, places)}: the estimate "
+        "also judges the choosing, and some splits chose another learner."
+    )
 
 
 def task(target: Target, fixed: bool = False) -> str:
@@ -137,7 +154,8 @@ def rows_used(result: Result) -> str:
     parts = [f"{result.rows:,} used, in {result.method.description}"]
     parts += [f"{sealed:,} more sealed"] * bool(sealed)
     parts += [] if tested is None else [f"{len(tested):,} more in the test table"]
-    return "; ".join(parts) + "."
+    roles = (_ROLES[role].format(named(name)) for role, name in result.schema.role_names.items())
+    return "; ".join([*parts, *roles]) + "."
 
 
 def costs(target: Target, matrix: Array | None) -> list[str]:
@@ -152,6 +170,13 @@ def decision(result: Result) -> Iterator[str]:
     if target.positive is not None and threshold not in (None, 0.5):
         positive = named(target.labels[target.positive])
         yield f"It predicts {positive} above a probability threshold of {figure(threshold)}."
+
+
+def counting(confusion: Confusion, rows: Predictions) -> str:
+    """What the counts are, where they are not simply rows."""
+    if rows.weights is not None:
+        return "Counts are sums of weights."
+    return "Counts are means over repeats." * bool((confusion.counts % 1).any())
 
 
 def caveats(assessment: Assessment) -> list[str]:
@@ -193,7 +218,8 @@ def absences(left_out: Sequence[LeftOut]) -> list[str]:
 def _blend_lead(result: Result) -> str:
     single, lead = result.chosen.best_single, result.chosen.lead
     leader = next(row.learner for row in result.leaderboard if row.learner != BLEND)
-    opening = f"The best single learner{' in the final choice' * (single != leader)} is {single}"
+    which = "best single learner" if single == leader else "single learner that would be chosen"
+    opening = f"The {which} is {single}"
     if lead is None or not lead.value:
         return f"{opening}, which does as well."
     ahead = (lead.value > 0) == result.greater_is_better
@@ -201,52 +227,3 @@ def _blend_lead(result: Result) -> str:
     gap = f"{figure(abs(lead.value), decimals_for([lead]))} {'behind' if ahead else 'ahead'}"
     chance = "" if clear else f", which could be chance (--choose {single} saves it)"
     return f"{opening}, {gap} in {lowered(measure_title(result))}{chance}."
-
-
-def _of_classes(target: Target, known: Mapping[str, Estimate]) -> Iterator[str]:
-    if "cost" in known:
-        yield f"Its mistakes cost {_amount(known['cost'], ' a row')}."
-    if "accuracy" in known:
-        yield f"It predicts the right class for {_share(known['accuracy'], ' of rows')}."
-    if target.positive is None:
-        return
-    positive = named(target.labels[target.positive])
-    if "recall" in known and "specificity" in known:
-        yield (
-            f"It finds {_share(known['recall'], f' of the {positive} rows')} "
-            f"and clears {_share(known['specificity'], ' of the others')}."
-        )
-    if "auc" in known:
-        yield (
-            f"Given one row of each class, it scores the {positive} row higher "
-            f"{_share(known['auc'], ' of the time')}; that is its AUC."
-        )
-
-
-def _of_numbers(target: Target, known: Mapping[str, Estimate]) -> Iterator[str]:
-    if "mae" in known:
-        yield f"It misses {named(target.name)} by {_amount(known['mae'], ' on average')}."
-    if "r2" in known and (known["r2"].value or 0) > 0:
-        yield f"It explains {_share(known['r2'], ' of the variation')}; that is its R²."
-    elif "r2" in known:
-        yield f"It explains none of the variation: its R² is {_amount(known['r2'], '')}."
-
-
-def _of_rankings(target: Target, known: Mapping[str, Estimate]) -> Iterator[str]:
-    if "ndcg" in known:
-        worth = _share(known["ndcg"], " of the best possible ten")
-        yield f"Its top ten rows of a query are worth {worth}; that is its NDCG@10."
-
-
-def _share(estimate: Estimate, of: str) -> str:
-    assert estimate.value is not None
-    if estimate.low is None or estimate.high is None:
-        return percent(estimate.value) + of
-    fine = estimate.high - estimate.low < 0.04
-    limits = f"{percent(estimate.low, fine)} to {percent(estimate.high, fine)}"
-    return f"{percent(estimate.value, fine)}{of} ({_INTERVAL}{limits})"
-
-
-def _amount(estimate: Estimate, of: str) -> str:
-    limits = interval(estimate)
-    return value_of(estimate) + of + (f" ({_INTERVAL}{limits})" if limits else "")

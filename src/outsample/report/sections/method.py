@@ -17,11 +17,10 @@ MOST_COLUMNS = 200
 
 
 def method(result: Result) -> Iterator[Block]:
-    how, roles = result.method, result.schema.role_names
+    how = result.method
     facts = {
         "Task": wording.task(result.target),
         "Rows": wording.rows_used(result),
-        "Roles": ", ".join(f"{role}: {named(name)}" for role, name in roles.items()),
         "Plan": " ".join([wording.plan(how), *how.remarks]),
         "Work": f"{counted(sum(how.learners.values()), 'setting')} on "
         f"{counted(how.training_sets, 'training set')}, at {how.effort} effort, "
@@ -29,7 +28,7 @@ def method(result: Result) -> Iterator[Block]:
         "Seed": str(how.seed),
         "Versions": ", ".join(f"{name} {number}" for name, number in result.versions.items()),
     }
-    yield Table([], [fact for fact in facts.items() if fact[1]], words=[1])
+    yield Table([], list(facts.items()), words=[1])
     yield columns(result.schema)
     yield Heading("To repeat it")
     yield Code(result.command.split("\n"))

@@ -14,6 +14,7 @@ from outsample.report.plots.confusion import MOST_COUNTED, confusion, row_shares
 from outsample.report.plots.judged import MOST_CURVES, Judged
 from outsample.report.plots.panel import COLOURS
 from outsample.report.text import named, short
+from outsample.report.wording import counting
 
 MOST_MISTAKES = 8
 MOST_CLASSES = 300  # in the table of classes, which then has the weakest
@@ -70,12 +71,10 @@ def mistakes(judged: Judged) -> Iterator[Block]:
         if (matrix := assessment.confusion) is None:
             continue
         yield Heading(judged.titled("Right and wrong", name))
-        fractional = (matrix.counts % 1).any()
         yield Paragraph(
-            f"Rows by their true and predicted class. Kappa, the agreement beyond chance, is "
-            f"{with_interval(assessment.estimates['kappa'])}."
-            + " Counts are weighted, or are means over repeats."
-            * bool(fractional)
+            "Rows by their true and predicted class. Kappa, the agreement beyond chance, is "
+            f"{with_interval(assessment.estimates['kappa'])}. "
+            + counting(matrix, judged.models[name])
         )
         if len(matrix.labels) <= MOST_COUNTED:
             yield _matrix(matrix)

@@ -35,8 +35,7 @@ def standings(result: Result) -> Iterator[Block]:
     yield leaderboard(result)
     passed_over = result.leaderboard[0].learner != result.chosen.learner and not result.chosen.asked
     yield Paragraph(
-        "A row judges one learner, tuned anew in each split. The estimate at the top judges the "
-        "whole choice among them, so it can differ from the saved learner's row."
+        f"A row judges one learner, tuned anew in each split. {wording.unlike_its_row(result)}"
         + " The saved learner won the final choice, where close rivals can change places."
         * passed_over,
         "note",
