@@ -42,6 +42,6 @@ def test_rows_of_another_table_are_looked_up_in_the_first(run, tmp_path):
 
 
 def test_the_output_never_replaces_a_table_that_is_read(run, tmp_path):
-    with pytest.raises(InputError, match="being read"):
+    with pytest.raises(InputError, match="the table itself"):
         run("--k", "1", "--out", "./sizes.csv")
     assert (tmp_path / "sizes.csv").read_text() == SIZES

@@ -64,3 +64,12 @@ def test_nothing_to_score_is_refused_and_is_no_look():
     assert '"income"' in refusal(f"{TEST} partial.csv")
     assert "no study at nowhere" in refusal("outsample test nowhere")
     assert run(f"{TEST} later_loans.csv --json").json["looks"] == 1
+
+
+@pytest.mark.parametrize("command", ["test", "predict"])
+@pytest.mark.parametrize("out", ["loans.csv", "loans.study/study.json"])
+def test_out_never_replaces_the_table_or_the_study(command, out):
+    run(COMPARE)
+    before = Path(out).read_bytes()
+    assert "would replace" in refusal(f"outsample {command} loans.study loans.csv --out {out}")
+    assert Path(out).read_bytes() == before

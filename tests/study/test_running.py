@@ -147,3 +147,8 @@ def test_a_scheduler_that_does_not_answer_is_a_clear_error(monkeypatch):
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(InputError, match="no Dask scheduler answers"):
             quick(frame(), scheduler=address)
+
+
+def test_work_that_cannot_be_kept_does_not_stop_the_study(tmp_path):
+    (tmp_path / ".study.unfinished").touch()
+    assert quick(frame(), "lda", out=tmp_path / "study").beats_baseline

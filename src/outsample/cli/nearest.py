@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 from typer import Option
 
 from outsample.cli.options import Drop, Json, TableArgument, Threads
-from outsample.cli.output import note
+from outsample.cli.output import check_output, note
 from outsample.cli.reading import with_reading_options
 from outsample.errors import InputError, listing
 
@@ -39,13 +39,16 @@ def nearest(
     """List the rows of TABLE that are nearest to each of its rows, or to another table's."""
     from outsample.api.nearest import search, space_of
     from outsample.data.writing import atomic_file
+    from outsample.kernels.interpreting import sparing_numba
 
-    if out:
-        _check_destination(out, [Path(source) for source in (table, to) if source])
+    if out and out.suffix.lower() not in ("", ".csv", ".json"):
+        raise InputError(f"neighbours cannot be written as {out.suffix}.", "Use .csv or .json.")
+    check_output(out, table, to)
     space = space_of(table, to, drop or (), options)
     for finding in space.findings:
         note(f"note: {finding.message}")
-    found = search(space.points, space.queries, k, distance, threads)
+    with sparing_numba():
+        found = search(space.points, space.queries, k, distance, threads)
     if space.columns:
         note(f"Compared by: {listing(space.columns)}")
     if out is None:
@@ -54,13 +57,6 @@ def nearest(
     with atomic_file(out) as file:
         _write(file, space, *found, json or out.suffix.lower() == ".json")
     note(f"Wrote the neighbours of {len(space.query_rows):,} rows to {out}.")
-
-
-def _check_destination(out: Path, sources: list[Path]) -> None:
-    if out.suffix.lower() not in ("", ".csv", ".json"):
-        raise InputError(f"neighbours cannot be written as {out.suffix}.", "Use .csv or .json.")
-    if out.exists() and any(source.exists() and out.samefile(source) for source in sources):
-        raise InputError(f"{out} is a table that is being read.", "Give --out another name.")
 
 
 def _write(

@@ -1,4 +1,4 @@
-"""outsample predict"""
+"""`outsample predict`."""
 
 import re
 import sys
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from outsample.cli.options import Json, StudyArgument, TableArgument, Trust
-from outsample.cli.output import note
+from outsample.cli.output import check_output, note
 from outsample.cli.reading import with_reading_options
 from outsample.errors import InputError
 from outsample.report.text import plain
@@ -37,17 +37,17 @@ def predict(
 ) -> None:
     """Write the table's rows with the saved model's predictions beside them."""
     from outsample.data.echo import Echo
+    from outsample.kernels.interpreting import sparing_numba
     from outsample.study.batches import predicted_batches
     from outsample.study.storage import load_model
 
     form = _form(out)
-    if out and out.is_file() and Path(table).is_file() and out.samefile(table):
-        raise InputError(f"--out would replace the table itself, {table}.", "Give another name.")
+    check_output(out, table, study=study)
     as_json = json or form == ".json"
     model = load_model(study, trust=trust)
     notes: dict[object, tuple[str, str]] = {}
     batches = 0
-    with _destination(out) as stream:
+    with _destination(out) as stream, sparing_numba():
         echo = Echo(stream, "\t" if form == ".tsv" else ",", as_json)
         for grid, outputs in predicted_batches(model, table, options):
             where = f"Rows {echo.rows + 1:,} to {echo.rows + len(grid):,}: "

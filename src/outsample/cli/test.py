@@ -1,12 +1,13 @@
 """`outsample test`."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from outsample.cli.options import Json, NoReport, StudyArgument, Trust
-from outsample.cli.output import note, print_json
+from outsample.cli.output import check_output, note, print_json
 from outsample.cli.reading import with_reading_options
 
 if TYPE_CHECKING:
@@ -33,10 +34,11 @@ def test(
     from outsample.data.writing import atomic_file
     from outsample.report.terminal import print_tested
 
+    check_output(out, table, study=study)
     opened = load_comparison(study, trust)
     tested = opened.test(table, options=options)
     page = None
-    if not no_report:
+    if not no_report and (out or os.access(opened.folder or study, os.W_OK)):
         from outsample.report.page import tested_page
 
         page = out or (opened.folder or study) / "test.html"

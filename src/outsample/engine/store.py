@@ -1,9 +1,9 @@
 """Finished work kept on disk, so that a study that was stopped can go on."""
 
+import contextlib
 import json
-import os
 import shutil
-import tempfile
+import uuid
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -56,12 +56,15 @@ class Store:
         return None
 
     def put(self, key: str, value: object) -> None:
-        """Keep the value, whole or not at all."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        handle, name = tempfile.mkstemp(dir=self.folder)
-        os.close(handle)
-        write_archive(Path(name), value)
-        self._used.add(Path(name).replace(self.folder / self._name(key)))
+        """Keep the value, whole or not at all. With no room for it, the study just goes on."""
+        draft = self.folder / uuid.uuid4().hex
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            write_archive(draft, value)
+            self._used.add(draft.replace(self.folder / self._name(key)))
+        except OSError:
+            with contextlib.suppress(OSError):
+                draft.unlink()
 
     def forget(self, keys: Iterable[str]) -> None:
         """Delete values that something smaller has replaced."""

@@ -108,7 +108,7 @@ class MeanLoss(Measure):
             return loss_limits(span, _jump_from_skew(influence))
         size = predictions.effective_size(grouped=span.flat)
         if predictions.units is not None and not span.flat:  # rows of a group go wrong together
-            size *= min(1.0, np.square(_influence(self, predictions)).sum() / span.variance)
+            size *= min(1.0, np.square(_influence(self, predictions)).sum() / span.variance) or 1
         return loss_limits(span, self.mistake(predictions) / size)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.engine.pool import waiting
 from outsample.inference.estimates import standard_estimate
 from outsample.measures.predictions import Predictions
 from outsample.sampling.folds import sample
@@ -11,7 +12,8 @@ from outsample.study.contest import FINAL, Contest
 from outsample.study.result import LearningPoint
 from outsample.study.tuning import TRAINING_ROWS_SCORED
 
-SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
+SHARES = (1 / 8, 1 / 4, 1 / 2)
+SPARSER_SHARES, MANY_ROWS = (1 / 64, 1 / 16, 1 / 4), 5_000  # where fits are costly
 FEWEST_ROWS = 10
 ENOUGH_HELD_OUT = 1_000  # further rounds are not used
 MOST_HELD_OUT = 20_000
@@ -26,8 +28,29 @@ def learning_curve(contest: Contest) -> tuple[LearningPoint, ...]:
         held_out = sum(len(design.plan.rounds[at].outer.test) for at in rounds)
         if held_out >= ENOUGH_HELD_OUT or design.plan.name == "time":
             break
-    points = (_point(contest, name, rounds, share) for share in SHARES)
-    return tuple(point for point in points if point)
+    whole = _whole(contest, name, rounds)
+    shares = SHARES if whole.rows < MANY_ROWS else SPARSER_SHARES
+    with waiting(contest.workers.slots) as each:
+        points = each(lambda share: _point(contest, name, rounds, share), reversed(shares))
+    return (*filter(None, reversed(points)), whole)
+
+
+def _whole(contest: Contest, name: str, rounds: list[int]) -> LearningPoint:
+    """The last point, from the fits that the study has already made."""
+    goal, tuned = contest.design.goal, contest.tuned[name]
+    outers = [contest.design.plan.rounds[at].outer for at in rounds]
+    held_out = [Split(outer.train, _some(contest, outer.test, MOST_HELD_OUT)) for outer in outers]
+    outputs = [
+        tuned.finalists[at].held_out[0][outer.test.searchsorted(split.test)]
+        for at, outer, split in zip(rounds, outers, held_out, strict=True)
+    ]
+    predictions = contest.joined(rounds, name, outputs, goal.truth_on(held_out))
+    rows = min(
+        np.mean([len(outer.train) for outer in outers]),
+        contest.entry(name).schedule.most_rows or np.inf,
+    )
+    training = next(t.training for t in tuned.trials if t.settings == contest.settings(name))
+    return LearningPoint(round(rows), standard_estimate(goal.measure, predictions), training)
 
 
 def _point(contest: Contest, name: str, rounds: list[int], share: float) -> LearningPoint | None:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from outsample.data.writing import atomic_file
 from outsample.errors import InputError
-
-LOOKS = "looks.json"  # it outlives the study that a new one replaces
+from outsample.study.storage import LOOKS
 
 
 def read_looks(folder: Path) -> dict[str, int]:

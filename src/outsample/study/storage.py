@@ -23,6 +23,7 @@ from outsample.errors import InputError
 FORMAT = 1
 INDEX = "study.json"
 WORK = "work"
+LOOKS = "looks.json"  # it outlives the study that a new one replaces
 PAGES = (
     "report.html",
     "test.html",
@@ -123,6 +124,13 @@ def data_folder(folder: Location) -> Path:
         if not _DATA.fullmatch(index["data"]):
             raise ValueError(f"{INDEX} names no data folder")
         return folder / str(index["data"])
+
+
+def is_part_of(folder: Location, path: Path) -> bool:
+    """Whether the study needs this file, or wrote it as its own record."""
+    data, path = data_folder(folder).resolve(), path.resolve()
+    own = {INDEX, LOOKS, *PAGES} - {"test.html"}
+    return data in path.parents or (path.parent == data.parent and path.name in own)
 
 
 def load_value(folder: Location, name: str, trust: bool = False) -> Any:
