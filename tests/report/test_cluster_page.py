@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import outsample
-from outsample.report.cluster_page import clustering_page
+from outsample.report.clustering.page import clustering_page
 from tests.clustering.shapes import blobs
 
 X, Y = blobs(90)

@@ -90,12 +90,12 @@ class Clustering:
         self._grid = grid
 
     def __repr__(self) -> str:
-        from outsample.report.cluster_text import clustering_screen
+        from outsample.report.clustering.terminal import clustering_screen
 
         return str(clustering_screen(self.result, self.folder))
 
     def _repr_html_(self) -> str:
-        from outsample.report.cluster_page import clustering_notebook
+        from outsample.report.clustering.page import clustering_notebook
 
         return clustering_notebook(self.result)
 
@@ -135,7 +135,7 @@ class Clustering:
     @cached_property
     def plot(self) -> "Plots":
         """`pca()`, `manifold()`, `dendrogram()`, `silhouettes()`, `evidence()`: each a figure."""
-        from outsample.report.cluster_plots import cluster_plots
+        from outsample.report.clustering.plots import cluster_plots
 
         return cluster_plots(self.result)
 
@@ -151,7 +151,7 @@ class Clustering:
         """Write the study folder, whole or not at all. It may replace only another study."""
         pages: dict[str, str | bytes] = {LABELS: self._labelled_rows()}
         if report:
-            from outsample.report.cluster_page import clustering_page
+            from outsample.report.clustering.page import clustering_page
 
             pages["report.html"] = clustering_page(self.result)
         save(Path(folder), self.to_json(), {"result": self.result, "model": self.model}, pages)

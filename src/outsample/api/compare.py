@@ -14,8 +14,8 @@ from outsample.study.comparing import run
 from outsample.study.options import Options
 from outsample.study.planning.design import Design, design
 from outsample.study.progress import Progress
-from outsample.study.resuming import store_for
 from outsample.study.storage import check_destination
+from outsample.study.tuning.resuming import store_for
 
 Given = ParamSpec("Given")
 Made = TypeVar("Made")

@@ -14,7 +14,7 @@ from outsample.data.roles import Roles
 from outsample.data.writing import atomic_file
 from outsample.errors import InputError
 from outsample.measures.catalogue import MeasureLike
-from outsample.study.scoring import Scorecard, judge
+from outsample.study.scoring.scorecard import Scorecard, judge
 
 if TYPE_CHECKING:
     from outsample.report.plots import Plots

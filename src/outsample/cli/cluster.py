@@ -44,7 +44,7 @@ def cluster(
 ) -> None:
     """Find clusters, or say that there are none, by evidence on held-out rows."""
     from outsample.api.cluster import cluster as find_clusters
-    from outsample.report.cluster_text import clustering_screen
+    from outsample.report.clustering.terminal import clustering_screen
     from outsample.report.progress import announce_compiling
 
     how = dict(vars(options))

@@ -7,7 +7,7 @@ from outsample.cli.output import print_json
 def show(study: StudyArgument, json: Json = False) -> None:
     """Print a saved study again."""
     from outsample.clustering.result import ClusterResult
-    from outsample.report.cluster_text import clustering_screen
+    from outsample.report.clustering.terminal import clustering_screen
     from outsample.report.terminal import print_study
     from outsample.study.document import result_json
     from outsample.study.storage import load_value

@@ -20,7 +20,7 @@ from outsample.study.result import Result
 from outsample.study.testing import Tested
 
 if TYPE_CHECKING:
-    from outsample.study.scoring import Scorecard
+    from outsample.study.scoring.scorecard import Scorecard
 
 MOST_COMPARISONS = 200
 THRESHOLD = "Try another threshold"

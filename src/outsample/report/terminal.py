@@ -30,7 +30,7 @@ from outsample.study.result import Result, Standing
 
 if TYPE_CHECKING:
     from outsample.study.planning.design import Design
-    from outsample.study.scoring import Scorecard
+    from outsample.study.scoring.scorecard import Scorecard
     from outsample.study.testing import Tested
 
 HEIGHT = 40

@@ -12,7 +12,7 @@ from outsample.report.wording import caveats, lowered
 
 if TYPE_CHECKING:
     from outsample.inference.pairwise import Comparison
-    from outsample.study.scoring import Scorecard
+    from outsample.study.scoring.scorecard import Scorecard
     from outsample.study.testing import Tested
 
 

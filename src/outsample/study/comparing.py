@@ -24,15 +24,15 @@ from outsample.study import estimating
 from outsample.study.command import python_call
 from outsample.study.contest import Contest
 from outsample.study.explaining import explain
+from outsample.study.explaining.learning_curve import learning_curve
 from outsample.study.findings.later_table import sketch
-from outsample.study.learning_curve import learning_curve
 from outsample.study.model import Model
 from outsample.study.planning.design import Design, check_rivals
 from outsample.study.planning.lineup import BASELINE
 from outsample.study.progress import Progress
 from outsample.study.result import Result
-from outsample.study.running import Tournament
 from outsample.study.testing import Exam, examined
+from outsample.study.tuning.tournament import Tournament
 from outsample.version import __version__
 
 REPORT_SECONDS = 2.0  # kept back from a time limit

@@ -19,7 +19,7 @@ from outsample.study.choosing.families import BLEND, Verdict, choose
 from outsample.study.model import Member, Model
 from outsample.study.planning.design import Design
 from outsample.study.planning.lineup import Entry
-from outsample.study.tuning import Tuned, alone
+from outsample.study.tuning.family import Tuned, alone
 
 FINAL = -1  # the choice that is saved comes after those of the rounds
 

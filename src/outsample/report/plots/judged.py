@@ -19,7 +19,7 @@ from outsample.study.result import Result
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from outsample.study.scoring import Scorecard
+    from outsample.study.scoring.scorecard import Scorecard
 
 MOST_CURVES = 30  # of the commonest classes
 NAMED_OF_MANY = 3

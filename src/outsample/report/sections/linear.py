@@ -20,7 +20,7 @@ from outsample.report.blocks import (
 )
 from outsample.report.numbers import figure, p_value, precise
 from outsample.report.text import named, short
-from outsample.study.coefficients import LinearSummary
+from outsample.study.explaining.coefficients import LinearSummary
 
 MOST_TERMS = 100
 MOST_OUTPUTS = 8

@@ -7,7 +7,7 @@ from outsample.arrays import Array
 from outsample.inference.estimates import Estimate
 from outsample.learners.rules import Node
 from outsample.storable import storable
-from outsample.study.coefficients import LinearSummary
+from outsample.study.explaining.coefficients import LinearSummary
 
 
 @storable

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from outsample.learners.steps import shape_for
 from outsample.study.contest import FINAL, Contest
-from outsample.study.tuning import alone
+from outsample.study.tuning.family import alone
 
 LEAST_SECONDS = 0.5  # of one core
 SHARE = 0.04  # of the study's fitting

@@ -8,8 +8,8 @@ from outsample.learners.lines.model import CoefficientTable, LinearModel
 from outsample.learners.rules import Node, SingleTree
 from outsample.learners.steps import unwrap
 from outsample.study.choosing.decision import Decision
-from outsample.study.coefficients import summarise_linear
 from outsample.study.contest import FINAL, Contest
+from outsample.study.explaining.coefficients import summarise_linear
 from outsample.study.explaining.explanation import Readable
 from outsample.study.explaining.importance import MOST_COLUMNS
 from outsample.study.model import Member, Model

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from outsample.clustering.result import ClusterResult
-from outsample.report import cluster_wording as wording
+from outsample.report.clustering import wording
 from outsample.report.screen import WARNING, WIDTH, Screen, command
 
 MOST_CLUSTERS = 12  # described, or in a cross-table

@@ -23,7 +23,7 @@ from outsample.measures.given import are_probabilities, at_least_two
 from outsample.measures.predictions import Predictions
 from outsample.measures.thresholds import decide
 from outsample.study.document import findings_json
-from outsample.study.score_columns import class_scores
+from outsample.study.scoring.columns import class_scores
 
 MOST_MODELS = 50  # every pair is compared
 

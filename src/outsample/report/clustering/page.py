@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from outsample.clustering.result import Candidate, ClusterResult
 from outsample.data.words import counted
-from outsample.report import cluster_plots as plots
-from outsample.report import cluster_wording as wording
 from outsample.report import html
 from outsample.report.blocks import (
     Block,
@@ -18,6 +16,7 @@ from outsample.report.blocks import (
     Section,
     Table,
 )
+from outsample.report.clustering import plots, wording
 from outsample.report.numbers import percent
 from outsample.report.sections.answer import notes
 

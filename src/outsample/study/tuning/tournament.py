@@ -18,7 +18,7 @@ from outsample.study.planning.design import Design
 from outsample.study.planning.lineup import BASELINE, Entry
 from outsample.study.progress import Progress
 from outsample.study.result import LeftOut
-from outsample.study.tuning import Tuned, tune
+from outsample.study.tuning.family import Tuned, tune
 
 
 class Tournament:

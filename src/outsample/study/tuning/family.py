@@ -14,8 +14,8 @@ from outsample.storable import storable
 from outsample.study.choosing.goal import Goal
 from outsample.study.choosing.settings import Candidate, best_of, judge
 from outsample.study.planning.lineup import Entry
-from outsample.study.racing import race
 from outsample.study.result import Trial
+from outsample.study.tuning.racing import race
 
 TRAINING_ROWS_SCORED = 500  # for the training side of the complexity curves
 

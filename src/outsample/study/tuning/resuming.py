@@ -33,4 +33,4 @@ def store_for(design: Design, folder: Path) -> Store:
 @functools.cache
 def _release() -> str:
     """The source itself, since an install from git changes without a new version number."""
-    return digest(*(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))))
+    return digest(*(path.read_bytes() for path in sorted(Path(__file__).parents[2].rglob("*.py"))))

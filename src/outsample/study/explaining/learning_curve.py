@@ -10,7 +10,7 @@ from outsample.sampling.folds import sample
 from outsample.sampling.plan import Split
 from outsample.study.contest import FINAL, Contest
 from outsample.study.result import LearningPoint
-from outsample.study.tuning import TRAINING_ROWS_SCORED
+from outsample.study.tuning.family import TRAINING_ROWS_SCORED
 
 SHARES = (1 / 8, 1 / 4, 1 / 2)
 SPARSER_SHARES, MANY_ROWS = (1 / 64, 1 / 16, 1 / 4), 5_000  # where fits are costly

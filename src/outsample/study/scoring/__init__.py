@@ -1,0 +1,1 @@
+"""`outsample score`: figures and tests for predictions that something else made."""
