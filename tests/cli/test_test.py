@@ -73,3 +73,8 @@ def test_out_never_replaces_the_table_or_the_study(command, out):
     before = Path(out).read_bytes()
     assert "would replace" in refusal(f"outsample {command} loans.study loans.csv --out {out}")
     assert Path(out).read_bytes() == before
+
+
+def test_the_summary_ends_with_a_command_that_uses_the_model():
+    run(f"{COMPARE} --seal 0.2")
+    assert run(TEST).out.endswith("Next      outsample predict loans.study NEW_ROWS.csv\n")

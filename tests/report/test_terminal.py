@@ -14,7 +14,8 @@ from outsample.finding import Finding
 from outsample.inference.estimates import Estimate
 from outsample.report.numbers import percent, with_interval
 from outsample.report.progress import TerminalProgress, seconds_left
-from outsample.report.terminal import print_study, print_tested, study_text
+from outsample.report.terminal import scores
+from outsample.report.terminal.study import study_screen
 from tests.cli.running import run
 from tests.report import examples
 from tests.studies import quick
@@ -23,6 +24,10 @@ from tests.studies import quick
 class Terminal(io.StringIO):
     def isatty(self):
         return True
+
+
+def study_text(result, folder):
+    return str(study_screen(result, folder))
 
 
 def prose(text):
@@ -134,7 +139,7 @@ def test_a_small_tree_is_printed_as_rules():
 def test_users_text_is_not_acted_on_and_styles_need_a_terminal(monkeypatch, colours):
     def printed(stream):
         monkeypatch.setattr(sys, "stdout", stream)
-        print_study(examples.hostile().result, None)
+        study_screen(examples.hostile().result, None).print()
         return stream.getvalue()
 
     assert "\x1b" not in printed(io.StringIO())
@@ -147,12 +152,12 @@ def test_users_text_is_not_acted_on_and_styles_need_a_terminal(monkeypatch, colo
 
 def test_a_terminal_that_lacks_a_script_gets_the_summary_all_the_same(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
-    print_study(examples.hostile().result, None)
+    study_screen(examples.hostile().result, None).print()
     assert b'To predict "y"' in sys.stdout.buffer.getvalue()
 
 
 def test_a_test_is_set_beside_what_the_study_expected(capsys):
-    print_tested(examples.two_classes().test(), None)
+    scores.tested_screen(examples.two_classes().test(), None, None).print()
     text = prose(capsys.readouterr().out)
     assert "The saved model on its 32 sealed rows" in text
     assert "and the study expected" in text

@@ -27,7 +27,7 @@ class ShownScorecard(Scorecard):
     source: str
 
     def __repr__(self) -> str:
-        from outsample.report.terminal import scorecard_screen
+        from outsample.report.terminal.scores import scorecard_screen
 
         return str(scorecard_screen(self, None))
 

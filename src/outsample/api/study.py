@@ -41,9 +41,9 @@ class Study:
         self._looks = dict.fromkeys(finished.looked_at, 1)
 
     def __repr__(self) -> str:
-        from outsample.report.terminal import study_text
+        from outsample.report.terminal.study import study_screen
 
-        return study_text(self.result, self.folder)
+        return str(study_screen(self.result, self.folder))
 
     def _repr_html_(self) -> str:
         from outsample.report.page import study_notebook

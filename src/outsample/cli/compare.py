@@ -71,7 +71,7 @@ def compare(
     given = {name: value for name, value in locals().items() if value is not None}
     from outsample.api.compare import conduct
     from outsample.report.progress import TerminalProgress
-    from outsample.report.terminal import print_study
+    from outsample.report.terminal.study import study_screen
     from outsample.study.options import Options
 
     for name in ("cost", "settings", "options", "out", "dry_run", "no_report", "json"):
@@ -90,11 +90,11 @@ def compare(
     if dry_run:
         return _print_plan(asked, json)
     study = conduct(asked, STARTED, shlex.join(["outsample", *sys.argv[1:]]))
-    return print_json(study.to_json()) if json else print_study(study.result, study.folder)
+    return print_json(study.to_json()) if json else study_screen(study.result, study.folder).print()
 
 
 def _print_plan(options: "Options", json: bool) -> None:
-    from outsample.report.terminal import print_plan
+    from outsample.report.terminal.plan import print_plan
     from outsample.study.document import design_json
     from outsample.study.planning.design import design
 

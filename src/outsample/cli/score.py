@@ -58,7 +58,7 @@ def score(
 ) -> None:
     """Judge predictions made by anything else."""
     from outsample.api.score import score as judge
-    from outsample.report.terminal import scorecard_screen
+    from outsample.report.terminal.scores import scorecard_screen
 
     how_to_read = reading.read_options(
         kind, missing, decimal, date_order, encoding, sheet, separator, header, keep_totals

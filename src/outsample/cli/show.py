@@ -8,11 +8,11 @@ def show(study: StudyArgument, json: Json = False) -> None:
     """Print a saved study again."""
     from outsample.clustering.result import ClusterResult
     from outsample.report.clustering.terminal import clustering_screen
-    from outsample.report.terminal import print_study
+    from outsample.report.terminal.study import study_screen
     from outsample.study.document import result_json
     from outsample.study.storage import load_value
 
     result = load_value(study, "result")
     if isinstance(result, ClusterResult):
         return print_json(result.to_json()) if json else clustering_screen(result, study).print()
-    return print_json(result_json(result)) if json else print_study(result, study)
+    return print_json(result_json(result)) if json else study_screen(result, study).print()

@@ -32,7 +32,7 @@ def test(
     """Score the saved model on its sealed rows, or on a labelled table."""
     from outsample.api.load import load_comparison
     from outsample.data.writing import atomic_file
-    from outsample.report.terminal import print_tested
+    from outsample.report.terminal.scores import tested_screen
 
     check_output(out, table, study=study)
     opened = load_comparison(study, trust)
@@ -45,7 +45,7 @@ def test(
         with atomic_file(page) as file:
             file.write(tested_page(tested).encode())
     if not json:
-        return print_tested(tested, page)
+        return tested_screen(tested, opened.folder, page).print()
     for finding in tested.findings:
         note(finding.message)
     return print_json(tested.to_json())

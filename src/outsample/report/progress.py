@@ -36,7 +36,7 @@ class TerminalProgress(Progress):
         from rich.live import Live
 
         from outsample.report.screen import console_on
-        from outsample.report.terminal import plan_screen
+        from outsample.report.terminal.plan import plan_screen
         from outsample.report.wording import lowered
 
         screen = plan_screen(design, with_table=not self._summary_follows)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from outsample.clustering.result import ClusterResult
 from outsample.report.clustering import wording
-from outsample.report.screen import WARNING, WIDTH, Screen, command
+from outsample.report.screen import WARNING, WIDTH, Screen
+from outsample.report.terminal import parts
 
 MOST_CLUSTERS = 12  # described, or in a cross-table
 MOST_KS = 6
@@ -26,8 +27,7 @@ def clustering_screen(result: ClusterResult, folder: Path | None) -> Screen:
         for label, name in (("Labels", "clusters.csv"), ("Report", "report.html")):
             if (folder / name).exists():
                 screen.verbatim(label, str(folder / name))
-        place = f"./{folder}" if str(folder).startswith("-") else folder
-        screen.verbatim("Next", command("predict", place, "NEW_ROWS.csv"))
+        parts.next_command(screen, "predict", folder, "NEW_ROWS.csv")
     return screen
 
 

@@ -1,0 +1,1 @@
+"""Summaries for a terminal: the answer first, and the next command last."""

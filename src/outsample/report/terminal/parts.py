@@ -1,0 +1,61 @@
+"""What several summaries show alike."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from outsample.finding import Finding
+from outsample.inference.assessment import Assessment
+from outsample.measures.predictions import Predictions
+from outsample.report import wording
+from outsample.report.numbers import (
+    count,
+)
+from outsample.report.screen import WARNING, WIDTH, Screen, command
+from outsample.report.text import short
+
+if TYPE_CHECKING:
+    pass
+
+MOST_CLASSES = 6  # in a confusion matrix
+MOST_NOTES = 6
+
+
+def confusion(screen: Screen, assessment: Assessment, judged: Predictions) -> None:
+    confusion = assessment.confusion
+    if confusion is None or len(confusion.labels) > MOST_CLASSES:
+        return
+    width = (WIDTH - 24) // len(confusion.labels) - 2
+    rows = [
+        [short(label, 22), *map(count, counts)]
+        for label, counts in zip(confusion.labels, confusion.counts, strict=True)
+    ]
+    if all(len(cell) <= width for row in rows for cell in row[1:]):
+        screen.table([["true \\ predicted", *(short(k, width) for k in confusion.labels)], *rows])
+        screen.say(wording.counting(confusion, judged), "dim")
+        screen.gap()
+
+
+def warnings(screen: Screen, findings: Sequence[Finding]) -> None:
+    for message in first([finding.message for finding in findings if finding.serious]):
+        screen.say(message, WARNING, lead="! ")
+    screen.gap()
+
+
+def notes(screen: Screen, findings: Sequence[Finding], caveats: Sequence[str]) -> None:
+    """Rows that were left out are always counted, however many other notes there are."""
+    notes = [finding.message for finding in findings if not finding.serious]
+    screen.item("Notes", first(sorted(notes, key=lambda note: not note.startswith("Left out"))))
+    screen.item("Figures", first(caveats))
+
+
+def first(lines: Sequence[str], most: int = MOST_NOTES) -> Sequence[str]:
+    if len(lines) <= most + 1:
+        return lines
+    return [*lines[:most], f"And {len(lines) - most} more: see the report, or add --json."]
+
+
+def next_command(screen: Screen, name: str, folder: Path, *others: str) -> None:
+    """The last line: a command on this study, whose folder must not be taken for an option."""
+    place = f"./{folder}" if str(folder).startswith("-") else folder
+    screen.verbatim("Next", command(name, place, *others))

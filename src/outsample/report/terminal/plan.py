@@ -1,0 +1,40 @@
+"""What a study is about to do."""
+
+from typing import TYPE_CHECKING
+
+from outsample.data.words import counted
+from outsample.report import wording
+from outsample.report.numbers import (
+    roughly,
+)
+from outsample.report.screen import Screen
+from outsample.report.terminal import parts
+
+if TYPE_CHECKING:
+    from outsample.study.planning.design import Design
+
+
+def print_plan(design: "Design") -> None:
+    """What `--dry-run` prints."""
+    screen = plan_screen(design)
+    screen.item("Next", ["Run the same command without --dry-run."])
+    screen.print()
+
+
+def plan_screen(design: "Design", with_table: bool = True) -> Screen:
+    """What is about to be done and, `with_table`, what was made of the table."""
+    screen, method, dataset = Screen(), design.method, design.dataset
+    if with_table:
+        parts.warnings(screen, dataset.findings)
+        screen.item("Task", [wording.task(dataset.target)])
+        sealed = f"; {method.sealed_rows:,} more sealed" * bool(method.sealed_rows)
+        screen.item("Rows", [f"{len(dataset):,} used{sealed}."])
+        screen.item("Costs", wording.costs(dataset.target, design.goal.truth.costs))
+        screen.item("Notes", [each.message for each in dataset.findings if not each.serious])
+    screen.item("Plan", [wording.plan(method), *method.remarks])
+    tuned = f"{counted(sum(method.learners.values()), 'setting')} of {', '.join(method.learners)}"
+    title = wording.lowered(design.goal.measure.title)
+    screen.item("Learners", [f"{tuned}, chosen on {title}."])
+    screen.item("Left out", parts.first(wording.absences(design.left_out)))
+    screen.item("Time", [f"About {roughly(method.expected_seconds)} of fitting."])
+    return screen

@@ -1,0 +1,114 @@
+"""The summary of a finished study."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from outsample.learners.rules import rules
+from outsample.report import wording
+from outsample.report.numbers import (
+    decimals_for,
+    duration,
+    figure,
+    interval,
+    value_of,
+)
+from outsample.report.screen import WARNING, Screen
+from outsample.report.terminal import parts
+from outsample.report.text import short
+from outsample.study.result import Result, Standing
+
+if TYPE_CHECKING:
+    pass
+
+HEIGHT = 40
+FEWEST_STANDINGS, MOST_STANDINGS = 3, 8
+MOST_LEAVES = 8  # of a tree whose rules are printed
+
+
+def study_screen(result: Result, folder: Path | None) -> Screen:
+    """The leaderboard takes what room the rest leaves."""
+    top, bottom = Screen(), Screen()
+    _answer(top, result)
+    parts.confusion(bottom, result.assessment, result.tested or result.held_out)
+    _explanation(bottom, result)
+    _account(bottom, result, folder)
+    room = HEIGHT - len(top.lines) - len(bottom.lines) - 8
+    _leaderboard(top, result, min(max(room, FEWEST_STANDINGS), MOST_STANDINGS))
+    top.lines += bottom.lines
+    return top
+
+
+def _answer(screen: Screen, result: Result) -> None:
+    parts.warnings(screen, result.findings)
+    screen.say(wording.headline(result), "bold" if result.beats_baseline else WARNING)
+    screen.say(" ".join(wording.outlook(result)))
+    screen.say(wording.against_baseline(result))
+    screen.gap()
+
+
+def _account(screen: Screen, result: Result, folder: Path | None) -> None:
+    screen.item("Model", [" ".join(wording.recipe(result))])
+    screen.item("Decision", [" ".join(wording.decision(result))])
+    screen.item("Task", [wording.task(result.target)])
+    screen.item("Rows", [wording.rows_used(result)])
+    screen.item("Left out", parts.first(wording.absences(result.left_out), 3))
+    parts.notes(screen, result.findings, wording.caveats(result.assessment))
+    if folder is None:
+        return
+    if (folder / "report.html").exists():
+        screen.verbatim("Report", str(folder / "report.html"))
+    if result.method.sealed_rows:
+        parts.next_command(screen, "test", folder)
+    else:
+        parts.next_command(screen, "predict", folder, "NEW_ROWS.csv")
+
+
+def _leaderboard(screen: Screen, result: Result, most: int) -> None:
+    always = {wording.BASELINE, result.chosen.learner, result.chosen.best_single}
+    shown = [s for at, s in enumerate(result.leaderboard) if at < most or s.learner in always]
+    main, *others = wording.leading_measures(result.target, result.measure, shown[0].estimates)
+    places = {name: decimals_for(s.estimates[name] for s in shown) for name in (main, *others)}
+
+    def row(standing: Standing) -> list[str]:
+        saved = "*" if standing.learner == result.chosen.learner else " "
+        values = [figure(standing.estimates[name].value, places[name]) for name in places]
+        limits = interval(standing.estimates[main], places[main])
+        name = f"{saved}{'=' if standing.tied_with_best else ' '} {standing.learner}"
+        return [name, values[0], limits, *values[1:], duration(standing.seconds)]
+
+    titles = [short(result.assessment.titles[name], 18) for name in places]
+    head = ["   Learner", titles[0], "95% interval", *titles[1:], "Time"]
+    styles = ["bold" if s.learner == result.chosen.learner else "" for s in shown]
+    screen.table([head, *map(row, shown)], ["dim", *styles])
+    hidden = len(result.leaderboard) - len(shown)
+    direction = "higher" if result.greater_is_better else "lower"
+    key = f"* saved   = tied with the best   {direction} is better"
+    screen.say(key + f"   {hidden} more in the report" * bool(hidden), "dim")
+    screen.say(wording.unlike_its_row(result), "dim")
+    screen.gap()
+
+
+def _explanation(screen: Screen, result: Result) -> None:
+    if (explanation := result.explanation) is None:
+        return
+    read = explanation.readable
+    if read and read.tree and read.learner == result.chosen.learner and read.leaves <= MOST_LEAVES:
+        for line in rules(read.tree).split("\n"):
+            screen.say(line)
+        screen.gap()
+    for breakdown in explanation.breakdowns:
+        rows = [
+            [level.name, f"{level.rows:,}", value_of(estimate), interval(estimate)]
+            for level in breakdown.levels[:MOST_STANDINGS]
+            for estimate in [level.estimates[result.measure]]
+        ]
+        head = [
+            f"By {breakdown.column}",
+            "Rows",
+            short(wording.measure_title(result), 18),
+            "95% interval",
+        ]
+        screen.table([head, *rows])
+        if hidden := len(breakdown.levels) - len(rows):
+            screen.say(f"{hidden} more in the report", "dim")
+        screen.gap()
