@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from outsample.data.codes import shuffled_by_code
 from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Shape
 from outsample.learners.boosting import Boosting, Labels, Problem, bins
@@ -35,8 +36,7 @@ def _lists(train: Training, max_bin: int) -> Problem:
     if train.queries is None:
         raise CannotFitError("it needs a query column")
     # Rows start out tied, and LightGBM breaks ties by position: the file's order must not count.
-    shuffled = np.random.default_rng(0).permutation(len(train))
-    grouped = train.take(shuffled[np.argsort(train.queries[shuffled], kind="stable")])
+    grouped = train.take(shuffled_by_code(train.queries, np.random.default_rng(0)))
     _, starts, sizes = np.unique(np.sort(train.queries), return_index=True, return_counts=True)
     place = np.arange(len(train)) - np.repeat(starts, sizes)
     lengths = np.diff(np.flatnonzero(place % LONGEST_LIST == 0), append=len(train))

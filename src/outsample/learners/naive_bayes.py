@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import positions
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.storable import storable
-from outsample.views.native import positions, seen_levels
+from outsample.views.native import seen_levels
 from outsample.views.rows import Rows, Training, class_shares
 from outsample.views.sparse import SparseColumns, sparse_counts
 from outsample.views.standard import standard

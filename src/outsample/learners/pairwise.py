@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import shuffled_by_code
 from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.lines.costs import decomposing, iterating
@@ -61,8 +62,7 @@ class Pairwise(Learner):
 
 def _pairs(train: Training, queries: Array, rng: np.random.Generator) -> Pairs:
     """Each row with the next few of its query, in a random order, where their relevance differs."""
-    shuffled = rng.permutation(len(train))
-    order = shuffled[np.argsort(queries[shuffled], kind="stable")]
+    order = shuffled_by_code(queries, rng)
     query, relevance = queries[order], train.target[order]
     found = []
     for gap in range(1, np.clip(MOST_PAIRS // len(train), *REACH) + 1):

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import rows_by_code
 from outsample.measures.base import Measure, Needs, Reading
 from outsample.measures.labels import mean_over
 from outsample.measures.limits import Limits, Span, normal_limits, score_limits, share_limits
 from outsample.measures.predictions import Predictions
-from outsample.measures.steps import Steps, rows_by_code
+from outsample.measures.steps import Steps
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from typing import Any, Literal
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import random_blocks, rows_by_code
 from outsample.errors import InputError
 from outsample.measures.base import Measure, Needs, Reading
 from outsample.measures.limits import Limits, Span, normal_limits
 from outsample.measures.predictions import Predictions
-from outsample.measures.steps import rows_by_code
 
 _BLOCKS = 30  # the function is called once without each
 _A_LOSS = re.compile(
@@ -45,7 +45,7 @@ class Custom(Measure):
         value = self.value(predictions)
         if math.isnan(value):
             return Reading.undefined(f"{self.name} gave no finite number")
-        blocks = rows_by_code(_blocks(predictions))
+        blocks = rows_by_code(random_blocks(len(predictions), predictions.units, _BLOCKS))
         everything = np.arange(len(predictions))
         rests = (predictions.take(np.delete(everything, rows)) for rows in blocks)
         without = np.array([self._value_if_any(rest) for rest in rests])
@@ -134,11 +134,3 @@ def _parameters(function: Callable[..., Any]) -> list[str]:
         return list(inspect.signature(function).parameters)
     except ValueError:  # a compiled function may not tell
         return []
-
-
-def _blocks(predictions: Predictions) -> Array:
-    """Whole units dealt at random into blocks, alike for every model of the same rows."""
-    units = np.arange(len(predictions))
-    if predictions.units is not None:
-        units = np.unique(predictions.units, return_inverse=True)[1]
-    return np.asarray(np.random.default_rng(0).permutation(units.max() + 1)[units] % _BLOCKS)

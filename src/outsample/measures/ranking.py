@@ -12,10 +12,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import order_by_code
 from outsample.measures.base import Measure, Needs, Reading
 from outsample.measures.limits import Limits, Span, share_limits
 from outsample.measures.predictions import Predictions
-from outsample.measures.steps import order_by_code
 
 
 class Lists:

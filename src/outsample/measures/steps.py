@@ -53,14 +53,3 @@ def _descending(scores: Array) -> Array:
     keys.sort()
     keys &= 0xFFFFFFFF
     return keys
-
-
-def order_by_code(codes: Array) -> Array:
-    """A stable order. NumPy sorts narrow integers in linear time."""
-    return np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
-
-
-def rows_by_code(codes: Array) -> list[Array]:
-    """The rows that have each code, for the codes that occur."""
-    sizes = np.bincount(codes)
-    return np.split(order_by_code(codes), sizes[sizes > 0].cumsum()[:-1])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import positions
 from outsample.data.features import Features
 from outsample.storable import storable
 from outsample.views.rows import Training
@@ -35,11 +36,3 @@ def native(train: Training) -> Native:
 def seen_levels(train: Training) -> tuple[Array, ...]:
     """For each category, the codes found in the training rows, in order."""
     return tuple(np.flatnonzero(np.bincount(codes + 1)[1:]) for codes in train.features.codes.T)
-
-
-def positions(values: Array, known: Array) -> Array:
-    """Where each value stands in the sorted `known`, or `len(known)` if it is not there."""
-    if not len(known):
-        return np.zeros(len(values), np.intp)
-    found = np.searchsorted(known, values)
-    return np.where(known.take(found, mode="clip") == values, found, len(known))

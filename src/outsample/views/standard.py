@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import commonest
 from outsample.data.features import Features, Names
 from outsample.storable import storable
 from outsample.views.rows import Training
@@ -71,4 +72,4 @@ def centre_and_scale(numbers: Array, missing: Array, weights: Array) -> tuple[Ar
 
 def _common_levels(codes: Array) -> Array:
     seen, counts = np.unique(codes[codes >= 0], return_counts=True)
-    return np.sort(seen[np.argsort(-counts, kind="stable")[:MOST_LEVELS]])
+    return seen[commonest(counts, MOST_LEVELS)]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from outsample.arrays import Array, Sparse
+from outsample.data.codes import commonest, positions
 from outsample.data.features import Features, Names
 from outsample.storable import storable
-from outsample.views.native import positions
 from outsample.views.rows import Training
 
 FEWEST_ROWS = 2  # that a term must appear in
@@ -58,6 +58,6 @@ def _vocabulary(train: Training, column: int, unit: str) -> Vocabulary:
     rows_with = np.bincount(counts.indices)
     kept = np.flatnonzero(rows_with >= FEWEST_ROWS)
     if len(kept) > MOST_TERMS:
-        kept = np.sort(kept[np.argsort(-rows_with[kept], kind="stable")[:MOST_TERMS]])
+        kept = kept[commonest(rows_with[kept], MOST_TERMS)]
     rarity = 1 + np.log((1 + len(train)) / (1 + rows_with[kept]))
     return Vocabulary(column, unit, terms[kept], rarity)

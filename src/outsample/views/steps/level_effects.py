@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import positions
 from outsample.data.features import Features, Names
 from outsample.storable import storable
-from outsample.views.native import positions, seen_levels
+from outsample.views.native import seen_levels
 from outsample.views.rows import Rows, Training
 from outsample.views.standard import MOST_LEVELS
 from outsample.views.steps.step import (

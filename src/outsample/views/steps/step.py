@@ -6,6 +6,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import random_blocks
 from outsample.data.features import Features, Names
 from outsample.views.rows import Rows, Training
 
@@ -33,8 +34,7 @@ def folds(train: Training) -> Array:
     Otherwise it would carry the row's own label, and a learner would trust it too much.
     """
     units = train.groups if train.groups is not None else train.queries
-    unit = np.arange(len(train)) if units is None else np.unique(units, return_inverse=True)[1]
-    return np.random.default_rng(0).permutation(int(unit.max()) + 1)[unit] % FOLDS
+    return random_blocks(len(train), units, FOLDS)
 
 
 def fold_weights(train: Training) -> Array:
