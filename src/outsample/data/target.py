@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias, cast, get_args
+from typing import Literal, TypeAlias, cast
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from outsample.storable import storable
 Task: TypeAlias = Literal["classify", "regress", "rank"]
 
 _SAYS_POSITIVE = YES | {"1", "1.0", "+1", "positive", "pos"}
-_TASK_ALIASES = {"classification": "classify", "regression": "regress", "ranking": "rank"}
+TASK_WORDS = {"classify": "classification", "regress": "regression", "rank": "ranking"}
 
 
 @storable
@@ -79,8 +79,9 @@ def read_target(
     grid: Grid, cells: Cells, task: str | None, positive: object, options: ReadOptions
 ) -> Outcomes:
     """Read a target for the first time, inferring what was not given."""
-    if task is not None and task not in get_args(Task):
-        hint = f"{suggestion(task, get_args(Task), _TASK_ALIASES)}Choose classify, regress or rank."
+    if task is not None and task not in TASK_WORDS:
+        aliases = {word: name for name, word in TASK_WORDS.items()}
+        hint = f"{suggestion(task, TASK_WORDS, aliases)}Choose classify, regress or rank."
         raise InputError(f'"{task}" is not a task.', hint)
     reason, typed = "as asked", None
     if task is None:

@@ -7,18 +7,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Protocol, Self, TypeAlias, TypeVar
 
-import numpy as np
-
 from outsample.arrays import Array
+from outsample.data.target import TASK_WORDS
 from outsample.errors import InputError, listing, suggestion
 from outsample.learners.default_steps import with_steps
-from outsample.learners.settings import Axes, Parameter, Path, Setting
+from outsample.learners.settings import Axes, Parameter, Path, Setting, values_given
 from outsample.views.rows import Rows, Training
 
 Effort: TypeAlias = Literal["quick", "standard", "thorough"]
 Choice = TypeVar("Choice")
 
-TASK_WORDS = {"classify": "classification", "regress": "regression", "rank": "ranking"}
 
 STEPS = {
     "transform": Parameter(
@@ -190,7 +188,5 @@ class Learner(ABC):
                 f'{self.name} has no setting "{name}".',
                 f"{suggestion(name, known)}Its settings are: {listing(known)}",
             )
-        listed = list(values) if isinstance(values, list | tuple | range | np.ndarray) else [values]
-        if not listed:
-            raise InputError(f"{self.name}.{name} has no values.", "Give at least one.")
-        return [known[name].checked(f"{self.name}.{name}", value) for value in listed]
+        label = f"{self.name}.{name}"
+        return [known[name].checked(label, value) for value in values_given(label, values)]

@@ -10,6 +10,7 @@ from outsample.learners.base import Learner, Shape
 from outsample.learners.settings import Axes, Path
 from outsample.storable import storable
 from outsample.views.rows import Rows, Training, class_shares
+from outsample.views.target import mean_target
 
 
 @storable
@@ -36,6 +37,6 @@ class Baseline(Learner):
 
     def fit(self, train: Training, path: Path, seed: int) -> Constant:
         if not train.classes:
-            return Constant(np.array([np.average(train.target, weights=train.weights)]))
+            return Constant(np.array([mean_target(train)]))
         with np.errstate(divide="ignore"):
             return Constant(np.log(class_shares(train)))

@@ -16,7 +16,7 @@ from outsample.learners import estimators
 from outsample.learners.base import Fitted, Learner, Shape
 from outsample.learners.baseline import Baseline
 from outsample.learners.catalogue import CATALOGUE
-from outsample.learners.settings import Axes, Path, Setting
+from outsample.learners.settings import Axes, Path, Setting, values_given
 from outsample.storable import storable
 from outsample.views.frame import Documents, Frame
 from outsample.views.rows import Rows, Training
@@ -141,10 +141,7 @@ class Sklearn(Learner):
 
     def _shown(self, name: str, values: Any) -> list[Any]:
         """The values as a study records them: plain ones as they are, and others by a label."""
-        listed = list(values) if isinstance(values, list | tuple | range | np.ndarray) else [values]
-        if not listed:
-            raise InputError(f"{self.name}.{name} has no values.", "Give at least one.")
-        return [self._label(name, value) for value in listed]
+        return [self._label(name, value) for value in values_given(f"{self.name}.{name}", values)]
 
     def _label(self, name: str, value: Any) -> Any:
         value = value.item() if isinstance(value, np.generic) else value

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-import numpy as np
-
 from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.lines.costs import iterating
@@ -15,6 +13,7 @@ from outsample.learners.lines.newton import fit_penalised
 from outsample.learners.lines.objective import Penalty
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.views.rows import Training
+from outsample.views.target import mean_target
 
 POWERS = {"counts": [1.0], "non_negative": [1.0, 1.5], "positive": [1.0, 2.0], "any": [1.0]}
 
@@ -57,7 +56,7 @@ class GLM(Learner):
         power, least = path["power"], train.target.min()
         if least < 0 or (least == 0 and power == 2) or not train.target.any():
             raise CannotFitError(_needs(power))
-        unit = np.average(train.target, weights=train.weights) ** (2 - power)
+        unit = mean_target(train) ** (2 - power)
         penalties = [Penalty(0.0, len(train) * alpha) for alpha in alphas_of(path, unit)]
         loss = Tweedie(train.target, train.weights, power)
         return fit_penalised(train, loss, penalties, "log target")

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from outsample.errors import InputError, listing, suggestion
 
 Setting: TypeAlias = Mapping[str, Any]
@@ -78,6 +80,14 @@ class Path:
     def values(self, name: str) -> list[Any]:
         """Each setting's value. They may repeat, and come in any order."""
         return [setting[name] for setting in self.settings]
+
+
+def values_given(name: str, values: Any) -> list[Any]:
+    """What a user gave for a setting, one value or several, as a list."""
+    listed = list(values) if isinstance(values, list | tuple | range | np.ndarray) else [values]
+    if not listed:
+        raise InputError(f"{name} has no values.", "Give at least one.")
+    return listed
 
 
 def describe(setting: Setting) -> str:

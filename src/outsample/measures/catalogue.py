@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from outsample.arrays import Array
+from outsample.data.target import TASK_WORDS
 from outsample.errors import InputError, listing, suggestion
 from outsample.measures import curves, labels, losses, ranking
 from outsample.measures.base import Measure
@@ -61,7 +62,6 @@ _ELSEWHERE = {
     "mrr": "recip_rank reciprocal_rank rr",
 }
 ALIASES = {alias: name for name, aliases in _ELSEWHERE.items() for alias in aliases.split()}
-_TASKS = {"classify": "classification", "regress": "regression", "rank": "ranking"}
 
 
 def find_measure(wanted: MeasureLike, task: str, labels: Array | None = None) -> Measure:
@@ -100,12 +100,13 @@ def _named(name: str, task: str) -> Measure:
         if not depth.isdecimal() or not 0 < float(depth) < 1e9:
             raise InputError(f'"{name}" needs a number of ranks after the @, as in {stem}@5.')
         return measure.at(int(depth))
-    choices = f"The measures for {_TASKS[task]} are: {listing(known, most=20)}"
+    choices = f"The measures for {TASK_WORDS[task]} are: {listing(known, most=20)}"
     meant = ALIASES.get(stem, stem)
     others = [m for m in MEASURES if m.name == meant and task not in m.tasks]
     if others and (depth or meant not in known):
+        theirs = TASK_WORDS[others[-1].tasks[0]]
         raise InputError(
-            f'"{name}" is a measure for {_TASKS[others[-1].tasks[0]]}, and this is {_TASKS[task]}.',
+            f'"{name}" is a measure for {theirs}, and this is {TASK_WORDS[task]}.',
             f"Change the task with --task. {choices}",
         )
     aliases = {alias: ours for alias, ours in ALIASES.items() if ours in known}

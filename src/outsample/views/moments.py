@@ -9,6 +9,7 @@ from outsample.arrays import Array, Sparse
 from outsample.views.rows import Training
 from outsample.views.sparse import SparseDesign, sparse_design
 from outsample.views.standard import Standard, standard
+from outsample.views.target import centred_target
 
 NEGLIGIBLE = 1e-12  # an axis with less than this share of the largest sum of squares is rounding
 LEAST_VARIANCE = 1e-9  # within a class, so that a column that separates classes gives finite scores
@@ -55,8 +56,7 @@ def target_products(train: Training) -> Array:
     """Sums of centred columns times the target, or each class's indicator: width × outputs."""
     columns = train.shared(design)
     if not train.classes:
-        centred = train.target - np.average(train.target, weights=train.weights)
-        products: Array = (train.weights * centred) @ columns.matrix
+        products: Array = (train.weights * centred_target(train)) @ columns.matrix
         return products[:, None]
     from scipy.sparse import csc_array
 

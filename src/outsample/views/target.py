@@ -1,10 +1,20 @@
-"""A numeric target in standard units, for learners whose settings must not depend on its own."""
+"""A numeric target about its mean, or in standard units for settings that must not have its own."""
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.views.rows import Training
 from outsample.views.standard import centre_and_scale
+
+
+def mean_target(train: Training) -> float:
+    """The weighted mean."""
+    return float(np.average(train.target, weights=train.weights))
+
+
+def centred_target(train: Training) -> Array:
+    """The target less its weighted mean."""
+    return train.target - mean_target(train)
 
 
 def standard_target(train: Training) -> tuple[Array, float, float]:

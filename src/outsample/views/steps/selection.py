@@ -10,6 +10,7 @@ from outsample.storable import storable
 from outsample.views.rows import Rows, Training
 from outsample.views.standard import standard
 from outsample.views.steps.step import Learned, with_categories
+from outsample.views.target import centred_target
 
 
 @storable
@@ -49,7 +50,7 @@ def _test_numbers(train: Training) -> tuple[Array, Array]:
     values = train.encoded(train.shared(standard))[:, : train.features.numbers.shape[1]]
     if train.classes:
         return _between_groups(values, train.target, train.weights)
-    target = _centred_target(train)
+    target = centred_target(train)
     spreads = (train.weights @ values**2) * (train.weights @ target**2)
     explained = ((train.weights * target) @ values) ** 2 / np.maximum(spreads, 1e-300)
     return _f_test(explained, 1, len(train))
@@ -60,7 +61,7 @@ def _test_category(train: Training, codes: Array) -> tuple[Array, Array]:
     from scipy.special import chdtrc
 
     if not train.classes:
-        return _between_groups(_centred_target(train)[:, None], codes + 1, train.weights)
+        return _between_groups(centred_target(train)[:, None], codes + 1, train.weights)
     cells = (codes + 1) * train.classes + train.target
     table = np.bincount(cells, train.weights, (codes.max() + 2) * train.classes)
     table = table.reshape(-1, train.classes)
@@ -89,7 +90,3 @@ def _f_test(explained: Array, freedom: int, rows: int) -> tuple[Array, Array]:
     if not 0 < freedom < rows - 1:
         return np.ones_like(explained), np.zeros_like(explained)
     return betainc((rows - 1 - freedom) / 2, freedom / 2, np.maximum(1 - explained, 0)), explained
-
-
-def _centred_target(train: Training) -> Array:
-    return np.asarray(train.target - np.average(train.target, weights=train.weights))
