@@ -37,3 +37,16 @@ def test_a_mistake_gets_our_own_error(target, options, message):
 
 def test_a_test_result_prints_as_one_line():
     assert repr(quick(frame(), "lda", seal=0.2).test()).startswith("Tested(rows=24, looks=1, acc")
+
+
+def test_a_users_measure_is_scored_on_test_rows_even_of_a_new_class(tmp_path):
+    def hits(truth, predicted):
+        return np.mean(truth == predicted)
+
+    x = np.random.default_rng(0).normal(size=60)
+    table = {"x": x, "y": ["a" if value > 0.2 else "b" for value in x]}
+    later = {"x": x[:20] + 0.5, "y": ["c", *table["y"][1:20]]}
+    study = quick(table, "lda", measure=hits, seal=0.2, test=later, out=tmp_path / "study")
+    for estimate in study.estimate, study.test().estimate, study.test(later).estimate:
+        assert estimate["hits"].value == pytest.approx(estimate["accuracy"].value)
+    assert "hits" not in outsample.load(tmp_path / "study").test().estimate

@@ -12,9 +12,7 @@ from outsample.data.reading import Source
 from outsample.engine.store import Store
 from outsample.errors import InputError
 from outsample.finding import Finding
-from outsample.inference.assessment import assess
 from outsample.inference.estimates import Estimate
-from outsample.measures.catalogue import find_measure
 from outsample.report import frames
 from outsample.study.comparing import Finished
 from outsample.study.document import result_json
@@ -37,7 +35,7 @@ class Study:
         self.result: Result = finished.result
         self.model: Model = finished.model
         self.folder = folder  # where it was last saved or loaded
-        self._sealed = finished.sealed
+        self._sealed, self._measure = finished.sealed, finished.measure
         self._looks = dict.fromkeys(finished.looked_at, 1)
 
     def __repr__(self) -> str:
@@ -148,9 +146,9 @@ class Study:
                 "this study has no sealed rows.",
                 "Give a labelled table, or compare with --seal 0.2.",
             )
-        target, name = exam.target, self.result.measure
-        also = [find_measure(name, target.task)] if "@" in name else []
-        assessment = assess(exam.predictions, target.labels, also=also)
+        name = self.result.measure
+        # A loaded study has only the measure's name, which is enough for one such as ndcg@5.
+        assessment = exam.assessment(self._measure or (name if "@" in name else None))
         try:
             self._count_looks(self.folder, exam.key)
         except InputError as error:

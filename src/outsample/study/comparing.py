@@ -19,6 +19,7 @@ from outsample.inference.assessment import assess
 from outsample.inference.conformal import conformal_radius
 from outsample.inference.estimates import Evidence
 from outsample.inference.paired import beats_baseline
+from outsample.measures.base import Measure
 from outsample.measures.predictions import Predictions
 from outsample.study import estimating
 from outsample.study.command import python_call
@@ -30,7 +31,7 @@ from outsample.study.model import Model
 from outsample.study.planning.design import Design, check_rivals
 from outsample.study.planning.lineup import BASELINE
 from outsample.study.progress import Progress
-from outsample.study.result import Result
+from outsample.study.result import LeftOut, Result
 from outsample.study.testing import Exam, examined
 from outsample.study.tuning.tournament import Tournament
 from outsample.version import __version__
@@ -45,14 +46,14 @@ class Finished:
     model: Model
     sealed: Exam | None
     looked_at: tuple[str, ...] = ()  # the key of a test table that has been scored
+    measure: Measure | None = None  # not stored, since it may be the user's own function
 
 
 def run(
     design: Design, progress: Progress, started: float, store: Store | None, command: str | None
 ) -> Finished:
     """Carry out a design. `started` is when, on `time.monotonic`, a time limit began to run."""
-    options, costs = design.options, design.goal.truth.costs
-    deadline = _deadline(design, started)
+    options, deadline = design.options, _deadline(design, started)
     timed = math.isfinite(deadline)
     with working(design.bench, options.threads, options.scheduler, store, timed) as workers:
         tuned, dropped = Tournament(design, workers, progress, deadline).run()
@@ -60,48 +61,85 @@ def run(
         check_rivals(list(tuned), design.rules, left_out)
         contest = Contest(design, tuned, workers)
         progress.finishing("refitting the winner")
-        evidence = contest.evidence()
-        held_out, rows = _each_row_once(evidence)
         model = contest.model()
-        if held_out.task == "regress":
-            errors = held_out.answers - held_out.truth
-            model = replace(model, radius=conformal_radius(errors, held_out.weights))
-        result = Result(
-            source=design.dataset.table.source,
-            schema=model.schema,
-            rows=len(design.dataset),
-            measure=design.goal.measure.name,
-            greater_is_better=design.goal.measure.greater_is_better,
-            method=design.method,
-            chosen=estimating.chosen(contest),
-            assessment=assess(evidence, model.target.labels, also=[design.goal.measure]),
-            leaderboard=estimating.leaderboard(contest),
-            beats_baseline=beats_baseline(evidence, contest.evidence(BASELINE)),
-            left_out=left_out,
-            findings=tuple(sorted(design.dataset.findings, key=lambda each: not each.serious)),
-            held_out=held_out,
-            row_numbers=design.dataset.row_numbers[rows],
-            sketch=sketch(design.dataset.table),
-            learning_curve=(),
-            seconds=0.0,
-            command=command or python_call(options),
-            versions=_versions(),
-        )
-        looked_at: tuple[str, ...] = ()
-        if design.test is not None:
-            exam = examined(model, design.test, costs, result.sketch)
-            result, looked_at = _with_test_table(result, exam, design), (exam.key,)
-        sealed = None
-        if design.sealed is not None:
-            unused = set(design.sealed.table.names) - set(design.dataset.table.names)
-            sealed = examined(model, design.sealed.without(unused), costs)
+        result = _result(contest, left_out, command or python_call(options))
+        model = _with_prediction_interval(model, result.held_out)
+        result, looked_at = _with_test_table(result, model, design)
+        sealed = _sealed_exam(model, design)
         progress.finishing("explaining the model")
-        design.bench.clock.deadline = deadline
-        with contextlib.suppress(StoppedError):  # under a time limit, these come last
-            result = replace(result, learning_curve=learning_curve(contest))
-            if options.report or options.roles.by:
-                result = replace(result, explanation=explain(contest, model))
-    return Finished(replace(result, seconds=time.monotonic() - started), model, sealed, looked_at)
+        result = _explained(result, contest, model, deadline)
+    result = replace(result, seconds=time.monotonic() - started)
+    return Finished(result, model, sealed, looked_at, design.goal.measure)
+
+
+def _result(contest: Contest, left_out: tuple[LeftOut, ...], command: str) -> Result:
+    """What the rounds say. A test table, the explanations and the time are added later."""
+    design, evidence = contest.design, contest.evidence()
+    dataset, measure = design.dataset, design.goal.measure
+    held_out, rows = _each_row_once(evidence)
+    return Result(
+        source=dataset.table.source,
+        schema=dataset.schema,
+        rows=len(dataset),
+        measure=measure.name,
+        greater_is_better=measure.greater_is_better,
+        method=design.method,
+        chosen=estimating.chosen(contest),
+        assessment=assess(evidence, dataset.target.labels, also=[measure]),
+        leaderboard=estimating.leaderboard(contest),
+        beats_baseline=beats_baseline(evidence, contest.evidence(BASELINE)),
+        left_out=left_out,
+        findings=tuple(sorted(dataset.findings, key=lambda each: not each.serious)),
+        held_out=held_out,
+        row_numbers=dataset.row_numbers[rows],
+        sketch=sketch(dataset.table),
+        learning_curve=(),
+        seconds=0.0,
+        command=command,
+        versions=_versions(),
+    )
+
+
+def _with_prediction_interval(model: Model, held_out: Predictions) -> Model:
+    if held_out.task != "regress":
+        return model
+    errors = held_out.answers - held_out.truth
+    return replace(model, radius=conformal_radius(errors, held_out.weights))
+
+
+def _with_test_table(
+    result: Result, model: Model, design: Design
+) -> tuple[Result, tuple[str, ...]]:
+    """The result with a test table's score as its headline, and that table's key."""
+    if design.test is None:
+        return result, ()
+    exam = examined(model, design.test, design.goal.truth.costs, result.sketch)
+    tested = replace(
+        result,
+        assessment=exam.assessment(design.goal.measure),
+        resampled=result.assessment,
+        tested=exam.predictions,
+        findings=(*result.findings, *exam.findings),
+    )
+    return tested, (exam.key,)
+
+
+def _sealed_exam(model: Model, design: Design) -> Exam | None:
+    if design.sealed is None:
+        return None
+    unused = set(design.sealed.table.names) - set(design.dataset.table.names)
+    return examined(model, design.sealed.without(unused), design.goal.truth.costs)
+
+
+def _explained(result: Result, contest: Contest, model: Model, deadline: float) -> Result:
+    """With as much of the learning curve and the explanation as a time limit leaves room for."""
+    design = contest.design
+    design.bench.clock.deadline = deadline
+    with contextlib.suppress(StoppedError):
+        result = replace(result, learning_curve=learning_curve(contest))
+        if design.options.report or design.options.roles.by:
+            result = replace(result, explanation=explain(contest, model))
+    return result
 
 
 def _deadline(design: Design, started: float) -> float:
@@ -129,19 +167,6 @@ def _each_row_once(evidence: list[Evidence]) -> tuple[Predictions, Array]:
         if getattr(repeats[0], name) is not None
     }
     return replace(repeats[0], **joined).take(first), rows
-
-
-def _with_test_table(result: Result, exam: Exam, design: Design) -> Result:
-    return replace(
-        result,
-        assessment=assess(exam.predictions, exam.target.labels, also=[design.goal.measure]),
-        resampled=result.assessment,
-        tested=exam.predictions,
-        findings=(
-            *result.findings,
-            *exam.findings,
-        ),
-    )
 
 
 @functools.cache

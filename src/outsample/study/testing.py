@@ -11,8 +11,9 @@ from outsample.data.dataset import Dataset
 from outsample.data.target import Target
 from outsample.engine.jobs import digest
 from outsample.finding import Finding
-from outsample.inference.assessment import Assessment
+from outsample.inference.assessment import Assessment, assess
 from outsample.inference.estimates import Estimate
+from outsample.measures.catalogue import MeasureLike, find_measure
 from outsample.measures.predictions import Predictions
 from outsample.storable import storable
 from outsample.study.document import findings_json, opening_json
@@ -36,6 +37,13 @@ class Exam:
     def key(self) -> str:
         """The same rows have the same key whatever the model, so looks at them add up."""
         return digest(self.target.name, self.row_numbers, self.predictions.truth)
+
+    def assessment(self, measure: MeasureLike | None) -> Assessment:
+        """The usual measures and this one. A function is told of any class that is new here."""
+        target = self.target
+        classes = target.classes if target.labels else None
+        also = [] if measure is None else [find_measure(measure, target.task, classes)]
+        return assess(self.predictions, target.labels, also=also)
 
 
 @dataclass(frozen=True, repr=False)
