@@ -139,3 +139,14 @@ def test_an_explanation_is_the_same_on_any_threads_and_after_saving(tmp_path):
     one, two = (explained(labelled(), "logistic,knn", threads=n, by="site") for n in (1, 2))
     one.save(tmp_path / "study", report=False)
     assert stored(one) == stored(two) == stored(outsample.load(tmp_path / "study"))
+
+
+def test_a_levels_interval_under_a_bootstrap_comes_from_its_own_rows():
+    rng = np.random.default_rng(0)
+    x, noisy = rng.normal(size=400), np.arange(400) % 2 == 0
+    y = x + np.where(noisy, 10, 0.1) * rng.normal(size=400)
+    columns = {"x": x, "site": np.where(noisy, "noisy", "calm"), "y": y}
+    study = explained(columns, "linear", by="site", resample="bootstrap", repeats=3)
+    [breakdown] = study.result.explanation.breakdowns
+    calm, noisy = (level.estimates["mse"] for level in sorted(breakdown.levels, key=repr))
+    assert calm.high < 10 < 60 < noisy.low

@@ -9,6 +9,7 @@ from outsample.arrays import Array
 from outsample.data.table import Column
 from outsample.inference.estimates import Evidence, nested_estimate
 from outsample.measures.catalogue import measures_for
+from outsample.sampling.plan import Plan
 from outsample.study.explaining.cells import MISSING, spelled
 from outsample.study.explaining.explanation import Breakdown, Level
 from outsample.study.planning.design import Design
@@ -28,7 +29,7 @@ def breakdowns(design: Design, evidence: Sequence[Evidence]) -> tuple[Breakdown,
 
     def level(name: str, within: Array) -> Level | None:
         design.bench.clock.check()
-        parts = [part for repeat in evidence if (part := _part(repeat, within))]
+        parts = [part for repeat in evidence if (part := _part(repeat, within, design.plan))]
         if not parts:
             return None
         rows = np.unique(np.concatenate([np.asarray(part.rows) for part in parts]))
@@ -65,12 +66,15 @@ def _span(column: Column, values: Array) -> str:
     return " to ".join(ends)
 
 
-def _part(repeat: Evidence, within: Array) -> Evidence | None:
+def _part(repeat: Evidence, within: Array, plan: Plan) -> Evidence | None:
     assert repeat.rows is not None
     at = np.flatnonzero(within[repeat.rows])
     if not len(at):
         return None
-    own = None if repeat.own is None else repeat.own.take(at)
+    own_at = at
+    if plan.name == "bootstrap":  # its `own` holds the rows of the final splits, not a sample's
+        own_at = np.flatnonzero(within[np.concatenate([split.test for split in plan.final])])
+    own = repeat.own.take(own_at) if repeat.own is not None and len(own_at) else None
     return Evidence(
         repeat.nested.take(at), own, [p.take(at) for p in repeat.probes], repeat.rows[at]
     )
