@@ -1,7 +1,7 @@
 """The errors that users see."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 
 class InputError(ValueError):
@@ -30,3 +30,15 @@ def suggestion(typed: str, known: Iterable[str], aliases: Mapping[str, str] | No
     meant = {**(aliases or {}), **{name.casefold(): name for name in known}}
     nearest = difflib.get_close_matches(typed.casefold(), meant, n=1)
     return f'Did you mean "{meant[nearest[0]]}"? ' if nearest else ""
+
+
+def refuse_unknown(
+    keywords: Iterable[str], known: Sequence[str], aliases: Mapping[str, str]
+) -> None:
+    """Raise for a keyword that a function does not take, with our name for it if there is one."""
+    for name in keywords:
+        if name not in known:
+            hint = suggestion(name, known, {k: v for k, v in aliases.items() if v in known})
+            raise InputError(
+                f'there is no option "{name}".', hint or f"They are: {listing(known, 50)}"
+            )

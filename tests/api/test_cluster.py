@@ -177,3 +177,12 @@ def test_bad_input_gets_a_clear_error(table, options, message):
 def test_new_rows_must_have_the_same_columns():
     with pytest.raises(InputError, match='lacks 1 column that the model needs: "y"'):
         outsample.cluster(TABLE, 2, methods="kmeans").predict({"x": [1.0], "z": [2.0]})
+
+
+def test_a_clustering_never_replaces_the_table_it_reads(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    points = np.random.default_rng(0).normal(size=(20, 2))
+    outsample.cluster(points, 2, methods="ward", out="~/found", report=False)
+    with pytest.raises(InputError, match="would replace"):
+        outsample.cluster(tmp_path / "found" / "clusters.csv", out=tmp_path / "found")

@@ -164,7 +164,9 @@ def test_a_users_function_gets_an_interval():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "No column of predictions"),
+        ({}, "no column of predictions"),
+        ({"score": "good", "decimals": ","}, 'Did you mean "decimal"'),
+        ({"score": "good", "kind": {"good": "numeric"}}, 'Did you mean "number"'),
         ({"predicted": "good"}, 'give --score "good"'),
         ({"predicted": "gues"}, 'Did you mean "guess"'),
         ({"predicted": "guess", "threshold": 0.3}, "needs two classes and a --score"),

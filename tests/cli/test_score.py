@@ -34,3 +34,15 @@ def test_a_missing_column_is_a_usage_error(run):
     status, printed = run("--score", "rsk")
     assert (status, printed.out) == (2, "")
     assert 'Did you mean "risk"' in printed.err
+
+
+def test_the_summary_ends_with_a_study_of_the_same_target(run):
+    _, printed = run("--score", "risk", "--no-report")
+    assert printed.out.endswith("outsample compare TRAINING_ROWS.csv --target truth\n")
+
+
+def test_the_page_never_replaces_the_table(run, tmp_path):
+    (tmp_path / "page.html").hardlink_to(tmp_path / "loans.csv")
+    status, printed = run("--score", "risk", "--out", str(tmp_path / "page.html"))
+    assert status == 2
+    assert "would replace the table" in printed.err

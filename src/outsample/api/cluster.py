@@ -1,11 +1,12 @@
 """`outsample.cluster`."""
 
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from outsample.api.keywords import read_options
 from outsample.arrays import Array
 from outsample.clustering.model import ClusterModel
 from outsample.clustering.reading import read_subject
@@ -13,10 +14,8 @@ from outsample.clustering.request import Request
 from outsample.clustering.result import Agreement, Candidate, ClusterResult, Profile
 from outsample.clustering.running import run
 from outsample.data.cells import Grid
-from outsample.data.options import ReadOptions
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
-from outsample.errors import InputError, suggestion
 from outsample.finding import Finding
 from outsample.study.storage import Location, check_destination, save
 
@@ -41,7 +40,6 @@ def cluster(
     threads: int | None = None,
     out: Location | None = None,
     report: bool = True,
-    kind: Mapping[str, str] | None = None,
     **reading: Any,
 ) -> "Clustering":
     """Find clusters, and choose the method and their number by evidence on held-out rows.
@@ -55,24 +53,14 @@ def cluster(
     >>> found.chosen.k, found.truth.adjusted_rand > 0.9
     (3, True)
     """
-    request = Request.of(k, methods, scale, seed)
+    request, options = Request.of(k, methods, scale, seed), read_options(cluster, reading)
     if out is not None:
-        check_destination(Path(out))
-    subject = read_subject(table, truth, Roles(drop=drop, keep=keep), _options(kind, reading))
+        check_destination(Path(out).expanduser(), [table])
+    subject = read_subject(table, truth, Roles(drop=drop, keep=keep), options)
     found = Clustering(*run(subject, request, threads), subject.grid)
     if out is not None:
         found.save(out, report)
     return found
-
-
-def _options(kind: Mapping[str, str] | None, reading: dict[str, Any]) -> ReadOptions:
-    known = [*(cluster.__kwdefaults__ or ()), *vars(ReadOptions())]
-    known.remove("kinds")
-    for name in reading.keys() - known:
-        aliases = {"n_clusters": "k", "random_state": "seed", "n_jobs": "threads"}
-        hint = suggestion(name, known, aliases | {"target": "truth"}).strip()
-        raise InputError(f'cluster has no option "{name}".', hint)
-    return ReadOptions(kinds=kind or {}, **reading)
 
 
 class Clustering:
@@ -149,13 +137,14 @@ class Clustering:
 
     def save(self, folder: Location, report: bool = True) -> None:
         """Write the study folder, whole or not at all. It may replace only another study."""
+        folder = Path(folder).expanduser()
         pages: dict[str, str | bytes] = {LABELS: self._labelled_rows()}
         if report:
             from outsample.report.clustering.page import clustering_page
 
             pages["report.html"] = clustering_page(self.result)
-        save(Path(folder), self.to_json(), {"result": self.result, "model": self.model}, pages)
-        self.folder = Path(folder)
+        save(folder, self.to_json(), {"result": self.result, "model": self.model}, pages)
+        self.folder = folder
 
     def _labelled_rows(self) -> bytes:
         """The table as it was typed, with each row's cluster."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from outsample.api.keywords import read_options
 from outsample.data.answers import Answers, read_answers
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source, read_grid
@@ -74,12 +75,12 @@ def score(
     >>> round(score(table, truth="ill", score="risk").models["risk"].estimate["auc"].value, 3)
     0.833
     """
-    options = ReadOptions(**reading)
+    options = _read_options(reading)
     grid = read_grid(table, options)
     labels, scores = _columns(predicted, grid.names), _columns(score, grid.names)
     if not labels and not scores:
         hint = "Give --predicted COL for labels or numbers, or --score COL for probabilities."
-        raise InputError("No column of predictions is named.", hint)
+        raise InputError("no column of predictions is named.", hint)
     roles = Roles(weight=weight, group=group, query=query)
     answers = read_answers(
         grid, truth, labels, scores, task=task, positive=positive, roles=roles, options=options
@@ -88,6 +89,10 @@ def score(
     also = measure if isinstance(measure, Sequence) and not isinstance(measure, str) else [measure]
     card = judge(answers, costs=costs, threshold=threshold, also=also)
     return ShownScorecard(**vars(card), source=grid.source)
+
+
+def _read_options(reading: Mapping[str, Any]) -> ReadOptions:
+    return read_options(score, reading)  # inside `score`, that name is a parameter
 
 
 def _columns(given: str | Sequence[str] | None, names: Sequence[str]) -> list[str]:

@@ -8,7 +8,7 @@ from typer import Option
 
 from outsample.cli import options as shared
 from outsample.cli.output import print_json
-from outsample.cli.reading import with_reading_options
+from outsample.cli.reading import as_keywords, with_reading_options
 from outsample.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,13 +47,21 @@ def cluster(
     from outsample.report.clustering.terminal import clustering_screen
     from outsample.report.progress import announce_compiling
 
-    how = dict(vars(options))
     announce_compiling()
     found = find_clusters(
-        table, _numbers(k), methods=methods, truth=truth, drop=drop or (), keep=keep or (),
-        scale=not no_scale, seed=seed, threads=threads, report=not no_report,
-        out=out or shared.default_folder(table, "clusters"), kind=how.pop("kinds"), **how,
-    )  # fmt: skip
+        table,
+        _numbers(k),
+        methods=methods,
+        truth=truth,
+        drop=drop or (),
+        keep=keep or (),
+        scale=not no_scale,
+        seed=seed,
+        threads=threads,
+        report=not no_report,
+        out=out or shared.default_folder(table, "clusters"),
+        **as_keywords(options),
+    )
     if json:
         return print_json(found.to_json())
     return clustering_screen(found.result, found.folder).print()

@@ -8,7 +8,7 @@ from typer import Option
 
 from outsample.cli import options as shared
 from outsample.cli.output import STARTED, print_json
-from outsample.cli.reading import with_reading_options
+from outsample.cli.reading import as_keywords, with_reading_options
 from outsample.errors import InputError
 
 if TYPE_CHECKING:
@@ -76,11 +76,9 @@ def compare(
 
     for name in ("cost", "settings", "options", "out", "dry_run", "no_report", "json"):
         given.pop(name, None)
-    reading = dict(vars(options))
     asked = Options(
         **given,
-        kind=reading.pop("kinds"),
-        **reading,
+        **as_keywords(options),
         costs={(true, predicted): amount for true, predicted, amount in cost or ()},
         set=_grids(settings or []),
         out=out or shared.default_folder(table),

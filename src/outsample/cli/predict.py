@@ -67,7 +67,7 @@ def predict(
 def _form(out: Path | None) -> str:
     form = Path(out.name.lower().removesuffix(".gz")).suffix if out else ""
     if form in _NOT_CSV:
-        raise InputError(f"Predictions cannot be written as {form}.", "Use .csv, .tsv or .json.")
+        raise InputError(f"predictions cannot be written as {form}.", "Use .csv, .tsv or .json.")
     return form
 
 
@@ -96,4 +96,6 @@ class _StandardOutput:
         except BrokenPipeError:
             raise  # the reader has seen enough, as `head` does
         except OSError as error:
-            raise InputError(f"The predictions cannot be written: {error.strerror}.") from error
+            raise InputError(
+                f"the predictions cannot be written: {error.strerror}.", "Make room, or give --out."
+            ) from error

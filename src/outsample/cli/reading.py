@@ -79,3 +79,8 @@ def with_reading_options(*without: str) -> Callable[[Command], Command]:
         return run
 
     return decorate
+
+
+def as_keywords(options: "ReadOptions") -> dict[str, Any]:
+    """The options as the Python functions take them."""
+    return {"kind" if name == "kinds" else name: value for name, value in vars(options).items()}

@@ -1,13 +1,16 @@
 """`outsample score`."""
 
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from outsample.cli import options, reading
-from outsample.cli.output import note, print_json
+from outsample.cli import options as shared
+from outsample.cli.output import check_output, note, print_json
+from outsample.cli.reading import as_keywords, with_reading_options
+
+if TYPE_CHECKING:
+    from outsample.data.options import ReadOptions
 
 Truth = Annotated[str, Option(metavar="COL", help="The true labels or numbers.")]
 Predicted = Annotated[
@@ -30,39 +33,33 @@ Page = Annotated[
 ]
 
 
+@with_reading_options()
 def score(
-    table: options.TableArgument,
+    table: shared.TableArgument,
     truth: Truth,
     predicted: Predicted = None,
     score: Score = None,
-    task: options.Task = None,
-    positive: options.Positive = None,
+    task: shared.Task = None,
+    positive: shared.Positive = None,
     measure: Measures = None,
-    cost: options.Costs = None,
-    threshold: options.Threshold = None,
-    weight: options.Weight = None,
-    group: options.Group = None,
-    query: options.Query = None,
+    cost: shared.Costs = None,
+    threshold: shared.Threshold = None,
+    weight: shared.Weight = None,
+    group: shared.Group = None,
+    query: shared.Query = None,
     out: Page = None,
-    no_report: options.NoReport = False,
-    json: options.Json = False,
-    kind: reading.Kinds = None,
-    missing: reading.Missing = None,
-    decimal: reading.Decimal = None,
-    date_order: reading.DateOrder = None,
-    encoding: reading.Encoding = None,
-    sheet: reading.Sheet = None,
-    separator: reading.Separator = None,
-    header: reading.Header = None,
-    keep_totals: reading.KeepTotals = False,
+    no_report: shared.NoReport = False,
+    json: shared.Json = False,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Judge predictions made by anything else."""
     from outsample.api.score import score as judge
+    from outsample.report.screen import command
     from outsample.report.terminal.scores import scorecard_screen
 
-    how_to_read = reading.read_options(
-        kind, missing, decimal, date_order, encoding, sheet, separator, header, keep_totals
-    )
+    page = None if no_report else _page(table, out, json)
+    check_output(page, table)
     scorecard = judge(
         table,
         truth,
@@ -76,13 +73,16 @@ def score(
         weight=weight,
         group=group,
         query=query,
-        **asdict(how_to_read),
+        **as_keywords(options),
     )
-    page = None if no_report else _page(table, out, json)
     if page:
         scorecard.save(page)
     if not json:
-        return scorecard_screen(scorecard, page).print()
+        screen = scorecard_screen(scorecard, page)
+        roles = {"--target": truth, "--weight": weight, "--group": group, "--query": query}
+        named = [word for role in roles.items() if role[1] for word in role]
+        screen.verbatim("Next", command("compare", "TRAINING_ROWS.csv", *named))
+        return screen.print()
     for finding in scorecard.findings:
         note(finding.message)
     return print_json(scorecard.to_json())
@@ -91,5 +91,5 @@ def score(
 def _page(table: str, out: Path | None, json: bool) -> Path | None:
     """A script that asks for JSON gets a page only if it names a place for one."""
     if out is None:
-        return None if json else options.default_folder(table, "score.html")
+        return None if json else shared.default_folder(table, "score.html")
     return out if out.suffix.lower() in (".html", ".htm") else out / "score.html"

@@ -69,7 +69,9 @@ def confusion(assessment: Assessment) -> "pl.DataFrame":
     import polars as pl
 
     if (matrix := assessment.confusion) is None:
-        raise InputError("only a classification has a confusion matrix.")
+        raise InputError(
+            "only a classification has a confusion matrix.", "See `predictions` instead."
+        )
     columns = zip(matrix.labels, np.transpose(matrix.tolist()), strict=True)
     return pl.DataFrame({"true": matrix.labels} | {f"predicted_{k}": rows for k, rows in columns})
 

@@ -21,7 +21,10 @@ def given_splits(
         try:
             pairs = list(folds.split(np.empty((len(target), 0)), target, groups))
         except ValueError as error:
-            raise InputError(f"{type(folds).__name__} cannot split this table: {error}") from None
+            raise InputError(
+                f"{type(folds).__name__} cannot split this table: {error}",
+                "Give another splitter, or a number of folds.",
+            ) from None
         positions, rows = np.arange(len(target)), len(target)
     else:
         pairs = list(folds) if isinstance(folds, Iterable) else []
@@ -33,7 +36,10 @@ def given_splits(
     splits = [Split(*(_in_use(side, positions, rows) for side in pair)) for pair in pairs]
     for number, split in enumerate(splits, 1):
         if not len(split.train) or not len(split.test):
-            raise InputError(f"split {number} has no training rows or no test rows.")
+            raise InputError(
+                f"split {number} has no training rows or no test rows.",
+                "Give each side a row that is in use.",
+            )
         if np.isin(split.test, split.train, kind="table").any():
             raise InputError(f"split {number} tests on rows that it trains on.", "Keep them apart.")
     return splits

@@ -31,7 +31,9 @@ def predicted_batches(model: Model, path: str, options: ReadOptions) -> Iterator
         batches = (_predicted(model, grid, options) for grid in grids())
     first = next(batches, None)
     if first is None:
-        raise InputError(f"{files.name_of(path)} has no rows of data.")
+        raise InputError(
+            f"{files.name_of(path)} has no rows of data.", "Give a table with a row to predict."
+        )
     yield first
     del first
     yield from batches

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
-from outsample.errors import InputError, listing, suggestion
+from outsample.errors import InputError, listing, refuse_unknown, suggestion
 from outsample.learners.base import Effort, Learner
 from outsample.measures.catalogue import MeasureLike
 from outsample.study.findings.check import Wishes
@@ -98,12 +98,7 @@ class Options:
     @classmethod
     def of(cls, *arguments: Any, **keywords: Any) -> "Options":
         """The options, or an error that gives our name for a keyword that is unknown."""
-        known = [field.name for field in fields(cls)]
-        for name in keywords.keys() - known:
-            hint = suggestion(name, known, _ALIASES)
-            raise InputError(
-                f'there is no option "{name}".', hint or f"They are: {listing(known, 50)}"
-            )
+        refuse_unknown(keywords, [field.name for field in fields(cls)], _ALIASES)
         return cls(*arguments, **keywords)
 
     @property

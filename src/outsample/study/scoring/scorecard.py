@@ -24,6 +24,7 @@ from outsample.measures.predictions import Predictions
 from outsample.measures.thresholds import decide
 from outsample.study.document import findings_json
 from outsample.study.scoring.columns import class_scores
+from outsample.study.storage import FORMAT
 
 MOST_MODELS = 50  # every pair is compared
 
@@ -61,7 +62,7 @@ class Scorecard:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "format": 1,
+            "format": FORMAT,
             "task": self.target.task,
             "rows": self.rows,
             "positive": self.positive,
@@ -99,7 +100,10 @@ def judge(
     for name, matrix in scores.items():
         models[name] = _from_scores(models.get(name, truth), matrix, threshold)
     if len(models) > MOST_MODELS:
-        raise InputError(f"At most {MOST_MODELS} models are compared at once, not {len(models)}.")
+        raise InputError(
+            f"at most {MOST_MODELS} models are compared at once, not {len(models)}.",
+            "Name fewer columns.",
+        )
     measures = _asked_for(also, target, models)
     scored = {
         name: Scored(assess(rows, target.labels, also=measures), rows, _threshold(rows, threshold))
@@ -121,7 +125,7 @@ def _complete_rows(answers: Answers) -> Answers:
     names = tuple(name for name, missing in gaps.items() if missing.any())
     listed = " or ".join(f'"{name}"' for name in names[:5])
     if not kept.any():
-        raise InputError(f"Every row lacks a prediction in {listed}.", "Is it the right column?")
+        raise InputError(f"every row lacks a prediction in {listed}.", "Is it the right column?")
     message = f"Left out {counted(int((~kept).sum()), 'row')} with no prediction in {listed}."
     predicted, scores, roles = (
         {name: column[kept] for name, column in columns.items()}
@@ -138,7 +142,9 @@ def _check_threshold(threshold: float | None, target: Target, scores: Mapping[st
     if len(target.labels) != 2 or not scores:
         raise InputError("--threshold needs two classes and a --score column.", "Leave it out.")
     if not np.isfinite(threshold):
-        raise InputError(f"--threshold must be a finite number, not {threshold}.")
+        raise InputError(
+            f"--threshold must be a finite number, not {threshold}.", "Give one, or leave it out."
+        )
 
 
 def _truth(
