@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from outsample.api.keywords import read_options
 from outsample.arrays import Array
@@ -16,8 +16,16 @@ from outsample.clustering.running import run
 from outsample.data.cells import Grid
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
+from outsample.errors import InputError
 from outsample.finding import Finding
-from outsample.study.storage import Location, check_destination, save
+from outsample.study.storage import (
+    Location,
+    check_destination,
+    data_folder,
+    holds_a_clustering,
+    load_value,
+    save,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -76,6 +84,14 @@ class Clustering:
         self.result, self.model = result, model
         self.folder = folder  # where it was last saved or loaded
         self._grid = grid
+
+    @classmethod
+    def load(cls, folder: Location) -> Self:
+        """Open a study that `cluster` saved."""
+        if not holds_a_clustering(folder):
+            raise InputError(f"{folder} is not a clustering.", "Open it with outsample.load.")
+        result, model = load_value(folder, "result"), load_value(folder, "model")
+        return cls(result, model, folder=data_folder(folder).parent)
 
     def __repr__(self) -> str:
         from outsample.report.clustering.terminal import clustering_screen

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from outsample.data.forks import require_polars
 from outsample.data.options import AS_FOUND, ReadOptions
@@ -19,7 +19,7 @@ from outsample.study.document import result_json
 from outsample.study.looks import read_looks, write_looks
 from outsample.study.model import Model
 from outsample.study.result import Chosen, Result
-from outsample.study.storage import Location, save
+from outsample.study.storage import Location, data_folder, holds_a_clustering, load_value, save
 from outsample.study.testing import Tested, examined
 
 if TYPE_CHECKING:
@@ -37,6 +37,19 @@ class Study:
         self.folder = folder  # where it was last saved or loaded
         self._sealed, self._measure = finished.sealed, finished.measure
         self._looks = dict.fromkeys(finished.looked_at, 1)
+
+    @classmethod
+    def load(cls, folder: Location, trust: bool = False) -> Self:
+        """Open a study that `compare` saved. Another library's pickled model takes `trust`."""
+        if holds_a_clustering(folder):
+            raise InputError(
+                f"{folder} is a clustering, which has no target to be tested on.",
+                "`outsample cluster --truth COL` compares clusters with known labels, "
+                "and `outsample predict` places new rows.",
+            )
+        result, model = load_value(folder, "result"), load_value(folder, "model", trust)
+        sealed = load_value(folder, "sealed") if result.method.sealed_rows else None
+        return cls(Finished(result, model, sealed), data_folder(folder).parent)
 
     def __repr__(self) -> str:
         from outsample.report.terminal.study import study_screen

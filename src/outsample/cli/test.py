@@ -30,12 +30,12 @@ def test(
     options: "ReadOptions",
 ) -> None:
     """Score the saved model on its sealed rows, or on a labelled table."""
-    from outsample.api.load import load_comparison
+    from outsample.api.study import Study
     from outsample.data.writing import atomic_file
     from outsample.report.terminal.scores import tested_screen
 
     check_output(out, table, study=study)
-    opened = load_comparison(study, trust)
+    opened = Study.load(study, trust)
     tested = opened.test(table, options=options)
     page = None
     if not no_report and (out or os.access(opened.folder or study, os.W_OK)):

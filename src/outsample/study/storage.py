@@ -24,12 +24,8 @@ FORMAT = 1
 INDEX = "study.json"
 WORK = "work"
 LOOKS = "looks.json"  # it outlives the study that a new one replaces
-PAGES = (
-    "report.html",
-    "test.html",
-    "predictions.csv",
-    "clusters.csv",
-)  # a new study outdates them all
+# A new study outdates them all.
+PAGES = ("report.html", "test.html", "predictions.csv", "clusters.csv")
 
 Location: TypeAlias = str | os.PathLike[str]
 
@@ -124,6 +120,12 @@ def data_folder(folder: Location) -> Path:
         if not _DATA.fullmatch(index["data"]):
             raise ValueError(f"{INDEX} names no data folder")
         return folder / str(index["data"])
+
+
+def holds_a_clustering(folder: Location) -> bool:
+    """Whether `cluster` wrote this study, and not `compare`."""
+    index = json.loads((data_folder(folder).parent / INDEX).read_bytes())
+    return bool(index.get("task") == "cluster")
 
 
 def is_part_of(folder: Location, path: Path) -> bool:
