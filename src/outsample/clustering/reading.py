@@ -17,7 +17,7 @@ from outsample.data.target import Outcomes, read_target
 from outsample.data.words import quoted
 from outsample.errors import InputError
 from outsample.finding import Finding
-from outsample.study.findings.identifiers import without_counters
+from outsample.study.findings import identifiers
 
 LARGEST_VALUE = 1e145  # sums of squares of larger ones overflow
 
@@ -46,9 +46,7 @@ def read_subject(source: Source, truth: Any, roles: Roles, options: ReadOptions)
     table, names_rows = _usable(whole, gone, {grid.names[grid.position(n)] for n in roles.keep})
     _refuse_huge_numbers(table)
     findings = [f for f in whole.findings if not f.columns or not gone.issuperset(f.columns)]
-    for name in names_rows:
-        message = f"Left out {quoted([name])}, which only names the rows. --keep overrules this."
-        findings.append(Finding("identifier", message, (name,)))
+    findings += map(identifiers.left_out, names_rows)
     known = None
     if truth is not None:
         known = read_target(grid, cells_for("truth", truth, grid), "classify", None, options)
@@ -83,7 +81,7 @@ def _usable(whole: Table, gone: set[str], kept: set[str]) -> tuple[Table, list[s
             "Constant, identifier, dropped and --truth columns do not count. "
             "`outsample inspect` shows the kinds.",
         )
-    used = kept.union(without_counters(table).names)
+    used = kept.union(identifiers.without_counters(table).names)
     left_out = [columns[p] for p in offered if columns[p].name not in used]
     table = table.select(place for place, name in enumerate(table.names) if name in used)
     return table, [column.name for column in left_out if column.kind is not Kind.CONSTANT]

@@ -19,7 +19,7 @@ _received: list[Bench] = []  # in a process of `endable_process`
 
 
 @contextlib.contextmanager
-def cluster(scheduler: Any, bench: Bench) -> Iterator[tuple[Remote, int]]:
+def dask_cluster(scheduler: Any, bench: Bench) -> Iterator[tuple[Remote, int]]:
     """A way to run a job on Dask, given an address or a client, and how many can run at once."""
     with contextlib.ExitStack() as stack:
         client = (

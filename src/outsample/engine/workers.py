@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from outsample.engine.jobs import Bench, Job, Outcome
 from outsample.engine.pool import Map, computing, usable_threads, waiting
-from outsample.engine.remote import Remote, cluster, endable_process
+from outsample.engine.remote import Remote, dask_cluster, endable_process
 from outsample.engine.store import Store
 
 Item = TypeVar("Item")
@@ -61,7 +61,7 @@ def working(
     with contextlib.ExitStack() as stack:
         workers = Workers(bench, threads, stack.enter_context(computing(threads)), store)
         if scheduler is not None:
-            workers.cluster, workers.slots = stack.enter_context(cluster(scheduler, bench))
+            workers.cluster, workers.slots = stack.enter_context(dask_cluster(scheduler, bench))
             workers.dispatch = stack.enter_context(waiting(2 * workers.slots))
         elif timed:
             workers.endable = stack.enter_context(endable_process(bench, threads))

@@ -21,9 +21,8 @@ from outsample.report.numbers import (
 )
 from outsample.report.performance import performance
 from outsample.report.text import joined, named, sentence
+from outsample.study.choosing.names import BASELINE, BLEND, SIMPLEST
 from outsample.study.result import LeftOut, Method, Result
-
-BASELINE, BLEND = "baseline", "blend"
 
 _TASKS = {"classify": "Classification of", "regress": "Regression of", "rank": "Ranking by"}
 _ROLES = {
@@ -88,7 +87,7 @@ def recipe(result: Result) -> Iterator[str]:
         yield _blend_lead(result)
     elif chosen.settings:
         yield f"The saved model is {chosen.learner} with {describe(chosen.settings)}."
-    if chosen.asked == "simplest":
+    if chosen.asked == SIMPLEST:
         yield "As asked, it is the simplest learner that cannot be told from the best."
     elif chosen.asked:
         yield f"It was saved because you asked; the leader is {result.leaderboard[0].learner}."

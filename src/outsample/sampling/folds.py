@@ -1,5 +1,6 @@
 """Dealing rows into folds and samples, with classes spread evenly and groups kept whole."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,3 +86,12 @@ def sample(rows: Array, strata: Array, size: int, seed: int) -> Array:
     rank = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
     first = np.argsort(rank / np.repeat(counts, counts), kind="stable")[:size]
     return np.sort(rows[order[first]])
+
+
+def sample_whole(rows: Array, strata: Array, units: Array | None, size: int, seed: int) -> Array:
+    """About `size` of these rows, and at least one. Any `units`, such as groups, stay whole."""
+    size = max(size, 1)
+    if units is None or size >= len(rows):
+        return sample(rows, strata, size, seed)
+    shuffled = np.random.default_rng(seed).permutation(np.unique(units[rows]))
+    return rows[np.isin(units[rows], shuffled[: math.ceil(len(shuffled) * size / len(rows))])]

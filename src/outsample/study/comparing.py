@@ -22,6 +22,7 @@ from outsample.inference.paired import beats_baseline
 from outsample.measures.base import Measure
 from outsample.measures.predictions import Predictions
 from outsample.study import estimating
+from outsample.study.choosing.names import BASELINE
 from outsample.study.command import python_call
 from outsample.study.contest import Contest
 from outsample.study.explaining import explain
@@ -29,7 +30,6 @@ from outsample.study.explaining.learning_curve import learning_curve
 from outsample.study.findings.later_table import sketch
 from outsample.study.model import Model
 from outsample.study.planning.design import Design, check_rivals
-from outsample.study.planning.lineup import BASELINE
 from outsample.study.progress import Progress
 from outsample.study.result import LeftOut, Result
 from outsample.study.testing import Exam, examined

@@ -15,7 +15,8 @@ from outsample.learners.settings import Setting
 from outsample.measures.predictions import Predictions
 from outsample.sampling.folds import sample
 from outsample.study.choosing.choice import Choice
-from outsample.study.choosing.families import BLEND, Verdict, choose
+from outsample.study.choosing.families import Verdict, choose
+from outsample.study.choosing.names import BLEND
 from outsample.study.model import Member, Model
 from outsample.study.planning.design import Design
 from outsample.study.planning.lineup import Entry

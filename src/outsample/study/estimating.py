@@ -4,7 +4,7 @@ import math
 
 from outsample.inference.assessment import assess
 from outsample.inference.paired import difference, tied_with_best
-from outsample.study.choosing.families import BLEND
+from outsample.study.choosing.names import BLEND
 from outsample.study.contest import FINAL, Contest
 from outsample.study.result import Chosen, Standing
 

@@ -20,6 +20,7 @@ from outsample.report.numbers import decimals_for, duration, figure, interval
 from outsample.report.plots.boundaries import boundaries
 from outsample.report.plots.complexity import complexity
 from outsample.report.plots.learning_curve import learning_curve
+from outsample.study.choosing.names import BASELINE, BLEND
 from outsample.study.result import Result
 
 OPEN_PANELS = 3
@@ -55,7 +56,7 @@ def leaderboard(result: Result, drawn: bool = True) -> Table:
     board = result.leaderboard
     main, *others = wording.leading_measures(result.target, result.measure, board[0].estimates)
     places = {name: decimals_for(s.estimates[name] for s in board) for name in (main, *others)}
-    baseline = result.standing(wording.BASELINE).estimates[main].value
+    baseline = result.standing(BASELINE).estimates[main].value
     spans = bars([s.estimates[main] for s in board], baseline, [s.tied_with_best for s in board])
     rows = [
         [
@@ -104,6 +105,6 @@ def fit(result: Result) -> Iterator[Block]:
 
 
 def _summary(learner: str) -> str:
-    if learner == wording.BLEND:
+    if learner == BLEND:
         return "a weighted average of other learners"
     return learner_class(learner).summary if learner in CATALOGUE else "your own"

@@ -15,6 +15,7 @@ from outsample.report.numbers import (
 from outsample.report.screen import WARNING, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import short
+from outsample.study.choosing.names import BASELINE
 from outsample.study.result import Result, Standing
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def _account(screen: Screen, result: Result, folder: Path | None) -> None:
 
 
 def _leaderboard(screen: Screen, result: Result, most: int) -> None:
-    always = {wording.BASELINE, result.chosen.learner, result.chosen.best_single}
+    always = {BASELINE, result.chosen.learner, result.chosen.best_single}
     shown = [s for at, s in enumerate(result.leaderboard) if at < most or s.learner in always]
     main, *others = wording.leading_measures(result.target, result.measure, shown[0].estimates)
     places = {name: decimals_for(s.estimates[name] for s in shown) for name in (main, *others)}

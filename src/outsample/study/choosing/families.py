@@ -13,10 +13,9 @@ from outsample.study.choosing.calibration import Calibration, calibrate
 from outsample.study.choosing.choice import Choice
 from outsample.study.choosing.decision import Decision
 from outsample.study.choosing.goal import Goal, first_best
+from outsample.study.choosing.names import BLEND, SIMPLEST
 from outsample.study.choosing.settings import Candidate
 
-BLEND = "blend"
-SIMPLEST = "simplest"
 BLEND_P = 0.3  # a blend must lead the best single learner by about a standard error
 
 

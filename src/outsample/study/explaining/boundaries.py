@@ -11,6 +11,7 @@ from outsample.data.table import Kind
 from outsample.engine.jobs import Bench, Job, RowSet
 from outsample.learners.base import Learner, Shape
 from outsample.sampling.folds import sample
+from outsample.study.choosing.names import BASELINE
 from outsample.study.contest import FINAL, Contest
 from outsample.study.explaining.columns import Placed
 from outsample.study.explaining.explanation import Boundaries
@@ -81,7 +82,7 @@ def _leading_learners(contest: Contest) -> list[Learner]:
         return name != first.winner, goal.loss(contest.tuned[name].finalists[FINAL].candidate.value)
 
     learners = [contest.entry(name).learner for name in sorted(contest.tuned, key=rank)]
-    return [each for each in learners if each.ours and each.name != "baseline"][:LEARNERS]
+    return [each for each in learners if each.ours and each.name != BASELINE][:LEARNERS]
 
 
 def _surface(learner: Learner, flat: Bench, rows: int, seed: int) -> Array | None:

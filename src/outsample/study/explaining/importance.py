@@ -1,6 +1,5 @@
 """Permutation importance: how much worse held-out rows are predicted with a column shuffled."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,8 +10,9 @@ from outsample.data.features import Features
 from outsample.inference.estimates import Estimate
 from outsample.inference.paired import difference
 from outsample.measures.predictions import Predictions
-from outsample.sampling.folds import sample
+from outsample.sampling.folds import sample_whole
 from outsample.sampling.plan import Split
+from outsample.study.choosing.names import BASELINE
 from outsample.study.contest import FINAL, Contest
 from outsample.study.explaining import prices
 from outsample.study.explaining.columns import Placed, swapped
@@ -27,7 +27,7 @@ SCREENING_ROWS, SCREENING_BLOCKS = 16, 48
 
 
 @dataclass(frozen=True)
-class Trial:
+class Shuffler:
     """One round's model, and held-out rows on which to shuffle its columns."""
 
     model: Model
@@ -41,7 +41,7 @@ class Trial:
 def importance(contest: Contest, columns: Sequence[Placed]) -> Importance | None:
     """For the family that won, as each round tuned and fitted it without the shuffled rows."""
     design, winner = contest.design, contest.verdicts[FINAL].winner
-    if not columns or winner == "baseline":
+    if not columns or winner == BASELINE:
         return None
     shuffled = len(columns) if len(columns) <= MOST_COLUMNS else MOST_COLUMNS // 2
     splits, shuffles = _affordable(contest, shuffled)
@@ -49,13 +49,13 @@ def importance(contest: Contest, columns: Sequence[Placed]) -> Importance | None
     models = contest.workers.map(lambda at: contest.model(at, winner, splits[at].train), rounds)
     tests = [split.test for split in splits.values()]
     few = _some(contest, tests[0], SCREENING_ROWS)
-    kept = _screened(contest, _trial(contest, models[0], few, 1), columns)
-    trials = [_trial(contest, *pair, shuffles) for pair in zip(models, tests, strict=True)]
+    kept = _screened(contest, _shuffler(contest, models[0], few, 1), columns)
+    shufflers = [_shuffler(contest, *pair, shuffles) for pair in zip(models, tests, strict=True)]
     truth = design.goal.truth_on(list(splits.values()))
 
     def predictions(changed: Sequence[Placed]) -> list[Predictions]:
         design.bench.clock.check()
-        by_round = [np.split(trial.outputs(changed), shuffles) for trial in trials]
+        by_round = [np.split(shuffler.outputs(changed), shuffles) for shuffler in shufflers]
         return [contest.joined(rounds, winner, each, truth) for each in zip(*by_round, strict=True)]
 
     def harm(column: Placed) -> Estimate:
@@ -95,13 +95,10 @@ def _affordable(contest: Contest, columns: int) -> tuple[dict[int, Split], int]:
 def _some(contest: Contest, rows: Array, size: int) -> Array:
     """About `size` of the rows. Queries stay whole."""
     bench, seed = contest.design.bench, contest.design.options.seed
-    if bench.queries is None or size >= len(rows):
-        return sample(rows, bench.strata, size, seed)
-    queries = np.random.default_rng(seed).permutation(np.unique(bench.queries[rows]))
-    return rows[np.isin(bench.queries[rows], queries[: math.ceil(len(queries) * size / len(rows))])]
+    return sample_whole(rows, bench.strata, bench.queries, size, seed)
 
 
-def _trial(contest: Contest, model: Model, rows: Array, shuffles: int) -> Trial:
+def _shuffler(contest: Contest, model: Model, rows: Array, shuffles: int) -> Shuffler:
     """Each row takes its value from another, so that none keeps its own by chance."""
     features, rng = (
         contest.design.bench.features,
@@ -111,21 +108,21 @@ def _trial(contest: Contest, model: Model, rows: Array, shuffles: int) -> Trial:
     for shuffle in donors:
         order = rng.permutation(len(rows))
         shuffle[order] = rows[np.roll(order, 1)]
-    return Trial(model, features.take(np.tile(rows, shuffles)), features.take(donors.ravel()))
+    return Shuffler(model, features.take(np.tile(rows, shuffles)), features.take(donors.ravel()))
 
 
-def _screened(contest: Contest, trial: Trial, columns: Sequence[Placed]) -> Sequence[Placed]:
+def _screened(contest: Contest, shuffler: Shuffler, columns: Sequence[Placed]) -> Sequence[Placed]:
     """Shuffle blocks of columns, keep those that move the outputs most, and split them again.
 
     No label is read, so the columns that are kept are not flattered by having been picked.
     """
     if len(columns) <= MOST_COLUMNS:
         return columns
-    intact, wanted = trial.outputs([]), MOST_COLUMNS // 2
+    intact, wanted = shuffler.outputs([]), MOST_COLUMNS // 2
 
     def movement(block: Sequence[Placed]) -> float:
         contest.design.bench.clock.check()
-        return float(np.square(trial.outputs(block) - intact).sum())
+        return float(np.square(shuffler.outputs(block) - intact).sum())
 
     while len(columns) > wanted:
         count = len(columns) if len(columns) <= 2 * MOST_COLUMNS else SCREENING_BLOCKS

@@ -6,7 +6,7 @@ from outsample.arrays import Array
 from outsample.engine.pool import waiting
 from outsample.inference.estimates import standard_estimate
 from outsample.measures.predictions import Predictions
-from outsample.sampling.folds import sample
+from outsample.sampling.folds import sample_whole
 from outsample.sampling.plan import Split
 from outsample.study.contest import FINAL, Contest
 from outsample.study.result import LearningPoint
@@ -86,9 +86,4 @@ def _point(contest: Contest, name: str, rounds: list[int], share: float) -> Lear
 def _some(contest: Contest, rows: Array, size: int) -> Array:
     """About `size` of the rows. Groups stay whole, since more rows will mean more groups."""
     bench, seed = contest.design.bench, contest.design.options.seed
-    if bench.groups is None or size >= len(rows):
-        return sample(rows, bench.strata, max(size, 1), seed)
-    groups = np.random.default_rng(seed).permutation(np.unique(bench.groups[rows]))
-    return rows[
-        np.isin(bench.groups[rows], groups[: max(1, round(len(groups) * size / len(rows)))])
-    ]
+    return sample_whole(rows, bench.strata, bench.groups, size, seed)

@@ -33,9 +33,14 @@ def check(dataset: Dataset, wishes: Wishes) -> Dataset:
     if counters and can_lose(table, counters):
         dataset, names = dataset.without(counters), names + counters
     for name in names:
-        message = f"Left out {quoted([name])}, which only names the rows. --keep overrules this."
-        dataset = noting(dataset, Finding("identifier", message, (name,)))
+        dataset = noting(dataset, left_out(name))
     return dataset
+
+
+def left_out(name: str) -> Finding:
+    """What is said of such a column."""
+    message = f"Left out {quoted([name])}, which only names the rows. --keep overrules this."
+    return Finding("identifier", message, (name,))
 
 
 def row_counters(table: Table) -> list[str]:

@@ -14,8 +14,9 @@ from outsample.learners.steps import shape_for
 from outsample.measures.catalogue import find_measure
 from outsample.measures.costs import cost_matrix
 from outsample.sampling.plan import Plan
-from outsample.study.choosing.families import BLEND, SIMPLEST, Rules
+from outsample.study.choosing.families import Rules
 from outsample.study.choosing.goal import DEFAULT_MEASURES, Goal
+from outsample.study.choosing.names import BLEND, SIMPLEST
 from outsample.study.findings import examine
 from outsample.study.labels import labels_of
 from outsample.study.options import Options

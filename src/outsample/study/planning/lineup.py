@@ -10,11 +10,11 @@ from outsample.learners.base import Learner, Shape
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.learners.settings import Path, Setting
 from outsample.learners.steps import shape_for
-from outsample.study.choosing.families import BLEND, SIMPLEST, Rules
+from outsample.study.choosing.families import Rules
+from outsample.study.choosing.names import BASELINE, BLEND, SIMPLEST
 from outsample.study.planning.budget import Schedule, Workload, allowance, schedule
 from outsample.study.result import LeftOut
 
-BASELINE = "baseline"
 NAMED = 4  # times the usual allowance, for a learner that the user asked for
 
 

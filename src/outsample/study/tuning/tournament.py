@@ -14,8 +14,9 @@ from outsample.engine.workers import Workers
 from outsample.learners.steps import path_cost, shape_for
 from outsample.measures.own import Custom
 from outsample.study.choosing.blend import MOST_MEMBERS
+from outsample.study.choosing.names import BASELINE
 from outsample.study.planning.design import Design
-from outsample.study.planning.lineup import BASELINE, Entry
+from outsample.study.planning.lineup import Entry
 from outsample.study.progress import Progress
 from outsample.study.result import LeftOut
 from outsample.study.tuning.family import Tuned, tune
