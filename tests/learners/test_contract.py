@@ -8,27 +8,44 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+from outsample.errors import CannotFitError
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.learners.steps import fit_path
 from outsample.storable import pack, unpack
-from tests.tables import features, mixed, predictions, rows, shape_of, training
+from tests import tables
+from tests.tables import features, mixed, predictions, rows, shape_of
 
 TRAIN, TEST = np.arange(110), np.arange(110, 160)
+RANKERS = [name for name in CATALOGUE if learner_class(name).tasks == ("rank",)]
 
 
 def pytest_generate_tests(metafunc):
     if "learner" in metafunc.fixturenames:
+        for_rankers = getattr(metafunc.function, "for_rankers", True)
         cases = [
             pytest.param(learner_class(name)(), classes, id=f"{name}-{classes}")
             for name in CATALOGUE
             for classes in (2, 3, 0)
-            if _takes(name, classes)
+            if _takes(name, classes) and (name not in RANKERS or for_rankers)
         ]
         metafunc.parametrize(("learner", "classes"), cases)
 
 
+def not_for_rankers(test):
+    """For a promise about the level of scores, which means nothing in a ranking."""
+    test.for_rankers = False
+    return test
+
+
 def _takes(name, classes):
-    return ("classify" if classes else "regress") in learner_class(name).tasks
+    """A ranker takes the numeric cases, with the target as relevance."""
+    return learner_class(name)().unsuited("classify" if classes else "rank") is None
+
+
+def training(X, y, classes, **roles):
+    """Rows with a numeric target come in interleaved queries of ten, which only rankers read."""
+    queries = None if classes else np.arange(len(y)) % max(len(y) // 10, 1)
+    return tables.training(X, y, classes, queries=queries, **roles)
 
 
 def split(classes, **roles):
@@ -57,6 +74,8 @@ def test_it_learns_a_plain_signal(learner, classes):
     assert_usable(learner, scores, len(test), classes)
     if classes:
         skill = (scores.argmax(axis=-1) == truth).mean(axis=1).max() - 1 / classes
+    elif learner.name in RANKERS:
+        skill = max(np.corrcoef(each, truth)[0, 1] for each in scores[..., 0]) - 0.5
     else:
         skill = 1 - ((scores[..., 0] - truth) ** 2).mean(axis=1).min() / truth.var()
     assert (skill > 0.2) == (learner.name != "baseline")
@@ -115,6 +134,33 @@ def test_a_picked_setting_survives_storage(learner, classes):
     np.testing.assert_allclose(loaded.predict(rows(test)), expected, rtol=1e-4, atol=1e-5)
 
 
+@pytest.mark.parametrize("name", RANKERS)
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_ranker_sides_with_the_heavy_queries(name, direction):
+    X = np.random.default_rng(0).uniform(-1, 1, (200, 1))
+    signs = np.where(np.arange(200) % 2, 1, -1)  # half of the queries want the opposite order
+    train = training(X, 1 + signs * X[:, 0], 0, weights=np.where(signs == direction, 9.0, 1.0))
+    scores = default_predictions(learner_class(name)(), train, features([[-0.8], [0.8]]))
+    assert (direction * np.diff(scores[..., 0]) > 0).all()
+
+
+@pytest.mark.parametrize("name", RANKERS)
+def test_a_ranker_learns_nothing_from_differences_between_queries(name):
+    rng = np.random.default_rng(0)
+    own, shared = rng.uniform(size=200), np.arange(200) % 20
+    train = training(np.column_stack([own, shared]), own + shared, 0)
+    scores = default_predictions(learner_class(name)(), train, features([[0.1, 19], [0.9, 0]]))
+    assert (np.diff(scores[..., 0]) > 0).all()
+
+
+@pytest.mark.parametrize("name", RANKERS)
+def test_a_ranker_refuses_rows_without_queries(name):
+    X, y = mixed(classes=0)
+    with pytest.raises(CannotFitError, match="query column"):
+        default_predictions(learner_class(name)(), tables.training(X, y), X)
+
+
+@not_for_rankers
 def test_weights_pull_the_fit_towards_the_heavy_rows(learner, classes):
     plain, test, _ = split(classes)
     heavy = plain.target == 0 if classes else plain.target > np.median(plain.target)
@@ -153,7 +199,12 @@ def test_absent_classes_and_constant_targets_give_finite_scores(learner, classes
     X, _ = mixed()
     # With two classes this leaves one, and for regression a constant.
     y = 1 + np.arange(size) % (classes - 1) if classes else np.full(size, 2.5)
-    scores = default_predictions(learner, training(X.take(np.arange(size)), y, classes), X)
+    train = training(X.take(np.arange(size)), y, classes)
+    if learner.name == "pairwise":
+        with pytest.raises(CannotFitError, match="differ in relevance"):
+            default_predictions(learner, train, X)
+        return
+    scores = default_predictions(learner, train, X)
     assert_usable(learner, scores, len(X), classes)
     if classes:
         assert (scores.argmax(axis=-1) != 0).all()
