@@ -8,6 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Names
+from outsample.kernels.interpreting import soonest
 from outsample.kernels.multiway import COLUMN, CUT, add_shares
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.c45_growing import Grower, children_of
@@ -29,7 +30,7 @@ class MultiwayTree:
     def shares(self, matrix: Array) -> Array:
         """Of each class, for each row."""
         scores, size = np.zeros((len(matrix), self.counts.shape[1])), len(self.tests)
-        add_shares(
+        soonest(add_shares, 1e-4 * len(matrix))(
             self.tests, self.thresholds, self.counts, self.counts.sum(axis=1), matrix,
             np.empty(size, np.int64), np.empty(size), scores,
         )  # fmt: skip

@@ -14,6 +14,7 @@ from outsample.kernels.growing import (
     grow_trees,
     space_for,
 )
+from outsample.kernels.interpreting import soonest
 from outsample.learners.settings import Parameter
 from outsample.storable import storable
 from outsample.views.bins import Ranks, binned, ranks, single_tree_bins
@@ -52,13 +53,15 @@ class Trees:
         limit_of = np.array([limits.index(pair) for pair in pairs])
         strengths, depths = np.array([-s for s, _ in limits]), np.array([d for _, d in limits])
         sums = np.empty((len(counts), len(matrix), self.outputs))
+        levels = (len(self.nodes) // len(self.roots)).bit_length() + 3
+        add = soonest(add_votes, 6e-6 * len(matrix) * len(self.roots) * levels)
         at, moving = np.empty((2, ROWS_PER_CALL + 1), np.uint32)
         for start in range(0, len(matrix), ROWS_PER_CALL):
             block = slice(start, start + ROWS_PER_CALL)
             scores = np.zeros((len(limits), len(matrix[block]), self.outputs))
             done = 0
             for count in sorted(set(counts.tolist())):
-                add_votes(
+                add(
                     self.nodes, self.entries, self.roots[done:count], strengths, depths,
                     matrix[block], at, moving, scores,
                 )  # fmt: skip

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.kernels.interpreting import can_spare
 from outsample.kernels.neighbours import (
+    MANY_COLUMNS,
     grow_tree,
     manhattan_lengths,
     offer_within,
@@ -39,7 +42,28 @@ def nearest(
     points, queries = (np.require(rows, np.float64, ["C", "W"]) for rows in (points, queries))
     if metric == "cosine":
         points, queries = _directions(points, spare=0), _directions(queries, spare=1)
-    searcher = _searcher(points, len(queries), k, squared=metric != "manhattan")
+    squared = metric != "manhattan"
+    # The kernel sums many columns in an order of its own, and rounding could decide a tie.
+    if points.shape[1] < MANY_COLUMNS and can_spare(len(queries) * (1e-4 + 1e-8 * points.size)):
+        lengths, indices = _without_kernels(points, queries, k, squared)
+    else:
+        lengths, indices = _search(points, queries, k, squared, threads, checkpoint)
+    if metric == "euclidean":
+        np.sqrt(lengths, out=lengths)
+    elif metric == "cosine":
+        lengths /= 2
+    return lengths, indices
+
+
+def _search(
+    points: Array,
+    queries: Array,
+    k: int,
+    squared: bool,
+    threads: int,
+    checkpoint: Callable[[], None],
+) -> tuple[Array, Array]:
+    searcher = _searcher(points, len(queries), k, squared)
     lengths = np.full((len(queries), k), np.inf)
     indices = np.full((len(queries), k), len(points), np.int64)
     block = max(TILE_PAIRS // _tile_size(len(points), k), 1)
@@ -51,11 +75,20 @@ def nearest(
         sort_heaps(*heaps)
 
     with ThreadPoolExecutor(threads) as pool:
-        list((pool.map if threads > 1 else map)(search, range(0, len(queries), block)))
-    if metric == "euclidean":
-        np.sqrt(lengths, out=lengths)
-    elif metric == "cosine":
-        lengths /= 2
+        # Once Polars is loaded, Ctrl-C ends only a wait that has a timeout.
+        each = partial(pool.map, timeout=1e6) if threads > 1 else map
+        list(each(search, range(0, len(queries), block)))
+    return lengths, indices
+
+
+def _without_kernels(points: Array, queries: Array, k: int, squared: bool) -> tuple[Array, Array]:
+    lengths, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.int64)
+    for row, query in enumerate(queries):
+        gaps = np.abs(points - query).T
+        total = sum(gaps * gaps if squared else gaps, np.zeros(len(points)))
+        near = np.flatnonzero(total <= np.partition(total, k - 1)[k - 1])
+        indices[row] = near[np.argsort(total[near], kind="stable")[:k]]
+        lengths[row] = total[indices[row]]
     return lengths, indices
 
 
