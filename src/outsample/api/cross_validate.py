@@ -80,6 +80,8 @@ def cross_validate(
     usable = [member for member in range(len(grid)) if member not in refused]
     scores = np.full((len(grid), len(splits)), math.nan)
     with working(bench, threads) as workers:
+        # No split is met twice, and memory that is used again is quicker than fresh memory.
+        bench.most_kept = 2 * workers.threads
         ledger = Ledger(workers, learner, seed)
         paths = learner.paths([grid[member] for member in usable])
         ledger.fetch((path, split) for split in splits for path in paths)

@@ -1,6 +1,7 @@
 """A job fits one path on one training set. Its outcome depends on nothing else."""
 
 import hashlib
+import math
 import threading
 import time
 from collections import OrderedDict
@@ -94,6 +95,7 @@ class Bench:
         self.weights, self.groups, self.queries = weights, groups, queries
         self.strata = target if classes else np.zeros(len(target), np.int64)
         self.clock = Clock()
+        self.most_kept = math.inf  # sets of rows, besides the limit on their size
         self._recent: OrderedDict[tuple[str, ...], Any] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -144,6 +146,8 @@ class Bench:
             self._recent[key] = rows
             width = 8 * (self.features.numbers.shape[1] + 8 * self.features.codes.shape[1] + 2)
             room = CACHED_FEATURE_BYTES / (width + 2000 * len(self.features.texts))
-            while len(self._recent) > 2 and sum(map(len, self._recent.values())) > room:
+            while len(self._recent) > 2 and (
+                len(self._recent) > self.most_kept or sum(map(len, self._recent.values())) > room
+            ):
                 self._recent.popitem(last=False)
             return rows

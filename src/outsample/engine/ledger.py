@@ -57,7 +57,8 @@ class Ledger:
         for split in splits:
             found = self._find(path, split)
             assert found is not None
-            parts.append(found[0][part].take(found[1], axis=1))
+            scores, positions = found[0][part], found[1]
+            parts.append(scores if positions is None else scores.take(positions, axis=1))
         return np.concatenate(parts, axis=1)
 
     def works(self, path: Path) -> bool:
@@ -87,8 +88,11 @@ class Ledger:
                 job.path.members[at], failure or "its predictions were not finite"
             )
 
-    def _find(self, path: Path, split: Split) -> tuple[Array, Array] | None:
+    def _find(self, path: Path, split: Split) -> tuple[Array, Array | None] | None:
+        """A job's scores, and where the split's rows are in them unless they are all of them."""
         for rows, scores in self._scores.get((path.members, self.training(split).key), []):
+            if np.array_equal(rows, split.test):
+                return scores, None
             positions = rows.searchsorted(split.test)
             if (rows.take(positions, mode="clip") == split.test).all():
                 return scores, positions

@@ -55,9 +55,10 @@ class LinearModel:
 
     def predict(self, test: Rows) -> Array:
         width, settings, outputs = self.slopes.shape
-        sums = test.encoded(self.encoding) @ self.slopes.reshape(width, settings * outputs)
-        sums += self.intercepts.ravel()
-        scores: Array = sums.reshape(len(test), settings, outputs).transpose(1, 0, 2)
+        # With the rows last, each setting's scores lie together for those who read them next.
+        sums = self.slopes.reshape(width, settings * outputs).T @ test.encoded(self.encoding).T
+        sums += self.intercepts.reshape(-1, 1)
+        scores: Array = sums.reshape(settings, outputs, len(test)).transpose(0, 2, 1)
         if self.scale == "log target":
             return np.asarray(np.exp(np.minimum(scores, LARGEST_LOG)))
         return self._class_scores(scores) if len(self.seen) else scores
