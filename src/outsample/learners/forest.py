@@ -109,7 +109,8 @@ class Forest(Learner):
         each = tree_seconds(
             rows, tried, 0 if self.random_cuts else shape.classes, depth, COARSE_BINS
         )
-        seconds = trees * (each + 2e-8 * shape.rows)
+        distinct = 1.5 if self.random_cuts else 1  # a bootstrap sample has a third fewer rows
+        seconds = trees * (distinct * each + 2e-8 * shape.rows)
         nodes = trees * 2 * rows / min(path.values("min_samples_split"))
         cells = shape.rows * shape.columns
         return Cost(5e-4 + seconds + 1e-7 * cells, 6e-5 * nodes + 4e-6 * cells)

@@ -74,7 +74,9 @@ class Lasso(Learner):
         steps = iterating(shape, len(path), steps=5)
         in_use = min(shape.rows / 2, 700) if _wide(shape) else shape.width * outputs_of(shape)
         hessians = len(path) * in_use * (1e-11 * in_use * shape.rows + 3e-5)
-        return Cost(steps.seconds + hessians, steps.megabytes + 24e-6 * in_use**2)
+        # The classes' coefficients pull against each other, so descent takes many more sweeps.
+        sweeps = len(path) * 2e-7 * in_use**2 if shape.classes > 2 and not _wide(shape) else 0
+        return Cost(steps.seconds + hessians + sweeps, steps.megabytes + 24e-6 * in_use**2)
 
     def by_default(self, shape: Shape) -> bool:
         if _wide(shape):
@@ -89,7 +91,7 @@ def _wide(shape: Shape) -> bool:
 def _penalties(train: Training, path: Path) -> list[Penalty]:
     """On the summed loss. Relative ones do not depend on the target's unit, as in glmnet."""
     ratio, size = path["l1_ratio"], len(train)
-    unit = 1.0 if train.classes else _spread(train) or 1.0
+    unit = 1.0 if train.classes else train.shared(_spread) or 1.0
     pull = np.abs(train.shared(target_products)).max(initial=1e-6 * size * unit)
     alphas = alphas_of(path, pull / size / max(ratio, 1e-3))
     units = [1.0 if relative is None else unit for relative in path.values("relative_alpha")]
@@ -103,7 +105,7 @@ def _from_moments(train: Training, penalties: Sequence[Penalty]) -> LinearModel:
     """Squared error needs only the columns' products, so the rows are never read again."""
     products, gradient = train.shared(scatter), -train.shared(target_products)[:, 0]
     slopes, each = np.zeros(len(gradient)), np.ones(len(gradient))
-    enough = TOLERANCE * len(train) * _spread(train) ** 2
+    enough = TOLERANCE * len(train) * train.shared(_spread) ** 2
     solved = {}
     for penalty in sorted(set(penalties), reverse=True):
         for _ in range(MOST_CALLS):

@@ -93,7 +93,8 @@ class Network(Learner):
     def cost(self, shape: Shape, path: Path) -> Cost:
         sizes = _sizes(shape.width, path.settings[0], max(shape.classes, 1))
         count, batch = _parameter_count(sizes), min(path["batch_size"], shape.rows)
-        epochs = min(path["max_iter"], _usual_epochs(shape.rows) + path["n_iter_no_change"])
+        best_epoch = min(_usual_epochs(shape.rows), 15)
+        epochs = min(path["max_iter"], best_epoch + path["n_iter_no_change"])
         if not path["validation_fraction"]:
             epochs = path["max_iter"]
         per_row = 1e-7 + count * (1e-10 + 1e-9 / batch)
