@@ -124,8 +124,10 @@ def _read_alike(source: Source, whole: Table, table: Table, options: ReadOptions
     if table.sparse is None and grid.sparse is None:
         if not (grid.named and whole.named) and len(grid.names) == len(whole.names):
             grid = Schema.of(whole).named(grid)
-        lacking = [c.name for c in table.columns if c.is_feature and not schema.find(c.name, grid)]
-        extra = [name for name in grid.names if match_column(name, whole.names) is None]
+        shared = set(grid.names) & set(whole.names)
+        sought = (c.name for c in table.columns if c.is_feature and c.name not in shared)
+        lacking = [name for name in sought if not schema.find(name, grid)]
+        extra = [n for n in grid.names if n not in shared and match_column(n, whole.names) is None]
         if lacking or extra:
             sides = ((f"lacks {quoted(lacking)}", lacking), (f"adds {quoted(extra)}", extra))
             differences = " and ".join(words for words, names in sides if names)

@@ -44,7 +44,7 @@ class Cells:
         return not self.is_text and self.values.dtype.kind == "M"
 
     def take(self, rows: Array) -> "Cells":
-        return replace(self, values=self.values[rows])
+        return Cells(self.name, self.values[rows], self.declared, self.python_type, self.date_order)
 
     def text(self) -> "pl.Series":
         import polars as pl

@@ -4,7 +4,7 @@ import datetime
 import decimal
 import numbers
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -18,7 +18,7 @@ from outsample.data.names import distinct_names
 from outsample.data.table import Kind
 from outsample.errors import InputError
 
-_SOURCE = "The table"
+IN_MEMORY = "The table"
 _SORTS: dict[str, tuple[type, ...]] = {
     "bool": (bool, np.bool_),
     "timedelta64[us]": (datetime.timedelta, np.timedelta64),
@@ -26,17 +26,21 @@ _SORTS: dict[str, tuple[type, ...]] = {
     "float64": (numbers.Real, decimal.Decimal),
     "datetime64[us]": (datetime.date, np.datetime64),
 }
+_NUMBERS = {  # as Polars and NumPy name their types' classes, and as NumPy names the types
+    name: name.lower()
+    for name in (*(f"{u}Int{8 << n}" for u in ("", "U") for n in range(4)), "Float32", "Float64")
+}
 _TABLES = "Give a path, a pandas or Polars frame, an Arrow table, an array, or a dict of columns."
 
 
-def grid_of(table: Any, source: str = _SOURCE) -> Grid:
+def grid_of(table: Any, source: str = IN_MEMORY) -> Grid:
     if _is(table, "polars", "LazyFrame"):
         require_polars("A lazy frame")
         table = table.collect()
     if _is(table, "polars", "DataFrame") and len(table) == 1:
         return _one_row(table.columns, table.row(0), source)
     if _is(table, "polars", "DataFrame"):
-        return _named(table.columns, table.get_columns(), source)
+        return _named(table.columns, table.get_columns(), source, _from_polars_series)
     if _is(table, "pandas", "DataFrame"):
         return _from_pandas(table, source)
     if _is(table, "pandas", "Series") and table.index.inferred_type == "string":
@@ -54,6 +58,19 @@ def grid_of(table: Any, source: str = _SOURCE) -> Grid:
         names = list({name: None for row in table for name in row})
         return _named(names, [[row.get(name) for row in table] for name in names], source)
     return _from_array(table, source)
+
+
+def number_matrix(table: Any, names: Sequence[str]) -> Array | None:
+    """These columns of a frame as one array, if it has them and they all hold plain numbers."""
+    polars = _is(table, "polars", "DataFrame")
+    if not polars and not _is(table, "pandas", "DataFrame"):
+        return None
+    header, names = (table.columns if polars else table.columns.tolist()), list(names)
+    if header != names and not (len(set(header)) == len(header) and set(names) <= set(header)):
+        return None
+    table = table if header == names else table[names]
+    types = {type(dtype).__name__.removesuffix("DType") for dtype in table.dtypes}
+    return np.asarray(table.to_numpy(), np.float64) if types <= _NUMBERS.keys() else None
 
 
 def cells_of(name: str, values: Any) -> Cells:
@@ -94,10 +111,15 @@ def _unmasked(values: Any) -> Array:
     return np.asarray(values)
 
 
-def _named(header: Sequence[object], columns: Sequence[Any], source: str) -> Grid:
+def _named(
+    header: Sequence[object],
+    columns: Sequence[Any],
+    source: str,
+    convert: Callable[[str, Any], Cells] = cells_of,
+) -> Grid:
     limits.check_shape(0, len(header), source)
     names, findings = distinct_names([str(name) for name in header])
-    cells = tuple(cells_of(name, values) for name, values in zip(names, columns, strict=True))
+    cells = tuple(convert(name, values) for name, values in zip(names, columns, strict=True))
     rows = len(cells[0]) if cells else 0
     for column in cells:
         if len(column) != rows:
@@ -114,7 +136,8 @@ def _one_row(header: Sequence[object], row: Any, source: str) -> Grid:
 def _from_pandas(frame: Any, source: str) -> Grid:
     if len(frame) == 1:
         return _one_row(frame.columns.tolist(), frame.to_numpy(object)[0], source)
-    return _named(frame.columns.tolist(), [series for _, series in frame.items()], source)
+    columns = [series for _, series in frame.items()]
+    return _named(frame.columns.tolist(), columns, source, _from_pandas_series)
 
 
 def _from_sparse(matrix: Any, source: str) -> Grid:
@@ -150,6 +173,8 @@ def _from_array(table: Any, source: str) -> Grid:
 
 
 def _from_pandas_series(name: str, series: Any) -> Cells:
+    if own := _NUMBERS.get(type(series.dtype).__name__.removesuffix("DType")):
+        return Cells(name, series.to_numpy(), None, own)
     if isinstance(series.dtype, np.dtype) and not series.dtype.hasobject:
         return cells_of(name, series.to_numpy())
     if getattr(series.dtype, "tz", None) is not None:
@@ -160,6 +185,9 @@ def _from_pandas_series(name: str, series: Any) -> Cells:
 
 
 def _from_polars_series(name: str, series: Any) -> Cells:
+    own = _NUMBERS.get(type(series.dtype).__name__)
+    if own and (own.startswith("float") or not series.null_count()):
+        return Cells(name, series.to_numpy(), None, own)
     import polars as pl
 
     series, dtype = series.alias(""), series.dtype  # Polars takes a name like ^a$ for a pattern
@@ -170,8 +198,8 @@ def _from_polars_series(name: str, series: Any) -> Cells:
         series = series.dt.replace_time_zone(None)
     if dtype.is_float() or dtype in (pl.Date, pl.Datetime, pl.Duration):
         return cells_of(name, series.to_numpy())
-    if (dtype.is_integer() or dtype == pl.Boolean) and not series.null_count():
-        return cells_of(name, series.to_numpy() if dtype != pl.Int128 else series.to_list())
+    if dtype == pl.Boolean and not series.null_count():
+        return cells_of(name, series.to_numpy())
     return _from_objects(name, series.to_list())
 
 

@@ -9,11 +9,12 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import sparse
-from outsample.data.cells import Cells, Grid
+from outsample.data.cells import Cells, Grid, counted_from_one
 from outsample.data.dates import read_dates
 from outsample.data.features import Names
 from outsample.data.kinds import clean_matrix, read_text, table_of
 from outsample.data.levels import Lookup
+from outsample.data.memory import IN_MEMORY, number_matrix
 from outsample.data.names import match_column
 from outsample.data.numbers import read_numbers
 from outsample.data.options import AS_FOUND, ReadOptions
@@ -55,6 +56,12 @@ class Schema:
         if isinstance(source, Table):
             return source
         options = self.reading(options)
+        if self._all_numbers and not self.sparse_width and not options.missing:
+            # Taking a wide frame apart by column would cost many times what predicting does.
+            matrix = number_matrix(source, self._names)
+            if matrix is not None and matrix.size and not np.isinf(matrix).any():
+                rows = counted_from_one(len(matrix))
+                return Table(IN_MEMORY, self.columns, tuple(matrix.T), rows, matrix=matrix)
         grid = self.named(read_grid(source, options, every_row=True))
         as_trained = self._all_numbers and grid.names == self._names
         if as_trained and (matrix := clean_matrix(grid, options)) is not None:
