@@ -25,4 +25,5 @@ def test_options_reach_the_reader():
 
 def test_bad_input_exits_with_2_and_one_message():
     ran = run("outsample inspect -", status=2)
-    assert (ran.out, ran.err) == ("", "error: Standard input is empty.\n")
+    message = "error: standard input is empty.\n  Check that the table was written to it.\n"
+    assert (ran.out, ran.err) == ("", message)

@@ -108,7 +108,7 @@ def test_a_fault_late_in_the_file_leaves_the_old_output_whole(predict, monkeypat
     monkeypatch.setattr(files, "BATCH_BYTES", 300)
     Path("p.csv").write_text("old")
     rows = b"x,^c.*$\n" + b"1,a\n" * 500 + b"1,a,too many\n"
-    assert "Line 502" in predict("- --out p.csv", stdin=rows, status=2).err
+    assert "line 502" in predict("- --out p.csv", stdin=rows, status=2).err
     assert {path.name: path.read_text() for path in Path().iterdir()} == {
         "p.csv": "old",
         "new.csv": NEW,

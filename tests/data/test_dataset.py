@@ -148,7 +148,7 @@ def test_five_rows_are_enough():
         (["a"] * 5, {}, "only one class"),
         (["a", "b", "a"], {}, "too few rows"),
         ([None] * 5, {}, "nothing in it"),
-        (list("abcde"), {}, "Every row has a different"),
+        (list("abcde"), {}, "every row has a different"),
         (list("ababa"), {"task": "regress"}, "needs numbers"),
         (list("ababa"), {"task": "classification"}, 'Did you mean "classify"'),
         ([2.5] * 5, {"task": "regress"}, "2.5 in every row"),

@@ -94,5 +94,5 @@ def test_infinities_are_missing_and_the_callers_array_is_untouched():
 
 
 def test_asking_for_numbers_where_there_are_none_is_an_error():
-    with pytest.raises(InputError, match='No cell of "c" is a number'):
+    with pytest.raises(InputError, match='no cell of "c" is a number'):
         read_table({"c": ["a", "b"]}, ReadOptions(kinds={"c": "number"}))

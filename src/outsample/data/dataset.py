@@ -128,7 +128,7 @@ def read_labelled(schema: Schema, source: Source, options: ReadOptions, target: 
             columns[role] = cells
     outcomes = read_outcomes(schema.target, columns["target"], options)
     rows, notes = _rows_to_use(outcomes, grid, columns, options)
-    grid = grid.take(rows).noting(*notes)
+    grid = (grid.take(rows) if len(rows) < len(grid) else grid).noting(*notes)
     columns = {role: cells.take(rows) for role, cells in columns.items()}
     outcomes = replace(outcomes, y=outcomes.y[rows])
     dataset = _assemble(schema.read(grid, options), outcomes, grid, columns, options)
@@ -139,7 +139,10 @@ def _distinct_places(named: dict[str, str], grid: Grid) -> dict[str, int]:
     places = {role: grid.position(name) for role, name in named.items()}
     for role, place in places.items():
         if role != "target" and place == places.get("target"):
-            raise InputError(f'"{grid.names[place]}" cannot be both the target and the {role}.')
+            raise InputError(
+                f'"{grid.names[place]}" cannot be both the target and the {role}.',
+                f"Name another column for the {role}.",
+            )
     return places
 
 
@@ -166,7 +169,7 @@ def _rows_to_use(
     name = outcomes.target.name
     rows, notes = np.flatnonzero(outcomes.known), []
     if not len(rows):
-        raise InputError(f'The target "{name}" has nothing in it.', "Is it the right column?")
+        raise InputError(f'the target "{name}" has nothing in it.', "Is it the right column?")
     if len(rows) < len(grid):
         message = f'Left out {counted(len(grid) - len(rows), "row")} with no target ("{name}").'
         notes.append(Finding("missing_target", message, (name,)))
@@ -189,19 +192,21 @@ def _check_target(outcomes: Outcomes, source: str) -> None:
             f"Judging a model on rows that it has not seen takes at least {FEWEST_ROWS}.",
         )
     if len(target.labels) == 1:
-        problem = f'The target "{target.name}" has only one class, {quoted(target.labels)}.'
+        problem = f'the target "{target.name}" has only one class, {quoted(target.labels)}.'
         notes = " ".join(finding.message for finding in outcomes.findings)
         raise InputError(problem, notes or "A model needs rows of at least two classes.")
     if y.min() == y.max():
-        raise InputError(f'The target "{target.name}" is {y[0]:g} in every row.')
+        raise InputError(
+            f'the target "{target.name}" is {y[0]:g} in every row.', "Is it the right column?"
+        )
     if not 1 / WIDEST_TARGET < float(y.max()) - float(y.min()) < WIDEST_TARGET:
         raise InputError(
-            f'The target "{target.name}" runs from {y.min():g} to {y.max():g}, '
+            f'the target "{target.name}" runs from {y.min():g} to {y.max():g}, '
             "so its errors cannot be squared.",
             "Rescale it, or use --missing if such a value stands for a gap.",
         )
     if len(target.labels) == len(y):
-        problem = f'Every row has a different "{target.name}", so there are no classes to learn.'
+        problem = f'every row has a different "{target.name}", so there are no classes to learn.'
         raise InputError(problem, "Is it the right column? For a quantity, use --task regress.")
 
 

@@ -125,7 +125,9 @@ def _number_style(cells: Cells, kind: Kind | None, sample: list[str]) -> Column 
         return None
     if kind is None and cells.python_type == "bool":
         return None
-    numeric = not cells.is_text or sum(map(looks_numeric, sample)) > 0.3 * len(sample)
+    if not cells.is_text:
+        return Column(cells.name, Kind.NUMBER)
+    numeric = sum(map(looks_numeric, sample)) > 0.3 * len(sample)
     if numeric and not (kind is None and _mostly_dates(sample)):
         return Column(cells.name, Kind.NUMBER, decimal="," if has_thousands_points(sample) else ".")
     unit = shared_unit(sample)
@@ -244,7 +246,7 @@ def _check_readable(typed: Typed) -> None:
     column = typed.column
     if typed.findings and typed.values.dtype.kind == "f" and np.isnan(typed.values).all():
         raise InputError(
-            f'No cell of "{column.name}" is a {column.kind}.', typed.findings[0].message
+            f'no cell of "{column.name}" is a {column.kind}.', typed.findings[0].message
         )
 
 

@@ -46,7 +46,7 @@ def read_grid(
     else:
         grid = grid_of(source)
     if not grid.columns and grid.sparse is None:
-        raise InputError(f"{grid.source} has no columns.")
+        raise InputError(f"{grid.source} has no columns.", "Is it the right table?")
     if not len(grid):
-        raise InputError(f"{grid.source} has no rows of data.")
+        raise InputError(f"{grid.source} has no rows of data.", "Is it the right table?")
     return grid

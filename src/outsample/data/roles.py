@@ -58,11 +58,11 @@ def cells_for(role: str, given: Any, grid: Grid) -> Cells:
         return grid.columns[grid.position(str(given))]
     hint = "Give a column's name, or one value for each row."
     if given is None:
-        raise InputError(f"No {role} was given.", hint)
+        raise InputError(f"no {role} was given.", hint)
     name = getattr(given, "name", None)
     cells = cells_of(name if name and isinstance(name, str) else role, given)
     if len(cells) != len(grid):
-        problem = f"The {role} has {len(cells):,} values, but the table has {len(grid):,} rows."
+        problem = f"the {role} has {len(cells):,} values, but the table has {len(grid):,} rows."
         raise InputError(problem, hint)
     return cells
 

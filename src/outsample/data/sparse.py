@@ -54,22 +54,25 @@ def as_block(grid: Grid, width: int, names: Sequence[str]) -> Grid:
 
     if grid.sparse is None and grid.matrix is not None:
         grid = replace(grid, columns=(), matrix=None, sparse=csr_array(grid.matrix, dtype=float))
+    hint = "Give new rows in the same format, and with the same columns, as the training rows."
     if grid.sparse is None:
-        problem = f"The model was trained on sparse rows, and {grid.source} is not sparse."
-        raise InputError(problem, "Give new rows in the same format as the training rows.")
+        problem = f"the model was trained on sparse rows, and {grid.source} is not sparse."
+        raise InputError(problem, hint)
     block: Sparse = grid.sparse
     if names and grid.sparse_names:
         places = {name: place for place, name in enumerate(grid.sparse_names)}
         if absent := [name for name in names if name not in places]:
             raise InputError(
-                f"{grid.source} lacks columns that the model needs: {listing(absent)}."
+                f"{grid.source} lacks columns that the model needs: {listing(absent)}.", hint
             )
         block = block[:, [places[name] for name in names]]
     elif grid.open_ended:
         block = block.copy()
         block.resize(len(grid), width)
     elif block.shape[1] != width:
-        raise InputError(f"{grid.source} has {block.shape[1]} columns; the model needs {width}.")
+        raise InputError(
+            f"{grid.source} has {block.shape[1]} columns; the model needs {width}.", hint
+        )
     return _finite(replace(grid, sparse=block, sparse_names=tuple(names)))
 
 

@@ -135,7 +135,7 @@ def _infer_task(
     typed = type_alone(cells, None, grid, options)
     if typed.column.kind is Kind.DATE:
         hint = "Predict a number of days instead, or use --task classify."
-        raise InputError(f'The target "{cells.name}" holds dates.', hint)
+        raise InputError(f'the target "{cells.name}" holds dates.', hint)
     if typed.values.dtype.kind != "f":
         return "classify", "it holds labels", None
     values, counts = np.unique(typed.values[~np.isnan(typed.values)], return_counts=True)

@@ -44,4 +44,7 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from error
+        raise InputError(
+            f"{path} cannot be written: {error.strerror or error}.",
+            "Check that its folder exists, may be written to and has room.",
+        ) from error

@@ -77,7 +77,7 @@ def find_measure(wanted: MeasureLike, task: str, labels: Array | None = None) ->
         name = f"custom_{wanted.name}" if taken else wanted.name
         return replace(wanted, name=name, title=name).for_task(task, labels)
     if not isinstance(wanted, Measure):
-        raise InputError(f"A measure is a name or a function, not {wanted!r}.")
+        raise InputError(f"{wanted!r} is not a measure.", "Give a name or a function.")
     return wanted
 
 
@@ -98,7 +98,9 @@ def _named(name: str, task: str) -> Measure:
     stem, _, depth = name.partition("@")
     if isinstance(measure := known.get(stem), ranking.RankMeasure):
         if not depth.isdecimal() or not 0 < float(depth) < 1e9:
-            raise InputError(f'"{name}" needs a number of ranks after the @, as in {stem}@5.')
+            raise InputError(
+                f'"{name}" needs a number of ranks after the @.', f"For example: {stem}@5"
+            )
         return measure.at(int(depth))
     choices = f"The measures for {TASK_WORDS[task]} are: {listing(known, most=20)}"
     meant = ALIASES.get(stem, stem)
@@ -110,4 +112,4 @@ def _named(name: str, task: str) -> Measure:
             f"Change the task with --task. {choices}",
         )
     aliases = {alias: ours for alias, ours in ALIASES.items() if ours in known}
-    raise InputError(f'There is no measure "{name}".', suggestion(stem, known, aliases) + choices)
+    raise InputError(f'there is no measure "{name}".', suggestion(stem, known, aliases) + choices)

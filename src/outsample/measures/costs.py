@@ -17,7 +17,7 @@ def cost_matrix(target: Target, costs: Any) -> Array | None:
     classes = len(target.labels)
     if not classes:
         raise InputError(
-            f'Costs are for classes, and "{target.name}" is a number.',
+            f'costs are for classes, and "{target.name}" is a number.',
             "Use --task classify, or leave out --cost.",
         )
     try:
@@ -30,7 +30,7 @@ def cost_matrix(target: Target, costs: Any) -> Array | None:
         matrix = np.empty(0)
     if matrix.shape != (classes, classes) or not np.isfinite(matrix).all():
         raise InputError(
-            f"The costs are not {classes} × {classes} finite numbers.",
+            f"the costs are not {classes} × {classes} finite numbers.",
             "Give {(true, predicted): amount}, or a matrix with the true classes in rows.",
         )
     return matrix

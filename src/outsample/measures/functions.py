@@ -130,7 +130,9 @@ def bootstrap_auc(
     if rows.classes > 2:
         raise InputError("bootstrap_auc needs two classes.", "Name one of them with positive=.")
     if not 1 <= resamples <= 1_000_000:
-        raise InputError(f"resamples must be from 1 to 1,000,000, not {resamples}.")
+        raise InputError(
+            f"resamples cannot be {resamples}.", "It takes a number from 1 to 1,000,000."
+        )
     code = rows.positive_class
     steps = Steps.of(rows.truth == code, rows.class_scores[:, code], rows.weights)
     areas = resampled_aucs(steps, resamples, np.random.default_rng(seed))

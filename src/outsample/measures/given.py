@@ -48,7 +48,7 @@ def given_scores(
     columns = 2 if values.ndim == 1 else values.shape[1]
     if columns != len(target.labels):
         raise InputError(
-            f"The scores are for {columns} classes, but the labels are {listing(target.labels)}.",
+            f"the scores are for {columns} classes, but the labels are {listing(target.labels)}.",
             "Give a column for each class, in that order. labels= can name other classes.",
         )
     if values.ndim == 1:
@@ -115,7 +115,9 @@ def _numbers(name: str, values: Any, wide: bool = False) -> Array:
     try:
         numbers = np.asarray(values, np.float64)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be numbers: {error}") from error
+        raise InputError(
+            f"{name} must be numbers: {error}", "Give an array or a list of numbers."
+        ) from error
     if numbers.ndim == 2 and numbers.shape[1] == 1:
         numbers = numbers[:, 0]
     if not 1 <= numbers.ndim <= 1 + wide:
@@ -135,21 +137,27 @@ def _role(role: str, values: Any, rows: int) -> Array:
 
 
 def _cells_of_matrix(matrix: Any) -> tuple[Array, Array, Array]:
-    counts = _numbers("The confusion matrix", matrix, wide=True)
+    counts = _numbers("the confusion matrix", matrix, wide=True)
     if counts.shape != (len(counts), len(counts)):
-        raise InputError("Give the true and predicted labels, or one square confusion matrix.")
+        raise InputError(
+            "there are no predicted labels, and y is not square.",
+            "Give the true and predicted labels, or one square confusion matrix.",
+        )
     truth, predicted = np.indices(counts.shape)
     return truth.ravel(), predicted.ravel(), counts.ravel()
 
 
 def _check_length(name: str, values: Array, rows: int) -> None:
     if len(values) != rows:
-        raise InputError(f"{name} has {len(values):,} values, but the truth has {rows:,}.")
+        raise InputError(
+            f"{name} has {len(values):,} values, but the truth has {rows:,}.",
+            "Give one value for each row.",
+        )
 
 
 def _check_filled(name: str, missing: Array) -> None:
     if not missing.size:
-        raise InputError(f"{name} is empty.")
+        raise InputError(f"{name} is empty.", "Give at least one row.")
     if missing.any():
         where = np.argwhere(missing)[0][0]
         raise InputError(f"{name} has no usable value at position {where}.", "Leave such rows out.")

@@ -70,7 +70,7 @@ class Custom(Measure):
         if rows.weights is not None:
             if self.weight_keyword is None:
                 raise InputError(
-                    f"The rows have weights, but the measure {self.name} takes none.",
+                    f"the rows have weights, but the measure {self.name} takes none.",
                     "Give the function a parameter named sample_weight.",
                 )
             keywords[self.weight_keyword] = rows.weights.copy()
@@ -80,7 +80,7 @@ class Custom(Measure):
             return math.nan
         except Exception as error:
             raise InputError(
-                f"The measure {self.name} failed: {type(error).__name__}: {error}",
+                f"the measure {self.name} failed: {type(error).__name__}: {error}",
                 f"It is called with the truth and the predicted {self.needs}, as arrays, and must "
                 "return one number. outsample.measures.custom(function, needs=...) changes that.",
             ) from error
@@ -124,7 +124,7 @@ def custom(
     asks_for_scores = re.search("score|prob|^p$", "".join(parameters[1:2]), re.I)
     given: Needs = needs or ("probabilities" if asks_for_scores else "labels")
     if given not in ("labels", "probabilities"):
-        raise InputError(f'needs must be "labels" or "probabilities", not {needs!r}.')
+        raise InputError(f"needs cannot be {needs!r}.", 'It takes "labels" or "probabilities".')
     weight = next((key for key in parameters[2:] if key in ("sample_weight", "weights")), None)
     return Custom(name, name, function, weight, greater_is_better=greater_is_better, needs=given)
 

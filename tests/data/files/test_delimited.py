@@ -130,8 +130,8 @@ def test_an_accent_far_into_a_file_is_decoded(read):
     [
         ("", {}, "is empty"),
         ("a,b\n", {}, "no rows"),
-        (CLEAN + "1,2,a,extra\n", {}, "Line 6 .* has 4 cells"),
-        (CLEAN + '1,2,"a\n1,2,b\n', {}, "Line 6 .* never closed"),
+        (CLEAN + "1,2,a,extra\n", {}, "line 6 .* has 4 cells"),
+        (CLEAN + '1,2,"a\n1,2,b\n', {}, "line 6 .* never closed"),
         ("<!DOCTYPE html><html>", {}, "web page"),
         (gzip.compress(CLEAN.encode())[:-9], {}, "cut short"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff\0", {}, "not a table"),

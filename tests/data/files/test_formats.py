@@ -120,7 +120,7 @@ def test_arff_rows_may_be_dense_or_sparse(read):
 
 @pytest.mark.parametrize("row", ["1,2", "{9 1}", "{0}", "1,1,a,?,{2}"])
 def test_a_bad_arff_row_is_named(read, row):
-    with pytest.raises(InputError, match="Line 11"):
+    with pytest.raises(InputError, match="line 11"):
         read(ARFF + row)
 
 

@@ -30,7 +30,7 @@ def read_file(
     path: str, options: ReadOptions, as_text: Collection[str] | None, every_row: bool
 ) -> Grid:
     """The whole file. Unless `every_row` is wanted, totals and empty rows are left out."""
-    require_polars("Reading a file")
+    require_polars("reading a file")
     blocks, size = [], 0
     for block in read_blocks(path, None):
         blocks.append(block)
@@ -43,7 +43,7 @@ def read_file(
 
 def read_batches(path: str, options: ReadOptions) -> Iterator[Grid]:
     """Every row, in grids of about `BATCH_BYTES` of the file where its format allows that."""
-    require_polars("Reading a file")
+    require_polars("reading a file")
     blocks = read_blocks(path, BATCH_BYTES)
     first = next(blocks)
     if Path(path).is_file() and typed.is_columnar_file(Path(path)):
@@ -73,7 +73,7 @@ def _text_grids(
     first = next(blocks)
     blocks = chain([first], blocks)
     if not re.search(rb"\S", first):
-        raise InputError(f"{source} is empty.")
+        raise InputError(f"{source} is empty.", "Check that the table was written to it.")
     if re.match(rb"\s*<(\?xml|!doctype|html|table)", first, re.IGNORECASE):
         raise InputError(f"{source} is a web page or XML, not a table.", "Save it as CSV or .xlsx.")
     if _ARFF.match(first):

@@ -21,7 +21,9 @@ _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]++")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _KINDS = {
     **dict.fromkeys(("numeric", "real", "integer"), Kind.NUMBER),
-    "{": Kind.CATEGORY, "date": Kind.DATE, "string": None,
+    "{": Kind.CATEGORY,
+    "date": Kind.DATE,
+    "string": None,
 }
 
 
@@ -37,7 +39,7 @@ def read(text: str, source: str) -> Grid:
     lines = _tokenised(text)
     attributes = _read_header(lines, source)
     names, findings = distinct_names([attribute.name for attribute in attributes])
-    rows = [_read_row(tokens, len(names), f"Line {n} of {source}") for n, tokens in lines]
+    rows = [_read_row(tokens, len(names), f"line {n} of {source}") for n, tokens in lines]
     in_block = _block_columns(attributes, rows)
     limits.check_shape(len(rows), len(names) - len(in_block), source)
     columns = tuple(
@@ -79,14 +81,17 @@ def _read_header(lines: Iterator[tuple[int, list[str]]], source: str) -> list[_A
             continue
         if len(rest) < 2 or rest[1].lower() not in _KINDS:
             raise InputError(
-                f"Line {number} of {source} declares an attribute that cannot be read.",
+                f"line {number} of {source} declares an attribute that cannot be read.",
                 "The types are numeric, string, date and a list of values in braces.",
             )
         kind, detail = _KINDS[rest[1].lower()], _unquoted(rest[2]) if rest[2:] else ""
         zero = "0" if kind is Kind.NUMBER else detail if kind is Kind.CATEGORY else None
         order = {"d": "dmy", "M": "mdy"}.get(detail[:1], "ymd") if kind is Kind.DATE else ""
         attributes.append(_Attribute(_unquoted(rest[0]), kind, zero, order))
-    raise InputError(f"{source} starts like an ARFF file, but has no @data line.")
+    raise InputError(
+        f"{source} starts like an ARFF file, but has no @data line.",
+        "Put one before the first row.",
+    )
 
 
 def _read_row(tokens: list[str], width: int, where: str) -> dict[int, str | None]:
@@ -95,13 +100,17 @@ def _read_row(tokens: list[str], width: int, where: str) -> dict[int, str | None
         raise InputError(f"{where} ends with an instance weight.", hint)
     if tokens[0] != "{":
         if len(tokens) != width:
-            raise InputError(f"{where} has {len(tokens)} values, but there are {width} attributes.")
+            hint = "Quote a value that holds a comma or a space, and write ? for a missing one."
+            raise InputError(
+                f"{where} has {len(tokens)} values, but there are {width} attributes.", hint
+            )
         pairs = list(enumerate(tokens))
     else:
         places, values = tokens[1:-1:2], tokens[2:-1:2]
         sound = all(p.isdecimal() and len(p) < 10 and int(p) < width for p in places)
         if not sound or len(places) != len(values) or tokens[-1] != "}":
-            raise InputError(f"{where} is not a sparse row of {width} attributes.")
+            hint = "Write {index value, ...}, with indices from 0."
+            raise InputError(f"{where} is not a sparse row of {width} attributes.", hint)
         pairs = list(zip(map(int, places), values, strict=True))
     return {place: None if token == "?" else _unquoted(token) for place, token in pairs}
 

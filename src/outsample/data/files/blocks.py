@@ -28,7 +28,7 @@ DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, Ru
 
 
 def name_of(path: str) -> str:
-    return "Standard input" if path == "-" else path
+    return "standard input" if path == "-" else path
 
 
 def read_blocks(path: str, size: int | None) -> Iterator[bytes]:
@@ -51,7 +51,9 @@ def read_blocks(path: str, size: int | None) -> Iterator[bytes]:
                 yield block
     except DAMAGED as error:
         reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
-        raise InputError(f"{source} cannot be read: {reason}.") from error
+        raise InputError(
+            f"{source} cannot be read: {reason}.", "Check the file and its permissions."
+        ) from error
 
 
 def with_last(blocks: Iterator[bytes]) -> Iterator[tuple[bytes, bool]]:
@@ -114,10 +116,11 @@ def _open(path: str) -> io.BufferedReader:
     if "://" in path:
         raise InputError(f"{path} is an address, not a file.", "Download it first.")
     if file.is_dir():
-        raise InputError(f"{path} is a folder, not a table.")
+        raise InputError(f"{path} is a folder, not a table.", "Name a file inside it.")
     if not file.exists():
         beside = [other.name for other in file.parent.glob("*.*")]
-        raise InputError(f"There is no file {path}.", suggestion(file.name, beside).strip())
+        hint = suggestion(file.name, beside).strip() or "Check the path."
+        raise InputError(f"there is no file {path}.", hint)
     return file.open("rb")
 
 

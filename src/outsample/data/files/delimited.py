@@ -151,7 +151,7 @@ class _Reader:
             ):
                 if len(row) > width and any(cell.strip() for cell in row[width:]):
                     raise InputError(
-                        f"Line {line} of {self.source} has {len(row)} cells, but there are "
+                        f"line {line} of {self.source} has {len(row)} cells, but there are "
                         f"{counted(width, 'column')}.",
                         f'Put quotation marks around a cell that holds "{self.separator}", or '
                         "correct the reading with --separator or --header.",
@@ -203,14 +203,16 @@ def _rows(
         for row in reader:
             if ended and whole:  # only an open quotation reads past the last line
                 raise InputError(
-                    f"Line {start} of {source} opens a quotation mark that is never closed.",
+                    f"line {start} of {source} opens a quotation mark that is never closed.",
                     'Close it. Inside a quoted cell, write a quotation mark twice: "5"" pipe".',
                 )
             yield before + reader.line_num, row
             start = before + reader.line_num + 1
     except csv.Error as error:
         limits.check_cell(limits.CELL_BYTES + ("field limit" in str(error)), source)
-        raise InputError(f"Line {start} of {source} cannot be read: {error}.") from error
+        raise InputError(
+            f"line {start} of {source} cannot be read: {error}.", "Correct that line."
+        ) from error
 
 
 def _head(rows: Iterator[tuple[int, list[str]]], header: int) -> list[tuple[int, list[str]]]:

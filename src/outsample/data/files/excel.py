@@ -37,7 +37,7 @@ def read(data: bytes, source: str, options: ReadOptions) -> Grid:
         problem = f"{source} cannot be read as a workbook: {str(error).splitlines()[0]}"
         raise InputError(problem, "It may be damaged or have a password. Save it again.") from error
     if frame.is_empty():
-        raise InputError(f'Sheet "{sheet}" of {source} is empty.')
+        raise InputError(f'sheet "{sheet}" of {source} is empty.', "Choose another with --sheet.")
     head = frame.head(HEAD_ROWS + (options.header or 0)).fill_null("").rows()
     layout = find_layout(head, source, options)
     body = frame.slice(layout.start)
@@ -84,7 +84,7 @@ def _choose_sheet(
     sheets = (book.load_sheet(name, header_row=None) for name in names)
     sizes = {s.name: s.height * s.width for s in sheets if s.visible == "visible" and s.height}
     if not sizes:
-        raise InputError(f"{source} is empty.")
+        raise InputError(f"{source} is empty.", "Put the table on a visible sheet.")
     largest = max(sizes, key=sizes.__getitem__)
     others = [name for name in sizes if name != largest]
     message = f'Read the largest sheet, "{largest}". --sheet chooses another: {quoted(others)}.'

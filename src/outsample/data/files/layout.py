@@ -31,7 +31,10 @@ class Layout:
 def find_layout(head: Sequence[Row], source: str, options: ReadOptions) -> Layout:
     rows = [[cell.strip() for cell in row] for row in head]
     if options.header and options.header > len(rows):
-        raise InputError(f"{source} has no row {options.header} to take as its header.")
+        raise InputError(
+            f"{source} has no row {options.header} to take as its header.",
+            "Give --header an earlier row.",
+        )
     top = options.header - 1 if options.header else _first_row(rows)
     body = [row for row in rows[top + 1 :] if any(row)]
     findings = []

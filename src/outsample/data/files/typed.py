@@ -73,7 +73,9 @@ def _reading(source: str) -> Iterator[None]:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = str(error).partition("\n")[0][:200]
-        raise InputError(f"{source} is damaged or cut short: {reason}") from error
+        raise InputError(
+            f"{source} is damaged or cut short: {reason}", "Copy or export it again."
+        ) from error
 
 
 def _grid(frame: pl.DataFrame, source: str, before: int = 0) -> Grid:
