@@ -7,7 +7,7 @@ the study format: changing one needs a migration (see docs/architecture.md).
 import dataclasses
 import importlib
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum
 from typing import Any, TypeVar
 
@@ -30,26 +30,15 @@ def storable(cls: Class) -> Class:
 
 
 def pack(value: Any, arrays: dict[str, Array]) -> Any:
-    """The value as strict JSON. Its arrays go into `arrays`, and are referred to by key."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    if _tag(type(value)) in _CLASSES:
-        return _pack_instance(value, arrays)
-    if isinstance(value, float) and not math.isfinite(value):
-        return {"float": repr(value)}
-    if value is None or isinstance(value, bool | int | float | str):
-        return value
-    if isinstance(value, tuple | list):
-        return [pack(item, arrays) for item in value]
-    if isinstance(value, Mapping):
-        return {"items": pack(list(value.items()), arrays)}
-    if isinstance(value, bytes):
-        return {"bytes": pack(np.frombuffer(value, np.uint8), arrays)}
-    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-        key = next((key for key, known in arrays.items() if known is value), f"a{len(arrays)}")
-        arrays[key] = value
-        return {"array": key}
-    raise TypeError(f"{type(value).__name__} cannot be stored")
+    """The value as strict JSON. Its arrays go into `arrays`, once each, and are named by key."""
+    keys = {id(array): key for key, array in arrays.items()}
+
+    def key_of(array: Array) -> str:
+        key = keys.setdefault(id(array), f"a{len(arrays)}")
+        arrays[key] = array
+        return key
+
+    return _pack(value, key_of)
 
 
 def unpack(stored: Any, arrays: Mapping[str, Array], trust: bool = False) -> Any:
@@ -80,10 +69,30 @@ def unpack(stored: Any, arrays: Mapping[str, Array], trust: bool = False) -> Any
     return stored
 
 
-def _pack_instance(value: Any, arrays: dict[str, Array]) -> dict[str, Any]:
+def _pack(value: Any, key_of: Callable[[Array], str]) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if _tag(type(value)) in _CLASSES:
+        return _pack_instance(value, key_of)
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": repr(value)}
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, tuple | list):
+        return [_pack(item, key_of) for item in value]
+    if isinstance(value, Mapping):
+        return {"items": _pack(list(value.items()), key_of)}
+    if isinstance(value, bytes):
+        return {"bytes": _pack(np.frombuffer(value, np.uint8), key_of)}
+    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        return {"array": key_of(value)}
+    raise TypeError(f"{type(value).__name__} cannot be stored")
+
+
+def _pack_instance(value: Any, key_of: Callable[[Array], str]) -> dict[str, Any]:
     if isinstance(value, Enum):
         return {"class": _tag(type(value)), "value": value.value}
-    fields = {f.name: pack(getattr(value, f.name), arrays) for f in dataclasses.fields(value)}
+    fields = {f.name: _pack(getattr(value, f.name), key_of) for f in dataclasses.fields(value)}
     return {"class": _tag(type(value)), "fields": fields}
 
 
