@@ -7,7 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.levels import Levels
-from outsample.data.table import Column, Table
+from outsample.data.table import Column, Kind, Table
 
 _COMMONEST = 10
 
@@ -40,7 +40,7 @@ def _describe(column: Column, values: Array) -> dict[str, Any]:
         return {"distinct": len(column.levels), "commonest": levels}
     ordered = np.sort(values)
     marks = ordered[[0, (len(ordered) - 1) // 2, -1]]
-    if column.kind == "date":
+    if column.kind is Kind.DATE:
         moments = np.round(marks * 86_400).astype("datetime64[s]")
         marks = np.datetime_as_string(moments, unit="s" if column.timed else "D")
     distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))

@@ -16,6 +16,7 @@ from outsample.measures.predictions import Predictions
 from outsample.storable import storable
 
 _STEADY = 1.15  # the least that cross-validation inflates a variance by, found by simulation
+_REPEATS_FOR_LIMITS = 3  # they share one span, so their limits differ little
 _PROBES, _PROBED_ROWS = 3, 20_000  # enough to measure instability; more only cost time
 
 
@@ -40,9 +41,7 @@ class Evidence:
 
     nested: Predictions  # each row predicted by a model that was chosen and fitted without it
     own: Predictions | None = None  # the final winner's out-of-fold predictions, which flatter it
-    probes: Sequence[
-        Predictions
-    ] = ()  # `nested` again, each with one more fold left out of training
+    probes: Sequence[Predictions] = ()  # `nested` again, each trained without one more fold
     rows: Array | None = None  # which of the table's rows `nested` holds, where repeats differ
 
     def against_rest(self, code: int) -> "Evidence":
@@ -81,7 +80,7 @@ def _estimate(measure: Measure, repeats: Sequence[Evidence], chosen: bool) -> Es
         alone = defined[0][1].influence is not None
         return Estimate(value, reason="one row or group gives no interval" if alone else reason)
     span = replace(_span(measure, value, usable), chosen=chosen)
-    limits = [measure.limits(repeat.nested, span) for repeat, _ in usable[:3]]
+    limits = [measure.limits(repeat.nested, span) for repeat, _ in usable[:_REPEATS_FOR_LIMITS]]
     low, high = map(fmean, zip(*limits, strict=True))
     if not 1e-12 * abs(value) < high - low < math.inf:
         return Estimate(value, reason="these rows show no spread to base an interval on")

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from outsample.arrays import Array
+from outsample.inference.spread import LEVEL
 from outsample.storable import storable
 
 Ratio: TypeAlias = Literal["odds ratio", "rate ratio", "ratio of means"]
@@ -94,17 +95,17 @@ def unbounded(variances: Array, null_variances: Array) -> Array:
     return np.asarray(variances > UNBOUNDED * null_variances)
 
 
-def wald(estimates: Array, variances: Array, degrees: int | None, level: float = 0.95) -> Wald:
+def wald(estimates: Array, variances: Array, degrees: int | None) -> Wald:
     """By Student's t with these degrees of freedom, or by the normal if the dispersion is known."""
     errors = np.sqrt(variances)
     with np.errstate(divide="ignore", invalid="ignore"):
         statistics = estimates / errors
     freedom = math.inf if degrees is None else degrees
     p = 2 * special.stdtr(freedom, -np.abs(statistics))
-    margin = errors * special.stdtrit(freedom, (1 + level) / 2)
+    margin = errors * special.stdtrit(freedom, (1 + LEVEL) / 2)
     name: Literal["t", "z"] = "z" if degrees is None else "t"
     return Wald(
-        estimates, errors, statistics, p, estimates - margin, estimates + margin, name, level
+        estimates, errors, statistics, p, estimates - margin, estimates + margin, name, LEVEL
     )
 
 

@@ -166,11 +166,15 @@ class Learner(ABC):
 
     def with_defaults(self, setting: Setting) -> Setting:
         """The setting with a value for every parameter."""
-        known = {**self.parameters, **STEPS}
+        known = self._parameters_and_steps
         return {**{name: parameter.default for name, parameter in known.items()}, **setting}
 
+    @property
+    def _parameters_and_steps(self) -> Mapping[str, Parameter]:
+        return {**self.parameters, **STEPS}
+
     def _given_simplest_first(self) -> Axes:
-        known = {**self.parameters, **STEPS} if self.ours else {}
+        known = self._parameters_and_steps if self.ours else {}
         return {n: known[n].simplest_first(v) if n in known else v for n, v in self.given.items()}
 
     def _product(self, products: Sequence[Axes]) -> list[Setting]:
@@ -182,7 +186,7 @@ class Learner(ABC):
         return list({repr(sorted(setting.items())): setting for setting in settings}.values())
 
     def _checked(self, name: str, values: Any) -> list[Any]:
-        known = {**self.parameters, **STEPS}
+        known = self._parameters_and_steps
         if name not in known:
             raise InputError(
                 f'{self.name} has no setting "{name}".',

@@ -16,7 +16,7 @@ ROUNDS = {30: 100, 300: 250, 3_000: 300, 20_000: 600, 1_000_000: 400}  # by rows
 FASTEST_RATE = 0.3
 
 
-class Kind(NamedTuple):
+class TreeKind(NamedTuple):
     num_leaves: int
     min_child_samples: int
     extra_trees: bool
@@ -43,29 +43,29 @@ def portfolio(shape: Shape) -> list[Axes]:
     ]
 
 
-def _kinds(rows: int) -> list[Kind]:
+def _kinds(rows: int) -> list[TreeKind]:
     """The most useful first."""
     if rows < SMALL:
         return [
-            Kind(6, 5, True, 1.0, 1.0, 0.0, 0.1),
-            Kind(8, 10, False, 0.7, 0.7, 1.0, 0.06),
-            Kind(12, 2, True, 0.5, 1.0, 0.0, 0.1),
-            Kind(3, 8, True, 1.0, 1.0, 0.0, 0.1),
-            Kind(2, 5, False, 0.5, 0.7, 0.0, 0.15),
-            Kind(24, 3, False, 0.4, 0.8, 1.0, 0.05),
+            TreeKind(6, 5, True, 1.0, 1.0, 0.0, 0.1),
+            TreeKind(8, 10, False, 0.7, 0.7, 1.0, 0.06),
+            TreeKind(12, 2, True, 0.5, 1.0, 0.0, 0.1),
+            TreeKind(3, 8, True, 1.0, 1.0, 0.0, 0.1),
+            TreeKind(2, 5, False, 0.5, 0.7, 0.0, 0.15),
+            TreeKind(24, 3, False, 0.4, 0.8, 1.0, 0.05),
         ]
     leaves = int(np.clip(0.4 * rows**0.5, 24, 127))
     return [
-        Kind(leaves, 15, False, 0.6, 0.8, 0.1, 0.06 if rows < HUGE else 0.1),
-        Kind(leaves + 8, 4, True, 0.8, 1.0, 0.1, 0.1),
-        Kind(leaves // 3, 5, rows < LARGE, 0.8, 1.0, 0.1, 0.1),
-        Kind(2 * leaves, 5, False, 0.35, 1.0, 1.0, 0.05),
-        Kind(leaves, 40, False, 1.0, 0.6, 5.0, 0.06),
-        Kind(leaves // 2, 5, True, 0.5, 1.0, 0.0, 0.12),
+        TreeKind(leaves, 15, False, 0.6, 0.8, 0.1, 0.06 if rows < HUGE else 0.1),
+        TreeKind(leaves + 8, 4, True, 0.8, 1.0, 0.1, 0.1),
+        TreeKind(leaves // 3, 5, rows < LARGE, 0.8, 1.0, 0.1, 0.1),
+        TreeKind(2 * leaves, 5, False, 0.35, 1.0, 1.0, 0.05),
+        TreeKind(leaves, 40, False, 1.0, 0.6, 5.0, 0.06),
+        TreeKind(leaves // 2, 5, True, 0.5, 1.0, 0.0, 0.12),
     ]
 
 
-def _fitted_to(kind: Kind, shape: Shape, rate: float) -> Axes:
+def _fitted_to(kind: TreeKind, shape: Shape, rate: float) -> Axes:
     # A tree needs a few columns to combine, and gains little from more than a hundred.
     columns = max(shape.columns, 1)
     share = np.clip(kind.colsample_bytree, min(1.0, 4 / columns), max(0.05, 100 / columns))

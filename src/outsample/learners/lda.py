@@ -30,28 +30,9 @@ class LDA(Learner):
     tasks = ("classify",)
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        shrinkages = shape.by_effort(
-            [0.9, 0.3, 0.03],
-            [1.0, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.03, 0.01, 0.001],
-            [
-                1.0,
-                0.97,
-                0.9,
-                0.8,
-                0.7,
-                0.6,
-                0.5,
-                0.4,
-                0.3,
-                0.2,
-                0.1,
-                0.05,
-                0.03,
-                0.01,
-                0.003,
-                0.001,
-            ],
-        )
+        usual = [1.0, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.03, 0.01, 0.001]
+        finer = sorted([*usual, 0.97, 0.8, 0.6, 0.4, 0.05, 0.003], reverse=True)
+        shrinkages = shape.by_effort([0.9, 0.3, 0.03], usual, finer)
         determined = shape.fewest_rows > shape.width + shape.classes
         return [{"shrinkage": shrinkages + [0.0] * determined}]
 

@@ -70,7 +70,9 @@ class TermCounts:
 
 @storable
 @dataclass(frozen=True)
-class Evidence:
+class Likelihoods:
+    """Each class's share, and how each feature is distributed within it."""
+
     shares: Array
     normals: Normals
     tables: tuple[LevelCounts | TermCounts, ...]
@@ -89,7 +91,7 @@ class Evidence:
         scores -= scores.max(axis=-1, keepdims=True)
         return scores
 
-    def pick(self, index: int) -> "Evidence":
+    def pick(self, index: int) -> "Likelihoods":
         return replace(self, var_smoothing=self.var_smoothing[[index]], alpha=self.alpha[[index]])
 
 
@@ -123,7 +125,7 @@ class NaiveBayes(Learner):
         alphas = [1.0, 0.3, 0.1, 0.01] if shape.sparse else [10.0, 1.0, 0.1]
         return [{"var_smoothing": [3.0, 1.0, 0.1, 0.01, 1e-9], "alpha": alphas}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> Evidence:
+    def fit(self, train: Training, path: Path, seed: int) -> Likelihoods:
         membership = np.zeros((len(train), train.classes))
         membership[np.arange(len(train)), train.target] = train.weights
         tables: list[LevelCounts | TermCounts] = [
@@ -134,7 +136,9 @@ class NaiveBayes(Learner):
             view = train.shared(sparse_counts)
             tables.append(TermCounts(view, train.encoded(view).maximum(0).T @ membership))
         smoothing = (np.array(path.values(name), float) for name in ("var_smoothing", "alpha"))
-        return Evidence(class_shares(train), _normals(train, membership), tuple(tables), *smoothing)
+        return Likelihoods(
+            class_shares(train), _normals(train, membership), tuple(tables), *smoothing
+        )
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         cells = shape.rows * (shape.columns + 100 * shape.sparse)

@@ -43,12 +43,12 @@ class Ellipsoid:
 @storable
 @dataclass(frozen=True)
 class Ellipsoids:
-    encoding: Standard
+    view: Standard
     classes: tuple[Ellipsoid | None, ...]
     blends: Array  # each setting's reg_param
 
     def predict(self, test: Rows) -> Array:
-        rows = test.encoded(self.encoding)
+        rows = test.encoded(self.view)
         scores = np.full((len(self.classes), len(self.blends), len(test)), -np.inf)
         for code, ellipsoid in enumerate(self.classes):
             if ellipsoid is not None:
@@ -83,9 +83,9 @@ class QDA(Learner):
         return [{"reg_param": shape.by_effort([0.5, 0.1, 0.01], usual, finer)}]
 
     def fit(self, train: Training, path: Path, seed: int) -> Ellipsoids:
-        encoding = train.shared(standard)
-        classes = tuple(_ellipsoid(train, encoding, code) for code in range(train.classes))
-        return Ellipsoids(encoding, classes, np.array(path.values("reg_param"), float))
+        view = train.shared(standard)
+        classes = tuple(_ellipsoid(train, view, code) for code in range(train.classes))
+        return Ellipsoids(view, classes, np.array(path.values("reg_param"), float))
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         cells, axes = shape.rows * shape.width, min(shape.width, shape.rows / shape.classes)
@@ -98,12 +98,12 @@ class QDA(Learner):
         return shape.effort != "quick" and shape.width < shape.rows
 
 
-def _ellipsoid(train: Training, encoding: Standard, code: int) -> Ellipsoid | None:
+def _ellipsoid(train: Training, view: Standard, code: int) -> Ellipsoid | None:
     train.checkpoint()
     members = np.flatnonzero(train.target == code)
     if not len(members):
         return None
-    rows, weights = train.encoded(encoding).take(members, axis=0), train.weights[members]
+    rows, weights = train.encoded(view).take(members, axis=0), train.weights[members]
     size, total = len(members), weights.sum()
     mean = weights @ rows / total
     rows -= mean

@@ -82,9 +82,8 @@ def average_precision(lists: Lists, depth: float) -> Array:
     # Given that a rank holds a relevant item, the others of its tie are spread evenly.
     others = lists.tied_above * (in_tie - 1) / np.maximum(1, lists.tied - 1)
     found = lists.above_tie(relevant) + 1 + others
-    return lists.by_query(in_tie / lists.tied * found / lists.rank, depth) / lists.by_query(
-        relevant
-    )
+    precisions = in_tie / lists.tied * found / lists.rank
+    return lists.by_query(precisions, depth) / lists.by_query(relevant)
 
 
 def reciprocal_rank(lists: Lists, depth: float) -> Array:
