@@ -1,6 +1,6 @@
 """A table as its source gave it, before any column has a kind."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -133,6 +133,13 @@ class Grid:
 
     def noting(self, *findings: Finding) -> "Grid":
         return replace(self, findings=self.findings + findings)
+
+
+def side_by_side(columns: Collection[Cells]) -> Array | None:
+    """The columns as one matrix, if there are some and they all hold numbers."""
+    if not columns or any(cells.is_text or cells.is_date for cells in columns):
+        return None
+    return np.ascontiguousarray(np.array([cells.values for cells in columns], np.float64).T)
 
 
 def counted_from_one(rows: int) -> Array:

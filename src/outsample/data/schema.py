@@ -9,7 +9,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import sparse
-from outsample.data.cells import Cells, Grid, counted_from_one
+from outsample.data.cells import Cells, Grid, counted_from_one, side_by_side
 from outsample.data.dates import read_dates
 from outsample.data.features import Names
 from outsample.data.kinds import clean_matrix, read_text, table_of
@@ -67,6 +67,10 @@ class Schema:
         if as_trained and (matrix := clean_matrix(grid, options)) is not None:
             return table_of(grid, self.columns, tuple(matrix.T), options, matrix)
         cells = self._feature_cells(grid)
+        if len(cells) == len(self.columns) and self._all_numbers:
+            matrix = clean_matrix(replace(grid, matrix=side_by_side(cells.values())), options)
+            if matrix is not None:
+                return table_of(grid, self.columns, tuple(matrix.T), options, matrix)
         numeric = [place for place in cells if self.columns[place].kind is Kind.NUMBER]
         read = read_numbers(
             [cells[p] for p in numeric],

@@ -24,6 +24,9 @@ class Kind(StrEnum):
     CONSTANT = "constant"
 
 
+_UNUSED = (Kind.IDENTIFIER, Kind.CONSTANT)
+
+
 @storable
 @dataclass(frozen=True)
 class Column:
@@ -39,7 +42,7 @@ class Column:
 
     @property
     def is_feature(self) -> bool:
-        return self.kind not in (Kind.IDENTIFIER, Kind.CONSTANT)
+        return self.kind not in _UNUSED
 
 
 @dataclass(frozen=True, eq=False)

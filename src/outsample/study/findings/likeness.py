@@ -31,14 +31,15 @@ def fingerprints(table: Table, shuffled: bool = False) -> Array:
     if table.sparse is not None:
         columns.append(table.sparse @ rng.random(table.sparse.shape[1]))
     prints = np.zeros(len(table), np.uint64)
+    odd, shift = np.uint64(0x9E3779B97F4A7C15), np.uint64(29)
     for values in columns:
         if shuffled:
             # A text, like a sparse row, is a whole of many parts that chance does not repeat.
             whole = values.dtype.hasobject or (table.sparse is not None and values is columns[-1])
             values = rng.random(len(table)) if whole else rng.permutation(values)
         prints ^= _bits(values)
-        prints *= np.uint64(0x9E3779B97F4A7C15)
-        prints ^= prints >> np.uint64(29)
+        prints *= odd
+        prints ^= prints >> shift
     return prints
 
 
