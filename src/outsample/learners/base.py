@@ -45,6 +45,11 @@ class Shape:
     sparse: bool = False  # there is text or a sparse block
     target: Literal["any", "counts", "positive", "non_negative"] = "any"
 
+    @property
+    def outputs(self) -> int:
+        """How many scores a model learns for a row. Two classes share one."""
+        return self.classes if self.classes > 2 else 1
+
     def by_effort(self, quick: Choice, standard: Choice, thorough: Choice) -> Choice:
         """The one that suits the effort asked for."""
         return {"quick": quick, "standard": standard, "thorough": thorough}[self.effort]

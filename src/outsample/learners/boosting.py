@@ -149,13 +149,12 @@ class Boosting(Learner):
         return train.shared(_problem, max_bin)
 
     def cost(self, shape: Shape, path: Path) -> Cost:
-        outputs = shape.classes if shape.classes > 2 else 1
-        trees = max(path.values("n_estimators")) * outputs
+        trees = max(path.values("n_estimators")) * shape.outputs
         leaves = min(path["num_leaves"], shape.rows / 4 + 1)
         columns = shape.columns * path["colsample_bytree"]
         counting = shape.rows * (1.5e-8 + 5e-10 * columns) * math.log2(leaves + 1)
         searching = leaves * (6e-6 + 4e-9 * columns * min(path["max_bin"], shape.rows))
-        held = shape.rows * (10 * shape.columns + 24 * outputs) + 200 * trees * leaves
+        held = shape.rows * (10 * shape.columns + 24 * shape.outputs) + 200 * trees * leaves
         histograms = 16 * path["num_leaves"] * shape.columns * path["max_bin"]
         return Cost(trees * (counting + searching), (held + histograms) / 1e6)
 

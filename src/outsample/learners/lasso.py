@@ -7,7 +7,7 @@ import numpy as np
 
 from outsample.kernels.coordinate_descent import descend
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.costs import decomposing, iterating, outputs_of
+from outsample.learners.lines.costs import decomposing, iterating
 from outsample.learners.lines.grids import alphas_of, ladder, with_one_alpha
 from outsample.learners.lines.losses import Squared, class_loss
 from outsample.learners.lines.model import LinearModel, linear_model
@@ -16,6 +16,7 @@ from outsample.learners.lines.objective import Penalty
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.views.moments import design, scatter, target_products
 from outsample.views.rows import Training
+from outsample.views.target import centred_target, mean_target
 
 TOLERANCE = 1e-11  # of the target's sum of squares, gained in one sweep
 MOST_CALLS = 10
@@ -72,7 +73,7 @@ class Lasso(Learner):
         if not shape.classes and not _wide(shape):
             return decomposing(shape, len(path))
         steps = iterating(shape, len(path), steps=5)
-        in_use = min(shape.rows / 2, 700) if _wide(shape) else shape.width * outputs_of(shape)
+        in_use = min(shape.rows / 2, 700) if _wide(shape) else shape.width * shape.outputs
         hessians = len(path) * in_use * (1e-11 * in_use * shape.rows + 3e-5)
         # The classes' coefficients pull against each other, so descent takes many more sweeps.
         sweeps = len(path) * 2e-7 * in_use**2 if shape.classes > 2 and not _wide(shape) else 0
@@ -81,7 +82,7 @@ class Lasso(Learner):
     def by_default(self, shape: Shape) -> bool:
         if _wide(shape):
             return shape.effort != "quick" or not shape.sparse
-        return shape.effort != "quick" and shape.width * outputs_of(shape) <= 1000
+        return shape.effort != "quick" and shape.width * shape.outputs <= 1000
 
 
 def _wide(shape: Shape) -> bool:
@@ -116,9 +117,8 @@ def _from_moments(train: Training, penalties: Sequence[Penalty]) -> LinearModel:
                 break
         solved[penalty] = slopes.copy()
     path = np.array([solved[penalty] for penalty in penalties]).T[..., None]
-    return linear_model(train, path, np.average(train.target, weights=train.weights), "target")
+    return linear_model(train, path, mean_target(train), "target")
 
 
 def _spread(train: Training) -> float:
-    offsets = train.target - train.weights @ train.target / len(train)
-    return float(np.sqrt(train.weights @ offsets**2 / len(train)))
+    return float(np.sqrt(train.weights @ centred_target(train) ** 2 / len(train)))

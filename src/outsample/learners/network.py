@@ -179,8 +179,7 @@ def _parameter_count(sizes: Sequence[int]) -> int:
 
 def _stopping_split(train: Training, share: float, rng: np.random.Generator) -> Split:
     """The rows to learn from, and those that say when to stop. Groups stay whole."""
-    strata = train.target if train.classes else np.zeros(len(train), np.int64)
-    split = set_aside(Population(strata, train.groups), share, rng)
+    split = set_aside(Population(train.strata, train.groups), share, rng)
     return split if len(split.train) else Split(split.test, split.train)
 
 

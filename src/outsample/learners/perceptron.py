@@ -8,7 +8,6 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.kernels.perceptron import perceptron_pass
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.costs import outputs_of
 from outsample.learners.lines.model import LinearModel, linear_model, output_classes
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.views.moments import design
@@ -52,7 +51,7 @@ class Perceptron(Learner):
         return linear_model(train, slopes / unit, at_mean / unit, "score")
 
     def cost(self, shape: Shape, path: Path) -> Cost:
-        visit = 3e-8 + outputs_of(shape) * (4e-9 + 2e-10 * shape.width) + 3e-10 * shape.width
+        visit = 3e-8 + shape.outputs * (4e-9 + 2e-10 * shape.width) + 3e-10 * shape.width
         cells = shape.rows * shape.width
         seconds = 5e-4 + 1e-8 * cells + max(path.values("max_iter")) * shape.rows * visit
         return Cost(seconds, 16e-6 * cells)

@@ -70,7 +70,7 @@ def shape_for(learner: Learner, shape: Shape) -> Shape:
     """The shape as this learner meets it, once text has become a few numbers."""
     if learner.takes_sparse or not shape.sparse:
         return shape
-    added = TOPICS + (shape.classes if shape.classes > 2 else 1)
+    added = TOPICS + shape.outputs
     return replace(shape, columns=shape.columns + added, width=shape.width + added, sparse=False)
 
 

@@ -113,7 +113,7 @@ class SVM(Learner):
         coefficients, biases = (_classify if train.classes else _regress)(
             train, points, solve, len(path)
         )
-        labels = train.target if train.classes else np.zeros(len(train), np.int64)
+        labels = train.strata
         order = np.argsort(labels, kind="stable")
         return Machines(
             view, kernels, points[order], labels[order], coefficients[order], biases

@@ -72,6 +72,11 @@ class Training(Rows):
         self.queries = queries
         self.checkpoint = checkpoint
 
+    @property
+    def strata(self) -> Array:
+        """The class codes, or one code for all the rows of a regression."""
+        return self.target if self.classes else np.zeros(len(self), np.int64)
+
     def shared(
         self, learn: Callable[["Training", *Arguments], Result], *arguments: *Arguments
     ) -> Result:

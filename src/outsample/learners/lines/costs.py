@@ -6,24 +6,19 @@ TEXT_CELLS = 700  # the dense columns that a row of text costs as much as
 TEXT_WIDTH = 50_000
 
 
-def outputs_of(shape: Shape) -> int:
-    return shape.classes if shape.classes > 2 else 1
-
-
 def decomposing(shape: Shape, settings: int) -> Cost:
     """Of the principal axes, and of predicting from them."""
     cells, order = shape.rows * shape.width, min(shape.rows, shape.width)
-    scores = settings * outputs_of(shape)
+    scores = settings * shape.outputs
     seconds = 5e-4 + cells * (1e-8 + 3e-11 * (order + scores)) + 2e-10 * order**3
     return Cost(seconds + 2e-9 * shape.rows * scores, _megabytes(shape, cells, scores))
 
 
 def iterating(shape: Shape, settings: int, steps: float) -> Cost:
     """Of so many steps for each setting."""
-    outputs = outputs_of(shape)
     cells = shape.rows * (shape.width + TEXT_CELLS * shape.sparse)
-    step = 6e-5 + 1e-9 * cells * (0.6 + 0.15 * outputs) + 1.5e-8 * shape.rows * outputs
-    megabytes = _megabytes(shape, cells, (settings + 16) * outputs)
+    step = 6e-5 + 1e-9 * cells * (0.6 + 0.15 * shape.outputs) + 1.5e-8 * shape.rows * shape.outputs
+    megabytes = _megabytes(shape, cells, (settings + 16) * shape.outputs)
     return Cost(1e-8 * cells + settings * steps * step, megabytes)
 
 

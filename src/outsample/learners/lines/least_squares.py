@@ -11,6 +11,7 @@ from outsample.learners.lines.newton import decomposable, fit_penalised
 from outsample.learners.lines.objective import Penalty
 from outsample.views.moments import spectrum, target_products
 from outsample.views.rows import Training, class_shares
+from outsample.views.target import mean_target
 
 
 def fit_least_squares(train: Training, alphas: Sequence[float]) -> LinearModel:
@@ -23,7 +24,7 @@ def fit_least_squares(train: Training, alphas: Sequence[float]) -> LinearModel:
         outputs = output_classes(train)
         products, mean = products[:, outputs], train.shared(class_shares)[outputs]
     else:
-        mean = np.average(train.target, weights=train.weights)
+        mean = np.array([mean_target(train)])
     shrunk = axes.onto_axes(products)[:, None] / np.add.outer(axes.squares, alphas)[..., None]
     return linear_model(train, axes.onto_columns(shrunk), mean, scale)
 
