@@ -49,7 +49,7 @@ class Cells:
     def text(self) -> "pl.Series":
         import polars as pl
 
-        require_polars(f'Reading "{self.name}"')
+        require_polars(f'reading "{self.name}"')
         if isinstance(self.values, pl.Series):
             return self.values
         if self.is_text:

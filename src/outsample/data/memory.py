@@ -18,7 +18,7 @@ from outsample.data.names import distinct_names
 from outsample.data.table import Kind
 from outsample.errors import InputError
 
-IN_MEMORY = "The table"
+IN_MEMORY = "the table"
 _SORTS: dict[str, tuple[type, ...]] = {
     "bool": (bool, np.bool_),
     "timedelta64[us]": (datetime.timedelta, np.timedelta64),
@@ -35,7 +35,7 @@ _TABLES = "Give a path, a pandas or Polars frame, an Arrow table, an array, or a
 
 def grid_of(table: Any, source: str = IN_MEMORY) -> Grid:
     if _is(table, "polars", "LazyFrame"):
-        require_polars("A lazy frame")
+        require_polars("a lazy frame")
         table = table.collect()
     if _is(table, "polars", "DataFrame") and len(table) == 1:
         return _one_row(table.columns, table.row(0), source)
@@ -87,9 +87,15 @@ def cells_of(name: str, values: Any) -> Cells:
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1:
-        raise InputError(f'"{name}" should be one column, but has the shape {array.shape}.')
+        raise InputError(
+            f'"{name}" should be one column, but has the shape {array.shape}.',
+            "Give one value for each row.",
+        )
     if array.dtype.kind == "c":
-        raise InputError(f'Complex data not supported: "{name}" holds complex numbers.')
+        raise InputError(
+            f'"{name}" holds complex numbers.',
+            "Complex data not supported: give the real and imaginary parts as two columns.",
+        )
     if array.dtype.kind == "m":
         return Cells(name, array / np.timedelta64(1, "s"), python_type="float64")
     if array.dtype.kind in "biufM":
@@ -144,7 +150,10 @@ def _from_sparse(matrix: Any, source: str) -> Grid:
     from scipy.sparse import csr_array
 
     if matrix.ndim != 2:
-        raise InputError(f"{source} should have rows and columns, not the shape {matrix.shape}.")
+        raise InputError(
+            f"{source} should have rows and columns, not the shape {matrix.shape}.",
+            "Reshape it to two dimensions.",
+        )
     limits.check_shape(matrix.shape[0], 0, source)
     block = csr_array(matrix, dtype=np.float64, copy=True)
     block.sum_duplicates()
@@ -156,7 +165,7 @@ def _from_array(table: Any, source: str) -> Grid:
     if array.dtype.names:
         return _named(array.dtype.names, [array[name] for name in array.dtype.names], source)
     if array.ndim == 0:
-        raise InputError(f"A value of type {type(table).__name__} is not a table.", _TABLES)
+        raise InputError(f"a value of type {type(table).__name__} is not a table.", _TABLES)
     if array.ndim != 2:
         raise InputError(
             f"{source} should have rows of equal length, but has the shape {array.shape}.",
