@@ -10,7 +10,7 @@ from outsample.errors import InputError
 from outsample.sampling.folds import set_aside
 from outsample.study.findings import likely_groups
 from outsample.study.options import Options
-from outsample.study.planning.resampling import population_of
+from outsample.study.planning.rows import population_of
 
 
 def seal(dataset: Dataset, options: Options) -> tuple[Dataset, Dataset | None]:
