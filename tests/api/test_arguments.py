@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -57,3 +59,8 @@ def test_a_class_loads_only_its_own_kind_of_study(tmp_path):
     assert outsample.Study.load(tmp_path / "study").chosen.learner == "lda"
     with pytest.raises(outsample.InputError, match="not a clustering"):
         outsample.Clustering.load(tmp_path / "study")
+
+
+def test_a_study_that_was_chosen_on_a_lambda_can_be_pickled():
+    study = quick(frame(), "lda", measure=lambda truth, guess: np.mean(truth == guess))
+    assert pickle.loads(pickle.dumps(study)).estimate == study.estimate

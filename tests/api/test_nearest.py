@@ -57,7 +57,7 @@ def test_text_is_compared_by_topic():
     themes = ["the cat sat on a warm mat near door", "stocks fell as banks cut their rates again"]
     table = {"note": [f"{themes[row % 2]} {row}" for row in range(40)]}
     with pytest.warns(UserWarning, match="topics"):
-        _, indices = outsample.nearest(table, {"note": themes}, k=3, kinds={"note": "text"})
+        _, indices = outsample.nearest(table, {"note": themes}, k=3, kind={"note": "text"})
     assert (indices % 2).tolist() == [[0, 0, 0], [1, 1, 1]]
 
 

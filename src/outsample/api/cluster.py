@@ -14,6 +14,7 @@ from outsample.clustering.request import Request
 from outsample.clustering.result import Agreement, Candidate, ClusterResult, Profile
 from outsample.clustering.running import run
 from outsample.data.cells import Grid
+from outsample.data.forks import require_polars
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
 from outsample.errors import InputError
@@ -153,6 +154,7 @@ class Clustering:
 
     def save(self, folder: Location, report: bool = True) -> None:
         """Write the study folder, whole or not at all. It may replace only another study."""
+        require_polars("saving a study")
         folder = Path(folder).expanduser()
         pages: dict[str, str | bytes] = {LABELS: self._labelled_rows()}
         if report:

@@ -65,7 +65,7 @@ def conduct(options: Options, started: float, command: str | None = None) -> Stu
     """Run a study and save it if asked. A time limit counts from `started`."""
     folder = None if options.out is None else Path(options.out).expanduser()
     if folder:
-        require_polars("Saving a study")
+        require_polars("saving a study")
         check_destination(folder, (options.table, options.test))
     progress = _progress(options.progress)
     try:

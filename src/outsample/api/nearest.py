@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from outsample.api.keywords import read_options
 from outsample.arrays import Array
 from outsample.data.features import Features
 from outsample.data.names import match_column
@@ -51,7 +52,7 @@ def nearest(
     """
     dropped = [drop] if isinstance(drop, str) else list(drop)
     if not _is_array(table):
-        space = space_of(table, to, dropped, ReadOptions(**reading))
+        space = space_of(table, to, dropped, read_options(nearest, reading))
         for finding in space.findings:
             warnings.warn(finding.message, stacklevel=2)
         return search(space.points, space.queries, k, distance, threads)

@@ -51,6 +51,10 @@ class Study:
         sealed = load_value(folder, "sealed") if result.method.sealed_rows else None
         return cls(Finished(result, model, sealed), data_folder(folder).parent)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """As when it is saved, a user's measure stays behind: pickle would refuse a lambda."""
+        return {**vars(self), "_measure": None}
+
     def __repr__(self) -> str:
         from outsample.report.terminal.study import study_screen
 
@@ -177,7 +181,7 @@ class Study:
 
     def save(self, folder: Location, report: bool = True, *, work: Store | None = None) -> None:
         """Write the study folder, whole or not at all. It may replace only another study."""
-        require_polars("Saving a study")
+        require_polars("saving a study")
         folder = Path(folder).expanduser()
         values = {"result": self.result, "model": self.model}
         pages = {"predictions.csv": frames.predictions_csv(self.result)}

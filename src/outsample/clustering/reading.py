@@ -51,7 +51,10 @@ def read_subject(source: Source, truth: Any, roles: Roles, options: ReadOptions)
     if truth is not None:
         known = read_target(grid, cells_for("truth", truth, grid), "classify", None, options)
         if not known.known.any():
-            raise InputError(f'the truth "{known.target.name}" has nothing in it.')
+            raise InputError(
+                f'the truth "{known.target.name}" has nothing in it.',
+                "Name another column, or leave out --truth.",
+            )
         findings += known.findings
     return Subject(grid, table, known, tuple(findings))
 

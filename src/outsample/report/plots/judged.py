@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import commonest
 from outsample.data.target import Target
 from outsample.inference.assessment import Assessment
 from outsample.measures.predictions import Predictions
@@ -99,7 +100,7 @@ class Judged:
 
     def _by_class(self, rows: Predictions) -> list[Curve]:
         counts = np.bincount(rows.truth, minlength=rows.classes)[: len(self.target.labels)]
-        common = np.sort(np.argsort(-counts, kind="stable")[:MOST_CURVES])
+        common = commonest(counts, MOST_CURVES)
         return [Curve.of(self.target.labels[code], rows, code) for code in common]
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import commonest
 from outsample.data.features import Features
 from outsample.data.table import Kind
 from outsample.engine.jobs import Bench, Job, RowSet
@@ -31,7 +32,7 @@ def boundaries(contest: Contest, leading: Sequence[Placed]) -> Boundaries | None
     if not bench.classes or bench.features.is_sparse:
         return None
     counts = np.bincount(bench.target)
-    common = np.sort(np.argsort(-counts, kind="stable")[:MOST_CLASSES])
+    common = commonest(counts, MOST_CLASSES)
     rows = sample(np.flatnonzero(np.isin(bench.target, common)), bench.strata, MOST_ROWS, seed)
     if len(rows) < FEWEST_ROWS or (plane := _plane(bench, rows, leading)) is None:
         return None

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import commonest
 from outsample.data.table import Column
 from outsample.inference.estimates import Evidence, nested_estimate
 from outsample.measures.catalogue import measures_for
@@ -53,7 +54,7 @@ def _levels(column: Column, values: Array) -> list[tuple[str, Array]]:
         bands = (known & (edges.searchsorted(values) == band) for band in range(BANDS))
         levels = [(_span(column, values[within]), within) for within in bands if within.any()]
     else:
-        common = distinct[np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])]
+        common = distinct[commonest(counts, MOST_LEVELS)]
         levels = [(spelled(column, value), values == value) for value in common.tolist()]
         levels.append(
             (f"({len(distinct) - len(common):,} others)", known & ~np.isin(values, common))

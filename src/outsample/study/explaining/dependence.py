@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import commonest
 from outsample.data.features import Features
 from outsample.data.table import Kind
 from outsample.sampling.folds import sample
@@ -60,8 +61,7 @@ def _values(features: Features, column: Placed) -> tuple[Array, tuple[str, ...]]
     [place] = column.places
     if column.kind is Kind.CATEGORY:
         counts = np.bincount(features.codes[:, place] + 1)[1:]
-        common = np.argsort(-counts, kind="stable")[: min(MOST_LEVELS, np.count_nonzero(counts))]
-        codes = np.sort(common)
+        codes = commonest(counts, min(MOST_LEVELS, np.count_nonzero(counts)))
         return codes, tuple(features.names.levels[place][code] for code in codes)
     numbers = features.numbers[:, place]
     distinct = np.unique(known := numbers[np.isfinite(numbers)])
