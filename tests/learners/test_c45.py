@@ -11,8 +11,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 from outsample.data.features import Features, Names
 from outsample.kernels.multiway import expected_errors
 from outsample.learners.c45 import C45
-from outsample.learners.c45_growing import LEAF
-from outsample.learners.rules import rules
+from outsample.learners.trees.multiway import LEAF
+from outsample.learners.trees.rules import rules
 from tests.learners.test_cart import fitted
 from tests.tables import features, mixed, predictions, rows, training
 

@@ -5,8 +5,8 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from outsample.data.dataset import load_dataset
-from outsample.learners import trees
 from outsample.learners.cart import CART
+from outsample.learners.trees import binary
 from tests.learners import naive_trees
 from tests.tables import features, predictions, rows, training
 
@@ -109,6 +109,6 @@ def test_the_targets_unit_does_not_change_the_tree(scale, shift):
 def test_a_tree_that_outgrows_its_room_is_the_same_tree(monkeypatch):
     X, y, _ = table(300, 3, 9)
     roomy = predictions(CART(cp=[0.01, 0]), training(X, y), rows(X))
-    monkeypatch.setattr(trees, "FIRST_ROOM", 4)
-    monkeypatch.setattr(trees, "ROWS_PER_CALL", 64)
+    monkeypatch.setattr(binary, "FIRST_ROOM", 4)
+    monkeypatch.setattr(binary, "ROWS_PER_CALL", 64)
     np.testing.assert_array_equal(predictions(CART(cp=[0.01, 0]), training(X, y), rows(X)), roomy)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn import ensemble
 
-from outsample.learners import trees
 from outsample.learners.base import Shape
 from outsample.learners.cart import CART
 from outsample.learners.extra_trees import ExtraTrees
 from outsample.learners.forest import Forest
+from outsample.learners.trees import binary
 from tests.learners.test_cart import fitted, table
 from tests.tables import mixed, predictions, rows, training
 
@@ -54,8 +54,8 @@ def test_leaves_hold_the_training_rows_that_their_thresholds_send_them(family, c
     X, y, weights = table(700, 6, classes)  # more distinct values than bins
     X[np.random.default_rng(0).random(X.shape) < 0.15] = np.nan
     train = training(X, y, weights=weights)
-    growth = trees.Growth(1, 5, 12, 3, 50, random_cuts=family.random_cuts)
-    grown = trees.grow(train, 255, 1, growth)
+    growth = binary.Growth(1, 5, 12, 3, 50, random_cuts=family.random_cuts)
+    grown = binary.grow(train, 255, 1, growth)
     scores = grown.sums(rows(X), np.array([1]), np.zeros(1), np.array([50]))[0]
     waiting = [(0, np.arange(len(X)))]
     for index, reached in waiting:
@@ -92,8 +92,8 @@ def test_a_tree_draws_its_rows_with_replacement(max_samples, draws):
 def test_trees_do_not_depend_on_how_the_work_is_batched(monkeypatch):
     X, y = mixed(classes=3)
     whole = predictions(Forest(n_estimators=9), training(X, y), rows(X))
-    monkeypatch.setattr(trees, "FIRST_ROOM", 50)
-    monkeypatch.setattr(trees, "CELLS_PER_CALL", 1000)
+    monkeypatch.setattr(binary, "FIRST_ROOM", 50)
+    monkeypatch.setattr(binary, "CELLS_PER_CALL", 1000)
     np.testing.assert_array_equal(
         predictions(Forest(n_estimators=9), training(X, y), rows(X)), whole
     )

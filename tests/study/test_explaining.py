@@ -5,7 +5,7 @@ from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression
 
 import outsample
-from outsample.learners.rules import rules
+from outsample.learners.trees.rules import rules
 from outsample.storable import pack
 from tests.report import examples
 from tests.report.examples import explained, labelled, table

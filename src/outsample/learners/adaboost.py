@@ -9,7 +9,14 @@ from outsample.arrays import Array
 from outsample.kernels.growing import DEEPEST, Growth
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
-from outsample.learners.trees import MAX_DEPTH, Trees, column_count, depth_limit, grow, tree_seconds
+from outsample.learners.trees.binary import (
+    MAX_DEPTH,
+    Trees,
+    column_count,
+    depth_limit,
+    grow,
+    tree_seconds,
+)
 from outsample.storable import storable
 from outsample.views.bins import COARSE_BINS
 from outsample.views.rows import Rows, Training, class_shares

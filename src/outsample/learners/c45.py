@@ -11,10 +11,10 @@ from outsample.data.features import Names
 from outsample.kernels.interpreting import soonest
 from outsample.kernels.multiway import COLUMN, CUT, add_shares
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.c45_growing import Grower, children_of
-from outsample.learners.rules import Node, Wording
 from outsample.learners.settings import Axes, Parameter, Path
-from outsample.learners.trees import MIN_SAMPLES_LEAF, single_tree_remark
+from outsample.learners.trees.binary import MIN_SAMPLES_LEAF, single_tree_remark
+from outsample.learners.trees.multiway import Grower, children_of
+from outsample.learners.trees.rules import Node, Wording
 from outsample.storable import storable
 from outsample.views.bins import Ranks, ranks
 from outsample.views.rows import Rows, Training

@@ -10,9 +10,8 @@ from outsample.data.features import Names
 from outsample.kernels.descending import weakest_links
 from outsample.kernels.growing import DEEPEST, Growth
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.rules import Node, Wording
 from outsample.learners.settings import Axes, Parameter, Path
-from outsample.learners.trees import (
+from outsample.learners.trees.binary import (
     MAX_DEPTH,
     MIN_SAMPLES_LEAF,
     MIN_SAMPLES_SPLIT,
@@ -23,6 +22,7 @@ from outsample.learners.trees import (
     single_tree_remark,
     tree_seconds,
 )
+from outsample.learners.trees.rules import Node, Wording
 from outsample.storable import storable
 from outsample.views.bins import binned, single_tree_bins
 from outsample.views.rows import Rows, Training

@@ -10,7 +10,7 @@ from outsample.arrays import Array
 from outsample.kernels.growing import Growth
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
-from outsample.learners.trees import (
+from outsample.learners.trees.binary import (
     MAX_DEPTH,
     MIN_SAMPLES_LEAF,
     MIN_SAMPLES_SPLIT,

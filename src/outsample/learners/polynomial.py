@@ -57,7 +57,7 @@ class Polynomial(Learner):
         slopes = model.slopes / scaling.scale[:, None, None]
         intercepts = model.intercepts - np.tensordot(scaling.centre, slopes, 1)
         spread = np.nan_to_num(scaling.scale, posinf=0.0)
-        return replace(model, encoding=powers, slopes=slopes, intercepts=intercepts, spread=spread)
+        return replace(model, view=powers, slopes=slopes, intercepts=intercepts, spread=spread)
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         products = min(products_of(shape.columns, path["degree"]), MOST_PRODUCTS)

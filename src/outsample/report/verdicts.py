@@ -11,7 +11,7 @@ from outsample.report.text import joined, named
 from outsample.report.wording import caveats, lowered
 
 if TYPE_CHECKING:
-    from outsample.inference.pairwise import Comparison
+    from outsample.inference.comparisons import Comparison
     from outsample.study.scoring.scorecard import Scorecard
     from outsample.study.testing import Tested
 

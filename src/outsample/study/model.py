@@ -99,8 +99,8 @@ class Model:
 
     def rules(self) -> str:
         """A single tree, as indented rules."""
-        from outsample.learners.rules import SingleTree, rules
         from outsample.learners.steps import unwrap
+        from outsample.learners.trees.rules import SingleTree, rules
         from outsample.study.explaining.readable import as_decided
 
         tree, names = unwrap(self.members[0].fitted, self.schema.feature_names())

@@ -19,7 +19,7 @@ LEAST_VARIANCE = 1e-9  # within a class, so that a column that separates classes
 class Design:
     """The training rows as a matrix, with each column's mean and standard deviation."""
 
-    encoding: Standard | SparseDesign
+    view: Standard | SparseDesign
     matrix: Array | Sparse
     mean: Array
     spread: Array
@@ -32,15 +32,15 @@ class Design:
 def design(train: Training) -> Design:
     """The standard view of the training rows, with any text or sparse block beside it."""
     sparse = train.features.is_sparse
-    encoding = train.shared(sparse_design) if sparse else train.shared(standard)
-    matrix: Any = train.encoded(encoding)
+    view = train.shared(sparse_design) if sparse else train.shared(standard)
+    matrix: Any = train.encoded(view)
     mean = train.weights @ matrix / len(train)
     if sparse:
         squares = train.weights @ matrix.power(2)
     else:
         rooted = _rooted(train, matrix)
         squares = np.einsum("ij,ij->j", rooted, rooted)
-    return Design(encoding, matrix, mean, np.sqrt(np.maximum(squares / len(train) - mean**2, 0)))
+    return Design(view, matrix, mean, np.sqrt(np.maximum(squares / len(train) - mean**2, 0)))
 
 
 def scatter(train: Training) -> Array:

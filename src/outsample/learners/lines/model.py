@@ -46,7 +46,7 @@ class CoefficientTable:
 class LinearModel:
     """There is an output for each class in `seen`, but two classes share one: the second's."""
 
-    encoding: Standard | SparseDesign | Powers
+    view: Standard | SparseDesign | Powers
     slopes: Array  # width × settings × outputs
     intercepts: Array  # settings × outputs
     scale: Scale
@@ -56,7 +56,7 @@ class LinearModel:
     def predict(self, test: Rows) -> Array:
         width, settings, outputs = self.slopes.shape
         # With the rows last, each setting's scores lie together for those who read them next.
-        sums = self.slopes.reshape(width, settings * outputs).T @ test.encoded(self.encoding).T
+        sums = self.slopes.reshape(width, settings * outputs).T @ test.encoded(self.view).T
         sums += self.intercepts.reshape(-1, 1)
         scores: Array = sums.reshape(settings, outputs, len(test)).transpose(0, 2, 1)
         if self.scale == "log target":
@@ -80,7 +80,7 @@ class LinearModel:
         origins, units = origins_and_units(self._standard(), len(slopes))
         estimates, per_deviation = slopes / units[:, None], slopes * self.spread[:, None]
         shown = np.sort(_strongest(per_deviation, MOST_TERMS))
-        terms = self.encoding.column_names(names)
+        terms = self.view.column_names(names)
         return CoefficientTable(
             self.scale,
             tuple(labels[code] for code in classes.tolist()),
@@ -94,9 +94,9 @@ class LinearModel:
 
     def _standard(self) -> Standard:
         """The view of the first columns."""
-        if isinstance(self.encoding, Powers):
-            return self.encoding.standard
-        return self.encoding.dense if isinstance(self.encoding, SparseDesign) else self.encoding
+        if isinstance(self.view, Powers):
+            return self.view.standard
+        return self.view.dense if isinstance(self.view, SparseDesign) else self.view
 
     def _class_scores(self, sums: Array) -> Array:
         count = self.seen.sum()
@@ -118,7 +118,7 @@ def linear_model(train: Training, slopes: Array, at_mean: Array, scale: Scale) -
     intercepts = at_mean - np.tensordot(columns.mean, slopes, 1)
     seen = train.shared(class_shares) > 0 if train.classes else np.empty(0, bool)
     slopes = np.ascontiguousarray(slopes)
-    return LinearModel(columns.encoding, slopes, intercepts, scale, seen, columns.spread)
+    return LinearModel(columns.view, slopes, intercepts, scale, seen, columns.spread)
 
 
 def output_classes(train: Training) -> Array:

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from outsample.learners.rules import Node
+from outsample.learners.trees.rules import Node
 from outsample.report.numbers import count, figure, percent
 from outsample.report.plots.panel import COLOURS, FAINT, Panel, text
 from outsample.report.text import short

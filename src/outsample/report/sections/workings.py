@@ -5,7 +5,7 @@ from itertools import compress, islice
 
 from outsample.data.target import Target
 from outsample.data.words import counted
-from outsample.learners.rules import rules
+from outsample.learners.trees.rules import rules
 from outsample.report import wording
 from outsample.report.blocks import (
     Block,

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from outsample.learners.rules import rules
+from outsample.learners.trees.rules import rules
 from outsample.report import wording
 from outsample.report.numbers import (
     decimals_for,

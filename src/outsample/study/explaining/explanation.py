@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from outsample.arrays import Array
 from outsample.inference.estimates import Estimate
-from outsample.learners.rules import Node
+from outsample.learners.trees.rules import Node
 from outsample.storable import storable
 from outsample.study.explaining.coefficients import LinearSummary
 

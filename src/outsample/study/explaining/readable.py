@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from outsample.learners.lines.model import CoefficientTable, LinearModel
-from outsample.learners.rules import Node, SingleTree
 from outsample.learners.steps import unwrap
+from outsample.learners.trees.rules import Node, SingleTree
 from outsample.study.choosing.decision import Decision
 from outsample.study.contest import FINAL, Contest
 from outsample.study.explaining.coefficients import summarise_linear

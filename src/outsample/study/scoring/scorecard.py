@@ -13,8 +13,8 @@ from outsample.data.words import counted
 from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.inference.assessment import Assessment, assess
+from outsample.inference.comparisons import Comparison, comparisons
 from outsample.inference.estimates import Estimate
-from outsample.inference.pairwise import Comparison, comparisons
 from outsample.inference.spread import LEVEL
 from outsample.measures.base import Measure
 from outsample.measures.catalogue import MeasureLike, find_measure

@@ -3,7 +3,7 @@ import json
 import numpy as np
 
 from outsample.learners.cart import CART
-from outsample.learners.rules import SingleTree, rules
+from outsample.learners.trees.rules import SingleTree, rules
 from outsample.storable import pack, unpack
 from tests.learners.test_cart import fitted
 from tests.tables import features, training

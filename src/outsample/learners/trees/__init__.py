@@ -1,0 +1,1 @@
+"""What the tree learners have in common: two ways of growing, and trees in words."""
