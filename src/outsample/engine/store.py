@@ -68,7 +68,7 @@ class Store:
 
     def forget(self, keys: Iterable[str]) -> None:
         """Delete values that something smaller has replaced."""
-        for path in (self.folder / self._name(key) for key in keys):
+        for path in {self.folder / self._name(key) for key in keys} & self._used:
             path.unlink(missing_ok=True)
             self._used.discard(path)
 
