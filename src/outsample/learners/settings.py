@@ -29,7 +29,7 @@ class Parameter:
 
     def checked(self, name: str, value: Any) -> Any:
         """The value as a plain Python one, or an error that says what `name` takes."""
-        if value is None or isinstance(value, str | bool):
+        if value is None or isinstance(value, str | bool | np.bool_):
             for word in self.words:
                 if str(word).casefold() == str(value).casefold():
                     return word
