@@ -1,7 +1,8 @@
 """AdaBoost (SAMME). The first rounds of one fit are the smaller ensembles."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class AdaBoost(Learner):
 
     name = "adaboost"
     summary = "small trees in turn, each attending to the mistakes so far"
-    parameters: Mapping[str, Parameter] = {
+    parameters: ClassVar = {
         "n_estimators": Parameter("the number of rounds", 50, 1, 100_000, whole=True),
         "learning_rate": Parameter("a factor on each round's say", 1.0, 0, 10, above_low=True),
         "max_depth": replace(MAX_DEPTH, default=1),

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -110,7 +110,7 @@ class Boosting(Learner):
 
     name = "boosting"
     summary = "gradient-boosted trees (LightGBM)"
-    parameters: Mapping[str, Parameter] = {
+    parameters: ClassVar = {
         "n_estimators": Parameter("rounds of boosting", 100, 1, 100_000, whole=True),
         "learning_rate": Parameter("the share of each tree that is kept", 0.1, 0, above_low=True),
         "num_leaves": Parameter("most leaves in a tree", 31, 2, 131_072, whole=True),

@@ -1,8 +1,9 @@
 """C4.5, as in Weka's J48. One growing of the tree serves every confidence factor."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -80,7 +81,7 @@ class C45(Learner):
 
     name = "c45"
     summary = "a C4.5 (J48) decision tree, with a branch for each level of a category"
-    parameters: Mapping[str, Parameter] = {
+    parameters: ClassVar = {
         "confidence": Parameter("lower prunes more", 0.25, 0, 0.5, above_low=True),
         "min_samples_leaf": replace(
             MIN_SAMPLES_LEAF, meaning="the fewest rows that two branches must each get", default=2

@@ -1,7 +1,8 @@
 """One tree, grown in full and pruned: every pruning is the top of the same tree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -71,7 +72,7 @@ class CART(Learner):
 
     name = "cart"
     summary = "one decision tree, readable as rules"
-    parameters: Mapping[str, Parameter] = {
+    parameters: ClassVar = {
         "cp": Parameter(
             "the share of the root's risk that a split must remove", 0.0, 0, 1,
             larger_is_simpler=True,

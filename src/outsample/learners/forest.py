@@ -1,8 +1,9 @@
 """Random forests. One grown forest serves every tree count, node size and depth."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -54,7 +55,7 @@ class Forest(Learner):
 
     name = "forest"
     summary = "a random forest: the average of many decision trees"
-    parameters: Mapping[str, Parameter] = {
+    parameters: ClassVar = {
         "n_estimators": Parameter("the number of trees", 100, 1, 100_000, whole=True),
         "max_features": Parameter(
             "the columns tried at a split: a count, or a share such as 0.5; "

@@ -1,7 +1,8 @@
 """Naive Bayes. One pass gathers each class's moments and counts; smoothing is added afterwards."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -104,7 +105,7 @@ class NaiveBayes(Learner):
 
     name = "naive_bayes"
     summary = "features taken as independent within each class"
-    parameters: Mapping[str, Parameter] = {
+    parameters: ClassVar = {
         "var_smoothing": Parameter(
             "share of a column's variance added to each class's", 1e-9, 0, larger_is_simpler=True
         ),

@@ -112,7 +112,9 @@ class LinearModel:
         return scores
 
 
-def linear_model(train: Training, slopes: Array, at_mean: Array, scale: Scale) -> LinearModel:
+def linear_model(
+    train: Training, slopes: Array, at_mean: Array | float, scale: Scale
+) -> LinearModel:
     """The model with these slopes, whose sums are `at_mean` for the average training row."""
     columns = train.shared(design)
     intercepts = at_mean - np.tensordot(columns.mean, slopes, 1)
