@@ -69,7 +69,8 @@ class Store:
     def forget(self, keys: Iterable[str]) -> None:
         """Delete values that something smaller has replaced."""
         for path in {self.folder / self._name(key) for key in keys} & self._used:
-            path.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):  # as in `put`, it may never have been kept
+                path.unlink()
             self._used.discard(path)
 
     def copy_to(self, folder: Path) -> None:
