@@ -104,7 +104,7 @@ def test_score_writes_its_page_unless_a_script_asks_for_json(tmp_path, monkeypat
     run(f"{command} --json")
     run(f"{command} --no-report")
     assert not list(tmp_path.glob("*.html"))
-    assert run(command).out.split()[-1] == "risks.score.html"
+    assert run(command).out.splitlines()[-2].split() == ["Report", "risks.score.html"]
     run(f"{command} --json --out new/folder")
     assert "DeLong" in words((tmp_path / "new/folder/score.html").read_text("utf-8"))
 

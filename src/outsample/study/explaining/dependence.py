@@ -61,7 +61,7 @@ def _values(features: Features, column: Placed) -> tuple[Array, tuple[str, ...]]
     [place] = column.places
     if column.kind is Kind.CATEGORY:
         counts = np.bincount(features.codes[:, place] + 1)[1:]
-        codes = commonest(counts, min(MOST_LEVELS, np.count_nonzero(counts)))
+        codes = commonest(counts, min(MOST_LEVELS, int(np.count_nonzero(counts))))
         return codes, tuple(features.names.levels[place][code] for code in codes)
     numbers = features.numbers[:, place]
     distinct = np.unique(known := numbers[np.isfinite(numbers)])
