@@ -5,6 +5,7 @@ the study format: changing one needs a migration (see docs/architecture.md).
 """
 
 import dataclasses
+import functools
 import importlib
 import math
 from collections.abc import Callable, Mapping
@@ -100,6 +101,7 @@ def _tag(cls: type) -> str:
     return f"{cls.__module__.removeprefix(_PACKAGE)}:{cls.__name__}"
 
 
+@functools.cache
 def _class(tag: str) -> type:
     # Importing on demand lets a saved ridge model load without LightGBM or numba.
     importlib.import_module(_PACKAGE + tag.partition(":")[0])
