@@ -24,7 +24,7 @@ def test_a_numpy_threshold_is_saved(tmp_path):
 @pytest.mark.parametrize(
     ("target", "options", "message"),
     [
-        (None, {}, "No target"),
+        (None, {}, "no target"),
         (["y"], {}, "a column's name"),
         ("y", {"seed": None}, "--seed cannot be None"),
         ("y", {"learners": object()}, "is not a learner"),
