@@ -1,5 +1,7 @@
 """The `outsample` command. Command modules import nothing heavy until they run."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -41,6 +43,9 @@ OPTION_ALIASES = {
 
 def main() -> None:
     """Exit with 0 when done, 2 for bad input or usage, and 1 for a fault of ours."""
+    # Collecting garbage during the imports, and again at exit, takes a sixth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         _refuse_aliases(sys.argv[1:])
         application()(prog_name="outsample")

@@ -89,7 +89,7 @@ def space_of(features: Features, scale: bool) -> Space:
     matrix -= centre
     variances = np.square(matrix).mean(axis=0)
     grain, numbers = np.zeros(len(centre)), features.numbers.shape[1]
-    grain[:numbers] = [_grain(values) for values in matrix.T[:numbers]]
+    grain[:numbers] = _grain(matrix[:, :numbers])
     grain[numbers : columns.donors.shape[1]] = FLAG_GRAIN
     if varies.sum() > MOST_DIMENSIONS:
         axes, held = principal_axes(matrix, MOST_DIMENSIONS)
@@ -141,9 +141,13 @@ def _with_gaps(view: Standard, features: Features) -> Array:
     return matrix
 
 
-def _grain(values: Array) -> float:
-    steps = np.diff(np.unique(values))
-    return float(np.sort(steps)[(len(steps) - 1) // 2]) if len(steps) else 0.0
+def _grain(matrix: Array) -> Array:
+    """For each column, the median step between its distinct values."""
+    ordered = np.sort(matrix, axis=0)
+    steps = np.sort(np.diff(ordered, axis=0, prepend=ordered[:1]), axis=0)
+    distinct = np.count_nonzero(steps, axis=0)
+    middle = np.minimum(len(steps) - distinct + (distinct - 1) // 2, len(steps) - 1)
+    return steps[middle, np.arange(steps.shape[1])]
 
 
 def _batches(rows: Array, width: int) -> list[Array]:
