@@ -78,7 +78,6 @@ def test_least_squares_and_its_anova_match_r(shared):
         (GLM(power=1.4, relative_alpha=0), 0, sm.families.Tweedie(var_power=1.4)),
         (Logistic(C=None), 2, sm.families.Binomial()),
     ],
-    ids=repr,
 )
 def test_weighted_fits_match_statsmodels_column_by_column(learner, classes, family):
     rng = np.random.default_rng(0)

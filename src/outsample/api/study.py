@@ -170,7 +170,7 @@ class Study:
             self._count_looks(self.folder, exam.key)
         except InputError as error:
             if table is None:
-                hint = error.hint or "Every look at sealed rows is counted there. Test a copy."
+                hint = f"{error.hint} Every look at sealed rows is counted there. Test a copy."
                 raise InputError(error.problem, hint) from None
             self._looks.setdefault(exam.key, 1)
             unsaved = Finding("look_not_counted", f"This look is not on record: {error.problem}")

@@ -133,7 +133,7 @@ def test_an_accent_far_into_a_file_is_decoded(read):
         (CLEAN + "1,2,a,extra\n", {}, "line 6 .* has 4 cells"),
         (CLEAN + '1,2,"a\n1,2,b\n', {}, "line 6 .* never closed"),
         ("<!DOCTYPE html><html>", {}, "web page"),
-        (gzip.compress(CLEAN.encode())[:-9], {}, "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], {}, "cut short"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff\0", {}, "not a table"),
         (b"c\ncaf\xe9\n", {"encoding": "utf-8"}, "--encoding"),
         (CLEAN, {"encoding": "zip"}, "not an encoding"),
@@ -161,7 +161,7 @@ def test_a_wrong_path_gets_a_clear_error(save):
         ("COLUMNS", "a," * 101 + "\n1\n", "columns"),
         ("CELLS", "a,b\n" + "1,2\n" * 51, "cells"),
         ("CELL_BYTES", "a,b\n1," + "x" * 101 + "\n", "bytes in one cell"),
-        ("UNPACKED_BYTES", gzip.compress(b"a,b\n" + b"1,2\n" * 50), "bytes"),
+        ("UNPACKED_BYTES", gzip.compress(b"a,b\n" + b"1,2\n" * 50, mtime=0), "bytes"),
     ],
 )
 def test_input_past_a_limit_is_refused(read, monkeypatch, limit, content, what):
@@ -172,7 +172,7 @@ def test_input_past_a_limit_is_refused(read, monkeypatch, limit, content, what):
 
 def test_a_file_that_swells_absurdly_is_refused(read):
     with pytest.raises(InputError, match="bytes when unpacked"):
-        read(gzip.compress(b"0" * 10_000_000) * 30)
+        read(gzip.compress(b"0" * 10_000_000, mtime=0) * 30)
 
 
 @pytest.mark.parametrize("early", ["7", "NA"])
