@@ -125,7 +125,8 @@ def compare(c):
     seconds, _, best, rows = c.search
     truth = c.new["y"][:QUERIES].to_numpy()
     value = np.mean(predicted == truth if c.recipe.classes else (predicted - truth) ** 2)
-    return ours, seconds, c.close(value, best, min(rows, len(truth)))
+    # The two are scored on different rows, so chance moves both.
+    return ours, seconds, c.close(value, best, 1 / (1 / rows + 1 / len(truth)))
 
 
 def cross_validate(c):

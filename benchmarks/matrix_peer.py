@@ -105,6 +105,7 @@ def encoder(frame, view="dense", labelled=True):
     from sklearn import preprocessing
     from sklearn.compose import make_column_transformer
     from sklearn.impute import MissingIndicator, SimpleImputer
+    from sklearn.model_selection import KFold
     from sklearn.pipeline import make_pipeline
 
     numbers = [name for name in frame.columns if name.startswith("x")]
@@ -117,7 +118,8 @@ def encoder(frame, view="dense", labelled=True):
     codes = preprocessing.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
     parts = [(scaled, numbers), (MissingIndicator(features="all"), gapped)]
     parts.append((codes if view == "codes" else flags, kinds))
-    effects = preprocessing.TargetEncoder(target_type="continuous")
+    folds = KFold(5, shuffle=True, random_state=0)
+    effects = preprocessing.TargetEncoder(target_type="continuous", cv=folds)
     parts.append((make_pipeline(effects, preprocessing.StandardScaler()), many))
     if "text" in frame.columns:
         parts.append((terms(view), "text"))
