@@ -87,6 +87,7 @@ def ours(folder, task, truth, threads, **options):
         "loss": figure(losses, task),
         "seconds": seconds,
         "held": held,
+        "estimate": estimate.value ** (0.5 if task == "regress" else 1),
         "chosen": study.chosen.learner,
     }
 
@@ -97,9 +98,13 @@ def theirs(python, name, folder, task, truth, seconds, threads):
         ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads)
     )
     arguments = [python, script, name, folder, task, str(seconds), str(threads)]
-    done = subprocess.run(arguments, capture_output=True, text=True, env=os.environ | limits)
-    if done.returncode:
-        print(f"{name} failed: {done.stderr.strip().splitlines()[-1]}", file=sys.stderr)
+    try:
+        done = subprocess.run(
+            arguments, capture_output=True, text=True, env=os.environ | limits, check=True,
+            timeout=2 * seconds + 30,
+        )  # fmt: skip
+    except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
+        print(f"{name} gave no model in {seconds:.0f} s: {type(error).__name__}", file=sys.stderr)
         return None, None
     predicted = pd.read_csv(folder / f"{name}.csv")
     if task == "classify":

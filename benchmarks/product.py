@@ -130,7 +130,7 @@ def special_cases(folder):
     sizes = train.groupby("query", sort=False).size()
     peer = lightgbm.LGBMRanker(verbosity=-1).fit(train[features], train["relevance"], group=sizes)
     scored = outsample.score(
-        test.assign(peer=peer.predict(test[features])),
+        test[["relevance", "query"]].assign(peer=peer.predict(test[features])),
         truth="relevance",
         score=["peer"],
         query="query",
