@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
@@ -77,7 +78,10 @@ def test_the_solver_reaches_the_optimum_that_a_general_one_finds():
     gram, signs = np.exp(-((X[:, None] - X) ** 2).sum(axis=2) / 4), 2.0 * y - 1
     lower, upper = np.minimum(2 * signs, 0), np.maximum(2 * signs, 0)
     found, room = np.zeros(25), np.empty((4, 25), np.float32)
-    assert optimise(gram.astype(np.float32), signs, lower, upper, 0.0, found, room, 10_000)[1]
+    exact = np.empty(len(signs))
+    assert optimise(gram.astype(np.float32), signs, lower, upper, 0.0, found, room, exact, 10_000)[
+        1
+    ]
     best = minimize(
         lambda c: c @ gram @ c / 2 - signs @ c,
         np.zeros(25),
@@ -129,3 +133,20 @@ def test_settings_that_a_kernel_ignores_do_not_multiply_the_grid():
     shape = replace(shape_of(training(*table(classes=2)[:2])), effort="standard")
     assert SVM(kernel="linear", C=1).grid(shape) == [{"kernel": "linear", "C": 1}]
     assert SVM(gamma=0.1, C=1).grid(shape) == [{"gamma": 0.1, "C": 1}]
+
+
+def test_a_warm_start_with_large_coefficients_ends_at_the_optimum():
+    rng = np.random.default_rng(0)
+    points, signs = rng.normal(size=(2000, 10)), np.repeat([1.0, -1.0], 1000)
+    points[:, 0] += signs / 4
+    gram = rbf_kernel(points, gamma=0.005).astype(np.float32)
+    lower, upper = np.minimum(signs, 0), np.maximum(signs, 0)
+    problem, coefficients = (
+        solvers.Problem(points, signs, lower, upper, lambda: None),
+        np.zeros(2000),
+    )
+    for strength in 16.0, 64.0:
+        solvers._converge(problem, gram, strength, 0.0, coefficients)
+    residuals = signs - gram.astype(float) @ coefficients
+    gain = residuals[coefficients < 64 * upper].max() - residuals[coefficients > 64 * lower].min()
+    assert gain < 3e-3

@@ -24,20 +24,24 @@ def optimise(
     epsilon: float,
     coefficients: Array,
     room: Array,
+    exact: Array,
     steps: int,
 ) -> tuple[float, bool]:
     """Improve feasible coefficients in place. Returns the bias, and whether they are optimal.
 
-    `gram` is float32, and `room` is 4 × rows of float32. Raising a coefficient gains its residual
-    plus its `rise`; lowering one loses its residual plus its `fall`.
+    `gram` is float32, `room` is 4 × rows of float32, and `exact` is a row of float64. Raising a
+    coefficient gains its residual plus its `rise`; lowering one loses its residual plus its `fall`.
     """
     residual, rise, fall, diagonal = room[0], room[1], room[2], room[3]
     for row in range(len(target)):
-        residual[row], diagonal[row] = target[row], gram[row, row]
+        exact[row], diagonal[row] = target[row], gram[row, row]
         _mark(row, coefficients[row], lower[row], upper[row], epsilon, rise, fall)
+    # One class's terms cancel the other's, which in float32 would leave errors above the tolerance.
     for row in range(len(target)):
         if coefficients[row] != 0:
-            _subtract(residual, gram[row], np.float32(coefficients[row]))
+            _subtract(exact, gram[row], coefficients[row])
+    for row in range(len(target)):
+        residual[row] = exact[row]
     bias = 0.0
     raised = lowered = 0
     amount = middle = 0.0
@@ -83,7 +87,7 @@ def _snapped(value: float, bound: float, amount: float) -> float:
 
 @inlined
 @step
-def _subtract(residual: Array, similarities: Array, amount: np.float32) -> None:
+def _subtract(residual: Array, similarities: Array, amount: float) -> None:
     for row in range(len(residual)):
         residual[row] -= amount * similarities[row]
 

@@ -134,11 +134,11 @@ def _converge(
     problem: Problem, gram: Array, strength: float, epsilon: float, coefficients: Array
 ) -> float:
     bounds = strength * problem.lower, strength * problem.upper
-    room = np.empty((4, len(gram)), np.float32)
+    room = np.empty((4, len(gram)), np.float32), np.empty(len(gram))
     steps = min(CELLS_A_CALL // len(gram), MOST_STEPS // 5)
     for _ in range(MOST_STEPS // steps):
         problem.checkpoint()
-        bias, optimal = optimise(gram, problem.target, *bounds, epsilon, coefficients, room, steps)
+        bias, optimal = optimise(gram, problem.target, *bounds, epsilon, coefficients, *room, steps)
         if optimal:
             break
     return bias
