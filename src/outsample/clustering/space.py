@@ -147,7 +147,7 @@ def _grain(matrix: Array) -> Array:
     steps = np.sort(np.diff(ordered, axis=0, prepend=ordered[:1]), axis=0)
     distinct = np.count_nonzero(steps, axis=0)
     middle = np.minimum(len(steps) - distinct + (distinct - 1) // 2, len(steps) - 1)
-    return steps[middle, np.arange(steps.shape[1])]
+    return np.take_along_axis(steps, middle[None], axis=0).ravel()
 
 
 def _batches(rows: Array, width: int) -> list[Array]:
