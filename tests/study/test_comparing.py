@@ -45,6 +45,7 @@ def test_five_fruits_give_a_model_and_a_wide_interval():
     study = outsample.compare(fruit, "fruit")
     assert study.estimate["accuracy"].high - study.estimate["accuracy"].low > 0.4
     assert not study.beats_baseline
+    assert "undefined against" not in " ".join(repr(study).split())
     assert list(study.model.predict(fruit)) == fruit["fruit"]
 
 

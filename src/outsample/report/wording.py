@@ -105,7 +105,8 @@ def against_baseline(result: Result) -> str:
     elif accuracy is not None:
         rule += f" and is right for {percent(accuracy)} of rows"
     figures = f"{lowered(judged.title)} {with_interval(ours)} against {theirs}"
-    words = f"the baseline, which {rule}: {'in resampling, ' * bool(result.resampled)}{figures}."
+    evidence = f": {'in resampling, ' * bool(result.resampled)}{figures}"
+    words = f"the baseline, which {rule}{'' if ours.value is None else evidence}."
     if not result.beats_baseline:
         verdict = "Nothing clearly beats" if baseline.tied_with_best else "It does not clearly beat"
         return f"{verdict} {words}"
