@@ -16,6 +16,11 @@ def rows_by_code(codes: Array) -> list[Array]:
     return np.split(order_by_code(codes), sizes[sizes > 0].cumsum()[:-1])
 
 
+def places_in_runs(ordered: Array) -> Array:
+    """For sorted codes, how many before each one are equal to it."""
+    return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
+
+
 def shuffled_by_code(codes: Array, rng: np.random.Generator) -> Array:
     """The rows in order of code, and in a random order within each."""
     shuffled = rng.permutation(len(codes))

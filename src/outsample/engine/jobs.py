@@ -79,6 +79,13 @@ class Outcome:
     failure: str | None = None
 
 
+def usable(scores: Array) -> Array:
+    """Which settings' scores can be used. A class may score -inf, but not a row's leader."""
+    if np.isfinite(scores).all():  # far quicker than a maximum over a few classes
+        return np.ones(len(scores), bool)
+    return np.asarray(np.isfinite(scores.max(axis=2)).all(axis=1))
+
+
 class Bench:
     """The table that jobs work on. It keeps recent training sets, and what they have shared."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.engine.jobs import Job, RowSet
+from outsample.engine.jobs import Job, RowSet, usable
 from outsample.engine.workers import Workers
 from outsample.learners.base import Learner
 from outsample.learners.settings import Path
@@ -76,10 +76,8 @@ class Ledger:
 
     def _enter(self, job: Job, scores: Array | None, failure: str | None) -> None:
         assert job.test is not None
-        failed = np.full(len(job.path), scores is None)
+        failed = np.ones(len(job.path), bool) if scores is None else ~usable(scores)
         if scores is not None:
-            if not np.isfinite(scores).all():  # a class may score -inf, but not a row's leader
-                failed = ~np.isfinite(scores.max(axis=2)).all(axis=1)
             self._scores.setdefault((job.path.members, job.train.key), []).append(
                 (job.test.rows, scores)
             )

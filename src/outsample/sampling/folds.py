@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import places_in_runs
 from outsample.errors import InputError
 from outsample.sampling.plan import Split
 
@@ -82,9 +83,9 @@ def sample(rows: Array, strata: Array, size: int, seed: int) -> Array:
         return rows
     strata = strata[rows]
     order = np.lexsort((np.random.default_rng(seed).random(len(rows)), strata))
-    counts = np.bincount(strata)
-    rank = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
-    first = np.argsort(rank / np.repeat(counts, counts), kind="stable")[:size]
+    ordered = strata[order]
+    share_before = places_in_runs(ordered) / np.bincount(strata)[ordered]
+    first = np.argsort(share_before, kind="stable")[:size]
     return np.sort(rows[order[first]])
 
 

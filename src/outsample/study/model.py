@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import places_in_runs
 from outsample.data.features import Features
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
@@ -149,5 +150,5 @@ def ranks_within(scores: Array, queries: Array) -> Array:
     """Each row's place in its query, from 1 for the highest score. Ties keep the rows' order."""
     order = np.lexsort((-scores, queries))
     ranks = np.empty(len(order), np.int64)
-    ranks[order] = 1 + np.arange(len(order)) - np.searchsorted(queries[order], queries[order])
+    ranks[order] = 1 + places_in_runs(queries[order])
     return ranks

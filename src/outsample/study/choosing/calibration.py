@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import order_by_code, places_in_runs
 from outsample.measures.predictions import Predictions
 from outsample.storable import storable
 
@@ -79,9 +80,8 @@ def _enough_rows(classes: Array, weights: Array, most: int) -> tuple[Array | sli
         return slice(None), weights
     counts = np.bincount(classes)
     strides = np.maximum(1, counts * np.count_nonzero(counts) // most)
-    order = np.argsort(classes, kind="stable")
-    rank = np.arange(len(classes)) - np.repeat(np.cumsum(counts) - counts, counts)
-    rows = order[rank % strides[classes[order]] == 0]
+    order = order_by_code(classes)
+    rows = order[places_in_runs(classes[order]) % strides[classes[order]] == 0]
     return rows, weights[rows] * strides[classes[rows]]
 
 

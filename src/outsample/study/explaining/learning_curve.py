@@ -3,6 +3,7 @@
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.engine.jobs import usable
 from outsample.engine.pool import waiting
 from outsample.inference.estimates import standard_estimate
 from outsample.measures.predictions import Predictions
@@ -67,7 +68,7 @@ def _point(contest: Contest, name: str, rounds: list[int], share: float) -> Lear
     if rows < FEWEST_ROWS:
         return None
     scores = [outcome.scores for outcome in contest.workers.run(jobs)]
-    if any(each is None or not np.isfinite(each.max(axis=2)).all() for each in scores):
+    if any(each is None or not usable(each).all() for each in scores):
         return None  # such as 75 neighbours among 50 rows
 
     def predictions(splits: list[Split]) -> Predictions:

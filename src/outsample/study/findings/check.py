@@ -8,7 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
-from outsample.data.table import Table
+from outsample.data.table import Kind, Table
 from outsample.finding import Finding
 
 
@@ -35,6 +35,11 @@ def can_lose(table: Table, names: Sequence[str]) -> bool:
     """Whether a feature is left without these columns."""
     others = (column for column in table.columns if column.name not in names)
     return table.sparse is not None or any(column.is_feature for column in others)
+
+
+def plain_features(table: Table) -> list[int]:
+    """The positions of the features other than text."""
+    return [at for at, c in enumerate(table.columns) if c.is_feature and c.kind is not Kind.TEXT]
 
 
 def some_rows(count: int, most: int) -> Array:

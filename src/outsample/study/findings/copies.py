@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import rows_by_code
 from outsample.data.dataset import Dataset
 from outsample.data.table import Table
 from outsample.finding import Finding
@@ -106,7 +107,7 @@ def _joined(located: Array) -> Array:
     centres = located[some_rows(len(located), 1 + len(located) // BLOCK_ROWS)]
     blocks = nearest(centres, located, 1)[1][:, 0]
     links = [np.empty((2, 0), np.int64)]
-    for rows in (np.flatnonzero(blocks == block) for block in range(len(centres))):
+    for rows in rows_by_code(blocks):
         if len(rows) >= 6:
             distances, indices = nearest(located[rows], None, min(NEIGHBOURS, len(rows) // 3))
             row, rank = np.nonzero(np.arange(distances.shape[1]) < _copy_counts(distances)[:, None])

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data.table import Kind, Table
+from outsample.data.table import Table
 from outsample.data.words import quoted
 from outsample.finding import Finding
 from outsample.storable import storable
-from outsample.study.findings.check import some_rows
+from outsample.study.findings.check import plain_features, some_rows
 from outsample.study.findings.likeness import fingerprints
 
 MOST_FINGERPRINTS, MOST_COLUMNS, SAMPLE = 50_000, 300, 5_000
@@ -35,8 +35,7 @@ class Sketch:
 def sketch(table: Table) -> Sketch:
     prints, counts = np.unique(fingerprints(table), return_counts=True)
     ceiling = 1.0 if len(prints) <= MOST_FINGERPRINTS else prints[MOST_FINGERPRINTS] / 2.0**64
-    usable = [c.name for c in table.columns if c.is_feature and c.kind is not Kind.TEXT]
-    names = tuple(usable[:MOST_COLUMNS])
+    names = tuple(table.columns[at].name for at in plain_features(table)[:MOST_COLUMNS])
     values = _sample(table, names)
     edges = np.sort(values)[:, (QUANTILES * values.shape[1]).astype(int)]
     repeats = float(counts[counts > 1].sum() / len(table))

@@ -5,8 +5,8 @@ import zlib
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data.table import Kind, Table
-from outsample.study.findings.check import some_rows
+from outsample.data.table import Table
+from outsample.study.findings.check import plain_features, some_rows
 from outsample.views.rows import Training
 from outsample.views.standard import standard
 
@@ -15,7 +15,7 @@ MOST_COLUMNS = 100  # alike in so many is alike enough
 
 def points(table: Table) -> Array:
     """The numbers and categories, standardised. It may have no columns."""
-    places = [at for at, c in enumerate(table.columns) if c.is_feature and c.kind is not Kind.TEXT]
+    places = plain_features(table)
     features = table.select(
         sorted(places[at] for at in some_rows(len(places), MOST_COLUMNS))
     ).features()

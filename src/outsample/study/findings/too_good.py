@@ -3,11 +3,11 @@
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import rows_by_code
 from outsample.data.dataset import Dataset
-from outsample.data.table import Kind
 from outsample.data.words import quoted
 from outsample.finding import Finding
-from outsample.study.findings.check import Wishes, noting, some_rows
+from outsample.study.findings.check import Wishes, noting, plain_features, some_rows
 
 SAMPLE = 1000
 FEWEST_ROWS = 30
@@ -40,7 +40,7 @@ def skills(sample: Dataset) -> dict[str, float]:
     The rows must be in random order, which then breaks ties.
     """
     y, table = sample.y, sample.table
-    places = [at for at, c in enumerate(table.columns) if c.is_feature and c.kind is not Kind.TEXT]
+    places = plain_features(table)
     if not places or y.min() == y.max():
         return {}
     in_order = y[np.argsort([table.values[at] for at in places], axis=1, kind="stable")]
@@ -63,7 +63,5 @@ def _telling_rows(dataset: Dataset) -> Array:
     if not dataset.target.labels or len(rows) <= SAMPLE:
         return rows[:SAMPLE]
     each = max(10, SAMPLE // len(dataset.target.labels))
-    y = dataset.y[rows]
-    return rows[
-        np.sort(np.concatenate([np.flatnonzero(y == code)[:each] for code in np.unique(y)]))
-    ]
+    kept = [members[:each] for members in rows_by_code(dataset.y[rows])]
+    return np.asarray(rows[np.sort(np.concatenate(kept))])

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from outsample.arrays import Array
 from outsample.engine.ledger import Ledger
 from outsample.learners.settings import Path
@@ -12,9 +10,10 @@ from outsample.sampling.folds import sample
 from outsample.sampling.plan import Plan, Split
 from outsample.storable import storable
 from outsample.study.choosing.goal import Goal
-from outsample.study.choosing.settings import Candidate, best_of, judge
+from outsample.study.choosing.settings import Candidate, best_of
 from outsample.study.planning.lineup import Entry
 from outsample.study.result import Trial
+from outsample.study.tuning.judging import judged
 from outsample.study.tuning.racing import race
 
 TRAINING_ROWS_SCORED = 500  # for the training side of the complexity curves
@@ -56,14 +55,14 @@ def tune(entry: Entry, plan: Plan, goal: Goal, ledger: Ledger) -> Tuned:
     ledger.fetch((path, split) for splits, kept in needs for split in splits for path in kept)
 
     field = ledger.workers.map(
-        lambda at: _judged(paths[at], choices[at], goal, ledger), range(len(choices))
+        lambda at: judged(paths[at], choices[at], goal, ledger), range(len(choices))
     )
+    reader = _Reader(entry, ledger)
     while True:
         field = [[c for c in candidates if c.member not in ledger.failures] for candidates in field]
         if not all(field):
             return Tuned((), (), ledger.failures, ledger.seconds)
         best = [best_of(candidates, goal) for candidates in field]
-        reader = _Reader(entry, ledger)
         ledger.fetch(
             (reader.path(c, r.outer), r.outer) for c, r in zip(best, plan.rounds, strict=False)
         )
@@ -92,22 +91,6 @@ def tune(entry: Entry, plan: Plan, goal: Goal, ledger: Ledger) -> Tuned:
 def alone(entry: Entry, member: int) -> Path:
     """One setting of the grid as a path of its own."""
     return Path((entry.learner.with_defaults(entry.grid[member]),), (member,))
-
-
-def _judged(
-    paths: Sequence[Path], splits: Sequence[Split], goal: Goal, ledger: Ledger
-) -> list[Candidate]:
-    paths = [path for path in paths if ledger.works(path)]
-    if not paths:
-        return []
-    ledger.workers.bench.clock.check()
-    members = np.concatenate([path.members for path in paths])
-    working = ~np.isin(members, list(ledger.failures))
-    scores = np.concatenate([ledger.scores(path, splits) for path in paths])
-    scores = scores if working.all() else scores[working]
-    return list(
-        judge(members[working].tolist(), scores, ledger.learner.votes, goal.truth_on(splits), goal)
-    )
 
 
 class _Reader:

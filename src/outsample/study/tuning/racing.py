@@ -7,9 +7,10 @@ from outsample.learners.settings import Path
 from outsample.sampling.folds import sample
 from outsample.sampling.plan import Split
 from outsample.study.choosing.goal import Goal
-from outsample.study.choosing.settings import best_of, judge
+from outsample.study.choosing.settings import best_of
 from outsample.study.planning.budget import survivors
 from outsample.study.planning.lineup import Entry
+from outsample.study.tuning.judging import judged
 
 JUDGED_ROWS = 10_000
 
@@ -23,11 +24,7 @@ def race(
     running = {course: list(entry.paths) for course in courses}
 
     def best_loss(path: Path, heat: Split) -> float:
-        scores, truth = ledger.scores(path, [heat]), goal.truth_on([heat])
-        working = [at for at, member in enumerate(path.members) if member not in ledger.failures]
-        members = [path.members[at] for at in working]
-        candidates = judge(members, scores[working], entry.learner.votes, truth, goal)
-        return goal.loss(best_of(candidates, goal).value)
+        return goal.loss(best_of(judged([path], [heat], goal, ledger), goal).value)
 
     def ahead(course: Split) -> list[Path]:
         paths = [path for path in running[course] if ledger.works(path)]

@@ -1,0 +1,28 @@
+"""From a family's predictions on some splits to its candidates."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from outsample.engine.ledger import Ledger
+from outsample.learners.settings import Path
+from outsample.sampling.plan import Split
+from outsample.study.choosing.goal import Goal
+from outsample.study.choosing.settings import Candidate, judge
+
+
+def judged(
+    paths: Sequence[Path], splits: Sequence[Split], goal: Goal, ledger: Ledger
+) -> list[Candidate]:
+    """Every setting of these paths that has never failed, measured on the splits' test rows."""
+    paths = [path for path in paths if ledger.works(path)]
+    if not paths:
+        return []
+    ledger.workers.bench.clock.check()
+    members = np.concatenate([path.members for path in paths])
+    working = ~np.isin(members, list(ledger.failures))
+    scores = np.concatenate([ledger.scores(path, splits) for path in paths])
+    scores = scores if working.all() else scores[working]
+    return list(
+        judge(members[working].tolist(), scores, ledger.learner.votes, goal.truth_on(splits), goal)
+    )
