@@ -1,8 +1,9 @@
 """Fit FLAML or AutoGluon and write its predictions. It runs in the peers' own environment.
 
-python automl_peer.py PEER FOLDER TASK SECONDS THREADS
+python automl_peer.py PEER FOLDER TASK SECONDS THREADS OUT
 """
 
+import json
 import sys
 import tempfile
 import time
@@ -41,9 +42,10 @@ def autogluon(train, test, task, seconds, threads):
 
 
 if __name__ == "__main__":
-    name, folder, task, seconds, threads = sys.argv[1:]
+    name, folder, task, seconds, threads, out = sys.argv[1:]
     train, test = (pd.read_csv(Path(folder, f"{part}.csv")) for part in ("train", "test"))
     fit = {"flaml": flaml, "autogluon": autogluon}[name]
     predicted, start = fit(train, test.drop(columns="target"), task, float(seconds), int(threads))
-    predicted.to_csv(Path(folder, f"{name}.csv"), index=False)
-    print(time.perf_counter() - start)
+    took = time.perf_counter() - start
+    columns = {str(label): column.tolist() for label, column in predicted.items()}
+    Path(out).write_text(json.dumps({"seconds": took, "predicted": columns}))
