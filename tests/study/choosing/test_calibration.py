@@ -30,6 +30,17 @@ def test_timid_and_overconfident_scores_both_end_near_the_true_loss(classes):
         assert loss(probabilities, truth) == pytest.approx(loss(np.exp(logits), truth), abs=0.01)
 
 
+def test_log_odds_that_are_often_large_but_true_are_not_bent():
+    rng = np.random.default_rng(0)
+    odds = rng.uniform(-6, 6, 20_000)
+    truth = Predictions((odds > rng.logistic(size=len(odds))).astype(int), classes=2)
+    scores = np.column_stack([np.zeros(len(odds)), odds])
+    [calibration] = calibrate(scores[None], truth)
+    after = np.diff(np.log(calibration.apply(scores)))[:, 0]
+    platt = LogisticRegression(C=1e6).fit(odds[:, None], truth.truth)
+    np.testing.assert_allclose(after, platt.decision_function(odds[:, None]), atol=0.05)
+
+
 def test_two_classes_get_platts_method():
     truth, logits = scored(2)
     votes = np.exp(logits) ** 3 / (np.exp(logits) ** 3).sum(axis=1, keepdims=True)

@@ -15,7 +15,8 @@ from outsample.measures.predictions import Predictions
 from outsample.storable import storable
 
 VOTE_FLOOR = 0.01  # so that one row with no vote for its class does not decide the slope
-TAIL = 10.0  # log odds beyond this count for less and less, as naive Bayes gives hundreds
+STRAIGHT = 6.0  # log odds beyond this count for less and less, as naive Bayes gives hundreds
+TAIL = 10.0  # this much further on, they count for half
 FLATTEST = 0.01  # the slope stays positive: noise must not be turned upside down
 PULL = 0.01  # towards leaving the scores alone, which matters only when rows are few
 ROWS_TIMES_CLASSES = 40_000  # plenty for two numbers
@@ -30,6 +31,7 @@ class Calibration:
     bias: Array | None = None
     floor: float = 0.0  # spread evenly over the classes, so that no loss is infinite
     votes: bool = False
+    straight: float = 0.0  # log odds up to this are only multiplied by the slope
 
     def apply(self, scores: Array) -> Array:
         """Rows × outputs of raw scores to the same of calibrated ones."""
@@ -37,7 +39,7 @@ class Calibration:
             return scores
         if scores.shape[1] == 1:
             return np.asarray(self.slope * scores + self.bias)
-        logits = _log_scale(scores[None], self.votes)
+        logits = _log_scale(scores[None], self.votes, self.straight)
         logits *= self.slope
         logits += self.bias[:, None].astype(logits.dtype)
         shares = _softmax(logits)[0].T
@@ -61,9 +63,10 @@ def calibrate(scores: Array, truth: Predictions, votes: bool = False) -> list[Ca
     targets = (np.arange(classes)[:, None] == truth.truth[rows]) * (1 - doubt) + doubt * shares[
         :, None
     ]
-    arrays = (_log_scale(scores[:, rows], votes), direction, targets, weights)
+    arrays = (_log_scale(scores[:, rows], votes, STRAIGHT), direction, targets, weights)
     fitted = _minimise_log_loss(*(array.astype(np.float32, copy=False) for array in arrays))
-    return [Calibration(float(a), c * direction, 0.1 / (count + 1), votes) for a, c in fitted]
+    floor = 0.1 / (count + 1)
+    return [Calibration(float(a), c * direction, floor, votes, STRAIGHT) for a, c in fitted]
 
 
 def _line(scores: Array, truth: Predictions) -> Calibration:
@@ -85,7 +88,7 @@ def _enough_rows(classes: Array, weights: Array, most: int) -> tuple[Array | sli
     return rows, weights[rows] * strides[classes[rows]]
 
 
-def _log_scale(scores: Array, votes: bool) -> Array:
+def _log_scale(scores: Array, votes: bool, straight: float) -> Array:
     """Each class's distance behind the leading one, with the far tail drawn in."""
     logits = np.array(scores.transpose(0, 2, 1), order="C")
     if votes:
@@ -93,9 +96,11 @@ def _log_scale(scores: Array, votes: bool) -> Array:
         return logits
     behind = logits.max(axis=1, keepdims=True) - logits
     behind[behind == np.inf] = 3 * TAIL  # a class that the training rows lacked
+    near = np.minimum(behind, straight, out=logits)
+    behind -= near
     behind *= 1 / TAIL
     behind += 1
-    return np.asarray(-TAIL * np.log(behind, out=behind))
+    return np.asarray(-TAIL * np.log(behind, out=behind) - near)
 
 
 def _softmax(logits: Array) -> Array:
