@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+from outsample.errors import CannotFitError
 from outsample.learners import lightgbm
 from outsample.learners.base import Shape
-from outsample.learners.boosting import LONGEST_STEP, Boosting
+from outsample.learners.boosting import LONGEST_LOG_STEP, LONGEST_STEP, Boosting
 from tests.tables import features, mixed, predictions, rows, shape_of, training
 
 
@@ -144,3 +145,31 @@ def test_more_effort_costs_more_and_every_default_is_a_valid_setting(size, colum
         assert all(Boosting(**setting).given_grid() == [setting] for setting in grid)
         seconds.append(sum(learner.cost(shape, path).seconds for path in learner.paths(grid)))
     assert seconds == sorted(set(seconds))
+
+
+def test_a_log_link_equals_lightgbms_tweedie_in_any_unit():
+    from lightgbm import LGBMRegressor
+
+    X, y = mixed(size=400, classes=0)
+    y = np.floor(np.exp(y / y.std()))
+    learner = Boosting(n_estimators=[3, 20], objective="tweedie")
+    ours = predictions(learner, training(X.numbers, 1e40 * y), rows(X.numbers))[..., 0]
+    alike = {"objective": "tweedie", "max_delta_step": LONGEST_LOG_STEP, "verbosity": -1}
+    for scores, rounds in zip(ours, [3, 20], strict=True):
+        peer = LGBMRegressor(n_estimators=rounds, n_jobs=1, **alike).fit(X.numbers, y / y.mean())
+        np.testing.assert_allclose(scores / 1e40, y.mean() * peer.predict(X.numbers), rtol=1e-5)
+
+
+def test_a_log_link_predicts_zero_from_zeros_and_refuses_a_negative_target():
+    X, y = mixed(classes=0)
+    assert not fitted(training(X, 0 * y), objective="tweedie").predict(rows(X)).any()
+    with pytest.raises(CannotFitError, match="no negative target"):
+        fitted(training(X, y - y.mean()), objective="tweedie")
+
+
+@pytest.mark.parametrize(("target", "tried"), [("any", False), ("counts", True)])
+def test_the_default_grid_tries_a_log_link_only_where_the_target_allows(target, tried):
+    learner = Boosting()
+    grid = learner.grid(Shape(2000, 1500, 8, 8, 0, target=target))
+    assert any(setting.get("objective") for setting in grid) == tried
+    assert len(learner.paths(grid)) == 3

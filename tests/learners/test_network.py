@@ -5,6 +5,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from outsample.kernels.backpropagation import BEST, CURRENT, DECAY, train_network
 from outsample.learners import network
+from outsample.learners.base import Shape
 from outsample.learners.network import Network
 from tests.tables import predictions, rows, training
 
@@ -120,3 +121,31 @@ def test_the_seed_alone_decides_the_fit():
     first, again, other = (predictions(Network(), train, train, seed=seed) for seed in (1, 1, 2))
     np.testing.assert_array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+def test_ramps_let_it_follow_a_jagged_effect():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.integers(24, size=900), rng.normal(size=900)])
+    y = rng.normal(size=24)[X[:, 0].astype(int)] + X[:, 1]
+    learner = Network(n_ramps=[0, 32], learning_rate_init=0.01, batch_size=32, max_iter=30)
+    scores = predictions(learner, training(X[:600], y[:600]), rows(X[600:]))[..., 0]
+    plain, ramped = ((scores - y[600:]) ** 2).mean(axis=1)
+    assert ramped < plain / 5
+
+
+@pytest.mark.parametrize(
+    ("classes", "effort", "size", "columns", "expected"),
+    [
+        (0, "standard", 1000, 10, 32),
+        (0, "standard", 1000, 50, 10),
+        (0, "standard", 1000, 500, 0),
+        (0, "standard", 1_000_000, 10, 0),
+        (0, "quick", 1000, 10, 0),
+        (2, "standard", 1000, 10, 0),
+    ],
+)
+def test_the_default_grid_has_as_many_ramps_as_the_table_can_afford(
+    classes, effort, size, columns, expected
+):
+    grid = Network().grid(Shape(size, size, columns, columns, classes, effort))
+    assert {setting.get("n_ramps", 0) for setting in grid} == {0, expected}

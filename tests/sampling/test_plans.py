@@ -31,6 +31,7 @@ PLANS = {
     "nested": lambda people, rng: plans.nested(people, 5, 2, rng),
     "two folds": lambda people, rng: plans.nested(people, 2, 1, rng),
     "holdout": plans.holdout,
+    "choosing again": lambda people, rng: plans.holdout(people, rng, choose_again=True),
     "bootstrap": lambda people, rng: plans.bootstrap(people, 3, 4, rng),
 }
 OWN = [RepeatedKFold(n_splits=3, n_repeats=2), ShuffleSplit(4), TimeSeriesSplit(4)]

@@ -1,6 +1,6 @@
 """Write the studies that later releases must open: python -m tests.stored.make
 
-Run it once for each new format. It never replaces a format's folder.
+Run it for each new format, learner or stored field. It adds what is missing, and replaces nothing.
 """
 
 from pathlib import Path
@@ -52,6 +52,12 @@ def cases():
         yield name, target, [*roles.values()], {"learners": learners, **roles}
     blend = {"learners": ["ridge", "knn", "cart", SMALL["svm"]], "choose": "blend"}
     yield "blend", "amount", ["day"], blend
+    bent = [
+        SMALL["network"].with_values(n_ramps=4),
+        SMALL["boosting"].with_values(objective="tweedie"),
+    ]
+    yield "ramps", "y", [], {"learners": bent[:1]}
+    yield "log-link", "grade", [], {"learners": bent[1:], "task": "regress"}
     yield "text", "y", ["note"], {"learners": "logistic,naive_bayes,lda", "choose": "blend"}
     yield (
         "steps",
@@ -76,6 +82,8 @@ def cases():
 
 def keep(name, saved):
     """Only what `load` reads, beside what the model predicts today."""
+    if (FOLDER / name).exists():
+        return
     saved.save(FOLDER / name, report=False)
     for page in (FOLDER / name).glob("*.csv"):
         page.unlink()
@@ -86,8 +94,9 @@ def keep(name, saved):
 
 
 def main():
-    FOLDER.mkdir()
-    rows().write_csv(FOLDER / "rows.csv")
+    if not FOLDER.exists():
+        FOLDER.mkdir()
+        rows().write_csv(FOLDER / "rows.csv")
     table, plain = (
         pl.read_csv(FOLDER / "rows.csv", try_parse_dates=True),
         [*"abcd", "colour", "size"],

@@ -54,6 +54,7 @@ def test_five_fruits_give_a_model_and_a_wide_interval():
     [
         ({"repeats": 2}, "nested", 150),
         ({"resample": "holdout"}, "holdout", 30),
+        ({"resample": "holdout", "effort": "standard"}, "holdout", 30),
         ({"resample": "bootstrap", "repeats": 14, "folds": 2}, "bootstrap", 150),
         ({"time": np.arange(150)}, "time", 83),
         ({"group": np.arange(150) // 3}, "nested", 150),
@@ -70,6 +71,34 @@ def test_every_plan_gives_an_interval_for_every_measure(options, plan, scored, c
     for estimate in study.estimate.values():
         assert estimate.low <= estimate.value <= estimate.high
         assert estimate.low < estimate.high
+
+
+def test_a_holdouts_last_fifth_has_a_say_in_the_saved_model_and_none_in_the_scored_one():
+    table = frame(300, 0)
+    options = {"learners": "baseline,ridge,blend", "resample": "holdout", "effort": "standard"}
+    before = quick(table, **options)
+    last_fifth = np.isin(np.arange(300), before.result.row_numbers - 1)
+    after = quick(table | {"y": np.where(last_fifth, -3, 1) * table["y"]}, **options)
+    np.testing.assert_array_equal(before.result.held_out.answers, after.result.held_out.answers)
+    assert after.result.standing("ridge").settings != before.result.standing("ridge").settings
+
+
+@pytest.mark.parametrize(("size", "standard", "thorough"), [(100, 3, 12), (600, 1, 4)])
+def test_thorough_has_more_repeats_and_adds_kernel_ridge(size, standard, thorough):
+    usual, more = (
+        outsample.preview(frame(size), "y", effort=effort).method
+        for effort in ("standard", "thorough")
+    )
+    assert (usual.repeats, more.repeats) == (standard, thorough)
+    assert set(more.learners) - set(usual.learners) == {"kernel_ridge"}
+
+
+def test_thorough_spends_on_larger_grids_where_it_has_no_repeats():
+    usual, repeated, once = (
+        outsample.preview(frame(600), "y", **options).method.learners["boosting"]
+        for options in ({}, {"effort": "thorough"}, {"effort": "thorough", "repeats": 1})
+    )
+    assert usual == repeated < once
 
 
 def test_a_large_table_gets_a_holdout_unless_a_class_is_rare():

@@ -109,6 +109,17 @@ def test_a_learner_too_slow_for_every_row_is_capped_and_a_slower_one_left_out(jo
     assert "too slow" in left_out.reason
 
 
+def test_a_time_limit_shrinks_a_grid_before_it_takes_away_most_of_the_rows():
+    X = np.random.default_rng(0).normal(size=(4000, 30))
+    table = X, X[:, :6].argmax(axis=1)
+    full, limited = (
+        outsample.preview(*table, learners="boosting", threads=1, time_limit=limit).method
+        for limit in (None, 25)
+    )
+    assert limited.learners["boosting"] < full.learners["boosting"]
+    assert not limited.remarks
+
+
 class Hanging(DummyClassifier):
     def fit(self, X, y):
         threading.Event().wait()

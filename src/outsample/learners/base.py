@@ -5,7 +5,7 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Protocol, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Literal, Protocol, Self, TypeAlias, TypeVar, get_args
 
 from outsample.arrays import Array
 from outsample.data.target import TASK_WORDS
@@ -15,6 +15,7 @@ from outsample.learners.settings import Axes, Parameter, Path, Setting, values_g
 from outsample.views.rows import Rows, Training
 
 Effort: TypeAlias = Literal["quick", "standard", "thorough"]
+EFFORTS: tuple[Effort, ...] = get_args(Effort)
 Choice = TypeVar("Choice")
 
 
@@ -44,6 +45,7 @@ class Shape:
     weighted: bool = False
     sparse: bool = False  # there is text or a sparse block
     target: Literal["any", "counts", "positive", "non_negative"] = "any"
+    repeated: bool = False  # the folds are dealt more than once
 
     @property
     def outputs(self) -> int:
@@ -53,6 +55,10 @@ class Shape:
     def by_effort(self, quick: Choice, standard: Choice, thorough: Choice) -> Choice:
         """The one that suits the effort asked for."""
         return {"quick": quick, "standard": standard, "thorough": thorough}[self.effort]
+
+    def by_spare_time(self, quick: Choice, standard: Choice, thorough: Choice) -> Choice:
+        """The same for what is costly. Repeats gain more, so thorough spends on those first."""
+        return self.by_effort(quick, standard, standard if self.repeated else thorough)
 
 
 @dataclass(frozen=True)
@@ -88,7 +94,7 @@ class Learner(ABC):
     votes = False
     explodes = False  # on a row far outside the training rows, so blends do without it
     ours = True  # it checks the clock, and its name and settings say all that it does
-    time_share = 1.0  # its claim on the time, where a table is too large to try everything
+    time_share = 1.0  # how often it wins: its claim on time that is short, and on a blend
     takes_weights = True
     takes_sparse = False  # otherwise text and sparse blocks arrive reduced to a few numbers
 

@@ -21,6 +21,8 @@ from outsample.views.rows import Rows, Training
 
 # In log odds. A leaf of a rare class has almost no curvature, so its Newton step would overshoot.
 LONGEST_STEP = 4.0
+LONGEST_LOG_STEP = 2.0  # the same for a leaf of zeros under a log link
+NEEDS_AMOUNTS = "tweedie needs a regression with no negative target"
 
 
 @storable
@@ -32,9 +34,12 @@ class Labels:
     present: Array
     centre: float = 0.0
     scale: float = 1.0
+    logged: bool = False  # the trees add up to the log of the mean
 
     @property
     def objective(self) -> dict[str, Any]:
+        if self.logged:
+            return {"objective": "tweedie", "max_delta_step": LONGEST_LOG_STEP}
         if not self.classes:
             return {"objective": "regression"}
         if len(self.present) <= 2:
@@ -49,7 +54,7 @@ class Labels:
 
     def decode(self, raw: Array) -> Array:
         if not self.classes:
-            return self.centre + self.scale * raw
+            return self.centre + self.scale * (np.exp(raw) if self.logged else raw)
         scores = np.full((*raw.shape[:-1], self.classes), -np.inf)
         scores[..., self.present[0]] = 0.0  # what a lone log-odds is measured against
         scores[..., self.present[-raw.shape[-1] :]] = raw
@@ -105,7 +110,7 @@ class Boosting(Learner):
 
     Settings, named as in `LGBMClassifier`: `n_estimators` (the path), `learning_rate`,
     `num_leaves`, `max_depth`, `min_child_samples`, `colsample_bytree`, `subsample`, `reg_lambda`,
-    `extra_trees`, `max_bin`.
+    `extra_trees`, `max_bin`, `objective`.
     """
 
     name = "boosting"
@@ -124,15 +129,19 @@ class Boosting(Learner):
         "reg_lambda": Parameter("penalty on squared leaf values", 0.0, 0, larger_is_simpler=True),
         "extra_trees": Parameter("try one random threshold a column", False, words=(False, True)),
         "max_bin": Parameter("most distinct values kept of a column", 255, 2, 65_535, whole=True),
+        "objective": Parameter(
+            "tweedie has a log link, for amounts whose effects multiply",
+            None, words=(None, "tweedie"),
+        ),
     }  # fmt: skip
     along = ("n_estimators",)
     time_share = 6.0
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        return portfolio(shape)
+        return portfolio(shape, amounts=not shape.classes)
 
     def fit(self, train: Training, path: Path, seed: int) -> Stages:
-        binned, objective, labels = self.problem(train, path["max_bin"])
+        binned, objective, labels = self.problem(train, path)
         options = {**objective, **_tree_options(path, len(train)), "seed": seed % 2**31}
         booster = Booster(binned, options)
         wanted = path.values("n_estimators")
@@ -144,21 +153,24 @@ class Boosting(Learner):
                 kept[rounds] = booster.rounds
         return Stages(train.shared(native), labels, booster, tuple(kept[n] for n in wanted))
 
-    def problem(self, train: Training, max_bin: int) -> Problem:
+    def problem(self, train: Training, path: Path) -> Problem:
         """What to boost on. Every kind of tree shares it."""
-        return train.shared(_problem, max_bin)
+        return train.shared(_problem, path["max_bin"], path["objective"] == "tweedie")
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         trees = max(path.values("n_estimators")) * shape.outputs
         leaves = min(path["num_leaves"], shape.rows / 4 + 1)
         columns = shape.columns * path["colsample_bytree"]
         counting = shape.rows * (1.5e-8 + 5e-10 * columns) * math.log2(leaves + 1)
+        counting += shape.rows * 2e-8 if path.settings[0].get("objective") else 0.0
         searching = leaves * (6e-6 + 4e-9 * columns * min(path["max_bin"], shape.rows))
         held = shape.rows * (10 * shape.columns + 24 * shape.outputs) + 200 * trees * leaves
         histograms = 16 * path["num_leaves"] * shape.columns * path["max_bin"]
         return Cost(trees * (counting + searching), (held + histograms) / 1e6)
 
     def objection(self, setting: Setting, shape: Shape) -> str | None:
+        if setting.get("objective") and shape.target == "any":
+            return NEEDS_AMOUNTS
         try:
             library()
         except CannotFitError as error:
@@ -181,9 +193,13 @@ def _tree_options(path: Path, rows: int) -> dict[str, Any]:
     }
 
 
-def _problem(train: Training, max_bin: int) -> Problem:
+def _problem(train: Training, max_bin: int, logged: bool) -> Problem:
+    if logged and (train.classes or train.target.min() < 0):
+        raise CannotFitError(NEEDS_AMOUNTS)
     if train.classes:
         labels = Labels(train.classes, np.unique(train.target))
+    elif logged and train.target.any():
+        labels = Labels(0, np.empty(0, np.int64), scale=train.target.mean(), logged=True)
     else:
         labels = Labels(0, np.empty(0, np.int64), train.target.mean(), train.target.std() or 1.0)
     return Problem(

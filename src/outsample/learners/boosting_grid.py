@@ -4,7 +4,8 @@ Unlike kinds gain more than a fine search around one, and blend better. Random t
 (`extra_trees`) are smoother and usually win on small tables; searched ones win on large tables.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from outsample.learners.settings import Axes
 
 SMALL, LARGE, HUGE = 1_500, 10_000, 100_000  # rows
 ROUNDS = {30: 100, 300: 250, 3_000: 300, 20_000: 600, 1_000_000: 400}  # by rows
+# A number says more than a class does, and keeps rewarding a longer fit.
+AMOUNT_ROUNDS = {30: 100, 300: 300, 2_000: 700, 15_000: 1_500, 100_000: 1_000, 1_000_000: 400}
 FASTEST_RATE = 0.3
 
 
@@ -26,21 +29,28 @@ class TreeKind(NamedTuple):
     learning_rate: float
 
 
-def portfolio(shape: Shape) -> list[Axes]:
+def portfolio(shape: Shape, amounts: bool) -> list[Axes]:
     """One product of axes for each kind of tree, smallest trees first."""
-    count = shape.by_effort(1, 3, 6) if shape.rows < HUGE else shape.by_effort(1, 1, 3)
-    kinds = sorted(_kinds(shape.rows)[:count])
+    count = shape.by_spare_time(*((1, 3, 6) if shape.rows < HUGE else (1, 1, 3)))
+    kinds = _kinds(shape.rows)[:count]
     # More rounds at a lower rate cost more and gain a little.
-    length, rate = shape.by_effort((0.5, 1.7), (1.0, 1.0), (2.5, 0.5))
+    length, rate = shape.by_spare_time((0.5, 1.7), (1.0, 1.0), (2.5, 0.5))
     if shape.classes > 2:  # each class has its own trees, which learn more slowly
         fewer = min(1.0, (4 / shape.classes) ** 0.5)
         length, rate = length * fewer, rate * 1.3 / fewer**0.75
-    most = length * np.interp(np.log(shape.rows), np.log(list(ROUNDS)), list(ROUNDS.values()))
+    usual = AMOUNT_ROUNDS if amounts and shape.effort != "quick" else ROUNDS
+    most = length * np.interp(np.log(shape.rows), np.log(list(usual)), list(usual.values()))
     rounds = np.unique(np.geomspace(most / 30, most, 12 if count == 1 else 10).round().clip(1))
-    return [
-        {"n_estimators": rounds.astype(int).tolist(), **_fitted_to(kind, shape, rate)}
-        for kind in kinds
-    ]
+    products: dict[TreeKind, dict[str, Sequence[Any]]] = {
+        kind: {"n_estimators": rounds.astype(int).tolist(), **_fitted_to(kind, shape, rate)}
+        for kind in sorted(kinds)
+    }
+    if amounts and shape.target != "any" and count > 1:
+        # A log link, since a logged target biases the mean. It takes the largest trees' place.
+        del products[max(kinds)]
+        searched = next(kind for kind in kinds if not kind.extra_trees)
+        products[searched]["objective"] = [None, "tweedie"]
+    return list(products.values())
 
 
 def _kinds(rows: int) -> list[TreeKind]:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # Trees ignore skew and choose their own features, and the rest are plain by design.
 CHEAP = {"ridge", "lasso", "logistic", "lda", "qda", "naive_bayes", "knn"}
-COSTLY = {"svm", "network"}
+COSTLY = {"svm", "kernel_ridge", "network"}
 SELECTS_ITSELF = {"lasso"}
 
 MOST_ROWS_FOR_PCA = 2_000
@@ -27,7 +27,7 @@ def with_steps(learner: "Learner", shape: "Shape") -> Iterator[Axes]:
     cheap = learner.name in CHEAP and not shape.sparse
     if not shape.columns:
         yield from own
-    elif shape.by_effort(False, cheap, True):
+    elif shape.by_spare_time(False, cheap, True):
         yield from own
         yield from ({**_coarser(axes, 8), "transform": ["quantile"]} for axes in own)
     else:
@@ -39,12 +39,12 @@ def with_steps(learner: "Learner", shape: "Shape") -> Iterator[Axes]:
 
 
 def _reductions(shape: "Shape") -> list[tuple[str, int]]:
-    counts = shape.by_effort([50], [20, 200], [5, 20, 60, 200, 600])
+    counts = shape.by_spare_time([50], [20, 200], [5, 20, 60, 200, 600])
     reductions = [("select", count) for count in counts if 2 * count <= shape.columns]
     reductions = reductions or [("select", shape.columns // 2)]
     if shape.rows <= MOST_ROWS_FOR_PCA:
         most = max(shape.fewest_rows // 3, 1)
-        sizes = {min(count, most) for count in shape.by_effort([10], [15], [5, 15, 45])}
+        sizes = {min(count, most) for count in shape.by_spare_time([10], [15], [5, 15, 45])}
         reductions += [("pca", count) for count in sorted(sizes)]
     return reductions
 

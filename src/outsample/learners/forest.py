@@ -123,11 +123,11 @@ class Forest(Learner):
 
     def _tree_count(self, shape: Shape) -> int:
         count = 200 if shape.rows <= 2_000 else 150 if shape.rows <= 8_000 else 100
-        return shape.by_effort(max(count // 2, 60), count, 5 * count // 2)
+        return shape.by_spare_time(max(count // 2, 60), count, 5 * count // 2)
 
     def _column_factors(self, shape: Shape) -> list[float]:
         usual = [0.6, 1.5] if shape.classes else [1.0, 2.0]
-        return shape.by_effort([1.0], usual, [0.4, 1.0, 2.0, 3.0])
+        return shape.by_spare_time([1.0], usual, [0.4, 1.0, 2.0, 3.0])
 
     def _column_counts(self, shape: Shape) -> list[int]:
         root, third = math.sqrt(shape.columns), shape.columns / 3

@@ -1,12 +1,16 @@
 """LambdaMART: boosting on pairs within a query, weighted by what swapping them does to NDCG."""
 
+from collections.abc import Sequence
+from typing import ClassVar
+
 import numpy as np
 
 from outsample.data.codes import shuffled_by_code
 from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Shape
 from outsample.learners.boosting import Boosting, Labels, Problem, bins
-from outsample.learners.settings import Path
+from outsample.learners.boosting_grid import portfolio
+from outsample.learners.settings import Axes, Path
 from outsample.views.rows import Training
 
 LONGEST_LIST = 10_000  # LightGBM's limit; a longer query is cut into several lists
@@ -22,9 +26,13 @@ class LambdaMART(Boosting):
     summary = "boosted trees that order each query's rows (LightGBM)"
     tasks = ("rank",)
     time_share = 4.0
+    parameters: ClassVar = {n: p for n, p in Boosting.parameters.items() if n != "objective"}
 
-    def problem(self, train: Training, max_bin: int) -> Problem:
-        return train.shared(_lists, max_bin)
+    def axes(self, shape: Shape) -> Sequence[Axes]:
+        return portfolio(shape, amounts=False)
+
+    def problem(self, train: Training, path: Path) -> Problem:
+        return train.shared(_lists, path["max_bin"])
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         trees = super().cost(shape, path)

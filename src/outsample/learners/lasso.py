@@ -48,14 +48,14 @@ class Lasso(Learner):
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         if shape.sparse:
-            ratios = shape.by_effort([1.0], [1.0], [1.0, 0.5])
-            shares = ladder(0.1, 0.003, shape.by_effort(2, 4, 6))
+            ratios = shape.by_spare_time([1.0], [1.0], [1.0, 0.5])
+            shares = ladder(0.1, 0.003, shape.by_spare_time(2, 4, 6))
         elif _wide(shape):
-            ratios = shape.by_effort([1.0], [1.0, 0.5], [1.0, 0.5, 0.1])
-            shares = ladder(0.6, 0.01, shape.by_effort(3, 5, 10))
+            ratios = shape.by_spare_time([1.0], [1.0, 0.5], [1.0, 0.5, 0.1])
+            shares = ladder(0.6, 0.01, shape.by_spare_time(3, 5, 10))
         else:
-            ratios = shape.by_effort([1.0], [1.0], [1.0, 0.5])
-            shares = ladder(0.5, 0.001, shape.by_effort(2, 5, 8))
+            ratios = shape.by_spare_time([1.0], [1.0], [1.0, 0.5])
+            shares = ladder(0.5, 0.001, shape.by_spare_time(2, 5, 8))
         return [{"l1_ratio": ratios, "relative_alpha": shares}]
 
     def relevant(self, setting: Setting) -> Setting:

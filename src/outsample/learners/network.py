@@ -25,12 +25,15 @@ from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.sampling.folds import Population, set_aside
 from outsample.sampling.plan import Split
 from outsample.storable import storable
+from outsample.views.ramps import Ramps, ramps
 from outsample.views.rows import Rows, Training
-from outsample.views.standard import Standard, standard
+from outsample.views.standard import Standard, softened, standard
 from outsample.views.target import standard_target
 
 WORK_A_CALL = 2 * 10**9  # parameters × rows between two looks at the clock
 ROWS_AT_ONCE = 4096
+RAMP_HEIGHT = 0.6  # beside standardised numbers
+MOST_RAMPS, MOST_RAMP_CELLS = 512, 25e6  # in the default grid
 
 
 class Network(Learner):
@@ -39,7 +42,8 @@ class Network(Learner):
     Settings: `hidden_layers` of `hidden_units` each; `alpha`, the weight decay;
     `learning_rate_init`; `batch_size`; `max_iter`, the most epochs; `validation_fraction`, held out
     to stop early (0 turns that off) after `n_iter_no_change` epochs with no gain; `n_networks`,
-    how many are averaged, each holding out its own rows.
+    how many are averaged, each holding out its own rows; `n_ramps`, piecewise-linear inputs that
+    are added for each number.
     """
 
     name = "network"
@@ -56,13 +60,14 @@ class Network(Learner):
             "epochs with no gain before stopping", 10, 1, 1e6, whole=True
         ),
         "n_networks": Parameter("how many networks are averaged", 1, 1, 100, whole=True),
+        "n_ramps": Parameter("inputs added for each number, one a quantile", 0, 0, 256, whole=True),
     }
     time_share = 2.5
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         size = bisect.bisect([500, 2000, 10_000], shape.rows)
         batch, units = (32, 64, 128, 256)[size], (64, 64, 64, 128)[size]
-        members = shape.by_effort(1, 3 if shape.rows < 10_000 else 1, 5)
+        members = shape.by_effort(1, 3 if shape.rows < 10_000 else 1, 6)
         training: Axes = {
             "learning_rate_init": [0.01],
             "batch_size": [batch],
@@ -72,12 +77,12 @@ class Network(Learner):
         if shape.rows < 40:  # a handful of held-out rows would say nothing about when to stop
             training = {**training, "validation_fraction": [0]}
         # Layers, units, and the decay per epoch: alpha acts on every batch.
-        designs = shape.by_effort(
+        designs = shape.by_spare_time(
             [(2, units, 1.0)],
             [(1 if size < 2 else 2, 64, 3.0), (2, units, 0.7)],
             [(1, 64, 6.0), (1, 64, 1.0), (2, units, 3.0), (2, units, 0.5), (3, 128, 1.0)],
         )
-        return [
+        products: list[Axes] = [
             {
                 "hidden_layers": [layers],
                 "hidden_units": [width],
@@ -86,24 +91,30 @@ class Network(Learner):
             }
             for layers, width, decay in designs
         ]
+        if count := _ramp_count(shape):
+            products[-1] = {**products[-1], "n_ramps": [count]}
+        return products
 
     def by_default(self, shape: Shape) -> bool:
         return shape.effort != "quick"
 
     def cost(self, shape: Shape, path: Path) -> Cost:
-        sizes = _sizes(shape.width, path.settings[0], max(shape.classes, 1))
+        # Categories get no ramps, and numbers with few values get few.
+        width = shape.width + 2 * shape.columns * path["n_ramps"] // 3
+        sizes = _sizes(width, path.settings[0], max(shape.classes, 1))
         count, batch = _parameter_count(sizes), min(path["batch_size"], shape.rows)
         best_epoch = min(_usual_epochs(shape.rows), 15)
         epochs = min(path["max_iter"], best_epoch + path["n_iter_no_change"])
         if not path["validation_fraction"]:
             epochs = path["max_iter"]
         per_row = 1e-7 + count * (1e-10 + 1e-9 / batch)
-        memory = 40 * count + 8 * batch * len(sizes) * max(sizes) + 24 * shape.rows * shape.width
+        memory = 40 * count + 8 * batch * len(sizes) * max(sizes) + 24 * shape.rows * width
         return Cost(path["n_networks"] * (1e-3 + epochs * shape.rows * per_row), memory / 1e6)
 
     def fit(self, train: Training, path: Path, seed: int) -> "Networks":
         view = train.shared(standard)
-        inputs = _softened(train.encoded(view))
+        bends = train.shared(ramps, path["n_ramps"]) if path["n_ramps"] else None
+        inputs = _inputs(train.encoded(view), bends, train.features.numbers)
         if train.classes:
             present, targets = np.unique(train.target, return_inverse=True)
             shift, scale = np.full(train.classes, -np.inf), float(len(present) > 1)
@@ -118,7 +129,7 @@ class Network(Learner):
             _trained(train, inputs, targets, sizes, setting, rng)
             for _ in range(setting["n_networks"])
         ]
-        return Networks(view, sizes, np.array(members), present, shift, scale)
+        return Networks(view, sizes, np.array(members), present, shift, scale, bends)
 
 
 @storable
@@ -132,14 +143,16 @@ class Networks:
     present: Array  # the class of each output
     shift: Array
     scale: float
+    ramps: Ramps | None = None
 
     def predict(self, test: Rows) -> Array:
         encoded = test.encoded(self.view)
         scores = np.tile(self.shift, (len(test), 1))
         for start in range(0, len(test), ROWS_AT_ONCE):
-            inputs = _softened(encoded[start : start + ROWS_AT_ONCE])
+            rows = slice(start, start + ROWS_AT_ONCE)
+            inputs = _inputs(encoded[rows], self.ramps, test.features.numbers[rows])
             outputs = np.mean([self._outputs(member, inputs) for member in self.members], axis=0)
-            scores[start : start + ROWS_AT_ONCE, self.present] += self.scale * outputs.astype(float)
+            scores[rows, self.present] += self.scale * outputs.astype(float)
         return scores[None]
 
     def pick(self, index: int) -> "Networks":
@@ -159,10 +172,19 @@ def _sizes(inputs: int, setting: Setting, outputs: int) -> tuple[int, ...]:
     return (inputs, *[setting["hidden_units"]] * setting["hidden_layers"], outputs)
 
 
-def _softened(standardised: Array) -> Array:
-    """Unchanged near the mean and logarithmic far from it, so that outliers cannot swamp a unit."""
-    softened: Array = 2 * np.arcsinh(np.clip(standardised / 2, -1e30, 1e30).astype(np.float32))
-    return softened if softened.shape[1] else np.zeros((len(softened), 1), np.float32)
+def _ramp_count(shape: Shape) -> int:
+    """For each number, in the largest default network. Classes gain nothing from them."""
+    if shape.classes or shape.effort == "quick":
+        return 0
+    count = int(min(MOST_RAMPS, MOST_RAMP_CELLS / shape.rows) / max(shape.columns, 1))
+    return min(count, 32) if count >= 6 else 0
+
+
+def _inputs(standardised: Array, bends: Ramps | None, numbers: Array) -> Array:
+    inputs = softened(standardised, np.float32)
+    if bends is not None:
+        inputs = np.hstack([inputs, RAMP_HEIGHT * bends.apply(numbers)])
+    return inputs if inputs.shape[1] else np.zeros((len(inputs), 1), np.float32)
 
 
 def _layers(parameters: Array, sizes: Sequence[int]) -> Iterator[Array]:

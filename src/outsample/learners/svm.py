@@ -57,7 +57,7 @@ class SVM(Learner):
         if shape.effort == "quick":
             return [{"gamma_factor": [1.0], "C": [0.25, 1.0, 4.0, 16.0]}]
         strengths = [0.25, 1.0, 4.0, 16.0, 64.0]
-        if shape.effort == "standard":
+        if shape.effort == "standard" or shape.repeated:
             return [
                 {"gamma_factor": [0.0625, 0.25], "C": strengths[1:]},
                 {"gamma_factor": [1.0, 4.0], "C": strengths[:-1]},

@@ -47,8 +47,11 @@ def given(population: Population, splits: Sequence[Split], rng: np.random.Genera
     return Plan("nested", tuple(rounds), tuple(splits))
 
 
-def holdout(population: Population, rng: np.random.Generator) -> Plan:
-    """Train on 60%, choose on 20%, then refit on both and score on the last 20%."""
+def holdout(population: Population, rng: np.random.Generator, choose_again: bool = False) -> Plan:
+    """Train on 60%, choose on 20%, then refit on both and score on the last 20%.
+
+    With `choose_again`, the model to save is then chosen on both of those fifths.
+    """
     if population.time is None:
         rows = np.arange(len(population))
         fold = deal(population, rows, 5, rng)
@@ -58,7 +61,8 @@ def holdout(population: Population, rng: np.random.Generator) -> Plan:
         )
     else:
         choosing, scoring = _forward(population, [0.6, 0.8], fewest=2)
-    return Plan("holdout", (Round(scoring, (choosing,)),), (choosing,))
+    final = (choosing, scoring) if choose_again else (choosing,)
+    return Plan("holdout", (Round(scoring, (choosing,)),), final)
 
 
 def bootstrap(population: Population, folds: int, samples: int, rng: np.random.Generator) -> Plan:

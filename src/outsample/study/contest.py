@@ -42,7 +42,10 @@ class Contest:
             finalists = {name: tuned.finalists[at] for name, tuned in self.tuned.items()}
             candidates = {name: finalist.candidate for name, finalist in finalists.items()}
             outputs = {name: finalist.inner for name, finalist in finalists.items()}
-            return choose(candidates, outputs, goal.truth_on(choices[at]), goal, self.design.rules)
+            truth = goal.truth_on(choices[at])
+            distinct = len(np.unique(np.concatenate([split.test for split in choices[at]])))
+            copies = len(truth) / distinct
+            return choose(candidates, outputs, truth, goal, self.design.rules, copies)
 
         return self.workers.map(verdict, range(len(choices)))
 

@@ -56,6 +56,11 @@ def standard(train: Training) -> Standard:
     return Standard(centre, scale, np.flatnonzero((gaps > 0) & (gaps < len(numbers))), levels)
 
 
+def softened(standardised: Array, dtype: type = np.float64) -> Array:
+    """Unchanged near the mean and logarithmic far from it, so that no outlier swamps the rest."""
+    return np.asarray(2 * np.arcsinh(np.clip(standardised / 2, -1e30, 1e30).astype(dtype)))
+
+
 def centre_and_scale(numbers: Array, missing: Array, weights: Array) -> tuple[Array, Array]:
     """Weighted means and standard deviations of the values present."""
     gapped = missing.any()

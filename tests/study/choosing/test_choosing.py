@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 
 from outsample.measures.predictions import Predictions
-from outsample.study.choosing.blend import MOST_MEMBERS, blend_weights
+from outsample.study.choosing.blend import CAUTION, MOST_MEMBERS, blend_weights
 from outsample.study.choosing.decision import Decision, cheapest
 from outsample.study.choosing.goal import first_best
 from tests.studies import quick
 from tests.tables import frame
+
+NOISES = {"good": 0.3, "fair": 0.8, "poor": 1.5}
 
 
 def rare(size=900, seed=0, classes=2):
@@ -90,9 +93,54 @@ def test_a_blend_averages_independent_errors_and_ignores_a_useless_member():
     y = rng.normal(size=4000)
     noise = {**dict.fromkeys("abcdefg", 1), "useless": 30}
     outputs = {name: (y + size * rng.normal(size=4000))[:, None] for name, size in noise.items()}
-    weights = blend_weights(outputs, Predictions(y))
+    weights = blend_weights(outputs, Predictions(y), dict.fromkeys(noise, 1))
     assert "useless" not in weights
     assert list(weights.values()) == pytest.approx([1 / MOST_MEMBERS] * MOST_MEMBERS, abs=0.06)
+
+
+def rivals(size, classes):
+    """Three learners that see the same signal through more and more noise."""
+    rng = np.random.default_rng(0)
+    signal = 2 * rng.normal(size=size)
+    seen = {name: signal + noise * rng.normal(size=size) for name, noise in NOISES.items()}
+    if not classes:
+        return {n: s[:, None] for n, s in seen.items()}, signal + rng.normal(size=size)
+    outputs = {name: 1 / (1 + np.exp(np.outer(s, [1, -1]))) for name, s in seen.items()}
+    return outputs, (signal > rng.logistic(size=size)).astype(int)
+
+
+def weights_of(outputs, y, promise=(1, 1, 1), **options):
+    truth = Predictions(y, classes=2 * (y.dtype.kind == "i"))
+    weights = blend_weights(outputs, truth, dict(zip(NOISES, promise, strict=True)), **options)
+    return np.array([weights.get(name, 0) for name in NOISES])
+
+
+@pytest.mark.parametrize("classes", [2, 0])
+@pytest.mark.parametrize("size", [60, 3000])
+def test_a_blends_weights_are_near_the_optimum_of_the_penalised_likelihood(size, classes):
+    (outputs, y), promise = rivals(size, classes), np.array([1, 4, 1])
+    variance = min(np.mean((each[:, 0] - y) ** 2) for each in outputs.values())
+
+    def loss(weights):
+        average = np.tensordot(weights, list(outputs.values()), 1)
+        if classes:
+            misfit = -np.log(average[np.arange(size), y]).sum()
+        else:
+            misfit = np.sum((average[:, 0] - y) ** 2) / (2 * variance)
+        return (misfit + CAUTION * np.sum(weights**2 / promise)) / size
+
+    whole = {"type": "eq", "fun": lambda weights: weights.sum() - 1}
+    best = minimize(loss, np.full(3, 1 / 3), bounds=[(1e-9, 1)] * 3, constraints=whole, tol=1e-12)
+    np.testing.assert_allclose(weights_of(outputs, y, promise), best.x, atol=0.03)
+
+
+@pytest.mark.parametrize("classes", [2, 0])
+def test_repeats_of_the_same_rows_do_not_make_a_blend_bolder(classes):
+    outputs, y = rivals(300, classes)
+    repeated = {name: np.tile(each, (9, 1)) for name, each in outputs.items()}
+    once = weights_of(outputs, y)
+    np.testing.assert_allclose(weights_of(repeated, np.tile(y, 9), copies=9), once)
+    assert np.square(weights_of(repeated, np.tile(y, 9))).sum() > np.square(once).sum() + 0.05
 
 
 def test_a_blend_wins_only_where_it_is_better():

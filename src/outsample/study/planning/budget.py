@@ -26,6 +26,10 @@ class Workload:
     scoring: Sequence[int]  # these fit only the chosen setting
     races: int  # one for each distinct choice
 
+    @property
+    def largest(self) -> int:
+        return max([*self.choosing, *self.scoring])
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -64,8 +68,7 @@ def schedule(
             total += sum(sizes.count(n) * count * price(min(n, most_rows))[0] for n in set(sizes))
         return Schedule(total, heats, most_rows if most_rows < largest else None)
 
-    largest = max([*load.choosing, *load.scoring])
-    most_rows = largest
+    most_rows = largest = load.largest
     while most_rows >= min(FEWEST_ROWS, largest):
         if math.isinf(seconds) or price(most_rows)[1] <= MEGABYTES:
             for racing in (False, True):

@@ -27,8 +27,6 @@ from outsample.study.planning.rows import bench_of
 from outsample.study.planning.sealing import seal
 from outsample.study.result import LeftOut, Method
 
-FITTING_SHARE = 0.6  # of a time limit; reading, choosing and the report take the rest
-
 
 @dataclass(frozen=True)
 class Design:
@@ -66,9 +64,10 @@ def design(options: Options) -> Design:
     plan = chosen.plan
     bench = bench_of(dataset)
     shape = shape_of(bench, [split for splits in plan.choices for split in splits], options.effort)
+    shape = replace(shape, repeated=len(plan.repeats) > 1)
     load = _workload(plan, len(dataset))
     threads = thread_count(options.threads)
-    core_seconds = options.time_limit and FITTING_SHARE * options.time_limit * threads
+    core_seconds = options.time_limit and _fitting_seconds(options.time_limit) * threads
     entries, left_out = line_up(request, dataset.target.task, shape, load, core_seconds)
     check_rivals([entry.name for entry in entries], request.rules, left_out)
     method = Method(
@@ -129,6 +128,11 @@ def goal_of(dataset: Dataset, options: Options) -> Goal:
         )
     threshold = None if options.threshold is None else float(options.threshold)
     return Goal(measure, labels_of(dataset, costs), threshold)
+
+
+def _fitting_seconds(time_limit: float) -> float:
+    """What reading, choosing and the report leave of it. Some of their time is fixed."""
+    return max(0.6 * time_limit, 0.85 * time_limit - 2.5)
 
 
 def _test_table(dataset: Dataset, options: Options) -> Dataset:

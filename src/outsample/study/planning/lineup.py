@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from outsample.errors import InputError, listing
-from outsample.learners.base import Learner, Shape
+from outsample.learners.base import EFFORTS, Learner, Shape
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.learners.settings import Path, Setting
 from outsample.learners.steps import shape_for
@@ -16,6 +17,7 @@ from outsample.study.planning.budget import Schedule, Workload, allowance, sched
 from outsample.study.result import LeftOut
 
 NAMED = 4  # times the usual allowance, for a learner that the user asked for
+MORE_ROWS = 1.5  # times as many training rows are worth a smaller grid
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,8 @@ def requested(
         *(name for name in CATALOGUE if name in by_name),
         *(n for n in by_name if n not in CATALOGUE),
     ]
-    unblended = frozenset(name for name, learner in by_name.items() if learner.explodes)
-    rules = Rules(frozenset(eligible), choose, unblended)
+    promise = {name: max(each.time_share, 1) for name, each in by_name.items() if not each.explodes}
+    rules = Rules(frozenset(eligible), choose, promise)
     return Request([by_name[name] for name in order], frozenset(named), rules)
 
 
@@ -121,7 +123,7 @@ def line_up(
     while core_seconds is not None and scale > 0.003:
         if sum(e.schedule.seconds for e in entries(scale) if isinstance(e, Entry)) <= core_seconds:
             break
-        scale *= 0.7
+        scale *= 0.85
     planned = entries(scale)
     left_out += [each for each in planned if isinstance(each, LeftOut)]
     return [each for each in planned if isinstance(each, Entry)], left_out
@@ -130,14 +132,19 @@ def line_up(
 def _entry(
     learner: Learner, grid: list[Setting], shape: Shape, load: Workload, seconds: float
 ) -> Entry | None:
-    """The learner within its allowance: on its grid, or failing that on its quick one."""
+    """The learner within its allowance: on its grid, or on a smaller one with many more rows."""
     if learner.name == BASELINE or not learner.ours:
         seconds = math.inf  # the first costs nothing, and the cost of the others is unknown
-    for tried in grid, _usable(learner, replace(shape, effort="quick"), []):
+    lesser = reversed(EFFORTS[: EFFORTS.index(shape.effort)])
+    best, most_rows = None, 0.0
+    for tried in chain([grid], (_usable(learner, replace(shape, effort=e), []) for e in lesser)):
         paths = learner.paths(tried)
         if paths and (found := schedule(learner, paths, shape, load, seconds)):
-            return Entry(learner, tried, paths, found)
-    return None
+            if (rows := found.most_rows or load.largest) >= MORE_ROWS * most_rows:
+                best, most_rows = Entry(learner, tried, paths, found), rows
+            if MORE_ROWS * most_rows > load.largest:
+                break
+    return best
 
 
 def _usable(learner: Learner, shape: Shape, left_out: list[LeftOut]) -> list[Setting]:

@@ -19,6 +19,7 @@ HOLDOUT_ROWS = 10_000  # from here a fifth of the rows gives a narrow interval..
 HOLDOUT_RARE_ROWS = 1_000  # ...if it has enough of the rarer classes
 HOLDOUT_UNITS = 1_000  # ...and enough groups
 COSTLY_CELLS = 1_000_000  # from here half those rows will do, to leave time for every learner
+CHOOSE_AGAIN_ROWS = 100_000  # below this, a choice made on 60% of the rows suits all of them less
 NESTED_ROWS = 200_000  # beyond this, nesting costs too much whatever it buys
 REPEATED_ROWS, REPEATED_CELLS = 250, 15_000  # below both, repeats are cheap and steady the estimate
 JUDGED_ROWS = 50_000  # more do not change a choice
@@ -64,7 +65,8 @@ def _built(
         name, reason = _automatic(population, dataset, options)
     _check_compatible(name, ordered, options)
     if name == "holdout":
-        plan, folds = plans.holdout(population, rng), 1
+        again = len(dataset) < CHOOSE_AGAIN_ROWS and options.effort != "quick"
+        plan, folds = plans.holdout(population, rng, again), 1
         words = "a 60/20/20 train, validation and test split" + " in time order" * ordered
     elif name == "bootstrap":
         samples = options.repeats or BOOTSTRAP_SAMPLES
@@ -107,7 +109,9 @@ def _check_compatible(name: str, ordered: bool, options: Options) -> None:
 def _usual_repeats(population: Population, dataset: Dataset, options: Options, folds: int) -> int:
     rows = len(dataset)
     small = rows < REPEATED_ROWS and rows * len(dataset.table.columns) < REPEATED_CELLS
-    return 3 if small and population.count_units() > folds and options.effort != "quick" else 1
+    if population.count_units() <= folds or options.effort == "quick":
+        return 1
+    return (3 if small else 1) * (4 if options.effort == "thorough" else 1)
 
 
 def _automatic(population: Population, dataset: Dataset, options: Options) -> tuple[str, str]:

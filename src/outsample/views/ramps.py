@@ -1,0 +1,47 @@
+"""Each number as a run of ramps between its quantiles, so that a network can bend sharply there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.storable import storable
+from outsample.views.rows import Training
+
+
+@storable
+@dataclass(frozen=True)
+class Ramps:
+    """A ramp climbs by 1 from one knot to the next. It averages 0, which is what a gap reads as."""
+
+    columns: tuple[int, ...]
+    knots: tuple[Array, ...]
+    means: tuple[Array, ...]
+
+    def apply(self, numbers: Array) -> Array:
+        """A float32 matrix with no missing values."""
+        blocks = [np.empty((len(numbers), 0), np.float32)]
+        for column, knots, means in zip(self.columns, self.knots, self.means, strict=True):
+            values = numbers[:, column]
+            blocks.append(_climbed(values, knots) - means)
+            blocks[-1][np.isnan(values)] = 0.0
+        return np.hstack(blocks)
+
+
+def ramps(train: Training, most: int) -> Ramps:
+    """Learn at most this many for each number. One with only two values needs none."""
+    columns, knots, means = [], [], []
+    for column, values in enumerate(train.features.numbers.T):
+        present = np.sort(values[~np.isnan(values)])
+        places = np.linspace(0, len(present) - 1, min(most + 1, len(present))).round().astype(int)
+        if len(found := np.unique(present[places])) > 2:
+            columns.append(column)
+            knots.append(found)
+            means.append(_climbed(present, found).mean(axis=0, dtype=float).astype(np.float32))
+    return Ramps(tuple(columns), tuple(knots), tuple(means))
+
+
+def _climbed(values: Array, knots: Array) -> Array:
+    steps = np.arange(len(knots), dtype=np.float32)
+    heights = np.interp(values, knots, steps).astype(np.float32)
+    return np.asarray((heights[:, None] - steps[:-1]).clip(0, 1))
