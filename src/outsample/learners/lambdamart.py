@@ -17,8 +17,9 @@ LONGEST_LIST = 10_000  # LightGBM's limit; a longer query is cut into several li
 
 
 class LambdaMART(Boosting):
-    """Boosted trees that order the rows of each query. Its settings are those of `Boosting`.
+    """Boosted trees that order the rows of each query.
 
+    Its settings are those of `Boosting`, but for `objective`.
     A row's gain is its relevance, or 0 if that is negative, as in the `ndcg` measure.
     """
 
