@@ -134,18 +134,17 @@ def test_ramps_let_it_follow_a_jagged_effect():
 
 
 @pytest.mark.parametrize(
-    ("classes", "effort", "size", "columns", "expected"),
+    ("classes", "size", "columns", "expected"),
     [
-        (0, "standard", 1000, 10, 32),
-        (0, "standard", 1000, 50, 10),
-        (0, "standard", 1000, 500, 0),
-        (0, "standard", 1_000_000, 10, 0),
-        (0, "quick", 1000, 10, 0),
-        (2, "standard", 1000, 10, 0),
+        (0, 1000, 10, 32),
+        (0, 1000, 50, 10),
+        (0, 1000, 500, 0),
+        (0, 1_000_000, 10, 0),
+        (2, 1000, 10, 0),
     ],
 )
 def test_the_default_grid_has_as_many_ramps_as_the_table_can_afford(
-    classes, effort, size, columns, expected
+    classes, size, columns, expected
 ):
-    grid = Network().grid(Shape(size, size, columns, columns, classes, effort))
+    grid = Network().grid(Shape(size, size, columns, columns, classes))
     assert {setting.get("n_ramps", 0) for setting in grid} == {0, expected}

@@ -38,7 +38,7 @@ def portfolio(shape: Shape, amounts: bool) -> list[Axes]:
     if shape.classes > 2:  # each class has its own trees, which learn more slowly
         fewer = min(1.0, (4 / shape.classes) ** 0.5)
         length, rate = length * fewer, rate * 1.3 / fewer**0.75
-    usual = AMOUNT_ROUNDS if amounts and shape.effort != "quick" else ROUNDS
+    usual = AMOUNT_ROUNDS if amounts else ROUNDS
     most = length * np.interp(np.log(shape.rows), np.log(list(usual)), list(usual.values()))
     rounds = np.unique(np.geomspace(most / 30, most, 12 if count == 1 else 10).round().clip(1))
     products: dict[TreeKind, dict[str, Sequence[Any]]] = {

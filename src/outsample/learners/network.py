@@ -174,7 +174,7 @@ def _sizes(inputs: int, setting: Setting, outputs: int) -> tuple[int, ...]:
 
 def _ramp_count(shape: Shape) -> int:
     """For each number, in the largest default network. Classes gain nothing from them."""
-    if shape.classes or shape.effort == "quick":
+    if shape.classes:
         return 0
     count = int(min(MOST_RAMPS, MOST_RAMP_CELLS / shape.rows) / max(shape.columns, 1))
     return min(count, 32) if count >= 6 else 0

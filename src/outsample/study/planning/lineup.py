@@ -17,6 +17,7 @@ from outsample.study.planning.budget import Schedule, Workload, allowance, sched
 from outsample.study.result import LeftOut
 
 NAMED = 4  # times the usual allowance, for a learner that the user asked for
+FAVOURITE = 2  # from this share of the time, a learner gives up less to a time limit
 MORE_ROWS = 1.5  # times as many training rows are worth a smaller grid
 
 
@@ -114,13 +115,14 @@ def line_up(
         for learner, grid in grids.items():
             seen = shape_for(learner, shape)
             seconds = allowance(seen, learner) * (NAMED if learner.name in request.named else 1)
-            entry = _entry(learner, grid, seen, load, scale * seconds)
+            seconds *= scale**0.6 if learner.time_share >= FAVOURITE else scale
+            entry = _entry(learner, grid, seen, load, seconds)
             more = "a longer --time-limit" if scale < 1 else "more --effort or a smaller grid"
             planned.append(entry or LeftOut(learner.name, f"it is too slow here without {more}"))
         return planned
 
     scale = 1.0
-    while core_seconds is not None and scale > 0.003:
+    while core_seconds is not None and scale > 1e-4:
         if sum(e.schedule.seconds for e in entries(scale) if isinstance(e, Entry)) <= core_seconds:
             break
         scale *= 0.85
