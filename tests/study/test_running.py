@@ -120,6 +120,13 @@ def test_a_time_limit_shrinks_a_grid_before_it_takes_away_most_of_the_rows():
     assert not limited.remarks
 
 
+@pytest.mark.parametrize("limit", [15, 30, 45])
+def test_a_plan_uses_most_of_a_time_limit_and_no_more(limit):
+    X = np.random.default_rng(0).normal(size=(5000, 12))
+    method = outsample.preview(X, X[:, :3].prod(axis=1), threads=1, time_limit=limit).method
+    assert 0.6 * limit < method.expected_seconds < 0.85 * limit
+
+
 class Hanging(DummyClassifier):
     def fit(self, X, y):
         threading.Event().wait()

@@ -27,8 +27,8 @@ from outsample.sampling.plan import Split
 from outsample.study.choosing.goal import Goal, task_of
 from outsample.study.options import Options
 from outsample.study.planning.design import goal_of
-from outsample.study.planning.lineup import as_learner
 from outsample.study.planning.own_splits import users_splits
+from outsample.study.planning.request import as_learner
 from outsample.study.planning.rows import bench_of, population_of
 
 

@@ -21,7 +21,8 @@ from outsample.study.findings import examine
 from outsample.study.labels import labels_of
 from outsample.study.options import Options
 from outsample.study.planning.budget import Workload
-from outsample.study.planning.lineup import Entry, line_up, requested
+from outsample.study.planning.lineup import Entry, line_up
+from outsample.study.planning.request import requested
 from outsample.study.planning.resampling import resampling
 from outsample.study.planning.rows import bench_of
 from outsample.study.planning.sealing import seal

@@ -1,19 +1,16 @@
 """Which learners enter a study, with which settings, and which are left out and why."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
 
-from outsample.errors import InputError, listing
 from outsample.learners.base import EFFORTS, Learner, Shape
-from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.learners.settings import Path, Setting
 from outsample.learners.steps import shape_for
-from outsample.study.choosing.families import Rules
-from outsample.study.choosing.names import BASELINE, BLEND, SIMPLEST
+from outsample.study.choosing.names import BASELINE
 from outsample.study.planning.budget import Schedule, Workload, allowance, schedule
+from outsample.study.planning.request import Request
 from outsample.study.result import LeftOut
 
 NAMED = 4  # times the usual allowance, for a learner that the user asked for
@@ -35,66 +32,6 @@ class Entry:
         return self.learner.name
 
 
-@dataclass(frozen=True)
-class Request:
-    """The learners that were asked for, simplest first, checked before any table is read."""
-
-    learners: Sequence[Learner]
-    named: frozenset[str]  # these enter whether or not they would by default
-    rules: Rules
-
-
-def requested(
-    learners: Sequence[str | Learner] | str | None,
-    settings: Mapping[str, Any] | None,
-    choose: str | None,
-) -> Request:
-    """Make sense of `--learners`, `--set` and `--choose`."""
-    listed = _listed(learners)
-    singles = [each for each in listed if each != BLEND]
-    by_name: dict[str, Learner] = {}
-    for each in singles or CATALOGUE:
-        learner = as_learner(each)
-        if learner.name in by_name and not isinstance(each, str):
-            raise InputError(
-                f'two learners are called "{learner.name}".',
-                "Give one learner a list of values to tune over, or give each its own name.",
-            )
-        by_name.setdefault(learner.name, learner)
-    eligible = {*by_name, *([BLEND] if BLEND in listed or not singles else [])}
-    named = set(by_name if singles else ())
-    by_name.setdefault(BASELINE, learner_class(BASELINE)())
-    for key, values in (settings or {}).items():
-        name, _, parameter = key.partition(".")
-        _check_entered(name, by_name, f"--set {key}")
-        by_name[name] = by_name[name].with_values(**{parameter: values})
-        named.add(name)
-    if choose in (BLEND, SIMPLEST):
-        eligible |= {BLEND} & {choose}
-    elif choose is not None:
-        _check_entered(choose, by_name, f"--choose {choose}")
-        named.add(choose)
-    order = [
-        *(name for name in CATALOGUE if name in by_name),
-        *(n for n in by_name if n not in CATALOGUE),
-    ]
-    promise = {name: max(each.time_share, 1) for name, each in by_name.items() if not each.explodes}
-    rules = Rules(frozenset(eligible), choose, promise)
-    return Request([by_name[name] for name in order], frozenset(named), rules)
-
-
-def as_learner(given: object) -> Learner:
-    """The learner itself, or the one with this name."""
-    if isinstance(given, str):
-        return learner_class(given)()
-    if not isinstance(given, Learner):
-        raise InputError(
-            f"{given!r} is not a learner.",
-            "Give a name, a learner such as KNN(), or outsample.learners.Sklearn(estimator).",
-        )
-    return given
-
-
 def line_up(
     request: Request, task: str, shape: Shape, load: Workload, core_seconds: float | None
 ) -> tuple[list[Entry], list[LeftOut]]:
@@ -110,25 +47,42 @@ def line_up(
         elif grid := _usable(learner, shape_for(learner, shape), left_out):
             grids[learner] = grid
 
-    def entries(scale: float) -> list[Entry | LeftOut]:
-        planned = []
-        for learner, grid in grids.items():
-            seen = shape_for(learner, shape)
-            seconds = allowance(seen, learner) * (NAMED if learner.name in request.named else 1)
-            seconds *= scale**0.6 if learner.time_share >= FAVOURITE else scale
-            entry = _entry(learner, grid, seen, load, seconds)
-            more = "a longer --time-limit" if scale < 1 else "more --effort or a smaller grid"
-            planned.append(entry or LeftOut(learner.name, f"it is too slow here without {more}"))
-        return planned
+    def entry(learner: Learner, seconds: float) -> Entry | None:
+        return _entry(learner, grids[learner], shape_for(learner, shape), load, seconds)
 
-    scale = 1.0
-    while core_seconds is not None and scale > 1e-4:
-        if sum(e.schedule.seconds for e in entries(scale) if isinstance(e, Entry)) <= core_seconds:
+    allowed = {
+        each: allowance(shape_for(each, shape), each) * (NAMED if each.name in request.named else 1)
+        for each in grids
+    }
+    planned = {learner: entry(learner, seconds) for learner, seconds in allowed.items()}
+    more = "more --effort or a smaller grid"
+    if core_seconds is not None and _seconds(*planned.values()) > core_seconds:
+        planned, more = _within_limit(entry, allowed, core_seconds), "a longer --time-limit"
+    slow = (learner.name for learner, found in planned.items() if found is None)
+    left_out += [LeftOut(name, f"it is too slow here without {more}") for name in slow]
+    return [found for found in planned.values() if found], left_out
+
+
+def _within_limit(
+    entry: Callable[[Learner, float], Entry | None], allowed: Mapping[Learner, float], limit: float
+) -> dict[Learner, Entry | None]:
+    """Shrink every allowance until the entries fit, then offer what is left, favourites first."""
+    for scale in (0.85**step for step in range(1, 60)):
+        planned = {
+            each: entry(each, seconds * scale ** (0.6 if each.time_share >= FAVOURITE else 1))
+            for each, seconds in allowed.items()
+        }
+        if _seconds(*planned.values()) <= limit:
             break
-        scale *= 0.85
-    planned = entries(scale)
-    left_out += [each for each in planned if isinstance(each, LeftOut)]
-    return [each for each in planned if isinstance(each, Entry)], left_out
+    for each in sorted(allowed, key=lambda learner: -learner.time_share):
+        if (spare := limit - _seconds(*planned.values())) > 0:
+            more = min(allowed[each], _seconds(planned[each]) + spare)
+            planned[each] = entry(each, more) or planned[each]
+    return planned
+
+
+def _seconds(*entries: Entry | None) -> float:
+    return sum(entry.schedule.seconds for entry in entries if entry)
 
 
 def _entry(
@@ -154,24 +108,3 @@ def _usable(learner: Learner, shape: Shape, left_out: list[LeftOut]) -> list[Set
     refused = learner.objections(grid, shape)
     left_out += LeftOut.of_settings(learner.name, grid, refused)
     return [setting for member, setting in enumerate(grid) if member not in refused]
-
-
-def _listed(learners: Sequence[str | Learner] | str | None) -> list[str | Learner]:
-    if learners is not None and (isinstance(learners, str) or not isinstance(learners, Iterable)):
-        learners = [learners]
-    listed: list[str | Learner] = []
-    for each in learners or ():
-        if isinstance(each, str):
-            listed += [name.strip().casefold() for name in each.split(",") if name.strip()]
-        else:
-            listed.append(as_learner(each))
-    return listed
-
-
-def _check_entered(name: str, learners: Mapping[str, Learner], option: str) -> None:
-    if name not in learners:
-        learner_class(name)  # a misspelt name gets its own error
-        raise InputError(
-            f"{option} names a learner that is not in the study.",
-            f"Add {name} to --learners, which has: {listing(learners)}",
-        )

@@ -1,0 +1,92 @@
+"""Which learners were asked for, with which settings, and who may win."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from outsample.errors import InputError, listing
+from outsample.learners.base import Learner
+from outsample.learners.catalogue import CATALOGUE, learner_class
+from outsample.study.choosing.families import Rules
+from outsample.study.choosing.names import BASELINE, BLEND, SIMPLEST
+
+
+@dataclass(frozen=True)
+class Request:
+    """The learners that were asked for, simplest first, checked before any table is read."""
+
+    learners: Sequence[Learner]
+    named: frozenset[str]  # these enter whether or not they would by default
+    rules: Rules
+
+
+def requested(
+    learners: Sequence[str | Learner] | str | None,
+    settings: Mapping[str, Any] | None,
+    choose: str | None,
+) -> Request:
+    """Make sense of `--learners`, `--set` and `--choose`."""
+    listed = _listed(learners)
+    singles = [each for each in listed if each != BLEND]
+    by_name: dict[str, Learner] = {}
+    for each in singles or CATALOGUE:
+        learner = as_learner(each)
+        if learner.name in by_name and not isinstance(each, str):
+            raise InputError(
+                f'two learners are called "{learner.name}".',
+                "Give one learner a list of values to tune over, or give each its own name.",
+            )
+        by_name.setdefault(learner.name, learner)
+    eligible = {*by_name, *([BLEND] if BLEND in listed or not singles else [])}
+    named = set(by_name if singles else ())
+    by_name.setdefault(BASELINE, learner_class(BASELINE)())
+    for key, values in (settings or {}).items():
+        name, _, parameter = key.partition(".")
+        _check_entered(name, by_name, f"--set {key}")
+        by_name[name] = by_name[name].with_values(**{parameter: values})
+        named.add(name)
+    if choose in (BLEND, SIMPLEST):
+        eligible |= {BLEND} & {choose}
+    elif choose is not None:
+        _check_entered(choose, by_name, f"--choose {choose}")
+        named.add(choose)
+    order = [
+        *(name for name in CATALOGUE if name in by_name),
+        *(n for n in by_name if n not in CATALOGUE),
+    ]
+    promise = {name: max(each.time_share, 1) for name, each in by_name.items() if not each.explodes}
+    rules = Rules(frozenset(eligible), choose, promise)
+    return Request([by_name[name] for name in order], frozenset(named), rules)
+
+
+def as_learner(given: object) -> Learner:
+    """The learner itself, or the one with this name."""
+    if isinstance(given, str):
+        return learner_class(given)()
+    if not isinstance(given, Learner):
+        raise InputError(
+            f"{given!r} is not a learner.",
+            "Give a name, a learner such as KNN(), or outsample.learners.Sklearn(estimator).",
+        )
+    return given
+
+
+def _listed(learners: Sequence[str | Learner] | str | None) -> list[str | Learner]:
+    if learners is not None and (isinstance(learners, str) or not isinstance(learners, Iterable)):
+        learners = [learners]
+    listed: list[str | Learner] = []
+    for each in learners or ():
+        if isinstance(each, str):
+            listed += [name.strip().casefold() for name in each.split(",") if name.strip()]
+        else:
+            listed.append(as_learner(each))
+    return listed
+
+
+def _check_entered(name: str, learners: Mapping[str, Learner], option: str) -> None:
+    if name not in learners:
+        learner_class(name)  # a misspelt name gets its own error
+        raise InputError(
+            f"{option} names a learner that is not in the study.",
+            f"Add {name} to --learners, which has: {listing(learners)}",
+        )
