@@ -88,11 +88,12 @@ def _run_peer(python, name, folder, task, seconds, threads, out):
         out.write_text("null")
 
 
-def written(name, folder):
+def written(name, folder, train_rows=None):
     """Write the training and test rows. Gives the task and the test rows' labels."""
     frame, task = load(name)
     strata = frame["target"] if task == "classify" else None
-    train, test = train_test_split(frame, test_size=0.3, random_state=0, stratify=strata)
+    sizes = {"train_size": train_rows} if train_rows else {"test_size": 0.3}
+    train, test = train_test_split(frame, **sizes, random_state=0, stratify=strata)
     folder.mkdir(parents=True, exist_ok=True)
     train.to_csv(folder / "train.csv", index=False)
     test.to_csv(folder / "test.csv", index=False)
@@ -105,8 +106,8 @@ def far_behind(mine, other, task):
     return bool(figure(mine, task) > 1.05 * figure(other, task) and (mine - other).mean() > noise)
 
 
-def contest(name, folder, python, threads, efforts):
-    task, truth = written(name, folder)
+def contest(name, folder, python, threads, efforts, train_rows):
+    task, truth = written(name, folder, train_rows)
     record = {"table": name}
     for effort in efforts:
         losses, record[effort] = ours(folder, task, truth, threads, effort=effort)
@@ -136,14 +137,17 @@ def main():
     parser.add_argument("--peers", metavar="PYTHON", help="a Python with flaml and autogluon")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--efforts", default="standard", help="such as quick,thorough,standard")
+    parser.add_argument("--train-rows", type=int, help="leave more test rows, to see small gaps")
     parser.add_argument("--keep", metavar="FOLDER", help="keep the peers' runs, and reuse them")
     arguments = parser.parse_args()
     efforts = sorted(arguments.efforts.split(","), key="standard".__eq__)
     outsample.compare(*datasets.load_wine(return_X_y=True), folds=2, threads=1)  # load the kernels
     with tempfile.TemporaryDirectory() as scratch:
         for name in arguments.tables:
-            folder = Path(arguments.keep or scratch, name)
-            record = contest(name, folder, arguments.peers, arguments.threads, efforts)
+            folder = Path(arguments.keep or scratch, f"{name}{arguments.train_rows or ''}")
+            record = contest(
+                name, folder, arguments.peers, arguments.threads, efforts, arguments.train_rows
+            )
             print(json.dumps(record), flush=True)
 
 

@@ -55,8 +55,9 @@ def print_effort(records, effort):
     print(
         f"{effort}: better than standard on {np.sum(loss < 1)} of {len(loss)} "
         f"(Wilcoxon p = {wilcoxon(np.log(loss)).pvalue:.3f}). The loss changes by "
-        f"{loss.mean() - 1:+.1%} on average ({loss.min() - 1:+.1%} to {loss.max() - 1:+.1%}), and "
-        f"the time by {np.median(seconds):.2f}x ({seconds.min():.2f} to {seconds.max():.2f})."
+        f"{loss.mean() - 1:+.1%} on average (median {np.median(loss) - 1:+.1%}, "
+        f"{loss.min() - 1:+.1%} to {loss.max() - 1:+.1%}). The median time is "
+        f"{np.median(seconds):.2f}x ({seconds.min():.2f} to {seconds.max():.2f})."
     )
 
 

@@ -34,7 +34,7 @@ def portfolio(shape: Shape, amounts: bool) -> list[Axes]:
     count = shape.by_spare_time(*((1, 3, 6) if shape.rows < HUGE else (1, 1, 3)))
     kinds = _kinds(shape.rows)[:count]
     # More rounds at a lower rate cost more and gain a little.
-    length, rate = shape.by_spare_time((0.5, 1.7), (1.0, 1.0), (2.5, 0.5))
+    length, rate = shape.by_spare_time((0.5, 1.7), (1.0, 1.0), (1.6, 0.7))
     if shape.classes > 2:  # each class has its own trees, which learn more slowly
         fewer = min(1.0, (4 / shape.classes) ** 0.5)
         length, rate = length * fewer, rate * 1.3 / fewer**0.75

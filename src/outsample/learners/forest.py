@@ -123,7 +123,7 @@ class Forest(Learner):
 
     def _tree_count(self, shape: Shape) -> int:
         count = 200 if shape.rows <= 2_000 else 150 if shape.rows <= 8_000 else 100
-        return shape.by_spare_time(max(count // 2, 60), count, 5 * count // 2)
+        return shape.by_spare_time(max(count // 2, 60), count, 3 * count // 2)
 
     def _column_factors(self, shape: Shape) -> list[float]:
         usual = [0.6, 1.5] if shape.classes else [1.0, 2.0]

@@ -67,7 +67,8 @@ class Network(Learner):
     def axes(self, shape: Shape) -> Sequence[Axes]:
         size = bisect.bisect([500, 2000, 10_000], shape.rows)
         batch, units = (32, 64, 128, 256)[size], (64, 64, 64, 128)[size]
-        members = shape.by_effort(1, 3 if shape.rows < 10_000 else 1, 6)
+        usual = 3 if shape.rows < 10_000 else 1
+        members = shape.by_effort(1, usual, 2 * usual if shape.repeated else 3)
         training: Axes = {
             "learning_rate_init": [0.01],
             "batch_size": [batch],
