@@ -8,11 +8,14 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest, f_classif, f_regression
+from sklearn.gaussian_process.kernels import Matern
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, QuantileTransformer, StandardScaler
 
-from outsample.learners.boosting import LONGEST_STEP
+from outsample.learners.boosting import LONGEST_LOG_STEP, LONGEST_STEP
+from outsample.views.standard import softened
 
 UNSCALED = {"baseline", "cart", "forest", "extra_trees", "adaboost", "boosting"}
 
@@ -98,6 +101,22 @@ def support_vectors(X, y, gamma_factor=1.0, **setting):
     )
 
 
+class MaternRidge(BaseEstimator):
+    """With its distances relative to the training rows' spread, as ours are."""
+
+    def __init__(self, alpha=1.0):
+        self.alpha = alpha
+
+    def fit(self, X, y):
+        X = softened(X)
+        kernel = Matern(np.sqrt(6 * X.var(axis=0).sum()), nu=1.5)
+        self.model_ = standard_target(KernelRidge(self.alpha, kernel=kernel)).fit(X, y)
+        return self
+
+    def predict(self, X):
+        return self.model_.predict(softened(X))
+
+
 def adaboost(X, y, max_depth, n_estimators):
     stump = tree.DecisionTreeClassifier(max_depth=max_depth)
     return ensemble.AdaBoostClassifier(stump, n_estimators=n_estimators, random_state=0)
@@ -105,6 +124,8 @@ def adaboost(X, y, max_depth, n_estimators):
 
 def boosting(X, y, **setting):
     alike = {"n_jobs": 1, "verbosity": -1, "force_col_wise": True, "subsample_freq": 1}
+    if setting.get("objective"):
+        alike["max_delta_step"] = LONGEST_LOG_STEP
     if is_numeric(y):
         return LGBMRegressor(**setting, **alike)
     return LGBMClassifier(**setting, **alike, max_delta_step=LONGEST_STEP)
@@ -151,6 +172,7 @@ MODELS = {
     "polynomial": polynomial,
     "knn": by_task(neighbors, "KNeighbors"),
     "svm": support_vectors,
+    "kernel_ridge": lambda X, y, alpha, n_iter: MaternRidge(alpha),
     "adaboost": adaboost,
     "forest": by_task(ensemble, "RandomForest", random_state=0),
     "extra_trees": by_task(ensemble, "ExtraTrees", random_state=0),

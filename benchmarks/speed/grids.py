@@ -8,9 +8,12 @@ import outsample
 from benchmarks.harness import Race, folds_of, grid_search, timed
 from benchmarks.peers import is_numeric, peer
 from benchmarks.tables import arrays
+from outsample.learners import KernelRidge
 
 LARGE_ROWS = 2000  # from here the peer runs only the first fold
 ROWS = {"abalone": 500, "adult_train": 20_000}
+# scikit-learn has nothing that learns the metric.
+LEARNERS = {"kernel_ridge": KernelRidge(n_iter=0, alpha=[2.0, 0.3, 0.04, 0.004])}
 MEASURES = {"logistic": "log_loss", "boosting": "log_loss"}
 
 # The gap allowed between mean scores, over all settings; for squared error it is relative.
@@ -19,6 +22,7 @@ TOLERANCES = {
     "knn": {"saheart": 1e-9, "letter": 2e-3, "california_housing": 1e-6},
     "ridge": {"abalone": 1e-8, "california_housing": 1e-8},
     "polynomial": {"abalone": 1e-4, "california_housing": 1e-4},
+    "kernel_ridge": {"abalone": 1e-6, "biochemists": 1e-6},
     "lda": {"saheart": 0.005, "letter": 0.005},
     "qda": {"saheart": 0.005, "letter": 0.005},
     "naive_bayes": {"saheart": 0.005, "letter": 0.001},
@@ -40,11 +44,11 @@ TOLERANCES = {
 
 def race(name, table, tolerance):
     X, y = arrays(table, ROWS.get(table))
-    folds = folds_of(X, y)
+    folds, learner = folds_of(X, y), LEARNERS.get(name, name)
     measure = "mse" if is_numeric(y) else MEASURES.get(name, "accuracy")
 
     def ours(X=X, y=y, folds=folds):
-        return outsample.cross_validate(name, X, y, folds=folds, measure=measure, threads=1)
+        return outsample.cross_validate(learner, X, y, folds=folds, measure=measure, threads=1)
 
     ours(X[:300], y[:300], 2)  # load the kernels
     grid, seconds = timed(ours)
