@@ -1,6 +1,6 @@
 """The tables that defaults are developed on, and those that judge them.
 
-Once a judging table's result has been read, it belongs with the development tables.
+Defaults that are changed in the light of a judging table's result need fresh tables to judge them.
 """
 
 import numpy as np
