@@ -13,7 +13,7 @@ from outsample.learners.margins.similarity import BLOCK, Kernel
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.sampling.folds import sample
 from outsample.storable import storable
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, Training, class_shares
 from outsample.views.standard import Standard, softened, standard
 from outsample.views.steps.step import outcomes
 
@@ -155,5 +155,5 @@ def _as_scores(coefficients: Array, mean: Array, train: Training) -> tuple[Array
         return coefficients, mean
     if train.classes == 2:
         coefficients, mean = coefficients * [-1, 1], np.array([1 - mean[0], mean[0]])
-    present = np.bincount(train.target, minlength=train.classes) > 0
+    present = train.shared(class_shares) > 0
     return LOG_ODDS_A_SHARE * coefficients, np.where(present, LOG_ODDS_A_SHARE * mean, -np.inf)

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from outsample.data.codes import shuffled_by_code
+from outsample.data.codes import places_in_runs, shuffled_by_code
 from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Shape
 from outsample.learners.boosting import Boosting, Labels, Problem, bins
@@ -46,8 +46,7 @@ def _lists(train: Training, max_bin: int) -> Problem:
         raise CannotFitError("it needs a query column")
     # Rows start out tied, and LightGBM breaks ties by position: the file's order must not count.
     grouped = train.take(shuffled_by_code(train.queries, np.random.default_rng(0)))
-    _, starts, sizes = np.unique(np.sort(train.queries), return_index=True, return_counts=True)
-    place = np.arange(len(train)) - np.repeat(starts, sizes)
+    place = places_in_runs(np.sort(train.queries))
     lengths = np.diff(np.flatnonzero(place % LONGEST_LIST == 0), append=len(train))
     # LightGBM takes whole grades, and a table of their gains.
     relevance = np.maximum(grouped.target, 0)

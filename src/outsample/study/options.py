@@ -4,13 +4,13 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
 from outsample.errors import InputError, listing, refuse_unknown, suggestion
-from outsample.learners.base import Effort, Learner
+from outsample.learners.base import EFFORTS, Effort, Learner
 from outsample.measures.catalogue import MeasureLike
 from outsample.study.findings.check import Wishes
 
@@ -84,7 +84,7 @@ class Options:
     progress: "bool | Progress" = False
 
     def __post_init__(self) -> None:
-        _check_word("effort", self.effort, get_args(Effort))
+        _check_word("effort", self.effort, EFFORTS)
         _check_word("resample", self.resample, PLANS)
         _check_whole("seed", "None" if self.seed is None else self.seed, 0, 2**63)
         _check_whole("threads", self.threads, 1, 10_000)
