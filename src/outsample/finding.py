@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from outsample.storage.values import storable
 
+
+@storable("finding")
 @dataclass(frozen=True)
 class Finding:
     """What was noticed and what was done about it. `code` is stable, for scripts."""

@@ -28,7 +28,7 @@ def test_json_is_one_document_with_the_keys_that_scripts_read():
     ran = run(f"{QUICK},knn --json")
     study = ran.json
     opening = {key: study[key] for key in ("format", "task", "rows", "measure", "positive")}
-    assert list(opening.values()) == [1, "classify", 300, "log_loss", "bad"]
+    assert list(opening.values()) == [2, "classify", 300, "log_loss", "bad"]
     assert study["chosen"]["learner"] in ("lda", "knn")
     assert study["chosen"]["threshold"] == 0.5
     assert study["chosen"]["settings"]

@@ -9,7 +9,7 @@ from outsample.data.dataset import load_dataset
 from outsample.data.options import ReadOptions
 from outsample.data.roles import Roles
 from outsample.errors import InputError
-from outsample.storable import pack, unpack
+from outsample.storage.values import pack, unpack
 from tests.data.helpers import codes, contents, days
 
 TRAINING = {

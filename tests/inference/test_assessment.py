@@ -7,7 +7,7 @@ from outsample.inference.assessment import assess
 from outsample.inference.estimates import Evidence
 from outsample.measures.catalogue import find_measure
 from outsample.measures.predictions import Predictions
-from outsample.storable import pack, unpack
+from outsample.storage.values import pack, unpack
 from tests.predictions import classified, ranked
 
 

@@ -10,7 +10,7 @@ from outsample.data.reading import read_table
 from outsample.kernels.compiling import KERNELS
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.learners.steps import fit_path
-from outsample.storable import pack, unpack
+from outsample.storage.values import pack, unpack
 from outsample.views.neighbours import METRICS
 from outsample.views.rows import Rows
 from tests.tables import features, mixed, shape_of, training

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from outsample.engine.store import write_archive
 from outsample.kernels.interpreting import LOADING_SECONDS, can_spare, sparing_numba
 from outsample.learners.catalogue import learner_class
 from outsample.learners.steps import fit_path
+from outsample.storage.archive import write_archive
 from outsample.views.neighbours import METRICS, nearest
 from tests.tables import mixed, rows, shape_of, training
 
@@ -51,7 +51,7 @@ def test_a_few_rows_through_a_forest_never_load_numba(tmp_path):
     write_archive(tmp_path / "model.npz", fitted("forest", 2).pick(0))
     script = f"""
 import sys, pathlib
-from outsample.engine.store import read_archive
+from outsample.storage.archive import read_archive
 from outsample.kernels.interpreting import sparing_numba
 from tests.tables import mixed, rows
 with sparing_numba():

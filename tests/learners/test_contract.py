@@ -11,7 +11,7 @@ from scipy.special import softmax
 from outsample.errors import CannotFitError
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.learners.steps import fit_path
-from outsample.storable import pack, unpack
+from outsample.storage.values import pack, unpack
 from tests import tables
 from tests.tables import features, mixed, predictions, rows, shape_of
 

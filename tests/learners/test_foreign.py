@@ -19,7 +19,7 @@ from sklearn.svm import SVC
 from outsample.errors import CannotFitError, InputError
 from outsample.learners import Sklearn
 from outsample.learners.steps import fit_path
-from outsample.storable import pack, unpack
+from outsample.storage.values import pack, unpack
 from outsample.views.standard import standard
 from tests.tables import mixed, predictions, rows, training
 from tests.texts import reviews

@@ -6,7 +6,7 @@ import pytest
 from outsample.learners import lambdamart
 from outsample.learners.lambdamart import LambdaMART
 from outsample.learners.steps import fit_path
-from outsample.storable import pack, unpack
+from outsample.storage.values import pack, unpack
 from tests.tables import predictions, rows, training
 
 

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from outsample.learners import KNN, Boosting, Forest, Logistic, NaiveBayes, Ridge
 from outsample.learners.base import STEPS, Shape
 from outsample.learners.steps import Stepped, fit_path, shape_for, unwrap
-from outsample.storable import pack, unpack
+from outsample.storage.values import pack, unpack
 from tests.tables import features, mixed, predictions, rows, shape_of, training
 from tests.texts import reviews, word_counts
 

@@ -11,7 +11,7 @@ import polars as pl
 import outsample
 from outsample.learners import SVM, Boosting, ExtraTrees, Forest, Network
 from outsample.learners.catalogue import CATALOGUE, learner_class
-from outsample.study.storage import FORMAT
+from outsample.storage.upgrades import FORMAT
 from tests.tables import frame
 
 FOLDER = Path(__file__).with_name(f"format-{FORMAT}")

@@ -9,7 +9,7 @@ import pytest
 
 import outsample
 from outsample.learners.catalogue import CATALOGUE
-from outsample.study.storage import FORMAT
+from outsample.storage.upgrades import FORMAT
 
 HERE = Path(__file__).parent
 STUDIES = sorted(path.parent for path in HERE.glob("format-*/*/study.json"))

@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 from outsample.learners import GLM, LDA, Baseline, Linear, Logistic, Ridge
-from outsample.storable import pack, unpack
+from outsample.storage.values import pack, unpack
 from outsample.study.explaining.coefficients import summarise_linear
 from tests.learners.lines.fitting import fitted, from_frame
 from tests.tables import features, mixed, rows, training

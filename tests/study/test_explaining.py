@@ -6,7 +6,7 @@ from sklearn.linear_model import LinearRegression
 
 import outsample
 from outsample.learners.trees.rules import rules
-from outsample.storable import pack
+from outsample.storage.values import pack
 from tests.report import examples
 from tests.report.examples import explained, labelled, table
 

@@ -19,7 +19,7 @@ from outsample.data.reading import Source
 from outsample.data.roles import Roles
 from outsample.errors import InputError
 from outsample.finding import Finding
-from outsample.study.storage import (
+from outsample.storage.folder import (
     Location,
     check_destination,
     data_folder,

@@ -10,11 +10,11 @@ from typing import Any, ParamSpec, TypeVar
 
 from outsample.api.study import Study
 from outsample.data.forks import require_polars
+from outsample.storage.folder import check_destination
 from outsample.study.comparing import run
 from outsample.study.options import Options
 from outsample.study.planning.design import Design, design
 from outsample.study.progress import Progress
-from outsample.study.storage import check_destination
 from outsample.study.tuning.resuming import store_for
 
 Given = ParamSpec("Given")

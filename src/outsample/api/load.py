@@ -3,7 +3,7 @@
 from typing import Any
 
 from outsample.api.study import Study
-from outsample.study.storage import Location, holds_a_clustering
+from outsample.storage.folder import Location, holds_a_clustering
 
 
 def load(folder: Location, trust: bool = False) -> Any:

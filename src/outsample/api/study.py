@@ -14,12 +14,12 @@ from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.inference.estimates import Estimate
 from outsample.report import frames
+from outsample.storage.folder import Location, data_folder, holds_a_clustering, load_value, save
 from outsample.study.comparing import Finished
 from outsample.study.document import result_json
 from outsample.study.looks import read_looks, write_looks
 from outsample.study.model import Model
 from outsample.study.result import Chosen, Result
-from outsample.study.storage import Location, data_folder, holds_a_clustering, load_value, save
 from outsample.study.testing import Tested, examined
 
 if TYPE_CHECKING:
@@ -190,7 +190,7 @@ class Study:
 
             pages["report.html"] = study_page(self.result)
         sealed = {} if self._sealed is None else {"sealed": self._sealed}
-        save(folder, self.to_json(), values | sealed, pages, work)
+        save(folder, self.to_json(), values | sealed, pages, work.copy_to if work else None)
         self._count_looks(folder)
         self.folder = folder
 

@@ -24,7 +24,7 @@ def check_output(out: Path | None, *tables: str | None, study: Path | None = Non
     if any(Path(table).is_file() and out.samefile(table) for table in tables if table):
         raise InputError(f"--out would replace the table itself, {out}.", "Give another name.")
     if study is not None:
-        from outsample.study.storage import is_part_of
+        from outsample.storage.folder import is_part_of
 
         if is_part_of(study, out):
             raise InputError(

@@ -38,8 +38,8 @@ def predict(
     """Write the table's rows with the saved model's predictions beside them."""
     from outsample.data.echo import Echo
     from outsample.kernels.interpreting import sparing_numba
+    from outsample.storage.folder import load_model
     from outsample.study.batches import predicted_batches
-    from outsample.study.storage import load_model
 
     form = _form(out)
     check_output(out, table, study=study)

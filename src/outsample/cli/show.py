@@ -9,8 +9,8 @@ def show(study: StudyArgument, json: Json = False) -> None:
     from outsample.clustering.result import ClusterResult
     from outsample.report.clustering.terminal import clustering_screen
     from outsample.report.terminal.study import study_screen
+    from outsample.storage.folder import load_value
     from outsample.study.document import result_json
-    from outsample.study.storage import load_value
 
     result = load_value(study, "result")
     if isinstance(result, ClusterResult):

@@ -12,7 +12,7 @@ from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
 from outsample.data.schema import Schema
 from outsample.data.table import Table
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 if TYPE_CHECKING:
     from outsample.clustering.sweep import Partition
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 BATCH_ROWS = 50_000
 
 
-@storable
+@storable("cluster_model")
 @dataclass(frozen=True, repr=False)
 class ClusterModel:
     """Places new rows, which are read as the clustered table was. Columns are matched by name."""

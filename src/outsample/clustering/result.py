@@ -7,14 +7,14 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.finding import Finding
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 LEAST_STRENGTH = 0.8
 LEAST_STABILITY = 0.8
 LEAST_VALLEY = 1.64  # the upper 5% point of a standard normal
 
 
-@storable
+@storable("cluster_candidate")
 @dataclass(frozen=True)
 class Candidate:
     """A method and a k, with the evidence for them. The first four measures use held-out rows."""
@@ -44,7 +44,7 @@ class Candidate:
 NO_CLUSTERS = Candidate("none", 1)
 
 
-@storable
+@storable("cluster_profile")
 @dataclass(frozen=True)
 class Profile:
     """A cluster's size, and what sets it apart from the other rows, most telling first."""
@@ -53,7 +53,7 @@ class Profile:
     traits: tuple[str, ...]
 
 
-@storable
+@storable("cluster_agreement")
 @dataclass(frozen=True)
 class Agreement:
     """How the clusters match known labels, in the rows that have one."""
@@ -65,7 +65,7 @@ class Agreement:
     nmi: float
 
 
-@storable
+@storable("cluster_map")
 @dataclass(frozen=True)
 class Picture:
     """The sample that was judged, ready to draw."""
@@ -79,7 +79,7 @@ class Picture:
     merges: Array  # as scipy.cluster.hierarchy.linkage gives them
 
 
-@storable
+@storable("cluster_method")
 @dataclass(frozen=True)
 class Procedure:
     """What was clustered and how."""
@@ -95,7 +95,7 @@ class Procedure:
     seed: int
 
 
-@storable
+@storable("cluster_result")
 @dataclass(frozen=True)
 class ClusterResult:
     """Clusters are numbered from 0, largest first."""
@@ -122,8 +122,8 @@ class ClusterResult:
         return [next(c for c in ranked if c.k == k) for k in sorted({c.k for c in ranked})]
 
     def to_json(self) -> dict[str, Any]:
+        from outsample.storage.upgrades import FORMAT
         from outsample.study.document import findings_json
-        from outsample.study.storage import FORMAT
 
         truth = self.truth and {
             **vars(self.truth),

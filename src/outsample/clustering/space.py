@@ -6,7 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Training
 from outsample.views.sparse import SparseColumns
 from outsample.views.standard import Standard, standard
@@ -20,7 +20,7 @@ FLAG_GRAIN = 2.0  # the least blur of one-hot columns that leaves no dip between
 COARSE = 0.3  # a grain above this many standard deviations could trap a mixture on one value
 
 
-@storable
+@storable("cluster_columns")
 @dataclass(frozen=True)
 class Columns:
     """Numbers, one-hot categories, and the topics of any text.
@@ -54,7 +54,7 @@ class Columns:
         return rows
 
 
-@storable
+@storable("cluster_space")
 @dataclass(frozen=True)
 class Space:
     """The columns that vary, centred, or their leading principal components if they are many."""

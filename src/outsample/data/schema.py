@@ -24,13 +24,13 @@ from outsample.data.target import Target
 from outsample.data.words import counted, quoted
 from outsample.errors import InputError, listing, suggestion
 from outsample.finding import Finding
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 if TYPE_CHECKING:
     from outsample.data.dataset import Dataset
 
 
-@storable
+@storable("schema")
 @dataclass(frozen=True)
 class Schema:
     """The feature columns and the target, which a clustering does not have."""

@@ -11,10 +11,10 @@ from outsample.arrays import Array, Sparse
 from outsample.data.features import Features, Names
 from outsample.data.names import find_column
 from outsample.finding import Finding
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 
-@storable
+@storable("column_kind")
 class Kind(StrEnum):
     NUMBER = "number"
     CATEGORY = "category"
@@ -27,7 +27,7 @@ class Kind(StrEnum):
 _UNUSED = (Kind.IDENTIFIER, Kind.CONSTANT)
 
 
-@storable
+@storable("column")
 @dataclass(frozen=True)
 class Column:
     """A column's name, its kind, and all that fixes how its cells are read."""

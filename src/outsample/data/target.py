@@ -18,7 +18,7 @@ from outsample.data.table import Column, Kind
 from outsample.data.words import MISSING_LABELS, YES, counted, means_missing, quoted
 from outsample.errors import InputError, suggestion
 from outsample.finding import Finding
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 Task: TypeAlias = Literal["classify", "regress", "rank"]
 
@@ -26,7 +26,7 @@ _SAYS_POSITIVE = YES | {"1", "1.0", "+1", "positive", "pos"}
 TASK_WORDS = {"classify": "classification", "regress": "regression", "rank": "ranking"}
 
 
-@storable
+@storable("target")
 @dataclass(frozen=True)
 class Target:
     """What is predicted. For classes, a code is a position in `labels`."""

@@ -19,7 +19,7 @@ from outsample.errors import CannotFitError
 from outsample.learners.base import Fitted, Learner
 from outsample.learners.settings import Path
 from outsample.learners.steps import fit_path
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Rows, Training
 
 CACHED_FEATURE_BYTES = 300e6  # the views learned from them take about twice as much again
@@ -68,7 +68,7 @@ class Job:
         return digest(self.learner.name, self.path.settings, self.train.key, tested, self.seed)
 
 
-@storable
+@storable("job_outcome")
 @dataclass(frozen=True)
 class Outcome:
     """Scores (settings × rows × outputs), or a model, or why there is neither."""

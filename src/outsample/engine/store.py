@@ -1,7 +1,6 @@
 """Finished work kept on disk, so that a study that was stopped can go on."""
 
 import contextlib
-import json
 import shutil
 import uuid
 import zipfile
@@ -9,30 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from outsample.arrays import Array
 from outsample.engine.jobs import digest
-from outsample.storable import pack, unpack
-
-
-def write_archive(path: Path, value: object, compressed: bool = False) -> None:
-    """One storable value as one NumPy archive, with its JSON under the name `value`."""
-    arrays: dict[str, Any] = {}
-    text = json.dumps(pack(value, arrays), allow_nan=False)
-    arrays["value"] = np.frombuffer(text.encode(), np.uint8)
-    method = zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
-    with zipfile.ZipFile(path, "w", method, compresslevel=1) as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                np.save(file, array, allow_pickle=False)
-
-
-def read_archive(path: Path, trust: bool = False) -> Any:
-    """The inverse of `write_archive`."""
-    with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-        arrays: dict[str, Array] = dict(archive)
-    return unpack(json.loads(arrays["value"].tobytes()), arrays, trust)
+from outsample.storage.archive import read_archive, write_archive
 
 
 class Store:

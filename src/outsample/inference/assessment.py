@@ -11,10 +11,10 @@ from outsample.measures.base import Measure
 from outsample.measures.catalogue import measures_for
 from outsample.measures.confusion import Confusion
 from outsample.measures.predictions import Predictions
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 
-@storable
+@storable("assessment")
 @dataclass(frozen=True)
 class Assessment:
     """Estimates by measure name. For many classes, `per_class` has them by label too."""

@@ -13,14 +13,14 @@ from outsample.inference.spread import CROSS_VALIDATED, critical_value, freedom,
 from outsample.measures.base import Measure, Reading
 from outsample.measures.limits import Span
 from outsample.measures.predictions import Predictions
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 _STEADY = 1.15  # the least that cross-validation inflates a variance by, found by simulation
 _REPEATS_FOR_LIMITS = 3  # they share one span, so their limits differ little
 _PROBES, _PROBED_ROWS = 3, 20_000  # enough to measure instability; more only cost time
 
 
-@storable
+@storable("estimate")
 @dataclass(frozen=True)
 class Estimate:
     """None is undefined, and `reason` says why. It also says what a figure had to leave out."""

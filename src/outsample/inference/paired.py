@@ -23,12 +23,12 @@ from outsample.measures.limits import Span
 from outsample.measures.losses import COST, MSE
 from outsample.measures.predictions import Predictions
 from outsample.measures.ranking import NDCG
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 Repeats: TypeAlias = Sequence[Predictions | Evidence]
 
 
-@storable
+@storable("difference")
 @dataclass(frozen=True)
 class Difference:
     """One model's figure less another's, and the two-sided p-value of there being none."""

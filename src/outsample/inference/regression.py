@@ -10,7 +10,7 @@ from scipy import special
 
 from outsample.arrays import Array
 from outsample.inference.spread import LEVEL
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 Ratio: TypeAlias = Literal["odds ratio", "rate ratio", "ratio of means"]
 
@@ -18,7 +18,7 @@ ALIASED = 1e-10  # earlier terms leave less than this share of a term's sum of s
 UNBOUNDED = 1e5  # a variance this many times that under a constant model marks separation
 
 
-@storable
+@storable("wald_test")
 @dataclass(frozen=True)
 class Wald:
     """Each array is terms × outputs, and NaN for a term that is aliased or unbounded."""
@@ -38,7 +38,7 @@ class Wald:
             return np.exp(self.estimates), np.exp(self.low), np.exp(self.high)
 
 
-@storable
+@storable("sequential_test")
 @dataclass(frozen=True)
 class Sequential:
     """What each column explains beyond those before it. For least squares, deviance is the sum of
@@ -53,7 +53,7 @@ class Sequential:
     statistic: Literal["F", "chi-squared"]
 
 
-@storable
+@storable("regression_table")
 @dataclass(frozen=True)
 class Regression:
     """The intercept is the first term. A category's first level is its baseline, and has none."""

@@ -18,12 +18,12 @@ from outsample.learners.trees.binary import (
     grow,
     tree_seconds,
 )
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.bins import COARSE_BINS
 from outsample.views.rows import Rows, Training, class_shares
 
 
-@storable
+@storable("adaboost")
 @dataclass(frozen=True)
 class Rounds:
     grown: Trees  # a leaf holds one class, and its tree's say

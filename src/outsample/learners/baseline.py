@@ -8,12 +8,12 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.learners.base import Learner, Shape
 from outsample.learners.settings import Axes, Path
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Rows, Training, class_shares
 from outsample.views.target import mean_target
 
 
-@storable
+@storable("constant_model")
 @dataclass(frozen=True)
 class Constant:
     scores: Array

@@ -15,7 +15,7 @@ from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.boosting_grid import portfolio
 from outsample.learners.lightgbm import Bins, Booster, library
 from outsample.learners.settings import Axes, Parameter, Path, Setting
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.native import Native, native
 from outsample.views.rows import Rows, Training
 
@@ -25,7 +25,7 @@ LONGEST_LOG_STEP = 2.0  # the same for a leaf of zeros under a log link
 NEEDS_AMOUNTS = "tweedie needs a regression with no negative target"
 
 
-@storable
+@storable("boosting_labels")
 @dataclass(frozen=True)
 class Labels:
     """The target as LightGBM needs it: only the classes present, or numbers that suit float32."""
@@ -67,7 +67,7 @@ class Problem(NamedTuple):
     labels: Labels
 
 
-@storable
+@storable("boosted_trees")
 @dataclass(frozen=True)
 class BoostedTrees:
     view: Native

@@ -16,12 +16,12 @@ from outsample.learners.settings import Axes, Parameter, Path
 from outsample.learners.trees.binary import MIN_SAMPLES_LEAF, single_tree_remark
 from outsample.learners.trees.multiway import Grower, children_of
 from outsample.learners.trees.rules import Node, Wording
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.bins import Ranks, ranks
 from outsample.views.rows import Rows, Training
 
 
-@storable
+@storable("multiway_tree")
 @dataclass(frozen=True)
 class MultiwayTree:
     tests: Array  # as `kernels/multiway.py` describes
@@ -55,7 +55,7 @@ class MultiwayTree:
         return wording.node(condition, float(weight), shares, children)
 
 
-@storable
+@storable("multiway_trees")
 @dataclass(frozen=True)
 class MultiwayTrees:
     ranks: Ranks

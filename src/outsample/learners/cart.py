@@ -24,14 +24,14 @@ from outsample.learners.trees.binary import (
     tree_seconds,
 )
 from outsample.learners.trees.rules import Node, Wording
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.bins import binned, single_tree_bins
 from outsample.views.rows import Rows, Training
 
 ROUNDING = 1e-6  # a split that is worth exactly its price is pruned
 
 
-@storable
+@storable("pruned_tree")
 @dataclass(frozen=True)
 class PrunedTree:
     grown: Trees  # a split's strength is the `cp` at which it falls

@@ -17,7 +17,7 @@ from outsample.learners.base import Fitted, Learner, Shape
 from outsample.learners.baseline import Baseline
 from outsample.learners.catalogue import CATALOGUE
 from outsample.learners.settings import Axes, Path, Setting, values_given
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.frame import Documents, Frame
 from outsample.views.rows import Rows, Training
 from outsample.views.standard import Standard, standard
@@ -51,7 +51,7 @@ class Estimated:
         return Pickled(self.view, self.classes, self.present, cloudpickle.dumps(self.estimator))
 
 
-@storable
+@storable("pickled_model")
 @dataclass(frozen=True)
 class Pickled:
     """Reading the pickle can run any code, so it stays as bytes until the first prediction."""

@@ -21,14 +21,14 @@ from outsample.learners.trees.binary import (
     grow,
     tree_seconds,
 )
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.bins import COARSE_BINS
 from outsample.views.rows import Rows, Training
 
 ROWS_PER_SPLIT = 8_000  # the smallest node size grows with the rows, which bounds a tree's size
 
 
-@storable
+@storable("forest")
 @dataclass(frozen=True)
 class Averaged:
     grown: Trees

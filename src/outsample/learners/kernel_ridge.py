@@ -12,7 +12,7 @@ from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.margins.similarity import BLOCK, Kernel
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.sampling.folds import sample
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Rows, Training, class_shares
 from outsample.views.standard import Standard, softened, standard
 from outsample.views.steps.step import outcomes
@@ -22,7 +22,7 @@ MOST_TURNED = 300  # columns; more are only stretched, since their pairs would o
 LOG_ODDS_A_SHARE = 4.0  # the logit's slope at one half
 
 
-@storable
+@storable("kernel_ridge")
 @dataclass(frozen=True)
 class Expansion:
     """Scores are `shift` + a weighted sum of the kernel between a row and each training row."""

@@ -10,7 +10,7 @@ from outsample.arrays import Array
 from outsample.data.features import Features
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path, Setting
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.neighbours import METRICS, nearest, tree_wins
 from outsample.views.rows import Rows, Training
 from outsample.views.standard import Standard, standard
@@ -76,7 +76,7 @@ class KNN(Learner):
         )
 
 
-@storable
+@storable("nearest_neighbours")
 @dataclass(frozen=True)
 class Examples:
     """The training rows themselves, and for each setting how they vote."""

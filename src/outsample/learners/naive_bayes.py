@@ -10,7 +10,7 @@ from outsample.arrays import Array
 from outsample.data.codes import positions
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.native import seen_levels
 from outsample.views.rows import Rows, Training, class_shares
 from outsample.views.sparse import SparseColumns, sparse_counts
@@ -21,7 +21,7 @@ SMALLEST_VARIANCE = 1e-12
 FARTHEST = 1e6  # standard deviations; it keeps squares finite
 
 
-@storable
+@storable("naive_bayes_normals")
 @dataclass(frozen=True)
 class Normals:
     """Each class's means and variances of the standardised numbers, classes × columns."""
@@ -41,7 +41,7 @@ class Normals:
         return np.asarray(coefficients @ np.hstack([values**2, values, present]).T).mT
 
 
-@storable
+@storable("naive_bayes_levels")
 @dataclass(frozen=True)
 class LevelCounts:
     """Each class's weight at each level of one category, levels × classes."""
@@ -56,7 +56,7 @@ class LevelCounts:
         return table.take(positions(test.features.codes[:, self.column], self.levels), axis=1)
 
 
-@storable
+@storable("naive_bayes_terms")
 @dataclass(frozen=True)
 class TermCounts:
     """Each class's total of each term or sparse column, terms × classes."""
@@ -69,7 +69,7 @@ class TermCounts:
         return np.array([matrix @ table for table in _log_shares(self.counts, alphas)])
 
 
-@storable
+@storable("naive_bayes")
 @dataclass(frozen=True)
 class Likelihoods:
     """Each class's share, and how each feature is distributed within it."""

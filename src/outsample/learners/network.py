@@ -24,7 +24,7 @@ from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.sampling.folds import Population, set_aside
 from outsample.sampling.plan import Split
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.ramps import Ramps, ramps
 from outsample.views.rows import Rows, Training
 from outsample.views.standard import Standard, softened, standard
@@ -133,7 +133,7 @@ class Network(Learner):
         return Networks(view, sizes, np.array(members), present, shift, scale, bends)
 
 
-@storable
+@storable("networks")
 @dataclass(frozen=True)
 class Networks:
     """Scores are `shift` + `scale` × the mean of the networks' outputs."""

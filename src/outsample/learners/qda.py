@@ -9,13 +9,13 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.moments import LEAST_VARIANCE
 from outsample.views.rows import Rows, Training
 from outsample.views.standard import Standard, standard
 
 
-@storable
+@storable("ellipsoid")
 @dataclass(frozen=True)
 class Ellipsoid:
     """One class. With fewer rows than columns it has fewer axes, and no variance off them."""
@@ -40,7 +40,7 @@ class Ellipsoid:
         return np.asarray(np.log(self.share) - penalty / 2)
 
 
-@storable
+@storable("ellipsoids")
 @dataclass(frozen=True)
 class Ellipsoids:
     view: Standard

@@ -11,7 +11,7 @@ from outsample.arrays import Array
 from outsample.data.features import Features, Names
 from outsample.learners.base import Cost, Fitted, Learner, Shape
 from outsample.learners.settings import Path
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Rows, Training
 from outsample.views.steps.components import components
 from outsample.views.steps.condensing import TOPICS, condensed
@@ -21,7 +21,7 @@ from outsample.views.steps.selection import selection
 from outsample.views.steps.step import Step
 
 
-@storable
+@storable("pipeline")
 @dataclass(frozen=True)
 class Stepped:
     """A model behind the steps that made its features."""

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 
-@storable
+@storable("confusion")
 @dataclass(frozen=True, eq=False)
 class Confusion:
     """Rows by true label (down) and predicted label (across); with repeats, the mean over them."""

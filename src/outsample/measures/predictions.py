@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 _BY_ROW = ("truth", "predicted", "scores", "weights", "groups", "folds", "queries")
 
 
-@storable
+@storable("predictions")
 @dataclass(frozen=True, eq=False)
 class Predictions:
     """One model's predictions for some rows. Every code is a whole number from 0."""

@@ -9,9 +9,9 @@ from outsample.finding import Finding
 from outsample.inference.assessment import estimates_json
 from outsample.inference.spread import LEVEL
 from outsample.measures.predictions import Predictions
+from outsample.storage.upgrades import FORMAT
 from outsample.study.planning.design import Design
 from outsample.study.result import LeftOut, Method, Result, Standing
-from outsample.study.storage import FORMAT
 
 
 def result_json(result: Result) -> dict[str, Any]:

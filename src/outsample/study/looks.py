@@ -5,7 +5,7 @@ from pathlib import Path
 
 from outsample.data.writing import atomic_file
 from outsample.errors import InputError
-from outsample.study.storage import LOOKS
+from outsample.storage.folder import LOOKS
 
 
 def read_looks(folder: Path) -> dict[str, int]:

@@ -17,7 +17,7 @@ from outsample.data.target import Target
 from outsample.errors import InputError
 from outsample.learners.base import Fitted
 from outsample.learners.settings import Setting, describe
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.study.choosing.calibration import Calibration
 from outsample.study.choosing.choice import Choice
 from outsample.views.rows import Rows
@@ -25,7 +25,7 @@ from outsample.views.rows import Rows
 BATCH_ROWS = 50_000  # predicted at once, which bounds the memory of every learner's view
 
 
-@storable
+@storable("model_member")
 @dataclass(frozen=True)
 class Member:
     """One fitted learner. A model has several only if it is a blend."""
@@ -36,7 +36,7 @@ class Member:
     calibration: Calibration
 
 
-@storable
+@storable("model")
 @dataclass(frozen=True, repr=False)
 class Model:
     """Predicts for new rows, which are read as the training table was.

@@ -12,14 +12,14 @@ from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
 from outsample.learners.settings import Setting, describe
 from outsample.measures.predictions import Predictions
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.study.findings.later_table import Sketch
 
 if TYPE_CHECKING:
     from outsample.study.explaining import Explanation
 
 
-@storable
+@storable("left_out")
 @dataclass(frozen=True)
 class LeftOut:
     """A learner, or one of its settings, that took no part."""
@@ -42,7 +42,7 @@ class LeftOut:
         return f"{self.learner}{which}: {self.reason}"
 
 
-@storable
+@storable("method")
 @dataclass(frozen=True)
 class Method:
     """How a study is done. All of it is known before the first fit."""
@@ -61,7 +61,7 @@ class Method:
     sealed_rows: int = 0
 
 
-@storable
+@storable("trial")
 @dataclass(frozen=True)
 class Trial:
     """One setting's value of the study's measure: a point on the complexity curves."""
@@ -71,7 +71,7 @@ class Trial:
     training: float
 
 
-@storable
+@storable("leaderboard_row")
 @dataclass(frozen=True)
 class Standing:
     """A row of the leaderboard: the nested estimate of always choosing this family."""
@@ -84,7 +84,7 @@ class Standing:
     trials: tuple[Trial, ...] = ()
 
 
-@storable
+@storable("chosen")
 @dataclass(frozen=True)
 class Chosen:
     """The model that was saved."""
@@ -97,7 +97,7 @@ class Chosen:
     lead: Estimate | None  # of a blend over the best single learner
 
 
-@storable
+@storable("learning_point")
 @dataclass(frozen=True)
 class LearningPoint:
     """The best single learner's value of the study's measure, trained on this many rows."""
@@ -107,7 +107,7 @@ class LearningPoint:
     training: float
 
 
-@storable
+@storable("study_result")
 @dataclass(frozen=True)
 class Result:
     source: str

@@ -15,14 +15,14 @@ from outsample.inference.assessment import Assessment, assess
 from outsample.inference.estimates import Estimate
 from outsample.measures.catalogue import MeasureLike, find_measure
 from outsample.measures.predictions import Predictions
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.study.document import findings_json, opening_json
 from outsample.study.findings.later_table import Sketch, examine_test_table
 from outsample.study.labels import labels_of
 from outsample.study.model import Model
 
 
-@storable
+@storable("test_predictions")
 @dataclass(frozen=True)
 class Exam:
     """A model's predictions for labelled rows. For sealed rows, this is all that is stored."""

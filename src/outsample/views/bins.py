@@ -10,7 +10,7 @@ from outsample.arrays import Array
 from outsample.data.features import Features
 from outsample.errors import CannotFitError
 from outsample.kernels.binning import fill_bins
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Training
 
 EXACT_BINS = 2**16 - 1
@@ -22,7 +22,7 @@ MANY_LEVELS = 32
 RARE = 5  # among many levels, one with fewer rows than this counts as missing
 
 
-@storable
+@storable("bin_ranks")
 @dataclass(frozen=True)
 class Ranks:
     """Its columns: the numbers as they are, then for each category the rank of its level."""

@@ -8,10 +8,10 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 
-@storable
+@storable("frame_view")
 @dataclass(frozen=True)
 class Frame:
     """Numbers, then categories as strings, then text."""
@@ -31,7 +31,7 @@ class Frame:
         return pl.DataFrame({name: values.tolist() for name, values in columns.items()})
 
 
-@storable
+@storable("document_view")
 @dataclass(frozen=True)
 class Documents:
     """The only text column, for a pipeline that starts with a vectoriser."""

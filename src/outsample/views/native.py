@@ -7,11 +7,11 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import positions
 from outsample.data.features import Features
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Training
 
 
-@storable
+@storable("native_view")
 @dataclass(frozen=True)
 class Native:
     """Its columns: the numbers, then each category as a position among the training levels."""

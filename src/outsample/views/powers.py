@@ -9,11 +9,11 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features, Names
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.standard import Standard
 
 
-@storable
+@storable("powers")
 @dataclass(frozen=True)
 class Powers:
     """Categories and the flags for missing values stay as they are."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Training
 
 
-@storable
+@storable("ramps")
 @dataclass(frozen=True)
 class Ramps:
     """A ramp climbs by 1 from one knot to the next. It averages 0, which is what a gap reads as."""

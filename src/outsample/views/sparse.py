@@ -6,13 +6,13 @@ import numpy as np
 
 from outsample.arrays import Array, Sparse
 from outsample.data.features import Features, Names
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Training
 from outsample.views.standard import Standard, standard
 from outsample.views.text import Vocabulary, vocabularies
 
 
-@storable
+@storable("sparse_columns")
 @dataclass(frozen=True)
 class SparseColumns:
     """Its columns: the sparse block, then the terms of each vocabulary."""
@@ -30,7 +30,7 @@ class SparseColumns:
         return _side_by_side(blocks)
 
 
-@storable
+@storable("sparse_design")
 @dataclass(frozen=True)
 class SparseDesign:
     """The view for linear models: the standard columns, then the sparse ones, not centred."""

@@ -7,13 +7,13 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import commonest
 from outsample.data.features import Features, Names
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Training
 
 MOST_LEVELS = 64  # rarer levels share the all-zero code
 
 
-@storable
+@storable("standard_view")
 @dataclass(frozen=True)
 class Standard:
     """Its columns: the numbers, a flag for each number that had gaps, one for each level kept."""

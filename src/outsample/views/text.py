@@ -7,7 +7,7 @@ import numpy as np
 from outsample.arrays import Array, Sparse
 from outsample.data.codes import commonest, positions
 from outsample.data.features import Features, Names
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Training
 
 FEWEST_ROWS = 2  # that a term must appear in
@@ -16,7 +16,7 @@ MOST_CHARACTERS = 10_000_000  # with more text than this, words are enough and f
 ROW_LENGTH = 4.0  # as long as 16 standardised columns, so that the same penalties suit both
 
 
-@storable
+@storable("vocabulary")
 @dataclass(frozen=True)
 class Vocabulary:
     """The terms of one text column in one unit, and their inverse document frequencies."""

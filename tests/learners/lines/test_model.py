@@ -8,7 +8,7 @@ from sklearn import linear_model
 
 from outsample.learners import GLM, LDA, Lasso, Linear, Logistic, Ridge
 from outsample.learners.lines.model import MOST_TERMS
-from outsample.storable import pack, unpack
+from outsample.storage.values import pack, unpack
 from outsample.views.sparse import sparse_design
 from tests.learners.lines.fitting import fitted, table
 from tests.tables import features, predictions, rows, shape_of, training

@@ -4,7 +4,7 @@ import numpy as np
 
 from outsample.learners.cart import CART
 from outsample.learners.trees.rules import SingleTree, rules
-from outsample.storable import pack, unpack
+from outsample.storage.values import pack, unpack
 from tests.learners.test_cart import fitted
 from tests.tables import features, training
 

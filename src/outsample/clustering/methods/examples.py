@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from outsample.arrays import Array
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.neighbours import nearest
 
 
-@storable
+@storable("cluster_examples")
 @dataclass(frozen=True)
 class Examples:
     """A row belongs with the nearest of the rows that were clustered."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.kernels.lloyd import hartigan, lloyd
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 STARTS = 5
 GROWN_STARTS = 2
@@ -22,7 +22,7 @@ SEED_TRIALS = 3
 ROUGH, FINE = 0.005, 0.0002  # a run ends when no more than this share of the rows moves
 
 
-@storable
+@storable("cluster_centres")
 @dataclass(frozen=True)
 class Centres:
     """A row belongs to its nearest centre."""

@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 KINDS = ("spherical", "diag", "tied", "full")
 TOLERANCE = 1e-4  # on the gain in log-likelihood for each row
@@ -21,7 +21,7 @@ TRIAL_STEPS = 6  # after these, only the likeliest start of each k goes on
 MOST_TERMS = 20_000_000  # held at once when refitting
 
 
-@storable
+@storable("gaussian_mixture")
 @dataclass(frozen=True)
 class Mixture:
     """A row belongs to its likeliest component."""

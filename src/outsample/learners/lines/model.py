@@ -8,7 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Names
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.moments import design
 from outsample.views.powers import Powers
 from outsample.views.rows import Rows, Training, class_shares
@@ -22,7 +22,7 @@ LARGEST_LOG = 80.0  # its exponential still fits a float32
 MOST_TERMS = 500  # in a table of coefficients
 
 
-@storable
+@storable("coefficient_table")
 @dataclass(frozen=True)
 class CoefficientTable:
     """A linear model, for reading. Of a great many terms it holds the strongest, in their order."""
@@ -41,7 +41,7 @@ class CoefficientTable:
         return _strongest(self.per_deviation, count)
 
 
-@storable
+@storable("linear_model")
 @dataclass(frozen=True)
 class LinearModel:
     """There is an output for each class in `seen`, but two classes share one: the second's."""

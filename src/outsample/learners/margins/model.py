@@ -8,14 +8,14 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.learners.margins.similarity import BLOCK, Kernel
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Rows
 from outsample.views.standard import Standard
 
 LOG_ODDS_A_MARGIN = 2.0  # a usual slope, until the scores are calibrated
 
 
-@storable
+@storable("support_vector_machines")
 @dataclass(frozen=True)
 class Machines:
     """Support vectors are sorted by class. A regression is laid out as a single class."""

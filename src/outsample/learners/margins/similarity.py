@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 BLOCK = 2**19  # cells of a matrix worked on at once
 
 
-@storable
+@storable("kernel")
 @dataclass(frozen=True)
 class Kernel:
     """exp(-gamma |a - b|²) if `radial`, else (gamma a·b + coef0) ** degree."""

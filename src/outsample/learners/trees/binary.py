@@ -16,7 +16,7 @@ from outsample.kernels.growing import (
 )
 from outsample.kernels.interpreting import soonest
 from outsample.learners.settings import Parameter
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.bins import Ranks, binned, ranks, single_tree_bins
 from outsample.views.rows import Rows, Training
 
@@ -33,7 +33,7 @@ MIN_SAMPLES_LEAF = Parameter(
 )
 
 
-@storable
+@storable("binary_trees")
 @dataclass(frozen=True)
 class Trees:
     """Binary trees, one after another. `kernels/growing.py` describes the records."""

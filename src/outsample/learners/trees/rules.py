@@ -9,13 +9,13 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Names
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.bins import Ranks
 
 MOST_LEVELS_NAMED = 8
 
 
-@storable
+@storable("tree_node")
 @dataclass(frozen=True)
 class Node:
     """A branch of a tree, and all below it."""

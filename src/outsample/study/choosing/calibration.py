@@ -12,7 +12,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import order_by_code, places_in_runs
 from outsample.measures.predictions import Predictions
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 VOTE_FLOOR = 0.01  # so that one row with no vote for its class does not decide the slope
 STRAIGHT = 6.0  # log odds beyond this count for less and less, as naive Bayes gives hundreds
@@ -22,7 +22,7 @@ PULL = 0.01  # towards leaving the scores alone, which matters only when rows ar
 ROWS_TIMES_CLASSES = 40_000  # plenty for two numbers
 
 
-@storable
+@storable("calibration")
 @dataclass(frozen=True)
 class Calibration:
     """For classes, a softmax. For a ranking, a line. For regression, nothing."""

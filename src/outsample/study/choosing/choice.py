@@ -7,12 +7,12 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.measures.predictions import Predictions
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.study.choosing.calibration import Calibration
 from outsample.study.choosing.decision import Decision
 
 
-@storable
+@storable("choice")
 @dataclass(frozen=True)
 class Choice:
     """How calibrated outputs of one or more families become the prediction."""

@@ -7,10 +7,10 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.measures.predictions import Predictions
 from outsample.measures.thresholds import decide
-from outsample.storable import storable
+from outsample.storage.values import storable
 
 
-@storable
+@storable("decision")
 @dataclass(frozen=True)
 class Decision:
     """The positive class above a threshold; else the cheapest class; else the likeliest."""

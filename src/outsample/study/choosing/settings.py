@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from outsample.arrays import Array
 from outsample.measures.predictions import Predictions
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.study.choosing.calibration import Calibration, calibrate
 from outsample.study.choosing.decision import Decision
 from outsample.study.choosing.goal import Goal, first_best
 
 
-@storable
+@storable("candidate")
 @dataclass(frozen=True)
 class Candidate:
     """A setting, with what was fitted to its out-of-fold scores and how it then did."""

@@ -18,7 +18,7 @@ from outsample.learners.lines.newton import walk
 from outsample.learners.lines.objective import Objective, Penalty, Point
 from outsample.learners.settings import Setting
 from outsample.learners.steps import unwrap
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Training
 from outsample.views.terms import Term, terms_of
 
@@ -27,7 +27,7 @@ MOST_WORK = 3e10  # in the deviance table's fits: a few seconds
 OVERDISPERSED = 1.5
 
 
-@storable
+@storable("linear_summary")
 @dataclass(frozen=True)
 class LinearSummary:
     coefficients: CoefficientTable

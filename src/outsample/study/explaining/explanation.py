@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from outsample.arrays import Array
 from outsample.inference.estimates import Estimate
 from outsample.learners.trees.rules import Node
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.study.explaining.coefficients import LinearSummary
 
 
-@storable
+@storable("importance")
 @dataclass(frozen=True)
 class Importance:
     """How much worse the study's measure gets when one column is shuffled among held-out rows."""
@@ -21,7 +21,7 @@ class Importance:
     columns_in_all: int  # more than `harms` has, where a wide table was screened
 
 
-@storable
+@storable("dependence")
 @dataclass(frozen=True)
 class Dependence:
     """The mean prediction if every row had each of these values in one column."""
@@ -33,7 +33,7 @@ class Dependence:
     means: Array  # values × outputs
 
 
-@storable
+@storable("boundaries")
 @dataclass(frozen=True)
 class Boundaries:
     """The leading learners, refitted on two dimensions so that their decisions can be seen."""
@@ -47,7 +47,7 @@ class Boundaries:
     scores: Mapping[str, Array]  # by learner: up × across × classes; the highest is predicted
 
 
-@storable
+@storable("miss")
 @dataclass(frozen=True)
 class Miss:
     """A held-out row that was predicted badly."""
@@ -59,7 +59,7 @@ class Miss:
     cells: Mapping[str, str]
 
 
-@storable
+@storable("breakdown_level")
 @dataclass(frozen=True)
 class Level:
     name: str
@@ -67,7 +67,7 @@ class Level:
     estimates: Mapping[str, Estimate]
 
 
-@storable
+@storable("breakdown")
 @dataclass(frozen=True)
 class Breakdown:
     """The measures within the levels of one column."""
@@ -76,7 +76,7 @@ class Breakdown:
     levels: tuple[Level, ...]
 
 
-@storable
+@storable("readable_model")
 @dataclass(frozen=True)
 class Readable:
     """A model that can be read: the best single learner or else the best linear one."""
@@ -88,7 +88,7 @@ class Readable:
     words: Mapping[str, tuple[str, ...]] | None = None  # by what they point to, strongest first
 
 
-@storable
+@storable("explanation")
 @dataclass(frozen=True)
 class Explanation:
     importance: Importance | None = None

@@ -8,7 +8,7 @@ from outsample.arrays import Array
 from outsample.data.table import Table
 from outsample.data.words import quoted
 from outsample.finding import Finding
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.study.findings.check import plain_features, some_rows
 from outsample.study.findings.likeness import fingerprints
 
@@ -18,7 +18,7 @@ NOTABLE_SHIFT = 0.2  # the largest gap between the two tables' cumulative shares
 QUANTILES = np.linspace(0.05, 0.95, 19)
 
 
-@storable
+@storable("table_sketch")
 @dataclass(frozen=True)
 class Sketch:
     """Enough of the training table to compare a later one with, and none of its rows."""

@@ -22,9 +22,9 @@ from outsample.measures.costs import cost_matrix, costs_in_words
 from outsample.measures.given import are_probabilities, at_least_two
 from outsample.measures.predictions import Predictions
 from outsample.measures.thresholds import decide
+from outsample.storage.upgrades import FORMAT
 from outsample.study.document import findings_json
 from outsample.study.scoring.columns import class_scores
-from outsample.study.storage import FORMAT
 
 MOST_MODELS = 50  # every pair is compared
 

@@ -8,7 +8,7 @@ from outsample.engine.ledger import Ledger
 from outsample.learners.settings import Path
 from outsample.sampling.folds import sample
 from outsample.sampling.plan import Plan, Split
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.study.choosing.goal import Goal
 from outsample.study.choosing.settings import Candidate, best_of
 from outsample.study.planning.lineup import Entry
@@ -19,7 +19,7 @@ from outsample.study.tuning.racing import race
 TRAINING_ROWS_SCORED = 500  # for the training side of the complexity curves
 
 
-@storable
+@storable("best_setting")
 @dataclass(frozen=True)
 class Finalist:
     """A family's best setting for one choice, and its calibrated outputs."""
@@ -29,7 +29,7 @@ class Finalist:
     held_out: tuple[Array, ...]  # on the round's test rows: by the outer model, then each probe
 
 
-@storable
+@storable("tuned_learner")
 @dataclass(frozen=True)
 class Tuned:
     """What is left of a family's jobs. It has no finalists if every setting failed."""

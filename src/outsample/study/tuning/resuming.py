@@ -8,8 +8,8 @@ from pathlib import Path
 from outsample.engine.jobs import digest
 from outsample.engine.store import Store
 from outsample.errors import InputError
+from outsample.storage.folder import PARTIAL, WORK, data_folder
 from outsample.study.planning.design import Design
-from outsample.study.storage import PARTIAL, WORK, data_folder
 
 
 def store_for(design: Design, folder: Path) -> Store:

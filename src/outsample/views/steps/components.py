@@ -6,14 +6,14 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features, Names
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.moments import design, spectrum
 from outsample.views.rows import Rows, Training
 from outsample.views.standard import Standard, standard
 from outsample.views.steps.step import Learned
 
 
-@storable
+@storable("principal_components")
 @dataclass(frozen=True)
 class Components:
     view: Standard

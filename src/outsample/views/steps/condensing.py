@@ -9,7 +9,7 @@ import numpy as np
 
 from outsample.arrays import Array, Sparse
 from outsample.data.features import Features, Names
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Rows, Training
 from outsample.views.sparse import SparseColumns, sparse_columns
 from outsample.views.steps.step import Learned, fold_weights, folds, outcome_names, outcomes
@@ -19,7 +19,7 @@ SPARE_TOPICS = 6  # searching for a few more makes the leading ones accurate
 RIDGE_STEPS = 10
 
 
-@storable
+@storable("condensed_text")
 @dataclass(frozen=True)
 class Condensed:
     view: SparseColumns

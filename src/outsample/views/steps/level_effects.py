@@ -7,7 +7,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import positions
 from outsample.data.features import Features, Names
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.native import seen_levels
 from outsample.views.rows import Rows, Training
 from outsample.views.standard import MOST_LEVELS
@@ -23,7 +23,7 @@ from outsample.views.steps.step import (
 PRIOR_ROWS = (0.1, 100.0)  # the least and the most shrinkage, as rows of no effect
 
 
-@storable
+@storable("level_effects")
 @dataclass(frozen=True)
 class LevelEffects:
     columns: tuple[int, ...]

@@ -6,7 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features, Names
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Rows, Training
 from outsample.views.standard import centre_and_scale
 from outsample.views.steps.step import Learned
@@ -17,7 +17,7 @@ KNOTS = 101
 ENOUGH_ROWS, ENOUGH_CELLS = 10_000, 5_000_000
 
 
-@storable
+@storable("normal_scores")
 @dataclass(frozen=True)
 class NormalScores:
     columns: Array

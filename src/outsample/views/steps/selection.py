@@ -6,14 +6,14 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features, Names
-from outsample.storable import storable
+from outsample.storage.values import storable
 from outsample.views.rows import Rows, Training
 from outsample.views.standard import standard
 from outsample.views.steps.step import Learned, with_categories
 from outsample.views.target import centred_target
 
 
-@storable
+@storable("feature_selection")
 @dataclass(frozen=True)
 class Selection:
     numbers: Array

@@ -1,6 +1,6 @@
 import numpy as np
 
-from outsample.storable import pack, unpack
+from outsample.storage.values import pack, unpack
 
 
 def test_an_array_that_is_used_twice_is_stored_once():

@@ -1,33 +1,39 @@
 """Frozen dataclasses to and from JSON plus plain arrays, so that loading runs no stored code.
 
-A stored value names its class by module and name, and its fields by name. Those names are part of
-the study format: changing one needs a migration (see docs/architecture.md).
+A stored value names its class by a tag, and its fields by name. A class may move or be renamed
+freely. Changing a tag or a field needs a step in `upgrades.py`.
 """
 
 import dataclasses
 import functools
 import importlib
 import math
+import re
 from collections.abc import Callable, Mapping
 from enum import Enum
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.errors import InputError
-from outsample.finding import Finding
 
 Class = TypeVar("Class", bound=type)
 
-_PACKAGE = "outsample."
+_DECLARATION = re.compile(rb'\n@storable\("(\w+)"\)')
 _CLASSES: dict[str, type] = {}
+_TAGS: dict[type, str] = {}
 
 
-def storable(cls: Class) -> Class:
-    """Allow a dataclass or an enum in stored files."""
-    _CLASSES[_tag(cls)] = cls
-    return cls
+def storable(tag: str) -> Callable[[Class], Class]:
+    """Allow a dataclass or an enum in stored files, under a tag that never changes."""
+
+    def register(cls: Class) -> Class:
+        _CLASSES[tag], _TAGS[cls] = cls, tag
+        return cls
+
+    return register
 
 
 def pack(value: Any, arrays: dict[str, Array]) -> Any:
@@ -73,7 +79,7 @@ def unpack(stored: Any, arrays: Mapping[str, Array], trust: bool = False) -> Any
 def _pack(value: Any, key_of: Callable[[Array], str]) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
-    if _tag(type(value)) in _CLASSES:
+    if type(value) in _TAGS:
         return _pack_instance(value, key_of)
     if isinstance(value, float) and not math.isfinite(value):
         return {"float": repr(value)}
@@ -92,20 +98,25 @@ def _pack(value: Any, key_of: Callable[[Array], str]) -> Any:
 
 def _pack_instance(value: Any, key_of: Callable[[Array], str]) -> dict[str, Any]:
     if isinstance(value, Enum):
-        return {"class": _tag(type(value)), "value": value.value}
+        return {"class": _TAGS[type(value)], "value": value.value}
     fields = {f.name: _pack(getattr(value, f.name), key_of) for f in dataclasses.fields(value)}
-    return {"class": _tag(type(value)), "fields": fields}
-
-
-def _tag(cls: type) -> str:
-    return f"{cls.__module__.removeprefix(_PACKAGE)}:{cls.__name__}"
+    return {"class": _TAGS[type(value)], "fields": fields}
 
 
 @functools.cache
 def _class(tag: str) -> type:
     # Importing on demand lets a saved ridge model load without LightGBM or numba.
-    importlib.import_module(_PACKAGE + tag.partition(":")[0])
+    if tag not in _CLASSES:
+        importlib.import_module(modules_by_tag()[tag])
     return _CLASSES[tag]
 
 
-storable(Finding)
+@functools.cache
+def modules_by_tag() -> dict[str, str]:
+    """Where each tag is declared, read from the source since importing it all takes a second."""
+    package = Path(__file__).parents[1]
+    return {
+        tag.decode(): ".".join(path.relative_to(package.parent).with_suffix("").parts)
+        for path in package.rglob("*.py")
+        for tag in _DECLARATION.findall(path.read_bytes())
+    }

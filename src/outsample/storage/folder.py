@@ -13,14 +13,14 @@ import shutil
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from outsample.engine.store import Store, read_archive, write_archive
 from outsample.errors import InputError
+from outsample.storage.archive import read_archive, write_archive
+from outsample.storage.upgrades import FORMAT
 
-FORMAT = 1
 INDEX = "study.json"
 WORK = "work"
 LOOKS = "looks.json"  # it outlives the study that a new one replaces
@@ -70,17 +70,20 @@ def save(
     document: Mapping[str, Any],
     values: Mapping[str, object],
     pages: Mapping[str, str | bytes],
-    work: Store | None = None,
+    copy_work: Callable[[Path], None] | None = None,
 ) -> None:
-    """Write storable `values` by name, and `pages` for people. `work` lets it be resumed."""
+    """Write storable `values` by name, and `pages` for people.
+
+    `copy_work` fills a folder with what lets the study be resumed.
+    """
     check_destination(folder)
     data = f"data-{uuid.uuid4().hex[:12]}"
     with _staging(folder) as staged:
         (staged / data).mkdir()
         for name, value in values.items():
             write_archive(staged / data / f"{name}.npz", value, compressed=True)
-        if work:
-            work.copy_to(staged / data / WORK)
+        if copy_work:
+            copy_work(staged / data / WORK)
         for name, page in pages.items():
             (staged / name).write_bytes(page.encode() if isinstance(page, str) else page)
         index = json.dumps(
@@ -139,7 +142,8 @@ def load_value(folder: Location, name: str, trust: bool = False) -> Any:
     """One of the values that `save` was given."""
     path = data_folder(folder) / f"{name}.npz"
     with _reading(path.parents[1]):
-        return read_archive(path, trust)
+        written_in = json.loads((path.parents[1] / INDEX).read_bytes())["format"]
+        return read_archive(path, trust, written_in)
 
 
 def load_model(folder: Location, trust: bool = False) -> Any:

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 import outsample
 from outsample import InputError
 from outsample.learners import Sklearn
-from outsample.study import storage
+from outsample.storage import folder as storage
 from tests.studies import quick
 from tests.tables import frame
 

@@ -1,0 +1,1 @@
+"""Values as files: stable tags, upgrades by format number, and the study folder."""
