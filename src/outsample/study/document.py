@@ -86,7 +86,10 @@ def left_out_json(left_out: Iterable[LeftOut]) -> list[dict[str, Any]]:
 
 
 def findings_json(findings: Iterable[Finding]) -> list[dict[str, Any]]:
-    return [{"code": f.code, "columns": list(f.columns), "message": f.message} for f in findings]
+    return [
+        {"code": f.code, "columns": list(f.columns), "message": f.message, "serious": f.serious}
+        for f in findings
+    ]
 
 
 def costs_json(predictions: Predictions, target: Target) -> list[dict[str, Any]]:
