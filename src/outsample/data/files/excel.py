@@ -1,105 +1,144 @@
 """Workbooks: .xlsx, .xlsb, .xls and .ods."""
 
+import datetime
 import io
-import re
-import zipfile
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
-from outsample.data import limits
-from outsample.data.cells import Cells, Grid, counted_from_one
+from outsample.data.cells import Cells, Grid, counted_from_one, spell
 from outsample.data.files.blocks import DAMAGED
+from outsample.data.files.far_cells import without_far_cells
 from outsample.data.files.layout import HEAD_ROWS, find_layout
 from outsample.data.files.margins import empty_rows, without_unnamed_blanks
+from outsample.data.memory import cells_of
 from outsample.data.names import match_column
+from outsample.data.numbers import has_fractions
 from outsample.data.options import ReadOptions
-from outsample.data.words import quoted
-from outsample.errors import InputError, suggestion
+from outsample.data.words import counted, quoted
+from outsample.errors import InputError, listing, suggestion
 from outsample.finding import Finding
 
 if TYPE_CHECKING:
-    import fastexcel
+    from python_calamine import CalamineSheet, CalamineWorkbook
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
+_DAY_ZERO = datetime.datetime(1899, 12, 31)
+
 
 def read(data: bytes, source: str, options: ReadOptions) -> Grid:
-    import fastexcel
+    from python_calamine import CalamineError, load_workbook
 
     try:
-        _check_size(data, source)
-        book = fastexcel.read_excel(data)
-        sheet, findings = _choose_sheet(book, source, options)
-        frame = _cells(book, sheet)
-    except (fastexcel.FastExcelError, *DAMAGED) as error:
+        merges_known = b"opendocument" not in data[:100]
+        data, far = without_far_cells(data, source) if data.startswith(b"PK") else (data, [])
+        book = load_workbook(io.BytesIO(data))
+        sheet, findings = _choose_sheet(book, source, options, merges_known)
+        rows: list[list[Any]] = sheet.to_python(empty_as_none=True)
+    except (CalamineError, pl.exceptions.PanicException, *DAMAGED) as error:
         problem = f"{source} cannot be read as a workbook: {str(error).splitlines()[0]}"
         raise InputError(problem, "It may be damaged or have a password. Save it again.") from error
-    if frame.is_empty():
-        raise InputError(f'sheet "{sheet}" of {source} is empty.', "Choose another with --sheet.")
-    head = frame.head(HEAD_ROWS + (options.header or 0)).fill_null("").rows()
-    layout = find_layout(head, source, options)
-    body = frame.slice(layout.start)
-    columns = tuple(map(Cells, layout.names, body.get_columns()))
+    if sheet.start is None:
+        hint = "Choose another with --sheet."
+        raise InputError(f'sheet "{sheet.name}" of {source} is empty.', hint)
+    if far:
+        message = f"Left out {counted(len(far), 'cell')} far from any table: {listing(far)}."
+        findings.append(Finding("far_cells", message))
+    if merges_known and (filled := _fill_merged(rows, sheet)):
+        message = f"Gave {counted(filled, 'cell')} the value that they are merged with."
+        findings.append(Finding("merged_cells", message))
+    above = sheet.start[0]
+    head = [[_text(v) or "" for v in row] for row in rows[: HEAD_ROWS + (options.header or 0)]]
+    layout = find_layout([[""] * sheet.width] * above + head, source, options)
+    body = rows[max(0, layout.start - above) :]
+    values = zip(*body, strict=True) if body else [()] * sheet.width
     grid = Grid(
-        source, columns, counted_from_one(len(body)), (*findings, *layout.findings),
-        named=layout.named, has_margins=True,
+        source, tuple(map(_cells, layout.names, values)), counted_from_one(len(body)),
+        (*findings, *layout.findings), named=layout.named, has_margins=True,
     )  # fmt: skip
     return without_unnamed_blanks(grid.take(np.flatnonzero(~empty_rows(grid))), layout.unnamed)
 
 
-def _check_size(data: bytes, source: str) -> None:
-    """A sheet is loaded as a full rectangle, however little of it is filled."""
-    if not data.startswith(b"PK"):
-        return
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    unpacked = sum(member.file_size for member in archive.infolist())
-    limits.check_unpacked(unpacked, len(data), source)
-    limits.check_size(unpacked, source)
-    for name in archive.namelist():
-        start = archive.open(name).read(4096) if name.startswith("xl/worksheets/") else b""
-        if corner := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', start):
-            width = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1]))
-            hint = f"Delete the stray cells out towards {(corner[1] + corner[2]).decode()}."
-            cells = width * int(corner[2])
-            limits.refuse_above(limits.SHEET_CELLS, cells, "cells in a sheet", source, hint)
-
-
 def _choose_sheet(
-    book: "fastexcel.ExcelReader", source: str, options: ReadOptions
-) -> tuple[str, list[Finding]]:
+    book: "CalamineWorkbook", source: str, options: ReadOptions, merges: bool
+) -> tuple["CalamineSheet", list[Finding]]:
+    from python_calamine import SheetVisibleEnum
+
     names = book.sheet_names
-    if options.sheet is not None:
-        asked = str(options.sheet)
+    if options.sheet is not None or len(names) == 1:
+        asked = names[0] if options.sheet is None else str(options.sheet)
         place = match_column(asked, names)
         if place is None and asked.isdecimal() and 1 <= int(asked) <= len(names):
             place = int(asked) - 1
         if place is None:
             hint = f"{suggestion(asked, names)}Its sheets are {quoted(names, 12)}."
             raise InputError(f'{source} has no sheet "{asked}".', hint)
-        return names[place], []
-    if len(names) == 1:
-        return names[0], []
-    sheets = (book.load_sheet(name, header_row=None) for name in names)
-    sizes = {s.name: s.height * s.width for s in sheets if s.visible == "visible" and s.height}
-    if not sizes:
+        return book.get_sheet_by_index(place, load_merged_cells=merges), []
+    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in visible]
+    if not (sheets := [sheet for sheet in sheets if sheet.height]):
         raise InputError(f"{source} is empty.", "Put the table on a visible sheet.")
-    largest = max(sizes, key=sizes.__getitem__)
-    others = [name for name in sizes if name != largest]
-    message = f'Read the largest sheet, "{largest}". --sheet chooses another: {quoted(others)}.'
-    return largest, [Finding("sheet", message)] if others else []
+    largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+    others = quoted([sheet.name for sheet in sheets if sheet is not largest])
+    message = f'Read the largest sheet, "{largest.name}". --sheet chooses another: {others}.'
+    return largest, [Finding("sheet", message)] if len(sheets) > 1 else []
 
 
-def _cells(book: "fastexcel.ExcelReader", sheet: str) -> pl.DataFrame:
-    """Every cell as text. The reader's own text rounds numbers, so those are read again."""
-    texts, numbers = (
-        pl.DataFrame(book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=dtype))
-        for dtype in ("string", "float")
-    )
-    columns = []
-    for text, number in zip(texts.get_columns(), numbers.get_columns(), strict=True):
-        rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
-        exact = number.cast(pl.String).zip_with(rounded, text)
-        columns.append(exact.str.strip_suffix(" 00:00:00"))
-    return pl.DataFrame(columns)
+def _fill_merged(rows: list[list[Any]], sheet: "CalamineSheet") -> int:
+    """Copy each merged value down, to the rows that hold something of their own.
+
+    Nothing is copied across, since what spans columns is a title or a remark.
+    """
+    top, left = sheet.start or (0, 0)
+    filled = 0
+    for (first, column), (last, _) in sheet.merged_cell_ranges:
+        place = column - left
+        if not (0 <= first - top < len(rows) and 0 <= place < sheet.width):
+            continue
+        value = rows[first - top][place]
+        for row in rows[first - top + 1 : last - top + 1] if value is not None else ():
+            if row[place] is None and row.count(None) < len(row):
+                row[place] = value
+                filled += 1
+    return filled
+
+
+def _cells(name: str, values: Sequence[Any]) -> Cells:
+    """Fractions, times and durations keep their type. The rest is the text of a CSV file."""
+    types = set(map(type, values)) - {type(None)}
+    if types <= {float, int}:
+        numbers = np.array(values, np.float64)
+        if has_fractions(numbers):
+            return Cells(name, numbers)
+        whole = pl.Series(numbers, nan_to_null=True).cast(pl.Int128, strict=False)
+        if whole.null_count() == np.isnan(numbers).sum():
+            return Cells(name, whole.cast(pl.String))
+    if types == {datetime.time}:
+        return cells_of(name, pl.Series(values, dtype=pl.Time))
+    if types & {datetime.time, datetime.timedelta}:
+        lengths = [_duration(value) for value in values]
+        if lengths.count(None) == values.count(None):
+            return cells_of(name, pl.Series(lengths, dtype=pl.Duration))
+    return Cells(name, pl.Series(values if types == {str} else map(_text, values), dtype=pl.String))
+
+
+def _duration(value: object) -> datetime.timedelta | None:
+    """A time that runs past 24 hours is stored as a date early in 1900."""
+    if isinstance(value, datetime.time):
+        return datetime.datetime.combine(_DAY_ZERO, value) - _DAY_ZERO
+    if isinstance(value, datetime.date) and value.year == 1900 and value.month < 3:
+        return datetime.datetime.fromisoformat(value.isoformat()) - _DAY_ZERO
+    return value if isinstance(value, datetime.timedelta) else None
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(abs(value.total_seconds()), 60)
+        clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        return f"-{clock}" if value.days < 0 else clock
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if value is None else spell(value)
