@@ -1,8 +1,12 @@
 """Something about the user's table that they should know."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from outsample.storage.values import storable
+
+_EXAMPLES = 5
 
 
 @storable("finding")
@@ -14,3 +18,50 @@ class Finding:
     message: str
     columns: tuple[str, ...] = ()
     serious: bool = False  # it may make the estimate wrong, so it is shown first
+
+    tally: ClassVar["Tally | None"] = None  # set by `Tally.finding`; neither stored nor compared
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A message that counts rows or cells, so that the batches of a long file can be added up.
+
+    >>> Tally("Skipped {count}: {examples}.", 2, "row", ('"a"',)).finding("skipped").message
+    'Skipped 2 rows: "a".'
+    """
+
+    wording: str
+    count: int
+    noun: str = "row"
+    examples: tuple[str, ...] = ()
+
+    @classmethod
+    def of_cells(cls, wording: str, cells: Mapping[str, int]) -> "Tally":
+        """From how often each cell occurs. The commonest are the examples."""
+        common = sorted(cells, key=cells.__getitem__, reverse=True)[: _EXAMPLES + 1]
+        examples = tuple(f'"{c}"' if len(c) <= 40 else f'"{c[:37]}..."' for c in common)
+        return cls(wording, sum(cells.values()), "cell", examples)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        examples = tuple(dict.fromkeys(self.examples + other.examples))[: _EXAMPLES + 1]
+        return replace(self, count=self.count + other.count, examples=examples)
+
+    def finding(self, code: str, columns: tuple[str, ...] = (), serious: bool = False) -> Finding:
+        count = f"{self.count:,} {self.noun}{'' if self.count == 1 else 's'}"
+        examples = ", ".join(self.examples[:_EXAMPLES]) + ", ..." * (len(self.examples) > _EXAMPLES)
+        message = self.wording.replace("{count}", count).replace("{examples}", examples)
+        finding = Finding(code, message, columns, serious)
+        object.__setattr__(finding, "tally", self)
+        return finding
+
+
+def added_up(findings: Iterable[Finding]) -> list[Finding]:
+    """One finding for each code and columns, with the counts of all that had them."""
+    totals: dict[object, Finding] = {}
+    for each in findings:
+        key = each.code, each.columns
+        if key not in totals:
+            totals[key] = each
+        elif (before := totals[key].tally) and each.tally:
+            totals[key] = (before + each.tally).finding(each.code, each.columns, each.serious)
+    return list(totals.values())

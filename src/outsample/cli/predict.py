@@ -37,6 +37,7 @@ def predict(
 ) -> None:
     """Write the table's rows with the saved model's predictions beside them."""
     from outsample.data.echo import Echo
+    from outsample.finding import Finding, added_up
     from outsample.kernels.interpreting import sparing_numba
     from outsample.storage.folder import load_model
     from outsample.study.batches import predicted_batches
@@ -45,19 +46,15 @@ def predict(
     check_output(out, table, study=study)
     as_json = json or form == ".json"
     model = load_model(study, trust=trust)
-    notes: dict[object, tuple[str, str]] = {}
-    batches = 0
+    findings: list[Finding] = []
     with _destination(out) as stream, sparing_numba():
         echo = Echo(stream, "\t" if form == ".tsv" else ",", as_json)
         for grid, outputs in predicted_batches(model, table, options):
-            where = f"Rows {echo.rows + 1:,} to {echo.rows + len(grid):,}: "
-            for finding in grid.findings:
-                notes.setdefault((finding.code, finding.columns), (where, finding.message))
+            findings = added_up([*findings, *grid.findings])
             echo.write(grid, outputs)
-            batches += 1
         echo.finish()
-    for where, message in notes.values():
-        note(f"note: {where if batches > 1 else ''}{message}")
+    for finding in findings:
+        note(f"note: {finding.message}")
     for name, new in echo.renamed.items():
         note(f'note: The table has its own column "{name}", so ours is "{new}".')
     if out:

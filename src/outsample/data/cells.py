@@ -31,6 +31,8 @@ class Cells:
     declared: Kind | None = None  # by a source that has types of its own
     python_type: str = ""  # the NumPy name of the values' own type; "" for text from a file
     date_order: str = ""  # if the source states it
+    decimal: str = ""  # likewise
+    utc_offsets: Array | None = None  # seconds by which each datetime64 is ahead of UTC, or NaN
 
     def __len__(self) -> int:
         return len(self.values)
@@ -44,7 +46,8 @@ class Cells:
         return not self.is_text and self.values.dtype.kind == "M"
 
     def take(self, rows: Array) -> "Cells":
-        return Cells(self.name, self.values[rows], self.declared, self.python_type, self.date_order)
+        offsets = None if self.utc_offsets is None else self.utc_offsets[rows]
+        return replace(self, values=self.values[rows], utc_offsets=offsets)
 
     def text(self) -> "pl.Series":
         import polars as pl
@@ -104,6 +107,9 @@ class Grid:
     likely_decimal: str = "."  # a file with semicolons probably has decimal commas
     has_margins: bool = False  # it was laid out for people, so it may end with totals
     original: "pl.DataFrame | None" = None  # a typed file's own values, for writing them out again
+    from_workbook: bool = False  # so a cell that shows 51% has come as 0.51
+    gap_words: tuple[str, ...] = ()  # those that the reader itself took as missing numbers
+    uncut: tuple[Cells, ...] = field(default=(), repr=False)  # before `take` or `select`
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -123,13 +129,15 @@ class Grid:
             sparse=None if self.sparse is None else self.sparse[rows],
             matrix=None,
             original=None,
+            uncut=self.uncut or self.columns,
         )
 
     def select(self, positions: Sequence[int]) -> "Grid":
         if list(positions) == list(range(len(self.columns))):
             return self
         columns = tuple(self.columns[place] for place in positions)
-        return replace(self, columns=columns, matrix=None, original=None)
+        uncut = self.uncut or self.columns
+        return replace(self, columns=columns, matrix=None, original=None, uncut=uncut)
 
     def noting(self, *findings: Finding) -> "Grid":
         return replace(self, findings=self.findings + findings)

@@ -14,9 +14,9 @@ from outsample.data.forks import polars_works
 from outsample.data.names import folded, tidy
 from outsample.data.options import ReadOptions
 from outsample.data.table import Kind
-from outsample.data.words import NO, YES, counted, means_missing, quoted
+from outsample.data.words import NO, YES, means_missing, quoted
 from outsample.errors import listing
-from outsample.finding import Finding
+from outsample.finding import Finding, Tally
 
 _MANY = 20_000
 _NUMBER = re.compile(r"([-+]?)0*(\d+?)(?:[.,](\d*?)0*)?")
@@ -99,19 +99,18 @@ class Lookup:
         """The codes. A value that is no known level is missing."""
         spellings, codes = cells.spellings()
         found = [-1 if cell.strip() in options.missing else self.find(cell) for cell in spellings]
-        unseen, joined = [], {}
-        for cell, place in zip(spellings, found, strict=True):
+        counts = Levels(tuple(spellings), codes).counts().tolist()
+        unseen, joined = Counter[str](), {}
+        for cell, place, count in zip(spellings, found, counts, strict=True):
             if place < 0 and not means_missing(cell, options.missing):
-                unseen.append(tidy(cell))
+                unseen[tidy(cell)] += count
             elif place >= 0 and tidy(cell) != self._levels[place] and not _NUMBER.fullmatch(cell):
                 joined[cell] = self._levels[place]
         findings = list(_spelling_findings(cells.name, joined if cells.is_text else {}, []))
         if unseen:
-            message = (
-                f'"{cells.name}" has {counted(len(unseen), "value")} not seen in training, '
-                f"taken as missing: {quoted(unseen)}."
-            )
-            findings.append(Finding("unseen_level", message, (cells.name,)))
+            wording = f'"{cells.name}" has {{count}} not seen in training, taken as missing: '
+            tally = Tally.of_cells(wording + "{examples}.", unseen)
+            findings.append(tally.finding("unseen_level", (cells.name,)))
         return np.array([*found, -1], np.int32)[codes], findings
 
     @cached_property

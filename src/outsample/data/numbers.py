@@ -13,8 +13,8 @@ from outsample.arrays import Array
 from outsample.data.cells import Cells
 from outsample.data.options import ReadOptions
 from outsample.data.table import Column
-from outsample.data.words import counted, means_missing, quoted
-from outsample.finding import Finding
+from outsample.data.words import means_missing
+from outsample.finding import Finding, Tally
 
 if TYPE_CHECKING:
     import polars as pl
@@ -51,12 +51,8 @@ class Numbers:
 
 
 def unreadable(name: str, strays: Mapping[str, int], kind: str) -> Finding:
-    cells = quoted([cell for cell, _ in Counter(strays).most_common()])
-    message = (
-        f'"{name}" has {counted(sum(strays.values()), "cell")} that cannot be read as a {kind}, '
-        f"taken as missing: {cells}."
-    )
-    return Finding("unreadable_cells", message, (name,))
+    wording = f'"{name}" has {{count}} that cannot be read as a {kind}, taken as missing: '
+    return Tally.of_cells(wording + "{examples}.", strays).finding("unreadable_cells", (name,))
 
 
 def differing_rows(one: Array, other: Array) -> Array:

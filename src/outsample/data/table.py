@@ -39,6 +39,10 @@ class Column:
     unit: str = ""  # what follows each number, as in "12 kg"
     date_order: str = ""  # "dmy", "mdy" or "ymd", for cells such as 01/02/03
     timed: bool = False  # dates have a time of day
+    notation: str = ""  # "plain", "percent", "duration", "tags", ...; empty in a study of format 1
+    currency: str = ""  # the sign that the amounts have
+    utc_offset: float | None = None  # in seconds: the zone that times with a zone are moved to
+    last_year: int = 2068  # the latest that a two-digit year can mean
 
     @property
     def is_feature(self) -> bool:
