@@ -7,6 +7,7 @@ import numpy as np
 
 from outsample.data import sparse
 from outsample.data.cells import Grid
+from outsample.data.indexes import check_indexes
 from outsample.data.kinds import type_grid
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source, read_grid
@@ -39,6 +40,7 @@ class Subject:
 
 def read_subject(source: Source, truth: Any, roles: Roles, options: ReadOptions) -> Subject:
     """`truth` is a column's name, an array beside the table, or None."""
+    check_indexes(table=source, truth=truth)
     grid = sparse.settled(read_grid(source, options))
     set_aside = [*roles.drop, *([truth] if isinstance(truth, str | int) else [])]
     gone = {grid.names[grid.position(str(name))] for name in set_aside}

@@ -11,6 +11,7 @@ from outsample.arrays import Array
 from outsample.data import sparse
 from outsample.data.cells import Cells, Grid
 from outsample.data.features import Features
+from outsample.data.indexes import check_indexes, check_numbered_columns, row_labels
 from outsample.data.kinds import type_grid
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source, read_grid
@@ -52,6 +53,7 @@ class Dataset:
     role_names: Mapping[str, str] = field(default_factory=dict)  # such as {"group": "patient"}
     source_names: tuple[str, ...] = ()  # every column of a source that had no header
     source_rows: int = 0  # with those that were left out
+    index: Mapping[str, Array] = field(default_factory=dict)  # a frame's, for those same rows
 
     def __len__(self) -> int:
         return len(self.y)
@@ -94,6 +96,7 @@ def load_dataset(
 ) -> Dataset:
     """Read a table for training. `target` is a column's name, or an array beside the table."""
     given = {"target": target, **roles.given()}
+    check_indexes(table=source, **given)
     named = {role: str(name) for role, name in given.items() if is_name(name)}
     whole = sparse.settled(read_grid(source, options, as_text=[*named.values()]))
     places = _distinct_places(named, whole)
@@ -113,12 +116,15 @@ def load_dataset(
         role_names={role: grid.names[place] for role, place in places.items() if role != "target"},
         source_names=() if grid.named else grid.names,
         source_rows=int(whole.row_numbers[-1]),
+        index=row_labels(source),
     )
 
 
 def read_labelled(schema: Schema, source: Source, options: ReadOptions, target: Any) -> Dataset:
     """See `Schema.read_labelled`."""
     assert schema.target is not None
+    check_indexes(table=source, target=target)
+    check_numbered_columns(source, [column.name for column in schema.columns])
     grid = schema.named(read_grid(source, options))
     columns = {
         "target": cells_for("target", schema.target.name if target is None else target, grid)

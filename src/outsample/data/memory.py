@@ -14,6 +14,7 @@ from outsample.arrays import Array
 from outsample.data import limits
 from outsample.data.cells import Cells, Grid, counted_from_one, spell
 from outsample.data.forks import require_polars
+from outsample.data.indexes import check_indexes
 from outsample.data.names import distinct_names
 from outsample.data.table import Kind
 from outsample.errors import InputError
@@ -46,6 +47,7 @@ def grid_of(table: Any, source: str = IN_MEMORY) -> Grid:
     if _is(table, "pandas", "Series") and table.index.inferred_type == "string":
         table = table.to_dict()  # one row of a frame
     if isinstance(table, Mapping):
+        check_indexes(**{str(name): values for name, values in table.items()})
         one_row = not any(_is_sequence(value) for value in table.values())
         return _named(list(table), [[v] if one_row else v for v in table.values()], source)
     if _is(table, "scipy.sparse", "sparray") or _is(table, "scipy.sparse", "spmatrix"):

@@ -8,6 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells, Grid, counted_from_one, spell
+from outsample.data.indexes import check_indexes
 from outsample.data.memory import cells_of
 from outsample.data.options import ReadOptions
 from outsample.data.roles import read_role
@@ -23,6 +24,7 @@ def given_labels(
     y: Any, predicted: Any, weights: Any, positive: object = None
 ) -> tuple[Predictions, Target]:
     """Two columns of labels, or a confusion matrix alone."""
+    check_indexes(y=y, predicted=predicted, weights=weights)
     if predicted is None:
         y, predicted, weights = _cells_of_matrix(y)
     target, truth = _classes(y)
@@ -38,6 +40,7 @@ def given_scores(
     y: Any, scores: Any, weights: Any, positive: object, labels: Sequence[Any] | None
 ) -> Predictions:
     """Scores of the positive class, or a column for each of `labels`, sorted unless given."""
+    check_indexes(y=y, scores=scores, weights=weights)
     target, truth = _classes(y)
     if labels is not None:
         known = replace(target, labels=tuple(map(spell, labels)))
@@ -59,6 +62,7 @@ def given_scores(
 
 
 def given_numbers(y: Any, predicted: Any, weights: Any) -> Predictions:
+    check_indexes(y=y, predicted=predicted, weights=weights)
     truth, guessed = _numbers("y", y), _numbers("predicted", predicted)
     _check_length("predicted", guessed, len(truth))
     _check_filled("y or predicted", np.isinf(truth) | np.isinf(guessed))
@@ -69,6 +73,7 @@ def given_ranking(relevance: Any, scores: Any, queries: Any, weights: Any) -> Pr
     rows = given_numbers(relevance, scores, weights)
     if queries is None:
         return replace(rows, queries=np.zeros(len(rows), int))
+    check_indexes(y=relevance, scores=scores, weights=weights, queries=queries)
     return replace(rows, queries=_role("query", queries, len(rows)))
 
 
