@@ -99,7 +99,7 @@ def test_threads_that_share_bins_give_the_same_models_in_silence(capfd):
 
     def model(_):
         picked = fitted(train, n_estimators=20, subsample=0.7, extra_trees=True).pick(0)
-        return picked.model, picked.predict(rows(X)).tobytes()
+        return picked.trees.nodes.tobytes(), picked.predict(rows(X)).tobytes()
 
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(model, range(8))) == {model(0)}
@@ -126,13 +126,19 @@ def test_fitting_imports_neither_scikit_learn_nor_pandas():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_a_library_that_cannot_be_loaded_is_an_objection(monkeypatch):
-    def without_openmp(_):
-        raise OSError("libgomp.so.1: cannot open shared object file")
+@pytest.mark.parametrize(
+    ("reason", "blames_openmp"),
+    [("libgomp.so.1: cannot open shared object file", True), ("invalid ELF header", False)],
+)
+def test_a_library_that_cannot_be_loaded_is_an_objection(reason, blames_openmp, monkeypatch):
+    def failing(_):
+        raise OSError(reason)
 
     lightgbm.library.cache_clear()
-    monkeypatch.setattr("runpy.run_path", without_openmp)
-    assert "OpenMP" in Boosting().objection({}, Shape(100, 80, 3, 3, 2))
+    monkeypatch.setattr("ctypes.CDLL", failing)
+    objection = Boosting().objection({}, Shape(100, 80, 3, 3, 2))
+    assert reason in objection
+    assert ("OpenMP" in objection) == blames_openmp
 
 
 @pytest.mark.parametrize("size", [4, 300, 5_000, 1_000_000])

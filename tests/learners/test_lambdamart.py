@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -59,3 +61,27 @@ def test_a_picked_ranker_survives_storage():
     fitted, arrays = fit_path(learner, training(X, y, queries=queries), path, seed=0), {}
     loaded = unpack(json.loads(json.dumps(pack(fitted.pick(0), arrays))), arrays)
     np.testing.assert_allclose(loaded.predict(rows(X)), fitted.predict(rows(X))[:1])
+
+
+def test_rankers_with_unlike_grades_can_be_fitted_on_threads_at_once():
+    script = """if True:
+        from concurrent.futures import ThreadPoolExecutor
+        import numpy as np
+        from outsample.learners import LambdaMART
+        from tests.tables import training
+
+        rng = np.random.default_rng(0)
+        X, queries = rng.normal(size=(4000, 1)), np.arange(4000) // 4
+        grades = [np.floor(rng.random(4000) * count) for count in (3, 3000)]
+        trains = [training(X, y, queries=queries) for y in grades]
+        learner = LambdaMART(n_estimators=1)
+        (path,) = learner.paths(learner.given_grid())
+
+        def scores(index):
+            return learner.fit(trains[index % 2], path, 0).predict(trains[0]).tobytes()
+
+        alone = [scores(0), scores(1)]
+        with ThreadPoolExecutor(8) as pool:
+            assert list(pool.map(scores, range(40))) == 20 * alone
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)

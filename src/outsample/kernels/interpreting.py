@@ -3,6 +3,7 @@
 Whatever stands in for a kernel must give the very same bits.
 """
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -30,6 +31,11 @@ def can_spare(seconds: float) -> bool:
     left = _seconds_left.get() - seconds
     _seconds_left.set(max(left, 0.0))
     return left > 0
+
+
+def is_trifling(seconds: float) -> bool:
+    """Whether work that takes so long without a kernel is no reason to import numba."""
+    return seconds < LOADING_SECONDS / 8 and "numba" not in sys.modules
 
 
 def soonest(kernel: Function, seconds: float) -> Function:

@@ -12,12 +12,12 @@ from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.learners.trees.binary import (
     MAX_DEPTH,
-    Trees,
     column_count,
     depth_limit,
     grow,
     tree_seconds,
 )
+from outsample.learners.trees.ensemble import Trees
 from outsample.storage.values import storable
 from outsample.views.bins import COARSE_BINS
 from outsample.views.rows import Rows, Training, class_shares

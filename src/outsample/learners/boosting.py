@@ -1,6 +1,5 @@
 """Gradient-boosted trees. The first rounds of one long fit are all the shorter fits."""
 
-import functools
 import itertools
 import math
 from collections.abc import Mapping, Sequence
@@ -15,8 +14,10 @@ from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.boosting_grid import portfolio
 from outsample.learners.lightgbm import Bins, Booster, library
 from outsample.learners.settings import Axes, Parameter, Path, Setting
-from outsample.storage.values import storable
-from outsample.views.native import Native, native
+from outsample.learners.trees.ensemble import Trees
+from outsample.learners.trees.lightgbm_text import trees_of
+from outsample.storage.values import converts, storable
+from outsample.views.native import Native, Rescaled, rescaled
 from outsample.views.rows import Rows, Training
 
 # In log odds. A leaf of a rare class has almost no curvature, so its Newton step would overshoot.
@@ -70,26 +71,26 @@ class Problem(NamedTuple):
 @storable("boosted_trees")
 @dataclass(frozen=True)
 class BoostedTrees:
-    view: Native
+    trees: Trees
     labels: Labels
-    model: bytes  # LightGBM's text, as bytes so that nothing changes its line ends
-
-    @functools.cached_property
-    def booster(self) -> Booster:
-        return Booster(self.model)
 
     def predict(self, test: Rows) -> Array:
-        return Stages(self.view, self.labels, self.booster, (self.booster.rounds,)).predict(test)
+        return self.labels.decode(self.trees.total(test)[None])
 
     def pick(self, index: int) -> "BoostedTrees":
         return self
 
 
+@converts("lightgbm_text")
+def _from_text(view: Native, labels: Labels, model: bytes) -> BoostedTrees:
+    return BoostedTrees(trees_of(model, view), labels)
+
+
 @dataclass(frozen=True)
 class Stages:
-    """One booster, read after several numbers of rounds. Only what is picked becomes text."""
+    """One booster, read after several numbers of rounds. What is picked becomes our own trees."""
 
-    view: Native
+    view: Rescaled
     labels: Labels
     booster: Booster
     rounds: tuple[int, ...]
@@ -102,7 +103,8 @@ class Stages:
         return self.labels.decode(np.cumsum(gains, axis=0)[members])
 
     def pick(self, index: int) -> BoostedTrees:
-        return BoostedTrees(self.view, self.labels, self.booster.text(self.rounds[index]))
+        text = self.booster.text(self.rounds[index])
+        return BoostedTrees(trees_of(text, self.view.native, self.view.exponents), self.labels)
 
 
 class Boosting(Learner):
@@ -151,7 +153,7 @@ class Boosting(Learner):
             booster.grow()
             if rounds in wanted:
                 kept[rounds] = booster.rounds
-        return Stages(train.shared(native), labels, booster, tuple(kept[n] for n in wanted))
+        return Stages(train.shared(rescaled), labels, booster, tuple(kept[n] for n in wanted))
 
     def problem(self, train: Training, path: Path) -> Problem:
         """What to boost on. Every kind of tree shares it."""
@@ -209,8 +211,8 @@ def _problem(train: Training, max_bin: int, logged: bool) -> Problem:
 
 def bins(train: Training, max_bin: int, **fields: Array) -> Bins:
     """The training rows as LightGBM holds them, with their weights and these fields."""
-    view = train.shared(native)
-    categories = range(len(view.fill), len(view.fill) + len(view.levels))
+    view = train.shared(rescaled)
+    categories = range(len(view.native.fill), len(view.exponents))
     options = {
         "max_bin": max_bin,
         "min_data_in_bin": 3 if len(train) >= 100 else 1,
@@ -221,6 +223,6 @@ def bins(train: Training, max_bin: int, **fields: Array) -> Bins:
     return Bins(_matrix(train, view), options, weight=weights, **fields)
 
 
-def _matrix(rows: Rows, view: Native) -> Array:
+def _matrix(rows: Rows, view: Rescaled) -> Array:
     matrix = rows.encoded(view)
     return matrix if matrix.shape[1] else np.zeros((len(rows), 1))

@@ -16,16 +16,16 @@ from outsample.learners.trees.binary import (
     MAX_DEPTH,
     MIN_SAMPLES_LEAF,
     MIN_SAMPLES_SPLIT,
-    Trees,
     column_count,
     depth_limit,
     grow,
     single_tree_remark,
     tree_seconds,
 )
+from outsample.learners.trees.ensemble import Trees
 from outsample.learners.trees.rules import Node, Wording
 from outsample.storage.values import storable
-from outsample.views.bins import binned, single_tree_bins
+from outsample.views.bins import Ranks, binned, single_tree_bins
 from outsample.views.rows import Rows, Training
 
 ROUNDING = 1e-6  # a split that is worth exactly its price is pruned
@@ -48,7 +48,8 @@ class PrunedTree:
 
     def tree(self, names: Names, labels: Sequence[str]) -> Node:
         """The first setting's tree in words."""
-        return self.pick(0)._branch(0, "", Wording(names, labels, self.grown.ranks))
+        assert isinstance(self.grown.view, Ranks)
+        return self.pick(0)._branch(0, "", Wording(names, labels, self.grown.view))
 
     def _branch(self, index: int, condition: str, wording: Wording) -> Node:
         node = self.grown.nodes[index]

@@ -15,12 +15,12 @@ from outsample.learners.trees.binary import (
     MAX_DEPTH,
     MIN_SAMPLES_LEAF,
     MIN_SAMPLES_SPLIT,
-    Trees,
     column_count,
     depth_limit,
     grow,
     tree_seconds,
 )
+from outsample.learners.trees.ensemble import Trees
 from outsample.storage.values import storable
 from outsample.views.bins import COARSE_BINS
 from outsample.views.rows import Rows, Training

@@ -7,7 +7,8 @@ Loading only the compiled library takes milliseconds, and its calls release the 
 import ctypes
 import functools
 import importlib.util
-import runpy
+import re
+import threading
 import weakref
 from collections.abc import Mapping
 from ctypes import byref, c_int, c_int64, c_void_p
@@ -20,25 +21,30 @@ from outsample.arrays import Array
 from outsample.errors import CannotFitError
 
 _FLOAT64, _BY_ROW, _RAW_SCORES = 1, 1, 1
+FIRST_TEXT_BYTES = 2**22
 _FIELDS = {"label": (np.float32, 0), "weight": (np.float32, 0), "group": (np.int32, 2)}
 
 # Silent, and the same model whichever thread of our pool fits it.
 _ALWAYS = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
 
+# Creating a ranker rewrites a table of gains that the whole process shares, and then reads it.
+_CREATING = threading.Lock()
+
 
 @functools.cache
 def library() -> ctypes.CDLL:
-    """The compiled library, found by the package's own module for that."""
+    """The compiled library: the file in LightGBM's package, or else whatever that package loads."""
     package = importlib.util.find_spec("lightgbm")
     if package is None or package.origin is None:
         raise CannotFitError("LightGBM is not installed: pip install lightgbm")
+    files = sorted(Path(package.origin).parent.glob("*/lib_lightgbm.*"))
+    file = next((file for file in files if file.suffix in (".so", ".dylib", ".dll")), None)
     try:
-        loaded = runpy.run_path(str(Path(package.origin).with_name("libpath.py")))["_LIB"]
-    except Exception as error:  # it raises a bare Exception for a missing file
-        raise CannotFitError(
-            "LightGBM cannot be loaded. It needs the system's OpenMP library (libgomp1 on Debian, "
-            f"libomp from Homebrew): {error}"
-        ) from error
+        loaded = ctypes.CDLL(str(file)) if file else importlib.import_module("lightgbm.basic")._LIB
+    except Exception as error:  # the package raises a bare Exception for a missing file
+        needs = "It needs the system's OpenMP library (libgomp1 on Debian, libomp from Homebrew)"
+        advice = needs if re.search(r"lib[gi]?omp|vcomp", str(error)) else "Install it again"
+        raise CannotFitError(f"LightGBM cannot be loaded. {advice}: {error}") from error
     loaded.LGBM_GetLastError.restype = ctypes.c_char_p
     return cast(ctypes.CDLL, loaded)
 
@@ -60,19 +66,14 @@ class Bins:
 
 
 class Booster:
-    """A sequence of trees: empty and ready to grow on `Bins`, or read from LightGBM's text."""
+    """A sequence of trees, at first empty, that grows on `Bins`."""
 
-    def __init__(self, source: Bins | bytes, options: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, bins: Bins, options: Mapping[str, Any]) -> None:
         self.handle = c_void_p()
-        if isinstance(source, Bins):
-            self._bins = source  # the library reads them without owning them
-            _call("BoosterCreate", source.handle, _text(options or {}), byref(self.handle))
-        else:
-            _call("BoosterLoadModelFromString", source, byref(c_int()), byref(self.handle))
+        self._bins = bins  # the library reads them without owning them
+        with _CREATING:
+            _call("BoosterCreate", bins.handle, _text(options), byref(self.handle))
         weakref.finalize(self, _call, "BoosterFree", self.handle).atexit = False
-
-    def __reduce__(self) -> tuple[type, tuple[bytes]]:
-        return Booster, (self.text(self.rounds),)
 
     @property
     def rounds(self) -> int:
@@ -94,8 +95,8 @@ class Booster:
 
     def text(self, rounds: int) -> bytes:
         """The first rounds, in LightGBM's own format."""
-        size = c_int64()
-        for _ in range(2):  # the first call only learns the size
+        size, buffer = c_int64(FIRST_TEXT_BYTES), ctypes.create_string_buffer(0)
+        while size.value > len(buffer):  # a call with too little room only learns the size
             buffer = ctypes.create_string_buffer(size.value)
             into = (c_int64(len(buffer)), byref(size), buffer)
             _call("BoosterSaveModelToString", self.handle, 0, rounds, 0, *into)

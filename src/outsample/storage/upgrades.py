@@ -35,8 +35,12 @@ def _each_instance(stored: Any, upgrade: Callable[[Instance], Instance]) -> Any:
 
 
 def _from_format_1(instance: Instance) -> Instance:
-    """Format 1 named a class by its import path."""
-    return {**instance, "class": _TAGS_OF_PATHS[instance["class"]]}
+    """Format 1 named a class by its import path, and kept boosted trees as LightGBM's text."""
+    tag = _TAGS_OF_PATHS.get(instance["class"], instance["class"])
+    if tag == "binary_trees":
+        fields = {"view" if name == "ranks" else name: f for name, f in instance["fields"].items()}
+        return {"class": tag, "fields": fields}
+    return {**instance, "class": tag}
 
 
 _UPGRADES = {1: _from_format_1}
@@ -69,7 +73,7 @@ _TAGS_OF_PATHS = {
     "inference.regression:Wald": "wald_test",
     "learners.adaboost:Rounds": "adaboost",
     "learners.baseline:Constant": "constant_model",
-    "learners.boosting:BoostedTrees": "boosted_trees",
+    "learners.boosting:BoostedTrees": "lightgbm_text",
     "learners.boosting:Labels": "boosting_labels",
     "learners.c45:MultiwayTree": "multiway_tree",
     "learners.c45:MultiwayTrees": "multiway_trees",

@@ -20,9 +20,10 @@ from outsample.arrays import Array
 from outsample.errors import InputError
 
 Class = TypeVar("Class", bound=type)
+Builder = TypeVar("Builder", bound=Callable[..., Any])
 
-_DECLARATION = re.compile(rb'\n@storable\("(\w+)"\)')
-_CLASSES: dict[str, type] = {}
+_DECLARATION = re.compile(rb'\n@(?:storable|converts)\("(\w+)"\)')
+_CLASSES: dict[str, Callable[..., Any]] = {}
 _TAGS: dict[type, str] = {}
 
 
@@ -32,6 +33,16 @@ def storable(tag: str) -> Callable[[Class], Class]:
     def register(cls: Class) -> Class:
         _CLASSES[tag], _TAGS[cls] = cls, tag
         return cls
+
+    return register
+
+
+def converts(tag: str) -> Callable[[Builder], Builder]:
+    """Read a tag that is no longer written, by a function from its fields to today's value."""
+
+    def register(convert: Builder) -> Builder:
+        _CLASSES[tag] = convert
+        return convert
 
     return register
 
@@ -104,8 +115,8 @@ def _pack_instance(value: Any, key_of: Callable[[Array], str]) -> dict[str, Any]
 
 
 @functools.cache
-def _class(tag: str) -> type:
-    # Importing on demand lets a saved ridge model load without LightGBM or numba.
+def _class(tag: str) -> Callable[..., Any]:
+    # Importing on demand lets a saved ridge model load without the other learners.
     if tag not in _CLASSES:
         importlib.import_module(modules_by_tag()[tag])
     return _CLASSES[tag]

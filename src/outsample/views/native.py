@@ -27,6 +27,30 @@ class Native:
         return np.column_stack([numbers, *map(positions, features.codes.T, self.levels)])
 
 
+@dataclass(frozen=True)
+class Rescaled:
+    """The same columns, each divided by a power of two, which changes none of their digits."""
+
+    native: Native
+    exponents: Array
+
+    def apply(self, features: Features) -> Array:
+        matrix = self.native.apply(features)
+        with np.errstate(over="ignore"):
+            return np.ldexp(matrix, -self.exponents) if self.exponents.any() else matrix
+
+
+def rescaled(train: Training) -> Rescaled:
+    """Bring vast and tiny columns to about 1, since LightGBM reads all below 1e-35 as zero."""
+    view, numbers = train.shared(native), train.features.numbers
+    exponents = np.zeros(numbers.shape[1] + len(view.levels), np.int32)
+    largest = np.fmax(np.fmax.reduce(numbers), -np.fmin.reduce(numbers))
+    for column in np.flatnonzero((largest > 1e100) | ((largest > 0) & (largest < 1e-10))):
+        sizes = np.abs(numbers[:, column])
+        exponents[column] = np.frexp(np.quantile(sizes[sizes > 0], 0.5, method="lower"))[1]
+    return Rescaled(view, exponents)
+
+
 def native(train: Training) -> Native:
     """Learn the view. A gap first met in new rows reads as the training median."""
     numbers = train.features.numbers

@@ -62,17 +62,28 @@ def softened(standardised: Array, dtype: type = np.float64) -> Array:
 
 
 def centre_and_scale(numbers: Array, missing: Array, weights: Array) -> tuple[Array, Array]:
-    """Weighted means and standard deviations of the values present."""
+    """Weighted means and standard deviations of the values present, in any units."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        centre, scale = _moments(numbers, missing, weights)
+    # Where the squares may have overflowed or vanished, measure again in a power of two.
+    if len(odd := np.flatnonzero(~((scale > 1e-140) & (scale < 1e140)))):
+        largest = np.fmax.reduce(np.abs(numbers[:, odd]), initial=0.0)
+        exponents = np.frexp(largest)[1]
+        moments = _moments(np.ldexp(numbers[:, odd], -exponents), missing[:, odd], weights)
+        centre[odd], scale[odd] = np.ldexp(moments, exponents)
+    # Rounding leaves a constant column a tiny spread, which scaling would blow up.
+    rounding = len(numbers) * np.finfo(float).eps * np.abs(centre)
+    return centre, np.where(scale <= np.maximum(rounding, np.finfo(float).tiny), np.inf, scale)
+
+
+def _moments(numbers: Array, missing: Array, weights: Array) -> tuple[Array, Array]:
     gapped = missing.any()
     present = np.maximum(weights @ ~missing, 1e-300) if gapped else weights.sum()
     centre = weights @ (np.where(missing, 0.0, numbers) if gapped else numbers) / present
     offsets = numbers - centre
     if gapped:
         offsets[missing] = 0.0
-    scale = np.sqrt(weights @ np.square(offsets, out=offsets) / present)
-    # Rounding leaves a constant column a tiny spread, which scaling would blow up.
-    constant = scale <= len(numbers) * np.finfo(float).eps * np.abs(centre)
-    return centre, np.where(constant, np.inf, scale)
+    return centre, np.sqrt(weights @ np.square(offsets, out=offsets) / present)
 
 
 def _common_levels(codes: Array) -> Array:
