@@ -9,7 +9,7 @@ True
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from outsample.errors import InputError
+from outsample.errors import FindingWarning, InputError
 from outsample.version import __version__
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Classifier",
     "Clustering",
+    "FindingWarning",
     "InputError",
     "Regressor",
     "Study",

@@ -1,4 +1,4 @@
-"""The errors that users see."""
+"""The errors and warnings that users see."""
 
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +11,10 @@ class InputError(ValueError):
         super().__init__(f"{problem}\n  {hint}" if hint else problem)
         self.problem = problem
         self.hint = hint
+
+
+class FindingWarning(UserWarning):
+    """A finding, told to a Python caller who may never look at `.findings`."""
 
 
 class CannotFitError(Exception):

@@ -1,9 +1,12 @@
 """Something about the user's table that they should know."""
 
+import inspect
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from outsample.errors import FindingWarning
 from outsample.storage.values import storable
 
 _EXAMPLES = 5
@@ -65,3 +68,17 @@ def added_up(findings: Iterable[Finding]) -> list[Finding]:
         elif (before := totals[key].tally) and each.tally:
             totals[key] = (before + each.tally).finding(each.code, each.columns, each.serious)
     return list(totals.values())
+
+
+def warn_of(findings: Iterable[Finding]) -> None:
+    """Warn of each, at the line that called into outsample."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("outsample."):
+        frame, level = frame.f_back, level + 1
+    for finding in findings:
+        warnings.warn(finding.message, FindingWarning, stacklevel=level)
+
+
+def warn_of_serious(findings: Iterable[Finding]) -> None:
+    """For a call whose result lists every finding."""
+    warn_of(finding for finding in findings if finding.serious)

@@ -18,7 +18,7 @@ from outsample.data.forks import require_polars
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
 from outsample.errors import InputError
-from outsample.finding import Finding
+from outsample.finding import Finding, warn_of_serious
 from outsample.storage.folder import (
     Location,
     check_destination,
@@ -69,6 +69,7 @@ def cluster(
     found = Clustering(*run(subject, request, threads), subject.grid)
     if out is not None:
         found.save(out, report)
+    warn_of_serious(found.findings)
     return found
 
 

@@ -8,12 +8,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
+from outsample.api.preview import Preview
 from outsample.api.study import Study
 from outsample.data.forks import require_polars
+from outsample.finding import warn_of_serious
 from outsample.storage.folder import check_destination
 from outsample.study.comparing import run
 from outsample.study.options import Options
-from outsample.study.planning.design import Design, design
+from outsample.study.planning.design import design
 from outsample.study.progress import Progress
 from outsample.study.tuning.resuming import store_for
 
@@ -52,13 +54,21 @@ def compare(options: Options) -> Study:
     >>> study.estimate["r2"].low > 0.8
     True
     """
-    return conduct(options, time.monotonic())
+    study = conduct(options, time.monotonic())
+    warn_of_serious(study.findings)
+    return study
 
 
 @_taking(Options)
-def preview(options: Options) -> Design:
-    """What `compare` would do, without fitting anything: see `.method` and `.left_out`."""
-    return design(options)
+def preview(options: Options) -> Preview:
+    """What `compare` would do, without fitting anything. Print it to see the plan.
+
+    >>> preview("examples/penguins.csv", target="species").method.plan
+    'nested'
+    """
+    planned = Preview(**vars(design(options)))
+    warn_of_serious(planned.findings)
+    return planned
 
 
 def conduct(options: Options, started: float, command: str | None = None) -> Study:

@@ -16,6 +16,7 @@ from outsample.engine.ledger import Ledger
 from outsample.engine.shape import shape_of
 from outsample.engine.workers import working
 from outsample.errors import InputError
+from outsample.finding import warn_of_serious
 from outsample.learners.base import Learner
 from outsample.learners.settings import Path
 from outsample.learners.steps import shape_for
@@ -71,6 +72,7 @@ def cross_validate(
     roles = Roles(group=group, weight=weight, query=query)
     task = task or (None if query is not None else task_of(measure))
     dataset = load_dataset(table, target, task=task, positive=positive, roles=roles)
+    warn_of_serious(dataset.findings)
     task, bench, splits = dataset.target.task, bench_of(dataset), _splits(dataset, folds, seed)
     if reason := learner.unsuited(task, weighted=weight is not None):
         raise InputError(f"{learner.name} cannot be used: {reason}.")

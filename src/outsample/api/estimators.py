@@ -1,6 +1,5 @@
 """A whole study as a scikit-learn estimator."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from outsample.arrays import Array
 from outsample.data.memory import grid_of
 from outsample.data.options import AS_FOUND
 from outsample.data.target import read_target
+from outsample.finding import warn_of
 from outsample.learners.base import Effort
 
 _LOSES_COLUMNS = {"identifier", "target_copy", "group"}
@@ -61,9 +61,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         keep = grid_of(X).names if isinstance(X, np.ndarray) else ()
         keywords |= {"report": False, "keep": keep, **(keywords.pop("options") or {})}
         self.study_ = compare(X, y, task=task, **keywords)
-        for finding in self.study_.findings:
-            if finding.code in _LOSES_COLUMNS:
-                warnings.warn(finding.message, stacklevel=3)
+        # `compare` has warned of the serious ones.
+        warn_of(f for f in self.study_.findings if f.code in _LOSES_COLUMNS and not f.serious)
 
     def _table(self, X: Any, reset: bool) -> Any:
         """A frame keeps its categories, dates and text. Anything else is checked as numbers."""

@@ -11,7 +11,7 @@ from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
 from outsample.engine.store import Store
 from outsample.errors import InputError
-from outsample.finding import Finding
+from outsample.finding import Finding, warn_of_serious
 from outsample.inference.estimates import Estimate
 from outsample.report import frames
 from outsample.storage.folder import Location, data_folder, holds_a_clustering, load_value, save
@@ -175,9 +175,11 @@ class Study:
             self._looks.setdefault(exam.key, 1)
             unsaved = Finding("look_not_counted", f"This look is not on record: {error.problem}")
             exam = replace(exam, findings=(*exam.findings, unsaved))
-        return Tested(
+        tested = Tested(
             exam, assessment, self._looks[exam.key], table is None, self.result.assessment, name
         )
+        warn_of_serious(tested.findings)
+        return tested
 
     def save(self, folder: Location, report: bool = True, *, work: Store | None = None) -> None:
         """Write the study folder, whole or not at all. It may replace only another study."""

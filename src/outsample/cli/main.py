@@ -6,12 +6,13 @@ import importlib
 import os
 import sys
 import traceback
+import warnings
 from typing import Annotated
 
 import typer
 
 from outsample.cli.output import note
-from outsample.errors import InputError
+from outsample.errors import FindingWarning, InputError
 from outsample.version import __version__
 
 COMMANDS = (
@@ -48,7 +49,9 @@ def main() -> None:
     atexit.register(gc.freeze)
     try:
         _refuse_aliases(sys.argv[1:])
-        application()(prog_name="outsample")
+        # Each command prints its findings itself.
+        with warnings.catch_warnings(action="ignore", category=FindingWarning):
+            application()(prog_name="outsample", windows_expand_args=False)
     except SystemExit as ending:
         if ending.code == 130:
             _stop_now()

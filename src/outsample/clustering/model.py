@@ -1,6 +1,5 @@
 """The model that a clustering saves."""
 
-import warnings
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
 from outsample.data.schema import Schema
 from outsample.data.table import Table
+from outsample.finding import warn_of
 from outsample.storage.values import storable
 
 if TYPE_CHECKING:
@@ -36,8 +36,7 @@ class ClusterModel:
     def predict(self, rows: Source, options: ReadOptions = AS_FOUND) -> Array:
         """The cluster of each row of a path, a frame, an Arrow table or an array."""
         table = self.schema.read(rows, options)
-        for finding in table.findings:
-            warnings.warn(finding.message, stacklevel=2)
+        warn_of(table.findings)
         return self.outputs(table)["predicted"]
 
     def outputs(self, table: Table) -> dict[str, Array]:
