@@ -31,6 +31,7 @@ def linear(summary: LinearSummary) -> Iterator[Block]:
         yield from _coefficients(summary.coefficients)
     else:
         yield from _tests(summary.regression)
+    yield Paragraph(" ".join(summary.notes), "note")
 
 
 def _coefficients(table: CoefficientTable) -> Iterator[Block]:
@@ -45,18 +46,22 @@ def _coefficients(table: CoefficientTable) -> Iterator[Block]:
     )
     rows: list[list[str | Bar]] = [[short(table.terms[term], 80)] for term in strongest]
     if len(outputs) > 1:
-        head = ["Per standard deviation of", *(short(label, 20) for label in outputs)]
-        for row, effects in zip(rows, table.per_deviation[strongest], strict=True):
-            row += (figure(effect, 3) for effect in effects[:MOST_OUTPUTS])
+        head = ["Per unit of", *(short(label, 20) for label in outputs)]
+        rows.insert(0, ["intercept"])
+        estimates = np.vstack([table.intercepts, table.estimates[strongest]])
+        for row, slopes in zip(rows, estimates, strict=True):
+            row += map(precise, slopes[:MOST_OUTPUTS])
     else:
         head = ["Term", "", "Per standard deviation", "Per unit"]
         effects, slopes = table.per_deviation[strongest, 0], table.estimates[strongest, 0]
         spans = bars([Estimate(effect, min(effect, 0), max(effect, 0)) for effect in effects], 0)
         for row, span, effect, slope in zip(rows, spans, effects, slopes, strict=True):
-            row += (span, figure(effect), figure(slope))
+            row += (span, figure(effect), precise(slope))
     yield from long_table(head, rows)
     if len(outputs) <= 1:
         yield Paragraph(f"The intercept is {precise(table.intercepts[0])}.", "note")
+    else:
+        yield Paragraph("The probabilities are the softmax of the classes' sums.", "note")
 
 
 def _tests(fitted: Regression) -> Iterator[Block]:

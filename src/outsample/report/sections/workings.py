@@ -6,7 +6,7 @@ from itertools import compress, islice
 from outsample.data.target import Target
 from outsample.data.words import counted
 from outsample.learners.trees.rules import rules
-from outsample.report import wording
+from outsample.report import equation, wording
 from outsample.report.blocks import (
     Block,
     Cell,
@@ -103,11 +103,7 @@ def _importance(result: Result, found: Importance) -> Iterator[Block]:
 
 
 def _readable(result: Result, readable: Readable) -> Iterator[Block]:
-    whose = ""
-    if readable.learner != result.chosen.learner:
-        whose = (
-            f"This is {readable.learner}, a leading learner that can be read, not the saved model."
-        )
+    whose = equation.whose(result, readable.learner)
     if readable.words:
         yield Heading("Telling words")
         rows = [[label, ", ".join(words)] for label, words in readable.words.items()]

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from outsample.learners.trees.rules import rules
-from outsample.report import wording
+from outsample.report import equation, wording
 from outsample.report.numbers import (
     decimals_for,
     duration,
@@ -49,6 +49,7 @@ def _answer(screen: Screen, result: Result) -> None:
 
 def _account(screen: Screen, result: Result, folder: Path | None) -> None:
     screen.item("Model", [" ".join(wording.recipe(result))])
+    screen.item("Equation", _equation(result))
     screen.item("Decision", [" ".join(wording.decision(result))])
     screen.item("Task", [wording.task(result.target)])
     screen.item("Rows", [wording.rows_used(result)])
@@ -62,6 +63,14 @@ def _account(screen: Screen, result: Result, folder: Path | None) -> None:
         parts.next_command(screen, "test", folder)
     else:
         parts.next_command(screen, "predict", folder, "NEW_ROWS.csv")
+
+
+def _equation(result: Result) -> list[str]:
+    read = result.explanation.readable if result.explanation else None
+    if not read or not read.linear or read.learner != result.chosen.learner:
+        return []
+    written = equation.equation(read.linear, result.target.name)
+    return [written, " ".join(read.linear.notes)] if written else []
 
 
 def _leaderboard(screen: Screen, result: Result, most: int) -> None:

@@ -5,6 +5,7 @@ for two classes (Platt's method), and the log class shares for more. Arrays are 
 settings × classes × rows, so that sums over the few classes run along whole rows of memory.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ STRAIGHT = 6.0  # log odds beyond this count for less and less, as naive Bayes g
 TAIL = 10.0  # this much further on, they count for half
 FLATTEST = 0.01  # the slope stays positive: noise must not be turned upside down
 PULL = 0.01  # towards leaving the scores alone, which matters only when rows are few
+LEAST_FLOOR = 1e-6  # keeps a linear model's loss finite, and its equation true to six places
 ROWS_TIMES_CLASSES = 40_000  # plenty for two numbers
 
 
@@ -43,10 +45,23 @@ class Calibration:
         logits *= self.slope
         logits += self.bias[:, None].astype(logits.dtype)
         shares = _softmax(logits)[0].T
-        return np.asarray(shares * (1 - self.floor) + self.floor / scores.shape[1])
+        floor = self._floor(scores)
+        return np.asarray(shares * (1 - floor) + floor / scores.shape[1])
+
+    def _floor(self, scores: Array) -> Array | float:
+        """A linear model keeps to its equation, unless its training rows lacked a class."""
+        if math.isfinite(self.straight):
+            return self.floor
+        lacking = np.isneginf(scores)
+        if not lacking.any():
+            return LEAST_FLOOR
+        floors = np.where(lacking.any(axis=1, keepdims=True), self.floor, LEAST_FLOOR)
+        return floors.astype(scores.dtype)
 
 
-def calibrate(scores: Array, truth: Predictions, votes: bool = False) -> list[Calibration]:
+def calibrate(
+    scores: Array, truth: Predictions, votes: bool = False, straight: float = STRAIGHT
+) -> list[Calibration]:
     """A calibration for each setting, from settings × rows × outputs of out-of-fold scores."""
     if not truth.classes:
         return [
@@ -63,10 +78,10 @@ def calibrate(scores: Array, truth: Predictions, votes: bool = False) -> list[Ca
     targets = (np.arange(classes)[:, None] == truth.truth[rows]) * (1 - doubt) + doubt * shares[
         :, None
     ]
-    arrays = (_log_scale(scores[:, rows], votes, STRAIGHT), direction, targets, weights)
+    arrays = (_log_scale(scores[:, rows], votes, straight), direction, targets, weights)
     fitted = _minimise_log_loss(*(array.astype(np.float32, copy=False) for array in arrays))
     floor = 0.1 / (count + 1)
-    return [Calibration(float(a), c * direction, floor, votes, STRAIGHT) for a, c in fitted]
+    return [Calibration(float(a), c * direction, floor, votes, straight) for a, c in fitted]
 
 
 def _line(scores: Array, truth: Predictions) -> Calibration:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from outsample.arrays import Array
 from outsample.measures.predictions import Predictions
 from outsample.storage.values import storable
-from outsample.study.choosing.calibration import Calibration, calibrate
+from outsample.study.choosing.calibration import Calibration
 from outsample.study.choosing.decision import Decision
 from outsample.study.choosing.goal import Goal, first_best
 
@@ -23,12 +23,14 @@ class Candidate:
 
 
 def judge(
-    members: Sequence[int], scores: Array, votes: bool, truth: Predictions, goal: Goal
+    members: Sequence[int],
+    scores: Array,
+    calibrations: Sequence[Calibration],
+    truth: Predictions,
+    goal: Goal,
 ) -> Iterator[Candidate]:
     """Calibrate each setting's raw scores, fix its threshold, and measure it."""
-    for member, raw, calibration in zip(
-        members, scores, calibrate(scores, truth, votes), strict=True
-    ):
+    for member, raw, calibration in zip(members, scores, calibrations, strict=True):
         outputs = calibration.apply(raw)
         decision = goal.decision(outputs, truth)
         yield Candidate(member, calibration, decision, goal.value(outputs, truth, decision))

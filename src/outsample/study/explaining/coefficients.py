@@ -19,6 +19,7 @@ from outsample.learners.lines.objective import Objective, Penalty, Point
 from outsample.learners.settings import Setting
 from outsample.learners.steps import unwrap
 from outsample.storage.values import storable
+from outsample.study.choosing.linear import is_unpenalised
 from outsample.views.rows import Training
 from outsample.views.terms import Term, terms_of
 
@@ -32,6 +33,16 @@ OVERDISPERSED = 1.5
 class LinearSummary:
     coefficients: CoefficientTable
     regression: Regression | None  # only with no penalty, on the table's own columns
+    calibrated: bool = False  # the figures are of the model's predictions, not its raw scores
+    notes: tuple[str, ...] = ()  # what else a reader needs to reproduce those
+
+    @property
+    def equation(self) -> tuple[tuple[str, ...], Array]:
+        """The terms as they are reported, the intercept first, and terms × outputs of estimates."""
+        if self.regression:
+            return self.regression.terms, np.nan_to_num(self.regression.wald.estimates)
+        table = self.coefficients
+        return ("intercept", *table.terms), np.vstack([table.intercepts, table.estimates])
 
 
 @dataclass(frozen=True)
@@ -71,18 +82,16 @@ def summarise_linear(
 def _unpenalised(
     name: str, setting: Setting, train: Training, labels: Sequence[str], positive: int
 ) -> Family | None:
-    relative = setting.get("relative_alpha")
-    alpha = setting.get("alpha", 0) if relative is None else relative
-    if name in ("linear", "ridge") and not alpha and not train.classes:
-        return Family(Squared(train.target, train.weights))
-    if name == "glm" and not alpha:
+    if not is_unpenalised(name, setting, train.classes):
+        return None
+    if name == "glm":
         loss, poisson = (
             Tweedie(train.target, train.weights, setting["power"]),
             setting["power"] == 1,
         )
         return Family(loss, "rate ratio" if poisson else "ratio of means", poisson)
-    if name != "logistic" or setting["C"] is not None:
-        return None
+    if not train.classes:
+        return Family(Squared(train.target, train.weights))
     seen = np.unique(train.target).tolist()
     if len(seen) == 2 and seen[0] == positive:
         seen.reverse()

@@ -8,14 +8,15 @@ from outsample.learners.lines.model import CoefficientTable, LinearModel
 from outsample.learners.steps import unwrap
 from outsample.learners.trees.rules import Node, SingleTree
 from outsample.study.choosing.decision import Decision
+from outsample.study.choosing.linear import LINES
 from outsample.study.contest import FINAL, Contest
 from outsample.study.explaining.coefficients import summarise_linear
+from outsample.study.explaining.equation import calibrated
 from outsample.study.explaining.explanation import Readable
 from outsample.study.explaining.importance import MOST_COLUMNS
 from outsample.study.model import Member, Model
 
 TREES = ("cart", "c45")
-LINES = ("logistic", "ridge", "lasso", "linear", "glm", "lda", "perceptron", "pairwise")
 MOST_LEAVES, DEEPEST = 100, 20
 MOSTLY = ", though mostly "
 WORDS = 12  # for each class
@@ -46,6 +47,7 @@ def readable(contest: Contest, model: Model) -> Readable | None:
         dataset.table.names,
     )
     assert summary is not None
+    summary = calibrated(summary, member, model.schema)
     words = _telling_words(summary.coefficients, names.texts, target.labels)
     return Readable(member.learner, linear=summary, words=words or None)
 

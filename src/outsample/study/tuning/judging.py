@@ -1,6 +1,7 @@
 """From a family's predictions on some splits to its candidates."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from outsample.engine.ledger import Ledger
 from outsample.learners.settings import Path
 from outsample.sampling.plan import Split
 from outsample.study.choosing.goal import Goal
+from outsample.study.choosing.linear import calibrations
 from outsample.study.choosing.settings import Candidate, judge
 
 
@@ -23,6 +25,7 @@ def judged(
     working = ~np.isin(members, list(ledger.failures))
     scores = np.concatenate([ledger.scores(path, splits) for path in paths])
     scores = scores if working.all() else scores[working]
-    return list(
-        judge(members[working].tolist(), scores, ledger.learner.votes, goal.truth_on(splits), goal)
-    )
+    settings = [*compress((each for path in paths for each in path.settings), working)]
+    truth = goal.truth_on(splits)
+    fitted = calibrations(ledger.learner, settings, scores, truth)
+    return list(judge(members[working].tolist(), scores, fitted, truth, goal))

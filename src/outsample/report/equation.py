@@ -1,0 +1,36 @@
+"""What is said of a linear model's equation, in the terminal and on the page."""
+
+from outsample.report.numbers import precise
+from outsample.report.text import named, short
+from outsample.study.choosing.names import BLEND
+from outsample.study.explaining.coefficients import LinearSummary
+from outsample.study.result import Result
+
+MOST_TERMS = 10  # in an equation that is written out
+
+
+def whose(result: Result, learner: str) -> str:
+    """Nothing, if this learner is the saved model."""
+    chosen = result.chosen
+    if learner == chosen.learner:
+        return ""
+    member = chosen.learner == BLEND and learner in chosen.settings
+    what = "one part of the blend" if member else "a leading learner that can be read"
+    return f"This is {learner}, {what}, not the saved model. --choose {learner} saves it."
+
+
+def equation(summary: LinearSummary, target: str) -> str:
+    """Written out, if it has one output and few terms."""
+    table = summary.coefficients
+    terms, estimates = summary.equation
+    used = [(t, e) for t, e in zip(terms[1:], estimates[1:, 0], strict=True) if e]
+    unbounded = summary.regression and summary.regression.unbounded
+    if estimates.shape[1] > 1 or len(used) > MOST_TERMS or unbounded:
+        return ""
+    left = {"target": named(target), "log target": f"The log of {named(target)}"}
+    of = f"The log odds of {named(table.outputs[0])}" if table.outputs else "The score"
+    right = "".join(
+        f" {'-' if estimate < 0 else '+'} {precise(abs(estimate))} × [{short(term, 60)}]"
+        for term, estimate in used
+    )
+    return f"{left.get(table.scale, of)} = {precise(estimates[0, 0])}{right}"
