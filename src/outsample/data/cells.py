@@ -72,6 +72,19 @@ class Cells:
             values = values[(np.arange(size) * 0.6180339887 % 1 * len(values)).astype(np.int64)]
         return [cell.strip() for cell in listed(values) if cell.strip()]
 
+    def has_any(self, characters: str) -> bool:
+        """Whether some cell of a text column has one of these characters."""
+        if isinstance(self.values, np.ndarray) or len(self) <= _FEW:
+            return not set(characters).isdisjoint("".join(filter(None, listed(self.values))))
+        return bool(self.text().str.contains_any(list(characters)).any())
+
+    def holding(self, words: Collection[str]) -> set[str]:
+        """Those of the words that some cell of a text column is."""
+        if isinstance(self.values, np.ndarray) or len(self) <= _FEW:
+            return set(words).intersection(cell.strip() for cell in listed(self.values) if cell)
+        text = self.text().str.strip_chars()
+        return set(text.filter(text.is_in(list(words))).unique())
+
     def spellings(self) -> tuple[list[str], Array]:
         """The distinct cells as text, and each row's position among them, or -1 if it is empty."""
         if not self.is_text:

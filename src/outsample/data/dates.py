@@ -1,18 +1,20 @@
-"""Cells to days since 1970. A time is the clock time as written: its zone is set aside."""
+"""Cells to days since 1970. Times that have a zone are moved to the training table's zone."""
 
+import datetime
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data.cells import Cells
+from outsample.data.cells import Cells, spell
 from outsample.data.numbers import differing_rows, unreadable
 from outsample.data.options import ReadOptions
+from outsample.data.table import Column
 from outsample.data.words import means_missing
-from outsample.finding import Finding
+from outsample.finding import Finding, Tally
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,7 +27,7 @@ _MONTH = (
 _PART = rf"([0-9]{{1,4}}|{_MONTH})(?:st|nd|rd|th)?"
 _GAP = r"(?:[-/.,年月] ?|\., | )"
 _CLOCK = r"([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}(?:\.[0-9]+)?))? ?([ap]m)?"
-_ZONE = r" ?(?:z|utc|gmt|[a-z]{1,3}t)? ?(?:[-+][0-9]{2}:?(?:[0-9]{2})?)?"
+_ZONE = r" ?(?:(z|utc|gmt)|[a-z]{1,3}t)? ?(?:([-+])([0-9]{1,2}):?([0-9]{2})?)?"
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 _DATE = rf"^(?:{_WEEKDAY})?{_PART}{_GAP}{_PART}(?:{_GAP}{_PART}日?)?(?:(?:t|,? +){_CLOCK}{_ZONE})?$"
 # Stricter than _DATE, so that versions (1.2.10) and ranges (10-12) are not taken for dates.
@@ -38,6 +40,8 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?)?")
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _DAY = np.timedelta64(1, "D")
 _SPREADSHEET_1970 = 25_569
+_UNIX_UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}  # in a second
+_BIRTH = re.compile(r"birth|born|geburt|naissance|nacimiento|(?<![a-z])dob(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,20 +49,29 @@ class Dates:
     """A column read as dates."""
 
     values: Array
-    order: str = ""  # empty if no cell depends on it
+    style: Column  # its `date_order` is empty if no cell depends on it
     strays: Counter[str] = field(default_factory=Counter)
-    doubtful: str = ""  # a cell that another order would fit as well
+    remarks: tuple[Finding, ...] = ()
 
-    def findings(self, name: str) -> list[Finding]:
-        found = [unreadable(name, self.strays, "date")] if self.strays else []
-        if self.doubtful:
-            other = "mdy" if self.order == "dmy" else "dmy"
-            message = (
-                f'In "{name}", {self.doubtful} could have the day or the month first. It is read '
-                f"{_ORDER_WORDS[self.order]}; if that is wrong, use --date-order {other}."
-            )
-            found.append(Finding("ambiguous_date", message, (name,), serious=True))
-        return found
+    def findings(self) -> list[Finding]:
+        found = [unreadable(self.style.name, self.strays, "date")] if self.strays else []
+        return [*found, *self.remarks]
+
+    def noting(self, finding: Finding) -> "Dates":
+        return replace(self, remarks=(*self.remarks, finding))
+
+
+def ambiguous_date(name: str, cell: str, order: str) -> Finding:
+    message = (
+        f'In "{name}", {cell} could have the day or the month first. It is read '
+        f"{_ORDER_WORDS[order]}; if that is wrong, use --date-order "
+        f"{'mdy' if order == 'dmy' else 'dmy'}."
+    )
+    return Finding("ambiguous_date", message, (name,), serious=True)
+
+
+def names_a_birth(name: str) -> bool:
+    return _BIRTH.search(name) is not None
 
 
 def looks_like_date(cell: str) -> bool:
@@ -66,23 +79,39 @@ def looks_like_date(cell: str) -> bool:
     return len(cell) < 60 and bool(_CLEARLY.match(cell) and re.match(_DATE, cell))
 
 
-def read_dates(cells: Cells, options: ReadOptions, usual: str = "") -> Dates:
-    """The order of day and month is the option's, else what the cells prove, else `usual`."""
+def read_dates(cells: Cells, style: Column, options: ReadOptions, trained: bool = False) -> Dates:
+    """The column as dates, with its style filled in unless that comes from a `trained` model.
+
+    The order of day and month is the option's, else the source's, else what the cells prove, else
+    the style's.
+    """
     moments = cells.values if cells.is_date else _iso_moments(cells, options)
     if moments is not None:
-        return Dates((moments.astype("datetime64[us]") - np.datetime64(0, "us")) / _DAY)
-    if not cells.is_text:
-        return Dates(_from_numbers(cells.values.astype(np.float64)))
-    import polars as pl
+        days = (moments.astype("datetime64[us]") - np.datetime64(0, "us")) / _DAY
+        dates, offsets = Dates(days, style), cells.utc_offsets
+    elif cells.is_text:
+        dates, offsets = _from_text(cells, style, options, trained)
+    else:
+        dates, offsets = _from_counts(cells.values.astype(np.float64), style, options), None
+    dates = dates if offsets is None else _in_one_zone(dates, offsets, trained)
+    if trained:
+        return dates
+    return replace(dates, style=replace(dates.style, last_year=_last_year(dates.values)))
 
-    spellings, codes = cells.spellings()
-    text = pl.Series(spellings, dtype=pl.String).str.strip_chars()
-    days, order, doubtful = _parse(text, options.date_order or cells.date_order, usual)
-    days[text.is_in(list(options.missing)).to_numpy()] = np.nan
-    counts = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
-    failed = {spellings[at].strip(): int(counts[at]) for at in np.flatnonzero(np.isnan(days))}
-    strays = {cell: n for cell, n in failed.items() if not means_missing(cell, options.missing)}
-    return Dates(np.append(days, np.nan)[codes], order, Counter(strays), doubtful)
+
+def orders_shown(cells: Cells, options: ReadOptions) -> tuple[set[str], str]:
+    """The orders that read the most of this text, and a cell that depends on the order."""
+    if _iso_moments(cells, options) is not None:
+        return set(_ORDER_WORDS), ""
+    written = _Written.of(cells.text().drop_nulls().unique(maintain_order=True))
+    readings = {order: written.days(order, 2068) for order in _ORDER_WORDS}
+    fitting = set(_fitting(readings))
+    if fitting == {"dmy", "ymd"} and not written.short_years[np.isfinite(readings["ymd"])].any():
+        fitting = {"dmy"}
+    differ = [
+        row for o in ("mdy", "ymd") for row in differing_rows(readings["dmy"], readings[o])[:1]
+    ]
+    return fitting, written.text[int(differ[0])] if differ else ""
 
 
 def _iso_moments(cells: Cells, options: ReadOptions) -> Array | None:
@@ -101,27 +130,153 @@ def _iso_moments(cells: Cells, options: ReadOptions) -> Array | None:
     return None if np.any(array < np.datetime64("1000")) else array  # 01-02-03 is not year 1
 
 
-def _parse(text: "pl.Series", asked: str | None, usual: str) -> tuple[Array, str, str]:
+@dataclass(frozen=True, eq=False)
+class _Written:
+    """The distinct cells of a column, taken apart."""
+
+    text: "pl.Series"
+    parts: Array  # 3 × cells: the numbers as they come
+    month_names: Array  # likewise, with 0 where there is no name
+    seconds: Array
+    offsets: Array
+
+    @classmethod
+    def of(cls, text: "pl.Series") -> "_Written":
+        import polars as pl
+
+        text = text.str.strip_chars()
+        groups = text.str.to_lowercase().str.extract_groups(_DATE).struct.unnest()
+        cast = pl.all().replace("", None).cast(pl.Float64, strict=False)
+        parts = groups.select(cast).to_numpy().T
+        names = np.array([_month_numbers(groups.to_series(place)) for place in range(3)])
+        utc, west = groups.to_series(7).is_not_null(), groups.to_series(8).eq_missing("-")
+        ahead = np.where(west, -60, 60) * (parts[9] * 60 + np.nan_to_num(parts[10]))
+        offsets = np.where(np.isnan(ahead) & utc.to_numpy(), 0, ahead)
+        return cls(
+            text, parts[:3], names, _seconds_of_day(parts[3:6], groups.to_series(6)), offsets
+        )
+
+    def days(self, order: str, last_year: int) -> Array:
+        whole = _days(self.parts, self.month_names, order, last_year)
+        return (whole * 86_400 + self.seconds) / 86_400
+
+    @property
+    def short_years(self) -> Array:
+        """Which cells have a year of two digits."""
+        return np.asarray(~(self.parts > 99).any(axis=0))
+
+
+def _from_text(
+    cells: Cells, style: Column, options: ReadOptions, trained: bool
+) -> tuple[Dates, Array]:
     import polars as pl
 
-    groups = text.str.to_lowercase().str.extract_groups(_DATE).struct.unnest()
-    parts = groups.select(pl.all().replace("", None).cast(pl.Float64, strict=False)).to_numpy().T
-    names = np.array([_month_numbers(groups.to_series(place)) for place in range(3)])
-    counts = _from_numbers(text.cast(pl.Float64, strict=False).to_numpy())
-    seconds = _seconds_of_day(parts[3:6], groups.to_series(6))
-    readings = {
-        order: np.where(
-            np.isnan(counts), (_days(parts[:3], names, order) * 86_400 + seconds) / 86_400, counts
+    spellings, codes = cells.spellings()
+    written = _Written.of(pl.Series(spellings, dtype=pl.String))
+    counts = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
+
+    def cells_in(chosen: Array) -> Counter[str]:
+        found = Counter[str]()
+        for at in np.flatnonzero(chosen):
+            if not means_missing(spellings[at], options.missing):
+                found[spellings[at].strip()] += int(counts[at])
+        return found
+
+    remarks, last_year = [], style.last_year
+    if not (order := options.date_order or cells.date_order):
+        readings = {order: written.days(order, last_year) for order in _ORDER_WORDS}
+        order, doubtful = _choose_order(readings, written.text, style.date_order)
+        remarks += [ambiguous_date(style.name, doubtful, order)] if doubtful else []
+    days = written.days(order or "dmy", last_year)
+    if not trained and len(years := _years(days[written.short_years & np.isfinite(days)])):
+        last_year, notes = _century(years, style.name)
+        days, remarks = written.days(order or "dmy", last_year), remarks + notes
+    if order in ("dmy", "mdy") and not options.date_order and np.isnan(days).any():
+        other = "mdy" if order == "dmy" else "dmy"
+        swapped = written.days(other, last_year)
+        if against := cells_in(np.isnan(days) & np.isfinite(swapped)):
+            days = np.where(np.isnan(days), swapped, days)
+            wording = (
+                f'"{style.name}" mixes two orders. It is read {_ORDER_WORDS[order]}, but for '
+                f"{{count}} that can only be {_ORDER_WORDS[other]}: {{examples}}. Others may have "
+                "their day and month swapped, so write them all one way."
+            )
+            remarks += [
+                Tally.of_cells(wording, against).finding("mixed_dates", (style.name,), True)
+            ]
+    numbers = written.text.cast(pl.Float64, strict=False).to_numpy()
+    counted = _from_counts(numbers, style, options)
+    days = np.where(np.isnan(numbers), days, counted.values)
+    days[written.text.is_in(list(options.missing)).to_numpy()] = np.nan
+    style = replace(counted.style, date_order=order)
+    dates = Dates(np.append(days, np.nan)[codes], style, cells_in(np.isnan(days)), tuple(remarks))
+    return dates, np.append(written.offsets, np.nan)[codes]
+
+
+def _in_one_zone(dates: Dates, offsets: Array, trained: bool) -> Dates:
+    """Moved to the training table's commonest offset. A time with no zone is taken to be in it."""
+    zoned = np.isfinite(offsets + dates.values)
+    if not zoned.any():
+        return dates
+    if not trained:
+        distinct, counts = np.unique(offsets[zoned], return_counts=True)
+        dates = replace(
+            dates, style=replace(dates.style, utc_offset=float(distinct[counts.argmax()]))
         )
-        for order in ([asked] if asked else _ORDER_WORDS)
-    }
-    order, doubtful = (asked, "") if asked else _choose_order(readings, text, usual)
-    return readings[order or "dmy"], order, doubtful
+    if dates.style.utc_offset is None:
+        wording = (
+            f'"{dates.style.name}" has a time zone in {{count}}, but the study knows of none '
+            "from training. Clock times are read as written: give them in the training zone."
+        )
+        tally = Tally(wording, int(zoned.sum()), "cell")
+        return dates.noting(tally.finding("time_zone", (dates.style.name,)))
+    shift = np.where(zoned, dates.style.utc_offset - offsets, 0)
+    moved = (np.round(dates.values * 86_400, 5) + shift) / 86_400
+    return replace(dates, values=np.where(shift == 0, dates.values, moved))
+
+
+def _years(days: Array) -> Array:
+    return np.floor(days).astype("datetime64[D]").astype("datetime64[Y]").astype(np.int64) + 1970
+
+
+def _last_year(days: Array) -> int:
+    """The end of the century that has these dates in its middle."""
+    ends = np.array([np.fmin.reduce(days, initial=np.nan), np.fmax.reduce(days, initial=np.nan)])
+    if np.isnan(ends).any():
+        return 2068
+    first, last = _years(ends).tolist()
+    return int((first + last) // 2 + 50 if last - first < 100 else min(last, 2068))
+
+
+def _century(years: Array, name: str) -> tuple[int, list[Finding]]:
+    """The latest year that two digits mean, given the years as read from 1969 to 2068.
+
+    That stands, unless it would part a run of years or put births in the future.
+    """
+    years, today = np.unique(years), datetime.date.today().year
+    gaps = np.diff(years, append=years[0] + 100)
+    last = 2068
+    if names_a_birth(name):
+        last = today
+    elif gaps[-1] < min(10, gaps.max()):
+        last = int(years[gaps.argmax()])
+    read = last - (last - years) % 100
+    if np.array_equal(read, years) and years[-1] <= today + 10:
+        return last, []
+    message = (
+        f'In "{name}", the two-digit years are read as {read.min()} to {read.max()}. If that is '
+        "wrong, write them with four digits."
+    )
+    return last, [Finding("two_digit_years", message, (name,))]
+
+
+def _fitting(readings: dict[str, Array]) -> list[str]:
+    read = {order: np.isfinite(days).sum() for order, days in readings.items()}
+    return [order for order in readings if read[order] == max(read.values())]
 
 
 def _choose_order(readings: dict[str, Array], text: "pl.Series", usual: str) -> tuple[str, str]:
-    read = {order: np.isfinite(days).sum() for order, days in readings.items()}
-    fitting = [order for order in readings if read[order] == max(read.values())]
+    fitting = _fitting(readings)
     if all(np.array_equal(days, readings["dmy"], equal_nan=True) for days in readings.values()):
         return "", ""
     if usual in fitting:
@@ -142,7 +297,7 @@ def _month_numbers(part: "pl.Series") -> Array:
     return numbers.fill_null(0).to_numpy()
 
 
-def _days(parts: Array, month_names: Array, order: str) -> Array:
+def _days(parts: Array, month_names: Array, order: str, last_year: int) -> Array:
     """A four-digit year or a month's name settles a cell's order; `order` settles the rest."""
     first, second, third = np.where(month_names > 0, month_names, parts)
     no_day = np.isnan(third)
@@ -153,7 +308,7 @@ def _days(parts: Array, month_names: Array, order: str) -> Array:
     month = np.where(month_first & ~year_first, first, second)
     day = np.where(no_day, 1, np.where(year_first, third, np.where(month_first, second, first)))
     valid = (month >= 1) & (month <= 12) & (day >= 1) & ((year > 999) | (year < 100) & ~no_day)
-    year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
+    year = np.where(year < 100, last_year - (last_year - year) % 100, year)
     return _calendar(year, month, day, valid)
 
 
@@ -171,18 +326,36 @@ def _seconds_of_day(clock: Array, half: "pl.Series") -> Array:
     return np.where(valid, hour * 3_600 + minute * 60 + second, np.nan)
 
 
-def _from_numbers(values: Array) -> Array:
-    """Numbers known to be dates. Their size tells which of the usual codings they have."""
-    values = np.where((values > 0) & (values < 1e13), values, np.nan)
+def _from_counts(numbers: Array, style: Column, options: ReadOptions) -> Dates:
+    """Numbers known to be dates: Unix times, or else years, spreadsheet days and 20240131."""
+    values = np.where(np.isfinite(numbers) & (numbers != 0), numbers, np.nan)
     month, day = values // 100 % 100, values % 100
     packed = (values > 1e7) & (values < 3e7) & (month >= 1) & (month <= 12) & (day >= 1)
-    is_year = (values >= 1_000) & (values < 2_500) & (values % 1 == 0)
-    codings = [
-        (is_year, _calendar(values, np.ones(1), np.ones(1), is_year)),
-        (values < 1e5, values - _SPREADSHEET_1970),
-        (values < 1e8, _calendar(values // 10_000, month, day, packed)),  # 20240131
-        (values < 1e11, values / 86_400),
-    ]
-    return np.select(
-        [fits for fits, _ in codings], [days for _, days in codings], values / 86_400_000
-    )
+    if unit := _unix_unit(values, packed, style.notation):
+        seconds = values / _UNIX_UNITS[unit]
+        days = np.where(np.abs(seconds) < 1e11, seconds / 86_400, np.nan)
+        style = replace(style, notation=unit)
+    else:
+        is_year = (values >= 1_000) & (values < 2_500) & (values % 1 == 0)
+        codings = [
+            (is_year, _calendar(values, np.ones(1), np.ones(1), is_year)),
+            ((values > 0) & (values < 1e5), values - _SPREADSHEET_1970),
+            (packed, _calendar(values // 10_000, month, day, packed)),
+        ]
+        days = np.select([fits for fits, _ in codings], [days for _, days in codings], np.nan)
+    failed = Counter(map(spell, numbers[np.isnan(days) & ~np.isnan(numbers)]))
+    strays = {cell: n for cell, n in failed.items() if cell not in options.missing}
+    return Dates(days, style, Counter(strays))
+
+
+def _unix_unit(values: Array, packed: Array, usual: str) -> str:
+    """One unit for the whole column, by the size of its larger values, if they are Unix times."""
+    sizes = np.abs(values[~np.isnan(values)])
+    if not len(sizes):
+        return ""
+    size = np.quantile(sizes, 0.9, method="lower")
+    if usual in _UNIX_UNITS and 5e6 < size / _UNIX_UNITS[usual] < 1e11:
+        return usual
+    if size < 1e6 or np.count_nonzero(packed | (np.abs(values) < 1e5)) > 0.5 * len(sizes):
+        return ""
+    return next((unit for unit, many in _UNIX_UNITS.items() if size / many < 2e10), "ns")

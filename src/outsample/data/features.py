@@ -18,6 +18,7 @@ class Names:
     categories: tuple[str, ...] = ()
     levels: tuple[tuple[str, ...], ...] = ()  # for each category, sorted; a code is a position
     texts: tuple[str, ...] = ()
+    dates: tuple[str, ...] = ()  # those of the numbers that are parts of a date
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data import sparse
+from outsample.data import sparse, tags
 from outsample.data.cells import Cells, Grid, listed
 from outsample.data.dates import looks_like_date, read_dates
 from outsample.data.levels import read_levels
+from outsample.data.notations import looks_like_quantity
 from outsample.data.numbers import (
     Numbers,
     has_fractions,
@@ -19,13 +20,19 @@ from outsample.data.numbers import (
     shared_unit,
 )
 from outsample.data.options import ReadOptions
+from outsample.data.patterns import unread_pattern
 from outsample.data.table import Column, Kind, Table
-from outsample.data.words import means_missing, quoted
+from outsample.data.words import MISSING_LABELS, means_missing, quoted
 from outsample.errors import InputError
 from outsample.finding import Finding
 
 _LONG_DIGITS = 1e15  # past this a float cannot tell neighbouring whole numbers apart
+_MANY_LISTS = 20  # fewer combinations of tags do as well as levels
 _NAMES_A_DATE = re.compile(r"date(?![a-z])|^(date|dte|dob$|day$)|datum|fecha", re.IGNORECASE)
+_NAMES_A_POSTCODE = re.compile(
+    r"(?<![a-z])(zip|post(al)?[ _.]?code|zipcode|plz|fips)(?![a-z])", re.I
+)
+_NAMES_AN_ID = re.compile(r"(?i:(?<![a-z])(id|no|nr|code))$|[a-z]I[dD]$")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 
 
@@ -43,14 +50,55 @@ def type_grid(grid: Grid, options: ReadOptions) -> Table:
     if matrix is not None:
         same = (matrix == matrix[:1]).all(axis=0) | np.isnan(matrix).all(axis=0)
         kinds = [Kind.CONSTANT if constant else Kind.NUMBER for constant in same.tolist()]
-        columns = tuple(map(Column, grid.names, kinds))
+        columns = tuple(map(_plain, grid.names, kinds))
         return table_of(grid, columns, tuple(matrix.T), options, matrix)
-    typed = [
-        each if place in asked else _or_serial_dates(each, options)
-        for place, each in enumerate(type_columns(grid, asked, options))
-    ]
+    typed = type_columns(grid, asked, options)
+    gap_words = _gap_words(grid, typed, options)
+    for place, each in enumerate(typed):
+        cells = grid.columns[place]
+        if gap_words.intersection(_labels_for_gaps(each.column, cells)):
+            also = replace(options, missing=tuple(gap_words))
+            each = _or_constant(_as_words(cells, asked.get(place), also))
+        if place not in asked and cells.declared is None:
+            each = _or_postcodes(_or_serial_dates(each, options), options)
+            if notes := unread_pattern(each.column):
+                each = replace(each, findings=(*each.findings, *notes))
+        typed[place] = each
     grid = grid.noting(*(finding for each in typed for finding in each.findings))
     return table_of(grid, tuple(t.column for t in typed), tuple(t.values for t in typed), options)
+
+
+def _plain(name: str, kind: Kind, unit: str = "", decimal: str = ".") -> Column:
+    return Column(name, kind, decimal=decimal, unit=unit, notation="plain")
+
+
+def _gap_words(grid: Grid, typed: list[Typed], options: ReadOptions) -> set[str]:
+    """Those of the categories' levels, such as NA, that mark gaps among the table's numbers."""
+    pairs = zip(typed, grid.columns, strict=True)
+    words = {word for each, cells in pairs for word in _labels_for_gaps(each.column, cells)}
+    if not words or options.missing:
+        return set()
+    found = words.intersection(grid.gap_words)
+    for cells in grid.uncut or grid.columns:
+        if found == words or not cells.is_text or cells.declared is Kind.CATEGORY:
+            continue
+        sample = _sample(cells, options)
+        if sample and all(_looks_measured(cell) or looks_like_date(cell) for cell in sample):
+            found |= cells.holding(words)
+    return found
+
+
+def _labels_for_gaps(column: Column, cells: Cells) -> set[str]:
+    """Among two-letter codes NA is Namibia or North America."""
+    if cells.declared is Kind.CATEGORY or len(column.levels) > 100_000:
+        return set()
+    words = set(MISSING_LABELS.intersection(column.levels))
+    codes = len(column.levels) > 20 and all(len(c) == 2 and c.isupper() for c in column.levels)
+    return set() if words and codes else words
+
+
+def _looks_measured(cell: str) -> bool:
+    return looks_numeric(cell) or looks_like_quantity(cell)
 
 
 def clean_matrix(grid: Grid, options: ReadOptions) -> Array | None:
@@ -88,7 +136,7 @@ def type_columns(grid: Grid, asked: dict[int, Kind], options: ReadOptions) -> li
     for place, cells in enumerate(grid.columns):
         kind, sample = known[place], samples[place]
         if place in numbers:
-            found = _as_number(cells, styles[place], numbers[place], kind, sample, options)
+            found = _as_number(cells, numbers[place], kind, sample, options)
         else:
             found = _as_date(cells, kind, sample, options) or _as_words(cells, kind, options)
         if place in asked:
@@ -102,10 +150,15 @@ def type_alone(cells: Cells, kind: Kind | None, grid: Grid, options: ReadOptions
     return type_columns(replace(grid, columns=(cells,)), {0: kind} if kind else {}, options)[0]
 
 
-def read_text(cells: Cells, options: ReadOptions) -> Array:
+def read_text(cells: Cells, style: Column, options: ReadOptions) -> Array:
     given = cells.values if cells.is_text else cells.text()
+    gaps = {*options.missing, *(MISSING_LABELS if style.notation else ())}
     texts = ((cell or "").strip() for cell in listed(given))
-    return np.array(["" if text in options.missing else text for text in texts], object)
+    filled = ["" if text in gaps else text for text in texts]
+    if style.notation == "tags":
+        ordered = {text: tags.in_order(text) for text in set(filled)}
+        filled = [ordered[text] for text in filled]
+    return np.array(filled, object)
 
 
 def _sample(cells: Cells, options: ReadOptions) -> list[str]:
@@ -126,12 +179,16 @@ def _number_style(cells: Cells, kind: Kind | None, sample: list[str]) -> Column 
     if kind is None and cells.python_type == "bool":
         return None
     if not cells.is_text:
-        return Column(cells.name, Kind.NUMBER)
+        return _plain(cells.name, Kind.NUMBER)
     numeric = sum(map(looks_numeric, sample)) > 0.3 * len(sample)
     if numeric and not (kind is None and _mostly_dates(sample)):
-        return Column(cells.name, Kind.NUMBER, decimal="," if has_thousands_points(sample) else ".")
-    unit = shared_unit(sample)
-    return Column(cells.name, Kind.NUMBER, unit=unit) if unit or kind else None
+        return _plain(cells.name, Kind.NUMBER, decimal="," if has_thousands_points(sample) else ".")
+    unit, measured = shared_unit(sample), sum(map(_looks_measured, sample))
+    if measured == len(sample) and not all(cell.endswith(unit) for cell in sample):
+        unit = ""  # 45 min, beside 2 h
+    if unit or kind or (not numeric and measured > 0.5 * len(sample)):
+        return _plain(cells.name, Kind.NUMBER, unit)
+    return None
 
 
 def _mostly_dates(sample: list[str]) -> bool:
@@ -141,14 +198,9 @@ def _mostly_dates(sample: list[str]) -> bool:
 
 
 def _as_number(
-    cells: Cells,
-    style: Column,
-    numbers: Numbers,
-    kind: Kind | None,
-    sample: list[str],
-    options: ReadOptions,
+    cells: Cells, numbers: Numbers, kind: Kind | None, sample: list[str], options: ReadOptions
 ) -> Typed:
-    if kind is None and _are_codes(cells, numbers.values, sample):
+    if kind is None and (_are_codes(cells, numbers.values, sample) or _are_lettered_ids(numbers)):
         return _as_words(cells, None, options)
     if kind is None and not _strays_are_few(numbers):
         words = _as_words(cells, None, options)
@@ -161,8 +213,18 @@ def _as_number(
         )
         mixed = Finding("numbers_and_words", message, (cells.name,))
         return replace(words, findings=(*words.findings, mixed))
-    column = Column(cells.name, Kind.NUMBER, decimal=numbers.decimal, unit=style.unit)
-    return Typed(column, numbers.values, tuple(numbers.findings(cells.name)))
+    return Typed(numbers.style, numbers.values, tuple(numbers.findings()))
+
+
+def _are_lettered_ids(numbers: Numbers) -> bool:
+    """136A among numbers that are named as ids, or that count further than ages do."""
+    if not numbers.strays or not all(re.fullmatch(r"\d+-?[A-Za-z]", c) for c in numbers.strays):
+        return False
+    distinct = np.unique(numbers.values[np.isfinite(numbers.values)])
+    if not len(distinct) or has_fractions(distinct):
+        return False
+    counting = distinct[0] <= 1 and len(distinct) > max(120, 0.9 * distinct[-1])
+    return bool(counting or _NAMES_AN_ID.search(numbers.style.name))
 
 
 def _are_codes(cells: Cells, values: Array, sample: list[str]) -> bool:
@@ -200,18 +262,17 @@ def _as_date(
 ) -> Typed | None:
     if not (kind is Kind.DATE or (kind is None and (cells.is_date or _mostly_dates(sample)))):
         return None
-    dates = read_dates(cells, options)
+    dates = read_dates(cells, _plain(cells.name, Kind.DATE), options)
     if kind is None and np.isfinite(dates.values).sum() < 3 * dates.strays.total():
         return None
-    timed = has_fractions(dates.values)
-    column = Column(cells.name, Kind.DATE, date_order=dates.order, timed=timed)
-    return Typed(column, dates.values, tuple(dates.findings(cells.name)))
+    column = replace(dates.style, timed=has_fractions(dates.values))
+    return Typed(column, dates.values, tuple(dates.findings()))
 
 
 def _or_serial_dates(typed: Typed, options: ReadOptions) -> Typed:
     """A spreadsheet that loses a date's format shows it as days since 1900."""
     name, values = typed.column.name, typed.values
-    if typed.column.kind is not Kind.NUMBER or not _NAMES_A_DATE.search(name):
+    if not _is_plain_number(typed.column) or not _NAMES_A_DATE.search(name):
         return typed
     if np.any((values < 10_000) | (values > 60_000)):
         return typed
@@ -221,12 +282,38 @@ def _or_serial_dates(typed: Typed, options: ReadOptions) -> Typed:
     return replace(dates, findings=(*typed.findings, Finding("serial_dates", message, (name,))))
 
 
+def _or_postcodes(typed: Typed, options: ReadOptions) -> Typed:
+    """A postcode names a place. If few rows share each, its order is all there is to learn from."""
+    name, values = typed.column.name, typed.values
+    if not _is_plain_number(typed.column) or not _NAMES_A_POSTCODE.search(name):
+        return typed
+    known = values[~np.isnan(values)]
+    if has_fractions(known) or known.min() < 0 or not 1_000 <= np.median(known) < 1e6:
+        return typed
+    if 5 * len(np.unique(known)) > len(known):
+        message = f'"{name}" is read as a number. If it names places, use --kind "{name}" category.'
+    else:
+        message = (
+            f'"{name}" is read as a category. If it is a quantity, use --kind "{name}" number.'
+        )
+        places = _as_words(Cells(name, values), Kind.CATEGORY, options)
+        typed = replace(places, findings=typed.findings)
+    return replace(typed, findings=(*typed.findings, Finding("postcodes", message, (name,))))
+
+
+def _is_plain_number(column: Column) -> bool:
+    return column.kind is Kind.NUMBER and column.notation == "plain"
+
+
 def _as_words(cells: Cells, kind: Kind | None, options: ReadOptions) -> Typed:
-    if kind is not Kind.TEXT:
-        found = read_levels(cells, options)
+    found = None if kind is Kind.TEXT else read_levels(cells, options)
+    listing = False
+    if found is not None:
+        listing = kind is None and len(found.levels) >= _MANY_LISTS and tags.are_lists(found.levels)
         kind = kind or _kind_of_words(found.levels, int((found.codes >= 0).sum()))
-    if kind is Kind.TEXT:
-        return Typed(Column(cells.name, kind), read_text(cells, options))
+    if found is None or kind is None or kind is Kind.TEXT or listing:
+        column = Column(cells.name, Kind.TEXT, notation="tags" if listing else "plain")
+        return Typed(column, read_text(cells, column, options))
     findings = found.findings if kind is Kind.CATEGORY else ()
     return Typed(Column(cells.name, kind, found.levels), found.codes, findings)
 

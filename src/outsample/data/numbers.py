@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data import quantities
 from outsample.data.cells import Cells
 from outsample.data.options import ReadOptions
 from outsample.data.table import Column
@@ -19,7 +20,7 @@ from outsample.finding import Finding, Tally
 if TYPE_CHECKING:
     import polars as pl
 
-_SIGNS = r"(?:US|R|A|C|NZ|HK)?[$€£¥₹₩₽₺₪¢]|%|\b(?:USD|EUR|GBP|CHF|JPY|kr|zł|Kč)\b\.?"
+_SIGNS = rf"%|(?:{quantities.CURRENCY})(?:\b\.)?"
 _LOOKALIKES = {"−": "-", "–": "-", "’": "'"}
 _ROUGHLY = re.compile(
     rf"(?:{_SIGNS}|[-+−–(.,\s])*\d[\d.,'’\s]*(?:[eE][-+]?\d+)?(?:{_SIGNS}|[-)\s])*"
@@ -33,21 +34,26 @@ class Numbers:
     """A column read as numbers."""
 
     values: Array
-    decimal: str = "."
+    style: Column
     strays: Mapping[str, int] = field(default_factory=dict)  # neither numbers nor missing
     doubtful: str = ""  # a cell that the other decimal mark would fit as well
-    proved: bool = True  # other cells rule that other mark out
+    remarks: tuple[Finding, ...] = ()
 
-    def findings(self, name: str) -> list[Finding]:
+    def findings(self) -> list[Finding]:
+        name = self.style.name
         found = [unreadable(name, self.strays, "number")] if self.strays else []
         if self.doubtful:
-            other = "," if self.decimal == "." else "."
-            message = (
-                f'In "{name}", {self.doubtful} could have a decimal mark or a thousands separator. '
-                f'The decimal mark is read as "{self.decimal}"; if wrong, use --decimal "{other}".'
-            )
-            found.append(Finding("ambiguous_number", message, (name,), serious=True))
-        return found
+            found.append(ambiguous_number(name, self.doubtful, self.style.decimal))
+        return [*found, *self.remarks]
+
+
+def ambiguous_number(name: str, cell: str, decimal: str) -> Finding:
+    other = "," if decimal == "." else "."
+    message = (
+        f'In "{name}", {cell} could have a decimal mark or a thousands separator. '
+        f'The decimal mark is read as "{decimal}"; if wrong, use --decimal "{other}".'
+    )
+    return Finding("ambiguous_number", message, (name,), serious=True)
 
 
 def unreadable(name: str, strays: Mapping[str, int], kind: str) -> Finding:
@@ -97,9 +103,9 @@ def read_numbers(
 ) -> list[Numbers]:
     """Each column as numbers.
 
-    The decimal mark is the option's, else the one that the column's cells prove, else the one that
-    other columns prove. Failing those it is the style's if that comes from a `trained` model, or
-    else the `likely` one.
+    The decimal mark is the option's, else the source's, else the one that the column's cells prove,
+    else the one that other columns prove. Failing those it is the style's if that comes from a
+    `trained` model, or else the `likely` one.
     """
     texts = {
         place: _without_unit(cells.text(), style.unit)
@@ -107,20 +113,64 @@ def read_numbers(
         if cells.is_text or cells.is_date
     }
     usual = {p: styles[p].decimal if trained or likely == "." else likely for p in texts}
-    numbers = _read_texts(texts, usual, options) if texts else {}
-    for place, each in numbers.items():
-        # After training, only a departure from the training table is worth a remark.
-        expected = each.decimal == usual[place] and likely in (".", each.decimal)
-        if each.doubtful and (expected if trained else each.proved):
-            numbers[place] = replace(each, doubtful="")
-    return [
-        _without_missing(numbers.get(place) or _as_given(cells), options)
-        for place, cells in enumerate(columns)
-    ]
+    stated = {p: mark for p in texts if (mark := options.decimal or columns[p].decimal)}
+    marked = _read_texts(texts, usual, stated) if texts else {}
+    found = []
+    for place, (cells, style) in enumerate(zip(columns, styles, strict=True)):
+        if place in marked:
+            reading, (mark, doubtful, proved) = marked[place]
+            # After training, only a departure from the training table is worth a remark.
+            expected = mark == usual[place] and likely in (".", mark)
+            doubtful = "" if (expected if trained else proved) else doubtful
+            style = style if mark == style.decimal else replace(style, decimal=mark)
+            numbers = _interpreted(texts[place], reading, style, doubtful, trained, options)
+        else:
+            numbers = Numbers(np.asarray(cells.values, np.float64), style)
+        numbers = _without_missing(numbers, options)
+        if notes := quantities.unsigned_percents(numbers.style, numbers.values, texts.get(place)):
+            numbers = replace(numbers, remarks=(*numbers.remarks, *notes))
+        found.append(numbers)
+    return found
 
 
-def _as_given(cells: Cells) -> Numbers:
-    return Numbers(np.asarray(cells.values, np.float64))
+def marks_shown(cells: Cells, style: Column) -> tuple[set[str], str]:
+    """The decimal marks that this text allows, and a cell that depends on the mark."""
+    text = _without_unit(cells.text(), style.unit)
+    text = text.filter(text.str.contains_any([".", ","]))
+    for part in (text.gather_every(1 + len(text) // 2_000), text):
+        points, commas = (_parse_columns({0: part}, mark) for mark in ".,")
+        mark, doubtful, proved = _choose_marks({0: part}, points, commas, {0: ""})[0]
+        if proved:
+            break
+    return {mark} if proved else {".", ","}, doubtful
+
+
+def _interpreted(
+    text: "pl.Series",
+    reading: "_Reading",
+    style: Column,
+    doubtful: str,
+    trained: bool,
+    options: ReadOptions,
+) -> Numbers:
+    """The reading with its signs applied, and with the cells that are in another notation."""
+    if reading.plain and not len(reading.failed):
+        return Numbers(reading.values, style, {}, doubtful)
+    failed = text.gather(reading.failed)
+    gaps = [cell for cell in failed.unique().to_list() if means_missing(cell, options.missing)]
+    unread = reading.failed[~failed.is_in(gaps).to_numpy()]
+    column = quantities.Quantities(style, trained, text, reading.values, unread)
+    column = quantities.with_durations(column)
+    column = quantities.with_magnitudes(column, lambda bare: _parse_either(bare, style.decimal))
+    if not reading.plain or column.style.notation == "magnitude":
+        column = quantities.in_one_currency(quantities.with_percents(column))
+    strays = Counter(cell.strip() for cell in text.gather(column.unread).to_list())
+    return Numbers(column.values, column.style, strays, doubtful, column.findings)
+
+
+def _parse_either(text: "pl.Series", decimal: str) -> Array:
+    values, others = (_parse(text, mark)[0] for mark in (decimal, ".,".replace(decimal, "")))
+    return np.where(np.isnan(values), others, values)
 
 
 def _without_unit(text: "pl.Series", unit: str) -> "pl.Series":
@@ -140,26 +190,21 @@ def _without_missing(numbers: Numbers, options: ReadOptions) -> Numbers:
 
 
 def _read_texts(
-    texts: dict[int, "pl.Series"], usual: dict[int, str], options: ReadOptions
-) -> dict[int, Numbers]:
-    first = options.decimal or "."
-    readings = {first: _parse_columns(texts, first)}
-    marks = dict.fromkeys(texts, (first, "", True))
-    if not options.decimal:
-        plain = all(reading.plain for reading in readings["."].values())
-        if not plain or "," in usual.values():
-            readings[","] = _parse_columns(_contested(texts, readings["."], usual), ",")
-            marks |= _choose_marks(texts, readings["."], readings[","], usual)
-    numbers = {}
-    for place, (mark, doubtful, proved) in marks.items():
-        reading = readings[mark][place]
-        failed = texts[place].gather(reading.failed).to_list() if len(reading.failed) else []
-        strays = Counter[str]()
-        for cell, count in Counter(failed).items():
-            if not means_missing(cell, options.missing):
-                strays[cell.strip()] += count
-        numbers[place] = Numbers(reading.values, mark, strays, doubtful, proved)
-    return numbers
+    texts: dict[int, "pl.Series"], usual: dict[int, str], stated: dict[int, str]
+) -> dict[int, tuple["_Reading", tuple[str, str, bool]]]:
+    """Each column's reading under its decimal mark, and what `_choose_marks` says of that."""
+    found = {}
+    for mark in set(stated.values()):
+        readings = _parse_columns({p: texts[p] for p in stated if stated[p] == mark}, mark)
+        found |= {place: (reading, (mark, "", True)) for place, reading in readings.items()}
+    texts = {place: text for place, text in texts.items() if place not in stated}
+    points = _parse_columns(texts, ".")
+    found |= {place: (reading, (".", "", True)) for place, reading in points.items()}
+    if not all(reading.plain for reading in points.values()) or "," in usual.values():
+        commas = _parse_columns(_contested(texts, points, usual), ",")
+        for place, choice in _choose_marks(texts, points, commas, usual).items():
+            found[place] = (points if choice[0] == "." else commas)[place], choice
+    return found
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """How the training table was read, so that every later table is read the same way."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ from outsample.data.kinds import clean_matrix, read_text, table_of
 from outsample.data.levels import Lookup
 from outsample.data.memory import IN_MEMORY, number_matrix
 from outsample.data.names import match_column
-from outsample.data.numbers import read_numbers
+from outsample.data.numbers import has_fractions, read_numbers
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source, read_grid
 from outsample.data.table import Column, Kind, Table
@@ -63,6 +63,7 @@ class Schema:
                 rows = counted_from_one(len(matrix))
                 return Table(IN_MEMORY, self.columns, tuple(matrix.T), rows, matrix=matrix)
         grid = self.named(read_grid(source, options, every_row=True))
+        grid = grid.noting(*self._unknown_percents(grid)) if grid.from_workbook else grid
         as_trained = self._all_numbers and grid.names == self._names
         if as_trained and (matrix := clean_matrix(grid, options)) is not None:
             return table_of(grid, self.columns, tuple(matrix.T), options, matrix)
@@ -81,9 +82,9 @@ class Schema:
         )
         numbers = dict(zip(numeric, read, strict=True))
         values, findings = [], []
-        for place, column in enumerate(self.columns):
+        for place in range(len(self.columns)):
             if place in numbers:
-                array, notes = numbers[place].values, numbers[place].findings(column.name)
+                array, notes = numbers[place].values, numbers[place].findings()
             elif place in cells:
                 array, notes = self._read_other(place, cells[place], options)
             else:
@@ -146,7 +147,9 @@ class Schema:
 
     @cached_property
     def _all_numbers(self) -> bool:
-        return all(column.kind in (Kind.NUMBER, Kind.CONSTANT) for column in self.columns)
+        """Whether numbers that come as numbers need no second look."""
+        kinds = (Kind.NUMBER, Kind.CONSTANT)
+        return all(c.kind in kinds and c.notation != "percent" for c in self.columns)
 
     @cached_property
     def _lookups(self) -> dict[int, Lookup]:
@@ -179,13 +182,27 @@ class Schema:
             )
         return found
 
+    def _unknown_percents(self, grid: Grid) -> Iterator[Finding]:
+        """A study of format 1 read 51% as 51, and kept no record of where it had done so."""
+        for place, cells in self._feature_cells(grid).items():
+            column = self.columns[place]
+            if column.kind is not Kind.NUMBER or column.notation or cells.is_text or cells.is_date:
+                continue
+            if has_fractions(cells.values) and np.nanmedian(np.abs(cells.values)) <= 1:
+                message = (
+                    f'If the workbook shows "{column.name}" in percent, it holds 0.51 for 51%. '
+                    "This study is from a release that read 51% in a text file as 51. If it was "
+                    "trained on such a file, the predictions are wrong: run the study again."
+                )
+                yield Finding("percent_units", message, (column.name,), serious=True)
+
     def _read_other(
         self, place: int, cells: Cells, options: ReadOptions
     ) -> tuple[Array, list[Finding]]:
         column = self.columns[place]
         if column.kind is Kind.TEXT:
-            return read_text(cells, options), []
+            return read_text(cells, column, options), []
         if column.kind is Kind.DATE:
-            dates = read_dates(cells, options, column.date_order)
-            return dates.values, dates.findings(column.name)
+            dates = read_dates(cells, column, options, trained=True)
+            return dates.values, dates.findings()
         return self._lookups[place].read(cells, options)

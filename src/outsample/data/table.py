@@ -116,17 +116,21 @@ class Table:
     def features(self) -> Features:
         """What learners see. Constants and identifiers are skipped."""
         numbers: list[tuple[str, Array]] = []
+        dates: list[str] = []
         for column, values in zip(self.columns, self.values, strict=True):
             if column.kind is Kind.NUMBER:
                 numbers.append((column.name, values))
             elif column.kind is Kind.DATE:
-                numbers += _date_parts(column, values)
+                parts = _date_parts(column, values)
+                numbers += parts
+                dates += [name for name, _ in parts]
         categories, texts = self._positions_of(Kind.CATEGORY), self._positions_of(Kind.TEXT)
         names = Names(
             numbers=tuple(name for name, _ in numbers),
             categories=tuple(self.columns[position].name for position in categories),
             levels=tuple(self.columns[position].levels for position in categories),
             texts=tuple(self.columns[position].name for position in texts),
+            dates=tuple(dates),
         )
         if self.matrix is not None and len(numbers) == len(self.columns):
             block = np.require(self.matrix, np.float64, ["C", "W"])

@@ -1,28 +1,32 @@
 """The column to predict: its task, its classes and its values."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, cast
 
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data import limits
+from outsample.data import limits, tags
 from outsample.data.cells import Cells, Grid, spell
 from outsample.data.kinds import Typed, type_alone
-from outsample.data.levels import Levels, Lookup, read_levels
+from outsample.data.levels import Levels, Lookup, read_levels, recode
 from outsample.data.names import match_column
-from outsample.data.numbers import has_fractions, read_numbers
+from outsample.data.numbers import has_fractions, looks_numeric, read_numbers
 from outsample.data.options import ReadOptions
 from outsample.data.table import Column, Kind
 from outsample.data.words import MISSING_LABELS, YES, counted, means_missing, quoted
 from outsample.errors import InputError, suggestion
-from outsample.finding import Finding
+from outsample.finding import Finding, Tally
 from outsample.storage.values import storable
 
 Task: TypeAlias = Literal["classify", "regress", "rank"]
 
-_SAYS_POSITIVE = YES | {"1", "1.0", "+1", "positive", "pos"}
+_SAYS_POSITIVE = YES | {"1", "1.0", "+1", "positive", "pos", "present", "up"}
+_BOUND = re.compile(r"\s*(?:[<>]=?|[≤≥])\s*(?=[-+.,\d]+\s*$)")
+_STYLE = ("decimal", "unit", "notation", "currency")
 TASK_WORDS = {"classify": "classification", "regress": "regression", "rank": "ranking"}
 
 
@@ -39,6 +43,8 @@ class Target:
     python_type: str = "str"  # the NumPy name of the labels' own type
     decimal: str = "."
     unit: str = ""
+    notation: str = ""  # these four as in `Column`; for classes, "tags" or nothing
+    currency: str = ""
 
     @property
     def classes(self) -> Array:
@@ -51,9 +57,16 @@ class Target:
             return np.array(self.labels, object)
         return np.array(self.labels).astype(self.python_type)
 
+    def lookup(self) -> Callable[[str], int]:
+        """A function from a cell to its label's position, or -1."""
+        if self.notation != "tags":
+            return Lookup(self.labels).find
+        find = Lookup([tags.in_order(label) for label in self.labels]).find
+        return lambda cell: find(tags.in_order(cell))
+
     def code(self, label: object) -> int:
         """The position of a label, given as text or in its own type."""
-        code = Lookup(self.labels).find(spell(label))
+        code = self.lookup()(spell(label))
         if code < 0:
             hint = (
                 f"{suggestion(str(label), self.labels)}Its classes are {quoted(self.labels, 12)}."
@@ -84,25 +97,48 @@ def read_target(
         hint = f"{suggestion(task, TASK_WORDS, aliases)}Choose classify, regress or rank."
         raise InputError(f'"{task}" is not a task.', hint)
     reason, typed = "as asked", None
+    amounts, notes = (cells, ()) if task == "classify" else _at_their_bounds(cells, task is None)
     if task is None:
-        task, reason, typed = _infer_task(grid, cells, positive, options)
+        task, reason, typed = _infer_task(grid, amounts, positive, options)
     if task == "classify":
         return _read_classes(cells, reason, positive, options)
-    typed = typed or _as_numbers(grid, cells, task, options)
-    decimal, unit = typed.column.decimal, typed.column.unit
-    target = Target(cells.name, cast(Task, task), (), None, reason, "float64", decimal, unit)
-    return Outcomes(with_positive(target, positive, typed.values), typed.values, typed.findings)
+    typed = typed or _as_numbers(grid, amounts, task, options)
+    style = {name: getattr(typed.column, name) for name in _STYLE}
+    target = Target(cells.name, cast(Task, task), (), None, reason, "float64", **style)
+    target = with_positive(target, positive, typed.values)
+    return Outcomes(target, typed.values, (*typed.findings, *notes))
+
+
+def _at_their_bounds(cells: Cells, may_be_classes: bool) -> tuple[Cells, tuple[Finding, ...]]:
+    """<0.5 as 0.5. Leaving such rows out would take away one whole end of the target."""
+    if not cells.is_text or not cells.has_any("<>≤≥"):
+        return cells, ()
+    spellings, codes = cells.spellings()
+    if may_be_classes and sum(map(looks_numeric, spellings)) <= 10:
+        return cells, ()
+    counts = Levels(tuple(spellings), codes).counts().tolist()
+    bounded = {c.strip(): n for c, n in zip(spellings, counts, strict=True) if _BOUND.match(c)}
+    if not bounded:
+        return cells, ()
+    wording = (
+        f'"{cells.name}" has only a limit in {{count}}: {{examples}}. The limit is taken as the '
+        "value, so predictions and their errors understate how far beyond it the truth lies."
+    )
+    finding = Tally.of_cells(wording, bounded).finding("censored_target", (cells.name,), True)
+    limits_only = np.array([*(_BOUND.sub("", cell) for cell in spellings), None], object)
+    return replace(cells, values=limits_only[codes]), (finding,)
 
 
 def read_outcomes(target: Target, cells: Cells, options: ReadOptions) -> Outcomes:
     """Read another column as this target. Labels that are new extend the class list."""
     if target.task != "classify":
-        style = Column(cells.name, Kind.NUMBER, decimal=target.decimal, unit=target.unit)
+        cells, notes = _at_their_bounds(cells, may_be_classes=False)
+        style = Column(cells.name, Kind.NUMBER, **{name: getattr(target, name) for name in _STYLE})
         [numbers] = read_numbers([cells], [style], options, trained=True)
-        return Outcomes(target, numbers.values, tuple(numbers.findings(cells.name)))
-    lookup = Lookup(target.labels)
+        return Outcomes(target, numbers.values, (*numbers.findings(), *notes))
+    find = target.lookup()
     found = read_levels(replace(cells, declared=Kind.CATEGORY), options)  # join no spellings
-    codes = {level: lookup.find(level) for level in found.levels}
+    codes = {level: find(level) for level in found.levels}
     new = [level for level, code in codes.items() if code < 0 and not _is_gap(level)]
     codes |= {level: code for code, level in enumerate(new, len(target.labels))}
     y = np.array([*codes.values(), -1], np.int64)[found.codes]
@@ -163,17 +199,35 @@ def _are_classes(values: Array, counts: Array) -> bool:
 
 def _read_classes(cells: Cells, reason: str, positive: object, options: ReadOptions) -> Outcomes:
     found = _without_missing_words(cells.name, read_levels(cells, options), options)
+    listing = len(found.levels) > 3 and tags.are_lists(found.levels)
+    found = _as_sets_of_tags(cells.name, found) if listing else found
     _check_class_count(cells.name, len(found.levels))
     python_type = cells.python_type or _type_of_spellings(found.levels)
     if cells.python_type != "str" and all(map(_is_number, found.levels)):
         found = found.keeping(sorted(found.levels, key=float))
     target = Target(cells.name, "classify", found.levels, None, reason, python_type)
+    target = replace(target, notation="tags") if listing else target
     y = found.codes.astype(np.int64)
     return Outcomes(with_positive(target, positive, y), y, found.findings)
 
 
+def _as_sets_of_tags(name: str, found: Levels) -> Levels:
+    """rust;dent and dent;rust as one class, under the commoner spelling."""
+    usual: dict[str, str] = {}
+    for level, _ in Counter(dict(zip(found.levels, found.counts(), strict=True))).most_common():
+        usual.setdefault(tags.in_order(level), level)
+    levels = tuple(sorted(usual.values()))
+    codes = recode([usual[tags.in_order(level)] for level in found.levels], found.codes, levels)
+    labels = sorted({tag for level in levels for tag in tags.tags_in(level)})
+    message = (
+        f'"{name}" holds lists of labels ({quoted(labels)}). Each combination, in whatever order, '
+        "is one class. To predict the labels one by one, give each a column and a study."
+    )
+    return Levels(levels, codes, (*found.findings, Finding("label_lists", message, (name,))))
+
+
 def with_positive(target: Target, positive: object, y: Array) -> Target:
-    """Of two classes: the one named, else the one that says so, else the rarer, else the later."""
+    """Of two classes: the one named, else the larger number, the one that says so, or the rarer."""
     if positive is not None:
         if len(target.labels) > 2 or target.task != "classify":
             has = f"{len(target.labels)}" if target.labels else f"the task {target.task}"
@@ -182,6 +236,8 @@ def with_positive(target: Target, positive: object, y: Array) -> Target:
         return replace(target, positive=target.code(positive))
     if len(target.labels) != 2:
         return target
+    if all(map(_is_number, target.labels)):
+        return replace(target, positive=int(float(target.labels[1]) > float(target.labels[0])))
     says = [label.casefold() in _SAYS_POSITIVE for label in target.labels]
     rarer = int(np.sum(y == 1) <= np.sum(y == 0))
     return replace(target, positive=says.index(True) if sum(says) == 1 else rarer)

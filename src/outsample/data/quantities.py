@@ -1,0 +1,162 @@
+"""What the signs and suffixes of a number column mean, in training and in new rows."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data import notations
+from outsample.data.table import Column
+from outsample.finding import Finding, Tally
+
+if TYPE_CHECKING:
+    import polars as pl
+
+CURRENCY = r"(?:US|R|A|C|NZ|HK)?[$€£¥₹₩₽₺₪¢]|\b(?:USD|EUR|GBP|CHF|JPY|kr|zł|Kč)\b"
+_SAME_CURRENCY = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥"}
+_TIMES = ("duration", "minutes")  # in which 4:35 starts with hours, and with minutes
+_LARGEST_FRACTION = 1.5  # among percentages, a larger number has probably lost its sign
+
+
+@dataclass(frozen=True, eq=False)
+class Quantities:
+    """A text column on its way to numbers. `style` is filled in if it is not `trained`."""
+
+    style: Column
+    trained: bool
+    text: "pl.Series"
+    values: Array
+    unread: Array  # the rows that hold neither a number nor a word for missing
+    findings: tuple[Finding, ...] = ()
+
+    def noting(self, code: str, rows: Array, wording: str, serious: bool = False) -> "Quantities":
+        if not len(rows):
+            return self
+        cells = Counter(cell.strip() for cell in self.text.gather(rows).to_list())
+        tally = Tally.of_cells(f'"{self.style.name}" has {{count}} {wording}', cells)
+        finding = tally.finding(code, (self.style.name,), serious)
+        return replace(self, findings=(*self.findings, finding))
+
+    def setting(self, rows: Array, values: Array) -> "Quantities":
+        changed = self.values.copy()
+        changed[rows] = values
+        unread = self.unread[np.isnan(changed[self.unread])]
+        return replace(self, values=changed, unread=unread)
+
+    def written_as(self, notation: str) -> "Quantities":
+        return replace(self, style=replace(self.style, notation=notation))
+
+
+def with_durations(column: Quantities) -> Quantities:
+    """In training, a column is of durations if most of it is."""
+    notation = column.style.notation
+    if not len(column.unread) or column.style.unit or notation not in ("plain", *_TIMES):
+        return column
+    text = column.text.gather(column.unread).str.strip_chars()
+    minutes = notation == "minutes" if column.trained else notations.has_minutes_first(text)
+    seconds = notations.read_seconds(text, minutes)
+    if notation in _TIMES:
+        return column.setting(column.unread, seconds)
+    read = np.isfinite(seconds)
+    clear = read & notations.is_clearly_time(text)
+    if column.trained:
+        wording = "written as a time, unlike in training, and read in seconds: {examples}."
+        rows = column.unread[clear]
+        return column.setting(rows, seconds[clear]).noting("durations", rows, wording, True)
+    others = np.count_nonzero(np.nan_to_num(column.values)) + np.count_nonzero(~read)
+    if read.sum() <= others or clear.sum() < 0.1 * read.sum():
+        return column
+    return column.setting(column.unread, seconds).written_as(_TIMES[minutes])
+
+
+def with_magnitudes(column: Quantities, parse: Callable[["pl.Series"], Array]) -> Quantities:
+    """In training, K and M are magnitudes unless the column has other letters after numbers."""
+    notation = column.style.notation
+    if not len(column.unread) or column.style.unit or notation not in ("plain", "magnitude"):
+        return column
+    text = column.text.gather(column.unread).str.strip_chars()
+    bare, powers = notations.split_magnitudes(text)
+    if not powers.any():
+        return column
+    amounts = notations.times_ten_to(parse(bare), powers)
+    if notation == "magnitude":
+        return column.setting(column.unread, amounts)
+    read = np.isfinite(amounts)
+    clear = read & notations.is_clearly_magnitude(text)
+    if column.trained:
+        read = clear | read & text.str.ends_with("M").to_numpy()
+    elif clear.any() and read.sum() >= 0.9 * text.str.contains("[0-9]").sum():
+        column = column.written_as("magnitude")
+    else:
+        return column
+    rows = column.unread[read]
+    column = column.setting(rows, amounts[read])
+    if column.trained or len(rows) < 0.1 * np.isfinite(column.values).sum():
+        wording = "whose letters are read as thousands, millions or billions: {examples}."
+        return column.noting("magnitudes", rows, wording)
+    return column
+
+
+def with_percents(column: Quantities) -> Quantities:
+    """51% is 0.51, as in a workbook, unless the column also writes it as a bare 51."""
+    signed = _has_percent_sign(column.text)
+    known = np.isfinite(column.values)
+    rows, bare = np.flatnonzero(signed & known), column.values[~signed & known]
+    if not len(rows) or column.style.notation == "points":
+        return column
+    if not column.style.notation:
+        wording = (
+            "with a percent sign. This study is from a release that read 51% as 51, and still "
+            "does. If its training table held 0.51 for that, as a workbook does, the predictions "
+            "are wrong: run the study again."
+        )
+        return column.noting("percent_units", rows, wording, True)
+    if not column.trained and bare.any() and np.median(abs(bare[bare != 0])) > _LARGEST_FRACTION:
+        wording = "with a percent sign among numbers with none, so 51% is read as 51: {examples}."
+        return column.written_as("points").noting("percent_units", rows, wording)
+    column = column.setting(rows, notations.times_ten_to(column.values[rows], -2))
+    if not column.trained or column.style.notation == "percent":
+        return column.written_as("percent")
+    wording = (
+        "with a percent sign, unlike in training. 51% is read as 0.51, which is what a workbook "
+        "holds. If the training table had 51 for that, remove the signs."
+    )
+    return column.noting("percent_units", rows, wording, True)
+
+
+def unsigned_percents(style: Column, values: Array, text: "pl.Series | None") -> list[Finding]:
+    """A warning of numbers like 51 in a column that otherwise has 51%."""
+    if style.notation != "percent":
+        return []
+    large = np.abs(values) > _LARGEST_FRACTION
+    if text is not None:
+        large &= ~_has_percent_sign(text)
+    wording = (
+        f'"{style.name}" holds percentages, but has {{count}} with no percent sign and a value '
+        f"above {_LARGEST_FRACTION}. 51 is read as 5100%; if it means 51%, add the signs."
+    )
+    tally = Tally(wording, int(large.sum()), "cell")
+    return [tally.finding("percent_unsigned", (style.name,), True)] if large.any() else []
+
+
+def _has_percent_sign(text: "pl.Series") -> Array:
+    return text.str.contains("[%\uff05]").fill_null(False).to_numpy()
+
+
+def in_one_currency(column: Quantities) -> Quantities:
+    """Amounts in another currency than the training table's commonest become missing."""
+    signs = column.text.str.extract(CURRENCY, 0).replace(_SAME_CURRENCY)
+    signs = signs.scatter(np.flatnonzero(np.isnan(column.values)), None)
+    if not column.trained and signs.count():
+        usual = signs.drop_nulls().mode().sort()[0]
+        column = replace(column, style=replace(column.style, currency=usual))
+    if not (usual := column.style.currency):
+        return column
+    rows = np.flatnonzero((signs != usual).fill_null(False).to_numpy())
+    wording = f"in another currency than {usual}, taken as missing: {{examples}}. Convert them."
+    return column.setting(rows, np.full(len(rows), np.nan)).noting(
+        "mixed_currencies", rows, wording, True
+    )
