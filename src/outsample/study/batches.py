@@ -1,7 +1,10 @@
 """Predicting a file a batch at a time, so that its size does not matter."""
 
+import pickle
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +13,7 @@ from outsample.arrays import Array
 from outsample.data import files
 from outsample.data.cells import Grid
 from outsample.data.options import ReadOptions
+from outsample.data.styles import Styles
 from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.study.model import Model, ranks_within
@@ -22,7 +26,7 @@ def predicted_batches(model: Model, path: str, options: ReadOptions) -> Iterator
     options = model.schema.reading(options)
 
     def grids() -> Iterator[Grid]:
-        return filter(len, files.read_batches(path, options))
+        return _in_one_style(path, Styles(model.schema, options))
 
     if query := model.schema.role_names.get("query"):
         held = None if Path(path).is_file() else list(grids())  # a pipe cannot be read twice
@@ -37,6 +41,44 @@ def predicted_batches(model: Model, path: str, options: ReadOptions) -> Iterator
     yield first
     del first
     yield from batches
+
+
+def _in_one_style(path: str, styles: Styles) -> Iterator[Grid]:
+    """The file's batches. At the first cell that could mean two things, look through the rest."""
+
+    def read() -> Iterator[Grid]:
+        return filter(len, files.read_batches(path, styles.options))
+
+    grids = read()
+    start = list(islice(grids, 2))
+    if len(start) < 2:
+        yield from start
+        return
+    grids = chain((start.pop(0) for _ in range(2)), grids)
+    for done, grid in enumerate(grids, 1):
+        styles.learn(grid)
+        if styles.in_doubt:
+            if Path(path).is_file():
+                for later in islice(read(), done, None):
+                    styles.learn(later)
+                yield from map(styles.stated, chain([grid], grids))
+            else:
+                yield from map(styles.stated, _spooled(chain([grid], grids), styles.learn))
+            return
+        yield styles.stated(grid)
+
+
+def _spooled(grids: Iterator[Grid], look: Callable[[Grid], None]) -> Iterator[Grid]:
+    """The same grids, once all have been looked at. A pipe cannot be read twice."""
+    with tempfile.TemporaryFile() as spool:
+        count = 0
+        for grid in grids:
+            look(grid)
+            pickle.dump(grid, spool)
+            count += 1
+        spool.seek(0)
+        for _ in range(count):
+            yield pickle.load(spool)
 
 
 def _predicted(model: Model, grid: Grid, options: ReadOptions) -> Batch:

@@ -37,9 +37,13 @@ def styled(draw, rows):
     money, blank, pad = one_of("{}", "${}", "{} €", "{}%"), one_of("", "NA", "?"), one_of("", " ")
     form = one_of("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y")
     marks = str.maketrans({".": point, ",": group})
+
+    def digits(amount):
+        return f"{100 * amount:,.0f}" if "%" in money else f"{amount:,.2f}"
+
     lines = [NAMES] + [
         [
-            blank if amount is None else money.format(f"{amount:,.2f}".translate(marks)),
+            blank if amount is None else money.format(digits(amount).translate(marks)),
             f"{count:,}".translate(marks),
             level or "",
             day.strftime(form) if day else blank,
