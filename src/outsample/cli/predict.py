@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".arrow", ".feather", ".arff", ".jsonl", ".zip")
 
 
-@with_reading_options("kind", "keep_totals")
+@with_reading_options("kind")
 def predict(
     study: StudyArgument,
     table: TableArgument,

@@ -33,6 +33,7 @@ class Cells:
     date_order: str = ""  # if the source states it
     decimal: str = ""  # likewise
     utc_offsets: Array | None = None  # seconds by which each datetime64 is ahead of UTC, or NaN
+    codes: Array | None = None  # the numbers that a file's value labels stand for
 
     def __len__(self) -> int:
         return len(self.values)
@@ -47,7 +48,8 @@ class Cells:
 
     def take(self, rows: Array) -> "Cells":
         offsets = None if self.utc_offsets is None else self.utc_offsets[rows]
-        return replace(self, values=self.values[rows], utc_offsets=offsets)
+        codes = None if self.codes is None else self.codes[rows]
+        return replace(self, values=self.values[rows], utc_offsets=offsets, codes=codes)
 
     def text(self) -> "pl.Series":
         import polars as pl

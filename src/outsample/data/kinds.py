@@ -310,7 +310,7 @@ def _as_words(cells: Cells, kind: Kind | None, options: ReadOptions) -> Typed:
     listing = False
     if found is not None:
         listing = kind is None and len(found.levels) >= _MANY_LISTS and tags.are_lists(found.levels)
-        kind = kind or _kind_of_words(found.levels, int((found.codes >= 0).sum()))
+        kind = kind or kind_of_words(found.levels, int((found.codes >= 0).sum()))
     if found is None or kind is None or kind is Kind.TEXT or listing:
         column = Column(cells.name, Kind.TEXT, notation="tags" if listing else "plain")
         return Typed(column, read_text(cells, column, options))
@@ -318,7 +318,7 @@ def _as_words(cells: Cells, kind: Kind | None, options: ReadOptions) -> Typed:
     return Typed(Column(cells.name, kind, found.levels), found.codes, findings)
 
 
-def _kind_of_words(levels: tuple[str, ...], rows: int) -> Kind:
+def kind_of_words(levels: tuple[str, ...], rows: int) -> Kind:
     if len(levels) < 10:
         return Kind.CATEGORY
     some = levels[:: max(1, len(levels) // 500)]

@@ -107,6 +107,9 @@ def read_numbers(
     else the one that other columns prove. Failing those it is the style's if that comes from a
     `trained` model, or else the `likely` one.
     """
+    columns = [
+        cells if cells.codes is None else Cells(cells.name, cells.codes) for cells in columns
+    ]
     texts = {
         place: _without_unit(cells.text(), style.unit)
         for place, (cells, style) in enumerate(zip(columns, styles, strict=True))

@@ -12,6 +12,7 @@ from outsample.data import sparse
 from outsample.data.cells import Cells, Grid, counted_from_one, side_by_side
 from outsample.data.dates import read_dates
 from outsample.data.features import Names
+from outsample.data.indexes import check_numbered_columns
 from outsample.data.kinds import clean_matrix, read_text, table_of
 from outsample.data.levels import Lookup
 from outsample.data.memory import IN_MEMORY, number_matrix
@@ -55,6 +56,7 @@ class Schema:
         """New rows, with this schema's columns. Identifiers and constants need not be there."""
         if isinstance(source, Table):
             return source
+        check_numbered_columns(source, self._names)
         options = self.reading(options)
         if self._all_numbers and not self.sparse_width and not options.missing:
             # Taking a wide frame apart by column would cost many times what predicting does.

@@ -35,6 +35,7 @@ def styled(draw, rows):
 
     point, group = one_of((".", ""), (".", ","), (",", ""), (",", "."), (",", "\u00a0"))
     money, blank, pad = one_of("{}", "${}", "{} €", "{}%"), one_of("", "NA", "?"), one_of("", " ")
+    blank = "?" if blank in (row[2] for row in rows) else blank  # or that level would be a gap too
     form = one_of("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y")
     marks = str.maketrans({".": point, ",": group})
 
