@@ -1,9 +1,9 @@
 """Which rows are most like this one?"""
 
+import math
 import numbers
-import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,13 +19,15 @@ from outsample.data.table import Table
 from outsample.data.words import counted, quoted
 from outsample.engine.threads import single_threaded_blas, thread_count
 from outsample.errors import InputError, listing, suggestion
-from outsample.finding import Finding
+from outsample.finding import Finding, warn_of
+from outsample.study.findings import identifiers
 from outsample.views import neighbours
 from outsample.views.rows import Training
 from outsample.views.standard import MOST_LEVELS, standard
 from outsample.views.steps.condensing import TOPICS, condensed
 
-LARGEST_VALUE = 1e150  # squares of larger ones overflow
+LARGEST_VALUE = 1e290  # beside larger ones, the squares of ordinary gaps would vanish
+SAFE_EXPONENTS = range(-100, 481)  # of two: squares neither overflow nor underflow
 LARGEST_ANSWER = 200_000_000  # neighbours in all, at 16 bytes each
 
 
@@ -53,8 +55,7 @@ def nearest(
     dropped = [drop] if isinstance(drop, str) else list(drop)
     if not _is_array(table):
         space = space_of(table, to, dropped, read_options(nearest, reading))
-        for finding in space.findings:
-            warnings.warn(finding.message, stacklevel=2)
+        warn_of(space.findings)
         return search(space.points, space.queries, k, distance, threads)
     if dropped or reading:
         raise InputError("an array is taken as it is.", "To drop or reread columns, give a frame.")
@@ -76,8 +77,21 @@ def search(
     for rows, name in ((points, "the rows searched"), (queries, "the queries")):
         if rows is not None:
             _check_values(rows, name)
+    if exponent := _excess(points, queries):
+        points = np.ldexp(points, -exponent)
+        queries = None if queries is None else np.ldexp(queries, -exponent)
     with single_threaded_blas():
-        return neighbours.nearest(points, queries, int(k), metric, thread_count(threads))
+        distances, found = neighbours.nearest(
+            points, queries, int(k), metric, thread_count(threads)
+        )
+    return np.ldexp(distances, exponent) if exponent and metric != "cosine" else distances, found
+
+
+def _excess(points: Array, queries: Array | None) -> int:
+    """The power of two to divide by, which is exact, so that distances can be squared."""
+    given = (rows for rows in (points, queries) if rows is not None)
+    exponent = math.frexp(max(max(rows.max(initial=0), -rows.min(initial=0)) for rows in given))[1]
+    return 0 if exponent in SAFE_EXPONENTS else exponent - SAFE_EXPONENTS[-1]
 
 
 @dataclass(frozen=True)
@@ -99,6 +113,8 @@ def space_of(
     whole = read_table(source, options)
     dropped = {whole.position(name) for name in drop}
     table = whole.select(place for place in range(len(whole.columns)) if place not in dropped)
+    offered, table = table.names, identifiers.without_counters(table)
+    counters = [name for name in offered if name not in table.names]
     used = tuple(column.name for column in table.columns if column.is_feature)
     if not used and table.sparse is None:
         raise InputError(
@@ -107,13 +123,23 @@ def space_of(
         )
     other = None if to is None else _read_alike(to, whole, table, options)
     features = table.features()
+    # Powers of two are exact, and standardising then neither overflows nor underflows.
+    exponents = _exponents(features.numbers)
+    features = replace(features, numbers=np.ldexp(features.numbers, -exponents))
     train = Training(features, np.zeros(len(table)), classes=0)
     step, train = condensed(train) or (None, train)
     view, queries = standard(train), None
     if other is not None:
         asked = other.features()
+        with np.errstate(over="ignore"):
+            asked = replace(asked, numbers=np.ldexp(asked.numbers, -exponents))
         queries = view.apply(step.apply(asked).features if step else asked)
-    findings = (*table.findings, *(other.findings if other else ()), *_simplifications(features))
+    findings = (
+        *table.findings,
+        *(other.findings if other else ()),
+        *(_counter_left_out(name) for name in counters),
+        *_simplifications(features),
+    )
     rows = table.row_numbers, (other or table).row_numbers
     return Space(view.apply(train.features), queries, *rows, used, findings)
 
@@ -137,6 +163,15 @@ def _read_alike(source: Source, whole: Table, table: Table, options: ReadOptions
                 "Give both tables the same columns. --drop leaves out a column of the first.",
             )
     return schema.read(grid, options)
+
+
+def _exponents(numbers: Array) -> Array:
+    """The power of two of each column's largest value."""
+    return np.asarray(np.frexp(np.fmax.reduce(np.abs(numbers), axis=0, initial=0))[1])
+
+
+def _counter_left_out(name: str) -> Finding:
+    return Finding("identifier", f"Left out {quoted([name])}, which only names the rows.", (name,))
 
 
 def _simplifications(features: Features) -> list[Finding]:

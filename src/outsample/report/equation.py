@@ -1,10 +1,19 @@
 """What is said of a linear model's equation, in the terminal and on the page."""
 
+from typing import TYPE_CHECKING
+
+from outsample.data.reading import Source
+from outsample.errors import InputError
 from outsample.report.numbers import precise
 from outsample.report.text import named, short
 from outsample.study.choosing.names import BLEND
 from outsample.study.explaining.coefficients import LinearSummary
+from outsample.study.explaining.equation import term_values
+from outsample.study.model import Model
 from outsample.study.result import Result
+
+if TYPE_CHECKING:
+    import polars as pl
 
 MOST_TERMS = 10  # in an equation that is written out
 
@@ -17,6 +26,12 @@ def whose(result: Result, learner: str) -> str:
     member = chosen.learner == BLEND and learner in chosen.settings
     what = "one part of the blend" if member else "a leading learner that can be read"
     return f"This is {learner}, {what}, not the saved model. --choose {learner} saves it."
+
+
+def saved_linear(result: Result) -> LinearSummary | None:
+    """The coefficients, if they are the saved model's."""
+    read = result.explanation.readable if result.explanation else None
+    return read.linear if read and read.learner == result.chosen.learner else None
 
 
 def equation(summary: LinearSummary, target: str) -> str:
@@ -34,3 +49,20 @@ def equation(summary: LinearSummary, target: str) -> str:
         for term, estimate in used
     )
     return f"{left.get(table.scale, of)} = {precise(estimates[0, 0])}{right}"
+
+
+def terms_frame(result: Result, model: Model, rows: Source) -> "pl.DataFrame":
+    """A column for each term of the saved model's equation, in the order of its coefficients."""
+    import polars as pl
+
+    if (summary := saved_linear(result)) is None:
+        raise InputError(
+            "this study has no equation for its saved model.",
+            'Run it with its report, and with choose="logistic" or "linear".',
+        )
+    terms = summary.equation[0]
+    values = term_values(model.members[0], model.schema.read(rows).features(), terms[1:])
+    # A column of the table may itself be called "intercept".
+    return pl.DataFrame(
+        values, ["(intercept)" if "intercept" in terms[1:] else terms[0], *terms[1:]]
+    )

@@ -17,8 +17,17 @@ from outsample.version import __version__
 PIXELS_PER_INCH = 96
 
 
-def page(subject: str, title: str, opening: Sequence[Block], sections: Sequence[Section]) -> str:
-    """`subject` is the small line above the title, and `opening` is the answer."""
+def page(
+    subject: str,
+    title: str,
+    opening: Sequence[Block],
+    sections: Sequence[Section],
+    warnings: Sequence[Block] = (),
+) -> str:
+    """`subject` is the small line above the title, and `opening` is the answer.
+
+    The `warnings` stand between that line and the title.
+    """
     style, script = _asset("page.css"), _asset("page.js")
     policy = (
         f"default-src 'none'; img-src data:; style-src {_hash(style)}; "
@@ -28,6 +37,7 @@ def page(subject: str, title: str, opening: Sequence[Block], sections: Sequence[
     return template.render(
         subject=subject,
         title=title,
+        warnings=warnings,
         opening=opening,
         sections=[section for section in sections if section.blocks],
         style=style,

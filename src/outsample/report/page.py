@@ -8,7 +8,7 @@ from outsample.data.words import counted
 from outsample.report import html, verdicts, wording
 from outsample.report.blocks import Block, Bullets, Cell, Folded, Heading, Paragraph, Section, Table
 from outsample.report.numbers import p_value
-from outsample.report.performance import performance
+from outsample.report.performance import flags_few, performance
 from outsample.report.plots.judged import Judged
 from outsample.report.sections import answer, predictions, standings, workings
 from outsample.report.sections.method import method
@@ -50,16 +50,23 @@ def study_page(result: Result) -> str:
     subject = (
         f"{PurePath(result.source).name} · {counted(result.rows, 'row')} · {learners} compared"
     )
-    return html.page(subject, wording.headline(result), [*answer.answer(result)], sections)
+    return html.page(
+        subject,
+        wording.headline(result),
+        [*answer.answer(result)],
+        sections,
+        answer.warnings(result.findings),
+    )
 
 
 def study_notebook(result: Result) -> str:
     """The answer and the leaderboard. The plots are a call away."""
     return html.fragment(
         [
-            Heading(wording.headline(result)),
             *answer.warnings(result.findings),
+            Heading(wording.headline(result)),
             Paragraph(" ".join([*wording.outlook(result), wording.against_baseline(result)])),
+            Paragraph(wording.idle_threshold(result)),
             Paragraph(" ".join([*wording.recipe(result), *wording.decision(result)])),
             standings.leaderboard(result, drawn=False),
             Paragraph(f"{wording.task(result.target)} Rows: {wording.rows_used(result)}"),
@@ -74,10 +81,10 @@ def tested_page(tested: Tested) -> str:
     target, rows = exam.target, exam.predictions
     judged = Judged.one(target, rows, tested.assessment)
     opening = [
-        *answer.warnings(tested.findings),
-        Paragraph(" ".join(performance(target, tested.assessment)), "lead"),
+        Paragraph(" ".join(performance(target, tested.assessment, rows)), "lead"),
         Paragraph(verdicts.as_expected(tested)),
-        answer.cards(target, tested.assessment, tested.measure),
+        Paragraph(flags_few(target, tested.assessment, rows)),
+        answer.cards(rows, tested.assessment, tested.measure),
         Paragraph(" ".join([wording.task(target, fixed=True), *wording.costs(target, rows.costs)])),
         *answer.notes(tested.findings),
     ]
@@ -96,7 +103,11 @@ def tested_page(tested: Tested) -> str:
     ]
     title = f"The saved model on {verdicts.tested_rows(tested)}"
     return html.page(
-        f"{PurePath(exam.source).name} · look {tested.looks}", title, opening, sections
+        f"{PurePath(exam.source).name} · look {tested.looks}",
+        title,
+        opening,
+        sections,
+        answer.warnings(tested.findings),
     )
 
 
@@ -105,9 +116,12 @@ def scorecard_page(card: "Scorecard", source: str) -> str:
     judged = Judged.of_scorecard(card)
     drawn = judged.models
     opening = [
-        *answer.warnings(card.findings),
         Paragraph(" ".join(verdicts.scored(card)), "lead"),
-        *(answer.cards(card.target, each) for each in assessments.values() if len(drawn) == 1),
+        *(
+            answer.cards(m.predictions, m.assessment)
+            for m in card.models.values()
+            if len(drawn) == 1
+        ),
         Paragraph(wording.task(card.target)),
         *answer.notes(card.findings),
     ]
@@ -124,7 +138,13 @@ def scorecard_page(card: "Scorecard", source: str) -> str:
         ),
         Section(THRESHOLD, [*_thresholds(card, drawn)]),
     ]
-    return html.page(PurePath(source).name, verdicts.scored_title(card), opening, sections)
+    return html.page(
+        PurePath(source).name,
+        verdicts.scored_title(card),
+        opening,
+        sections,
+        answer.warnings(card.findings),
+    )
 
 
 def _differences(card: "Scorecard") -> Iterator[Block]:

@@ -2,28 +2,58 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from outsample.data.target import Target
 from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
-from outsample.report.numbers import interval, percent, value_of
+from outsample.inference.gains import class_shares, rare_class, top_rows, top_tenth
+from outsample.measures.predictions import Predictions
+from outsample.report.numbers import figure, interval, percent, value_of
 from outsample.report.text import named
 
 _INTERVAL = "95% interval "
+FEW_FLAGGED = 0.2  # of as many rows as the rare class has
 
 
-def performance(target: Target, assessment: Assessment) -> list[str]:
+def performance(target: Target, assessment: Assessment, rows: Predictions) -> list[str]:
     """A few sentences. Only the first says that its limits are a 95% interval."""
     known = {name: e for name, e in assessment.estimates.items() if e.value is not None}
-    tell = {"classify": _of_classes, "regress": _of_numbers, "rank": _of_rankings}[target.task]
-    first, *others = [*tell(target, known)] or [""]
+    if target.task == "classify":
+        sentences = _of_classes(target, known, rows)
+    else:
+        sentences = (_of_numbers if target.task == "regress" else _of_rankings)(target, known)
+    first, *others = [*sentences] or [""]
     return [first, *(text.replace(_INTERVAL, "") for text in others)] if first else []
 
 
-def _of_classes(target: Target, known: Mapping[str, Estimate]) -> Iterator[str]:
+def flags_few(target: Target, assessment: Assessment, rows: Predictions) -> str:
+    """What to do about a model that ranks a rare class well, yet hardly ever predicts it."""
+    code, auc = rare_class(rows), assessment.estimates.get("auc", Estimate(None))
+    if code is None or rows.predicted is None or rows.scores is None or (auc.low or 0) <= 0.5:
+        return ""
+    flagged = rows.predicted == code
+    if rows.costs is not None or rows.mean(flagged) >= FEW_FLAGGED * class_shares(rows)[code]:
+        return ""
+    cut = rows.scores[top_rows(rows, code)[-1], rows.positive_class]
+    return (
+        f"Its threshold flags almost no one: it predicts {named(target.labels[code])} for "
+        f"{flagged.sum():,} of {len(rows):,} rows. Sort rows by their "
+        f"{'probability' if rows.probabilities else 'score'} instead, or set --threshold "
+        f"{figure(cut).replace(',', '')} to flag about a tenth, or say what a miss costs "
+        "with --cost."
+    )
+
+
+def _of_classes(target: Target, known: Mapping[str, Estimate], rows: Predictions) -> Iterator[str]:
     if "cost" in known:
         yield f"Its mistakes cost {_amount(known['cost'], ' a row')}."
-    if "accuracy" in known:
-        yield f"It predicts the right class for {_share(known['accuracy'], ' of rows')}."
+    rare = rare_class(rows)
+    if rare is not None and (top := top_tenth(rows)):
+        held = _share(top, f" of the {named(target.labels[rare])} rows")
+        yield f"The tenth of rows that it ranks highest holds {held}; a random tenth holds 10%."
+    elif rare is None and "accuracy" in known:
+        yield from _accuracy(target, known, rows)
     if target.positive is None:
         return
     positive = named(target.labels[target.positive])
@@ -32,11 +62,27 @@ def _of_classes(target: Target, known: Mapping[str, Estimate]) -> Iterator[str]:
             f"It finds {_share(known['recall'], f' of the {positive} rows')} "
             f"and clears {_share(known['specificity'], ' of the others')}."
         )
+    if rare == target.positive and rows.scores is None and "precision" in known:
+        yield f"It is right about {_share(known['precision'], ' of the rows that it flags')}."
     if "auc" in known:
         yield (
             f"Given one row of each class, it scores the {positive} row higher "
             f"{_share(known['auc'], ' of the time')}; that is its AUC."
         )
+
+
+def _accuracy(target: Target, known: Mapping[str, Estimate], rows: Predictions) -> Iterator[str]:
+    """Never alone, where always predicting the commonest class would do as well."""
+    accuracy, shares = known["accuracy"], class_shares(rows)
+    right = f"It predicts the right class for {_share(accuracy, ' of rows')}"
+    if (accuracy.low or 0) > shares.max() or shares.max() == 1:
+        yield f"{right}."
+        return
+    if rows.classes > 2 and "balanced_accuracy" in known:
+        found = _share(known["balanced_accuracy"], " of a class's rows, on average")
+        yield f"It finds {found}; guessing finds {percent(1 / np.count_nonzero(shares))}."
+    commonest = named(target.labels[shares.argmax()])
+    yield f"{right}, but always saying {commonest} gets {percent(shares.max())}."
 
 
 def _of_numbers(target: Target, known: Mapping[str, Estimate]) -> Iterator[str]:

@@ -1,14 +1,15 @@
 """What `test` and `score` found, in plain sentences."""
 
+from collections.abc import Iterator
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from outsample.data.words import counted
-from outsample.measures.catalogue import find_measure
+from outsample.measures.base import Measure
 from outsample.report.numbers import with_interval
-from outsample.report.performance import performance
+from outsample.report.performance import flags_few, performance
 from outsample.report.text import joined, named
-from outsample.report.wording import caveats, lowered
+from outsample.report.wording import caveats, in_doubt, lowered
 
 if TYPE_CHECKING:
     from outsample.inference.comparisons import Comparison
@@ -37,7 +38,7 @@ def as_expected(tested: "Tested") -> str:
     if None in lows or None in highs:
         return words
     if max(low or 0 for low in lows) <= min(high or 0 for high in highs):
-        return f"{words} The intervals overlap."
+        return words if in_doubt(tested.findings) else f"{words} The intervals overlap."
     return f"{words} The intervals do not overlap, so these rows may differ from the study's."
 
 
@@ -49,27 +50,39 @@ def scored_title(card: "Scorecard") -> str:
 def scored(card: "Scorecard") -> list[str]:
     """How one model does or, of several, which leads and whether that could be chance."""
     if len(card.models) == 1:
-        return performance(card.target, next(iter(card.models.values())).assessment)
-    if not card.comparisons:
+        [model] = card.models.values()
+        judged = card.target, model.assessment, model.predictions
+        return [*performance(*judged), *filter(None, [flags_few(*judged)])]
+    if not card.measures:
         return ["The models have no measure in common, so they are not compared."]
-    first = card.comparisons[0]
-    known = {name: model.estimate.get(first.measure) for name, model in card.models.items()}
-    values = {name: e.value for name, e in known.items() if e and e.value is not None}
-    if not values:
-        return []
-    higher = find_measure(first.measure, card.target.task).greater_is_better
-    best = (max if higher else min)(values, key=values.__getitem__)
+    first, *others = card.measures
+    # Another measure is worth a word if it has another winner, or takes in a model left out.
+    second = [
+        measure
+        for measure in others
+        if card.best_on(measure) != card.best
+        or set(card.lacking(first)) - set(card.lacking(measure))
+    ]
+    return [sentence for each in (first, *second[:1]) for sentence in _winner(card, each)]
+
+
+def _winner(card: "Scorecard", measure: Measure) -> Iterator[str]:
+    best, title = card.best_on(measure), lowered(measure.title)
+    lacking = card.lacking(measure)
     tied = [
-        named(each.a if each.b == best else each.b)
+        named(rival)
         for each in card.comparisons
-        if each.measure == first.measure and best in (each.a, each.b)
+        if each.measure == measure.name and best in (each.a, each.b)
+        if (rival := each.a if each.b == best else each.b) not in lacking
         if each.p_adjusted is None or each.p_adjusted >= 0.05
     ]
-    figures = with_interval(card.models[best].estimate[first.measure])
-    return [
-        f"{named(best)} has the best {lowered(compared_on(card, first))}, {figures}.",
-        f"Its lead over {joined(tied)} could be chance." if tied else "Its lead is beyond chance.",
-    ]
+    figures = with_interval(card.models[best].estimate[measure.name])
+    if lacking:
+        absent = f"{joined([*map(named, lacking)])} {'has' if len(lacking) == 1 else 'have'}"
+        yield f"{absent} no {title}; of the others, {named(best)} has the best, {figures}."
+    else:
+        yield f"{named(best)} has the best {title}, {figures}."
+    yield f"Its lead over {joined(tied)} could be chance." if tied else "Its lead is beyond chance."
 
 
 def compared_on(card: "Scorecard", comparison: "Comparison") -> str:

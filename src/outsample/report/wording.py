@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from outsample.arrays import Array
 from outsample.data.target import Target
 from outsample.data.words import counted
+from outsample.finding import Finding
 from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
+from outsample.inference.gains import rare_class
 from outsample.inference.paired import baseline_measure
 from outsample.learners.settings import describe
 from outsample.measures.confusion import Confusion
@@ -19,7 +21,7 @@ from outsample.report.numbers import (
     value_of,
     with_interval,
 )
-from outsample.report.performance import performance
+from outsample.report.performance import flags_few, performance
 from outsample.report.text import joined, named, sentence
 from outsample.study.choosing.names import BASELINE, BLEND, SIMPLEST
 from outsample.study.result import LeftOut, Method, Result
@@ -39,9 +41,14 @@ _FAMILIAR = {
 }
 
 
-def leading_measures(target: Target, measure: str | None, known: Mapping[str, object]) -> list[str]:
+def leading_measures(
+    rows: Predictions, measure: str | None, known: Mapping[str, object]
+) -> list[str]:
     """The measure that was chosen on, then those that people know best."""
-    names = dict.fromkeys([measure or "", *_FAMILIAR[target.task]])
+    familiar = _FAMILIAR[rows.task]
+    if rare_class(rows) is not None:  # doing nothing is accurate
+        familiar = ("auc", "average_precision") if "auc" in known else ("recall", "precision")
+    names = dict.fromkeys([measure or "", *familiar])
     return [name for name in names if name in known]
 
 
@@ -61,9 +68,20 @@ def saved_model(result: Result) -> str:
     return chosen.learner
 
 
+def in_doubt(findings: Sequence[Finding]) -> bool:
+    return any(finding.serious for finding in findings)
+
+
+def heed(findings: Sequence[Finding]) -> str:
+    """How a headline opens beneath serious findings."""
+    return f"Settle the warning{'s' * (sum(f.serious for f in findings) > 1)} above"
+
+
 def headline(result: Result) -> str:
     """Which model to use, if any."""
     model, target = saved_model(result), named(result.target.name)
+    if result.beats_baseline and in_doubt(result.findings):
+        return f"{heed(result.findings)} before you use {model} to predict {target}"
     if result.beats_baseline:
         return f"To predict {target}, use {model}"
     use = "predict" if result.held_out.costs is None else "save cost on"
@@ -74,8 +92,14 @@ def outlook(result: Result) -> list[str]:
     """How well the saved model will do."""
     new = "On new queries" if result.target.task == "rank" else "On new rows"
     where = new if result.tested is None else "On the test table"
-    sentences = performance(result.target, result.assessment)
+    if result.tested is None and in_doubt(result.findings):
+        where = "Taken at face value"
+    sentences = performance(result.target, result.assessment, result.tested or result.held_out)
     return [f"{where}, {text[0].lower()}{text[1:]}" for text in sentences[:1]] + sentences[1:]
+
+
+def idle_threshold(result: Result) -> str:
+    return flags_few(result.target, result.assessment, result.tested or result.held_out)
 
 
 def recipe(result: Result) -> Iterator[str]:
@@ -102,7 +126,7 @@ def against_baseline(result: Result) -> str:
     rule = "always predicts the mean" if judged.name == "mse" else "ignores the features"
     if judged.name == "cost":
         rule = "always makes the cheapest single decision"
-    elif accuracy is not None:
+    elif accuracy is not None and rare_class(result.held_out) is None:
         rule += f" and is right for {percent(accuracy)} of rows"
     figures = f"{lowered(judged.title)} {with_interval(ours)} against {theirs}"
     evidence = f": {'in resampling, ' * bool(result.resampled)}{figures}"

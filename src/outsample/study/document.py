@@ -7,6 +7,7 @@ from typing import Any
 from outsample.data.target import Target
 from outsample.finding import Finding
 from outsample.inference.assessment import estimates_json
+from outsample.inference.gains import top_tenth
 from outsample.inference.spread import LEVEL
 from outsample.measures.predictions import Predictions
 from outsample.storage.upgrades import FORMAT
@@ -32,6 +33,7 @@ def result_json(result: Result) -> dict[str, Any]:
         "beats_baseline": result.beats_baseline,
         **result.assessment.to_json(),
         **({"resampled": estimates_json(result.resampled.estimates)} if result.resampled else {}),
+        **top_tenth_json(result.tested or result.held_out),
         "costs": costs_json(result.held_out, result.target),
         "leaderboard": [_standing_json(standing) for standing in result.leaderboard],
         "left_out": left_out_json(result.left_out),
@@ -90,6 +92,12 @@ def findings_json(findings: Iterable[Finding]) -> list[dict[str, Any]]:
         {"code": f.code, "columns": list(f.columns), "message": f.message, "serious": f.serious}
         for f in findings
     ]
+
+
+def top_tenth_json(predictions: Predictions) -> dict[str, Any]:
+    """Only where one of two classes is rare."""
+    found = top_tenth(predictions)
+    return {"top_tenth": found.to_json()} if found else {}
 
 
 def costs_json(predictions: Predictions, target: Target) -> list[dict[str, Any]]:

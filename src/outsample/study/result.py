@@ -132,6 +132,7 @@ class Result:
     tested: Predictions | None = None  # the test table's rows
     resampled: Assessment | None = None  # the estimate without the test table
     explanation: "Explanation | None" = None
+    index: Mapping[str, Array] = field(default_factory=dict)  # a pandas table's own row labels
 
     @property
     def target(self) -> Target:

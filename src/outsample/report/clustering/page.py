@@ -18,7 +18,7 @@ from outsample.report.blocks import (
 )
 from outsample.report.clustering import plots, wording
 from outsample.report.numbers import percent
-from outsample.report.sections.answer import notes
+from outsample.report.sections.answer import notes, warnings
 
 MOST_CELLS = 2_000  # in a cross-table
 
@@ -45,14 +45,16 @@ def clustering_page(result: ClusterResult) -> str:
     ]
     subject = f"{result.source} · {counted(len(result.labels), 'row')}"
     title = wording.headline(result)
-    return html.page(subject, title, [*opening, *notes(result.findings)], sections)
+    return html.page(
+        subject, title, [*opening, *notes(result.findings)], sections, warnings(result.findings)
+    )
 
 
 def clustering_notebook(result: ClusterResult) -> str:
     """The answer and the clusters. The plots are a call away."""
     answer: list[Block] = [Heading(wording.headline(result)), Paragraph(wording.verdict(result))]
     details = [*_clusters(result), *_truth(result), _procedure(result), *notes(result.findings)]
-    return html.fragment([*answer, *details])
+    return html.fragment([*warnings(result.findings), *answer, *details])
 
 
 def _clusters(result: ClusterResult) -> Iterator[Block]:

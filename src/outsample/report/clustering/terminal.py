@@ -13,6 +13,7 @@ MOST_KS = 6
 
 def clustering_screen(result: ClusterResult, folder: Path | None) -> Screen:
     screen, chosen = Screen(), result.chosen
+    parts.warnings(screen, result.findings)
     screen.say(wording.headline(result), WARNING if chosen.k > 1 and not chosen.clear else "bold")
     screen.say(wording.verdict(result))
     screen.gap()
@@ -22,7 +23,7 @@ def clustering_screen(result: ClusterResult, folder: Path | None) -> Screen:
     _truth(screen, result)
     screen.item("Columns", [wording.columns(result)])
     screen.item("Rows", [" ".join(wording.rows(result))])
-    screen.item("Notes", [finding.message for finding in result.findings])
+    screen.item("Notes", [finding.message for finding in result.findings if not finding.serious])
     if folder is not None:
         for label, name in (("Labels", "clusters.csv"), ("Report", "report.html")):
             if (folder / name).exists():

@@ -14,6 +14,7 @@ from outsample.clustering.result import (
 from outsample.data.words import counted, quoted
 from outsample.report.numbers import figure, percent
 from outsample.report.text import named
+from outsample.report.wording import heed, in_doubt
 
 RULE = (
     f"Clear takes a prediction strength of {LEAST_STRENGTH} and a stability of {LEAST_STABILITY} "
@@ -23,6 +24,10 @@ RULE = (
 
 def headline(result: ClusterResult) -> str:
     chosen = result.chosen
+    if chosen.clear and in_doubt(result.findings):
+        return (
+            f"{heed(result.findings)} before you trust these {chosen.k} clusters"
+        )
     if chosen.clear:
         return f"There are {chosen.k} clear clusters, found by {chosen.method}"
     if chosen.k > 1:

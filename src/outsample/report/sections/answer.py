@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from outsample.data.target import Target
 from outsample.finding import Finding
 from outsample.inference.assessment import Assessment
+from outsample.measures.predictions import Predictions
 from outsample.report import wording
 from outsample.report.blocks import Block, Bullets, Cards, Folded, Heading, Paragraph
 from outsample.report.numbers import interval, value_of
@@ -14,10 +14,10 @@ MOST_OPEN = 5  # notes
 
 
 def answer(result: Result) -> Iterator[Block]:
-    yield from warnings(result.findings)
     yield Paragraph(" ".join(wording.outlook(result)), "lead")
     yield Paragraph(wording.against_baseline(result), "" if result.beats_baseline else "warning")
-    yield cards(result.target, result.assessment, result.measure)
+    yield Paragraph(wording.idle_threshold(result))
+    yield cards(result.held_out, result.assessment, result.measure)
     yield Paragraph(" ".join(wording.recipe(result)))
     yield Paragraph(" ".join(wording.decision(result)))
     yield Paragraph(
@@ -41,11 +41,11 @@ def notes(findings: Sequence[Finding]) -> Iterator[Block]:
         yield Folded(f"{len(more):,} more", [Bullets(more)])
 
 
-def cards(target: Target, assessment: Assessment, measure: str | None = None) -> Cards:
+def cards(rows: Predictions, assessment: Assessment, measure: str | None = None) -> Cards:
     def card(name: str) -> tuple[str, str, str]:
         estimate = assessment.estimates[name]
         limits = interval(estimate)
         note = f"95% interval {limits}" if limits else estimate.reason or ""
         return assessment.titles[name], value_of(estimate), note
 
-    return Cards([*map(card, wording.leading_measures(target, measure, assessment.estimates))])
+    return Cards([*map(card, wording.leading_measures(rows, measure, assessment.estimates))])

@@ -64,7 +64,7 @@ def paragraph(result: Result) -> Iterator[str]:
     figures = [
         f"{wording.lowered(result.assessment.titles[name])} {value_of(estimates[name])}"
         + f" (95% CI {interval(estimates[name])})" * (estimates[name].low is not None)
-        for name in wording.leading_measures(result.target, result.measure, estimates)
+        for name in wording.leading_measures(result.held_out, result.measure, estimates)
     ]
     yield f"Its estimated performance was {joined(figures)}."
 

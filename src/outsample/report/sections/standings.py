@@ -54,7 +54,7 @@ def standings(result: Result) -> Iterator[Block]:
 
 def leaderboard(result: Result, drawn: bool = True) -> Table:
     board = result.leaderboard
-    main, *others = wording.leading_measures(result.target, result.measure, board[0].estimates)
+    main, *others = wording.leading_measures(result.held_out, result.measure, board[0].estimates)
     places = {name: decimals_for(s.estimates[name] for s in board) for name in (main, *others)}
     baseline = result.standing(BASELINE).estimates[main].value
     spans = bars([s.estimates[main] for s in board], baseline, [s.tied_with_best for s in board])

@@ -12,7 +12,7 @@ from outsample.report.numbers import (
     p_value,
     with_interval,
 )
-from outsample.report.performance import performance
+from outsample.report.performance import flags_few, performance
 from outsample.report.screen import WIDTH, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import named, short
@@ -28,8 +28,9 @@ def tested_screen(tested: "Tested", folder: Path | None, page: Path | None) -> S
     screen, target = Screen(), tested.exam.target
     parts.warnings(screen, tested.findings)
     screen.say(f"The saved model on {verdicts.tested_rows(tested)}", "bold")
-    screen.say(" ".join(performance(target, tested.assessment)))
+    screen.say(" ".join(performance(target, tested.assessment, tested.exam.predictions)))
     screen.say(verdicts.as_expected(tested))
+    screen.say(flags_few(target, tested.assessment, tested.exam.predictions))
     screen.gap()
     _measures(screen, {"these rows": tested.assessment, "the study expected": tested.expected})
     parts.confusion(screen, tested.assessment, tested.exam.predictions)

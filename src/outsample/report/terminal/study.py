@@ -41,9 +41,11 @@ def study_screen(result: Result, folder: Path | None) -> Screen:
 
 def _answer(screen: Screen, result: Result) -> None:
     parts.warnings(screen, result.findings)
-    screen.say(wording.headline(result), "bold" if result.beats_baseline else WARNING)
+    sure = result.beats_baseline and not wording.in_doubt(result.findings)
+    screen.say(wording.headline(result), "bold" if sure else WARNING)
     screen.say(" ".join(wording.outlook(result)))
     screen.say(wording.against_baseline(result))
+    screen.say(wording.idle_threshold(result))
     screen.gap()
 
 
@@ -66,17 +68,16 @@ def _account(screen: Screen, result: Result, folder: Path | None) -> None:
 
 
 def _equation(result: Result) -> list[str]:
-    read = result.explanation.readable if result.explanation else None
-    if not read or not read.linear or read.learner != result.chosen.learner:
+    if (summary := equation.saved_linear(result)) is None:
         return []
-    written = equation.equation(read.linear, result.target.name)
-    return [written, " ".join(read.linear.notes)] if written else []
+    written = equation.equation(summary, result.target.name)
+    return [written, " ".join(summary.notes)] if written else []
 
 
 def _leaderboard(screen: Screen, result: Result, most: int) -> None:
     always = {BASELINE, result.chosen.learner, result.chosen.best_single}
     shown = [s for at, s in enumerate(result.leaderboard) if at < most or s.learner in always]
-    main, *others = wording.leading_measures(result.target, result.measure, shown[0].estimates)
+    main, *others = wording.leading_measures(result.held_out, result.measure, shown[0].estimates)
     places = {name: decimals_for(s.estimates[name] for s in shown) for name in (main, *others)}
 
     def row(standing: Standing) -> list[str]:

@@ -59,12 +59,12 @@ def choose(
         weights = blend_weights({name: outputs[name] for name in promise}, truth, promise, copies)
         choices[BLEND] = _blend(weights, outputs, truth, goal)
         blend, single = (choices[name].predictions(outputs, truth) for name in (BLEND, best_single))
-        ahead = goal.loss(goal.measure.value(blend)) < goal.loss(goal.measure.value(single))
+        ahead = goal.loss(goal.objective.value(blend)) < goal.loss(goal.objective.value(single))
         if len(weights) > 1 and ahead and likelihood_gain(blend, single) > LEAST_GAIN * copies:
             winner = BLEND
     if rules.insisted == SIMPLEST:
         rivals = {name: [choices[name].predictions(outputs, truth)] for name in [*singles, winner]}
-        tied = tied_with_best(goal.measure, rivals)
+        tied = tied_with_best(goal.objective, rivals)
         winner = next((name for name in rivals if tied[name]), winner)
     elif rules.insisted is not None:
         winner = rules.insisted

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.measures.base import Measure
 from outsample.measures.catalogue import MEASURES, MeasureLike
+from outsample.measures.labels import BALANCED_ACCURACY, RECALL, SPECIFICITY, Counts, LabelMeasure
 from outsample.measures.predictions import Predictions
 from outsample.measures.thresholds import best_threshold
 from outsample.sampling.plan import Split
@@ -16,8 +18,10 @@ from outsample.study.choosing.decision import Decision, cheapest, favouring_rare
 
 DEFAULT_MEASURES = {"classify": "log_loss", "regress": "mse", "rank": "ndcg"}
 
-# A tuned threshold would make the first three perfect and useless. One half suits the others.
-UNTUNED = {"precision", "recall", "specificity", "accuracy", "error"}
+# Alone, each of these is perfect for a useless model, so it is held level with its counterpart.
+COUNTERPARTS = {"recall": SPECIFICITY, "specificity": RECALL, "precision": RECALL}
+LEAST_SKILL = 0.01  # in balanced accuracy, beyond one half
+UNTUNED = {"precision", "specificity", "accuracy", "error"}  # the likeliest class suits them
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,20 @@ class Goal:
     measure: Measure
     truth: Predictions
     threshold: float | None = None
+
+    @property
+    def counterpart(self) -> LabelMeasure | None:
+        """The measure that the threshold balances this one against, unless the user fixed it."""
+        free = self.truth.classes == 2 and self.threshold is None and self.truth.costs is None
+        return COUNTERPARTS.get(self.measure.name) if free else None
+
+    @cached_property
+    def objective(self) -> Measure:
+        """What choices are made on: the measure, or the lesser of it and its counterpart."""
+        measure, other = self.measure, self.counterpart
+        if other is None or not isinstance(measure, LabelMeasure):
+            return measure
+        return replace(measure, formula=partial(_lesser, measure, other), among=None)
 
     def truth_on(self, splits: Sequence[Split]) -> Predictions:
         """The labels of the splits' test rows, one split after another."""
@@ -42,6 +60,8 @@ class Goal:
             return Decision(truth.positive, self.threshold)
         if truth.costs is not None:
             return cheapest(truth.costs, truth.positive)
+        if self.counterpart:
+            return self._break_even(outputs, truth)
         if self.measure.needs != "labels" or self.measure.name in UNTUNED:
             return Decision(truth.positive, 0.5 if truth.classes == 2 else None)
         if truth.classes == 2:
@@ -57,13 +77,26 @@ class Goal:
         """The measure of these outputs."""
         if truth.classes and self.measure.needs != "labels":
             return self.measure.value(replace(truth, scores=outputs))
-        return self.measure.value(decision.beside(outputs, truth))
+        return self.objective.value(decision.beside(outputs, truth))
 
     def loss(self, value: float) -> float:
         """A measure's value such that less is better, and undefined is worst."""
         if math.isnan(value):
             return math.inf
         return -value if self.measure.greater_is_better else value
+
+    def _break_even(self, outputs: Array, truth: Predictions) -> Decision:
+        threshold = best_threshold(self.objective, replace(truth, scores=outputs))
+        decision = Decision(truth.positive, threshold)
+        if BALANCED_ACCURACY.value(decision.beside(outputs, truth)) > 0.5 + LEAST_SKILL:
+            return decision
+        # Scores that tell nothing, such as the baseline's, must not earn a perfect figure.
+        return Decision(truth.positive, 0.0 if self.measure.name == "specificity" else 1.0)
+
+
+def _lesser(first: LabelMeasure, second: LabelMeasure, counts: Counts) -> Array:
+    ours, theirs = first.formula(counts), second.formula(counts)
+    return np.where(theirs.real < ours.real, theirs, ours)
 
 
 def task_of(measure: MeasureLike | None) -> str | None:

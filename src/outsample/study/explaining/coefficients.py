@@ -17,7 +17,7 @@ from outsample.learners.lines.model import CoefficientTable, LinearModel
 from outsample.learners.lines.newton import walk
 from outsample.learners.lines.objective import Objective, Penalty, Point
 from outsample.learners.settings import Setting
-from outsample.learners.steps import unwrap
+from outsample.learners.steps import Stepped, unwrap
 from outsample.storage.values import storable
 from outsample.study.choosing.linear import is_unpenalised
 from outsample.views.rows import Training
@@ -73,9 +73,11 @@ def summarise_linear(
     table = inner.coefficients(names, labels, positive)
     family = _unpenalised(learner.name, learner.with_defaults(setting), train, labels, positive)
     # Tests of features that were chosen or built with the target's help would flatter them.
-    as_given = inner is model and not train.features.is_sparse
+    as_given = names == train.features.names and not train.features.is_sparse
     if family is None or not as_given or inner.slopes.size > MOST_COEFFICIENTS:
         return LinearSummary(table, None)
+    for step in model.steps if isinstance(model, Stepped) else ():
+        train = train.with_features(step.apply(train.features).features)
     return LinearSummary(table, _regression(train, family, terms_of(train, order)))
 
 

@@ -9,6 +9,7 @@ from outsample.engine.jobs import Bench, RowSet
 from outsample.engine.shape import shape_of
 from outsample.engine.threads import thread_count
 from outsample.errors import InputError, listing
+from outsample.finding import Finding
 from outsample.learners.base import Shape
 from outsample.learners.steps import shape_for
 from outsample.measures.catalogue import find_measure
@@ -18,6 +19,7 @@ from outsample.study.choosing.families import Rules
 from outsample.study.choosing.goal import DEFAULT_MEASURES, Goal
 from outsample.study.choosing.names import BLEND, SIMPLEST
 from outsample.study.findings import examine
+from outsample.study.findings.check import noting
 from outsample.study.labels import labels_of
 from outsample.study.options import Options
 from outsample.study.planning.budget import Workload
@@ -61,6 +63,7 @@ def design(options: Options) -> Design:
     dataset = examine(dataset, options.wishes)
     test = None if options.test is None else _test_table(dataset, options)
     goal = replace(goal, truth=labels_of(dataset, goal.truth.costs))
+    dataset = _with_break_even_note(dataset, goal)
     chosen = resampling(dataset, options)
     plan = chosen.plan
     bench = bench_of(dataset)
@@ -129,6 +132,17 @@ def goal_of(dataset: Dataset, options: Options) -> Goal:
         )
     threshold = None if options.threshold is None else float(options.threshold)
     return Goal(measure, labels_of(dataset, costs), threshold)
+
+
+def _with_break_even_note(dataset: Dataset, goal: Goal) -> Dataset:
+    if goal.counterpart is None:
+        return dataset
+    name = goal.measure.name
+    message = (
+        f"A useless model can have perfect {name}, so the threshold is set where {name} equals "
+        f"{goal.counterpart.name}. --threshold or --cost overrules this."
+    )
+    return noting(dataset, Finding("break_even", message))
 
 
 def _fitting_seconds(time_limit: float) -> float:

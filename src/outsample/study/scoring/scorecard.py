@@ -15,15 +15,17 @@ from outsample.finding import Finding
 from outsample.inference.assessment import Assessment, assess
 from outsample.inference.comparisons import Comparison, comparisons
 from outsample.inference.estimates import Estimate
+from outsample.inference.gains import RARE, class_shares
 from outsample.inference.spread import LEVEL
 from outsample.measures.base import Measure
 from outsample.measures.catalogue import MeasureLike, find_measure
 from outsample.measures.costs import cost_matrix, costs_in_words
 from outsample.measures.given import are_probabilities, at_least_two
+from outsample.measures.losses import COST
 from outsample.measures.predictions import Predictions
 from outsample.measures.thresholds import decide
 from outsample.storage.upgrades import FORMAT
-from outsample.study.document import findings_json
+from outsample.study.document import findings_json, top_tenth_json
 from outsample.study.scoring.columns import class_scores
 
 MOST_MODELS = 50  # every pair is compared
@@ -43,7 +45,7 @@ class Scored:
 
     def to_json(self) -> dict[str, Any]:
         threshold = {} if self.threshold is None else {"threshold": self.threshold}
-        return {**self.assessment.to_json(), **threshold}
+        return {**self.assessment.to_json(), **top_tenth_json(self.predictions), **threshold}
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,21 @@ class Scorecard:
     models: Mapping[str, Scored]
     comparisons: tuple[Comparison, ...]
     findings: tuple[Finding, ...]
+    measures: tuple[Measure, ...] = ()  # that were compared, the one that names the best first
+
+    @property
+    def best(self) -> str | None:
+        """Of several models, the one that leads on the deciding measure."""
+        return self.best_on(self.measures[0]) if self.measures else None
+
+    def best_on(self, measure: Measure) -> str:
+        values = _values(self.models, measure)
+        return (max if measure.greater_is_better else min)(values, key=values.__getitem__)
+
+    def lacking(self, measure: Measure) -> list[str]:
+        """The models that have no figure for this measure."""
+        values = _values(self.models, measure)
+        return [name for name in self.models if name not in values]
 
     @property
     def positive(self) -> str | None:
@@ -68,6 +85,8 @@ class Scorecard:
             "positive": self.positive,
             "level": LEVEL,
             "models": {name: model.to_json() for name, model in self.models.items()},
+            "best": self.best,
+            "best_on": self.measures[0].name if self.measures else None,
             "comparisons": [comparison.to_json() for comparison in self.comparisons],
             "findings": findings_json(self.findings),
         }
@@ -110,7 +129,30 @@ def judge(
         for name, rows in models.items()
     }
     findings += _remarks(target, scored)
-    return Scorecard(target, len(truth), scored, comparisons(models, measures), tuple(findings))
+    deciding = _deciding(truth, scored, measures)
+    compared = comparisons(models, [*measures, *deciding])
+    return Scorecard(target, len(truth), scored, compared, tuple(findings), deciding)
+
+
+def _deciding(
+    truth: Predictions, models: Mapping[str, Scored], asked: Sequence[Measure]
+) -> tuple[Measure, ...]:
+    """What the user cares for comes first, and then what most models can be measured on."""
+    lopsided = truth.classes and class_shares(truth).max() >= 1 - RARE
+    usual = {
+        "classify": ("auc", "balanced_accuracy" if lopsided else "accuracy"),
+        "regress": ("mse",),
+        "rank": ("ndcg",),
+    }[truth.task]
+    measures = [find_measure(name, truth.task) for name in usual]
+    measures.sort(key=lambda measure: -len(_values(models, measure)))
+    wanted = [*asked, *[COST] * (truth.costs is not None), *measures]
+    return tuple({m.name: m for m in wanted if len(_values(models, m)) > 1}.values())
+
+
+def _values(models: Mapping[str, Scored], measure: Measure) -> dict[str, float]:
+    estimates = {name: model.estimate.get(measure.name) for name, model in models.items()}
+    return {name: e.value for name, e in estimates.items() if e and e.value is not None}
 
 
 def _complete_rows(answers: Answers) -> Answers:

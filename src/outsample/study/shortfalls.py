@@ -1,0 +1,93 @@
+"""Ways in which a model fails on labelled rows, which a table of measures leaves unsaid."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.target import Target
+from outsample.data.words import quoted
+from outsample.finding import Finding
+from outsample.inference.assessment import Assessment
+from outsample.inference.spread import two_sided_p, variance
+from outsample.measures.predictions import Predictions
+
+CHANCE = {"auc": ("AUC", 0.5), "r2": ("R²", 0.0)}  # what guessing scores
+SIGNIFICANT = 0.01
+# Enough rows show any bias, so it must also be this share of the rate, or of the target's spread.
+LEAST_BIAS = 0.1
+FEWEST_UNITS = 20
+
+
+def shortfalls(
+    target: Target, rows: Predictions, found: Assessment, expected: Assessment
+) -> tuple[Finding, ...]:
+    """`found` is the assessment of these rows, and `expected` that of the study."""
+    return (*_guessing(found, expected), *_bias(target, rows))
+
+
+def _guessing(found: Assessment, expected: Assessment) -> Iterator[Finding]:
+    for name, (title, chance) in CHANCE.items():
+        here, before = found.estimates.get(name), expected.estimates.get(name)
+        if not here or here.value is None or here.low is None or here.high is None:
+            continue
+        if here.low > chance:
+            continue
+        figures = (
+            f"its {title} is {here.value:z.2f} ({here.low:z.2f} to {here.high:z.2f}), and "
+            f"guessing {'the mean ' * (name == 'r2')}gets {chance:g}"
+        )
+        promised = chance if before is None or before.low is None else before.low
+        if here.high < promised or promised <= chance:
+            advice = " Check that the labels belong to these rows." * (promised > chance)
+            message = f"On these rows the model is no better than guessing: {figures}.{advice}"
+            yield Finding("no_better_than_guessing", message, serious=True)
+        else:
+            message = f"These rows are too few to tell the model from guessing: {figures}."
+            yield Finding("too_few_to_tell", message)
+
+
+def _bias(target: Target, rows: Predictions) -> Iterator[Finding]:
+    """Calibration in the large: the mean prediction against the mean outcome."""
+    if rows.task == "rank" or rows.effective_units < FEWEST_UNITS:
+        return
+    if rows.task == "regress":
+        spread = math.sqrt(rows.mean((rows.truth - rows.mean(rows.truth)) ** 2))
+        gap, p = _gap(rows, rows.truth - rows.answers)
+        if p < SIGNIFICANT and abs(gap) > LEAST_BIAS * spread:
+            places = max(0, 1 - math.floor(math.log10(abs(gap))))
+            said, seen = (f"{rows.mean(v):z,.{places}f}" for v in (rows.answers, rows.truth))
+            yield _biased(f"a mean {quoted([target.name])} of {said}", seen, gap)
+        return
+    codes = [rows.positive_class] if rows.classes == 2 else range(rows.classes)
+    biased = {}
+    for code in codes:
+        chances = rows.class_scores[:, code].astype(float)
+        # A class that is rare here shows little spread, so the model's own claim is the least.
+        claimed = float(np.sum(chances * (1 - chances) * rows.shares**2))
+        gap, p = _gap(rows, (rows.truth == code) - chances, claimed)
+        rate = rows.mean(chances)
+        if p < SIGNIFICANT / len(codes) and abs(gap) > LEAST_BIAS * min(rate, 1 - rate):
+            biased[code] = rate, gap
+    if biased:
+        code = max(biased, key=lambda each: abs(biased[each][1]))
+        rate, gap = biased[code]
+        label = quoted([target.labels[code]])
+        yield _biased(f"{label} in {rate:.1%} of these rows", f"{rate + gap:z.1%}", gap)
+
+
+def _gap(rows: Predictions, errors: Array, least_variance: float = 0.0) -> tuple[float, float]:
+    """The mean error, and the p-value of its being zero."""
+    gap = rows.mean(errors)
+    error = math.sqrt(max(variance(rows, (errors - gap) * rows.shares), least_variance))
+    return gap, two_sided_p(gap / error, rows.effective_units - 1) if error else float(not gap)
+
+
+def _biased(predicted: str, observed: str, gap: float) -> Finding:
+    message = (
+        f"The model predicts {predicted}, but {observed} is observed, a gap beyond chance. Its "
+        f"predictions run too {'low' if gap > 0 else 'high'} here, so refit it on rows like these "
+        "before you rely on their level."
+    )
+    return Finding("biased_predictions", message, serious=True)
