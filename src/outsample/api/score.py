@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from outsample.api.keywords import read_options
 from outsample.data.answers import Answers, read_answers
+from outsample.data.indexes import check_indexes
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source, read_grid
 from outsample.data.roles import Roles
 from outsample.data.writing import atomic_file
 from outsample.errors import InputError
+from outsample.finding import warn_of_serious
 from outsample.measures.catalogue import MeasureLike
 from outsample.study.scoring.scorecard import Scorecard, judge
 
@@ -76,6 +78,7 @@ def score(
     0.833
     """
     options = _read_options(reading)
+    check_indexes(table=table, truth=truth, weight=weight, group=group, query=query)
     grid = read_grid(table, options)
     labels, scores = _columns(predicted, grid.names), _columns(score, grid.names)
     if not labels and not scores:
@@ -88,6 +91,7 @@ def score(
     _check_labels(answers)
     also = measure if isinstance(measure, Sequence) and not isinstance(measure, str) else [measure]
     card = judge(answers, costs=costs, threshold=threshold, also=also)
+    warn_of_serious(card.findings)
     return ShownScorecard(**vars(card), source=grid.source)
 
 

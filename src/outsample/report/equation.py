@@ -63,6 +63,5 @@ def terms_frame(result: Result, model: Model, rows: Source) -> "pl.DataFrame":
     terms = summary.equation[0]
     values = term_values(model.members[0], model.schema.read(rows).features(), terms[1:])
     # A column of the table may itself be called "intercept".
-    return pl.DataFrame(
-        values, ["(intercept)" if "intercept" in terms[1:] else terms[0], *terms[1:]]
-    )
+    first = "(intercept)" if "intercept" in terms[1:] else terms[0]
+    return pl.DataFrame(values, [first, *terms[1:]], orient="row")

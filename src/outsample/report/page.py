@@ -26,7 +26,7 @@ MOST_COMPARISONS = 200
 THRESHOLD = "Try another threshold"
 
 
-def study_page(result: Result) -> str:
+def study_page(result: Result, show_rows: bool = False) -> str:
     judged = Judged.of_study(result)
     [rows] = judged.models.values()
     columns = {"With 95% interval": result.assessment}
@@ -42,7 +42,7 @@ def study_page(result: Result) -> str:
         Section("How well it predicts", [*evidence, Heading("Every measure"), *every]),
         Section(THRESHOLD, [*threshold(result.target, rows, result.chosen.threshold)]),
         Section("What it uses", [*workings.uses(result)]),
-        Section("Where it fails", [*workings.failures(result)]),
+        Section("Where it fails", [*workings.failures(result, show_rows)]),
         Section("How the learners fit", [*standings.fit(result)]),
         Section("How it was done", [*method(result)]),
     ]
@@ -76,7 +76,7 @@ def study_notebook(result: Result) -> str:
     )
 
 
-def tested_page(tested: Tested) -> str:
+def tested_page(tested: Tested, show_rows: bool = False) -> str:
     exam = tested.exam
     target, rows = exam.target, exam.predictions
     judged = Judged.one(target, rows, tested.assessment)
@@ -99,7 +99,7 @@ def tested_page(tested: Tested) -> str:
             "How well it predicts", [*predictions.mistakes(judged), *predictions.curves(judged)]
         ),
         Section(THRESHOLD, [*threshold(target, rows, None)]),
-        Section("Where it fails", [*workings.worst(target, misses)]),
+        Section("Where it fails", [*workings.worst(target, misses, show_rows)]),
     ]
     title = f"The saved model on {verdicts.tested_rows(tested)}"
     return html.page(

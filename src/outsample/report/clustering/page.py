@@ -21,6 +21,8 @@ from outsample.report.numbers import percent
 from outsample.report.sections.answer import notes, warnings
 
 MOST_CELLS = 2_000  # in a cross-table
+FEWEST_DESCRIBED = 5  # rows; a summary of fewer gives their cells away
+UNDESCRIBED = "not shown without --show-rows, since it would give single rows away"
 
 MEANINGS = (
     "Strength: each half of the rows is clustered alone. This is the share of one half's pairs "
@@ -33,8 +35,11 @@ MEANINGS = (
 )
 
 
-def clustering_page(result: ClusterResult) -> str:
-    opening: list[Block] = [Paragraph(wording.verdict(result), "lead"), *_clusters(result)]
+def clustering_page(result: ClusterResult, show_rows: bool = False) -> str:
+    opening: list[Block] = [
+        Paragraph(wording.verdict(result), "lead"),
+        *_clusters(result, show_rows),
+    ]
     shapes = [*plots.dendrogram(result), *plots.silhouettes(result)]
     sections = [
         Section("Map", [Figures([*plots.pca(result), *plots.manifold(result)])]),
@@ -53,14 +58,23 @@ def clustering_page(result: ClusterResult) -> str:
 def clustering_notebook(result: ClusterResult) -> str:
     """The answer and the clusters. The plots are a call away."""
     answer: list[Block] = [Heading(wording.headline(result)), Paragraph(wording.verdict(result))]
-    details = [*_clusters(result), *_truth(result), _procedure(result), *notes(result.findings)]
+    details = [
+        *_clusters(result, True),
+        *_truth(result),
+        _procedure(result),
+        *notes(result.findings),
+    ]
     return html.fragment([*warnings(result.findings), *answer, *details])
 
 
-def _clusters(result: ClusterResult) -> Iterator[Block]:
+def _clusters(result: ClusterResult, show_rows: bool) -> Iterator[Block]:
     rows = []
     for number, profile in enumerate(result.profiles):
-        first, *others = wording.distinctions(profile)
+        # A trait gives the cluster's mean and that of the other rows.
+        shown = (
+            show_rows or min(profile.rows, len(result.labels) - profile.rows) >= FEWEST_DESCRIBED
+        )
+        first, *others = wording.distinctions(profile) if shown else [UNDESCRIBED]
         share = percent(profile.rows / len(result.labels))
         rows.append([str(number), f"{profile.rows:,}", share, first])
         rows += [["", "", "", trait] for trait in others]

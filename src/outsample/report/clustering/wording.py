@@ -25,9 +25,7 @@ RULE = (
 def headline(result: ClusterResult) -> str:
     chosen = result.chosen
     if chosen.clear and in_doubt(result.findings):
-        return (
-            f"{heed(result.findings)} before you trust these {chosen.k} clusters"
-        )
+        return f"{heed(result.findings)} before you trust these {chosen.k} clusters"
     if chosen.clear:
         return f"There are {chosen.k} clear clusters, found by {chosen.method}"
     if chosen.k > 1:

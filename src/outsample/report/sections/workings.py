@@ -45,15 +45,18 @@ def uses(result: Result) -> Iterator[Block]:
         yield from _readable(result, explanation.readable)
 
 
-def failures(result: Result) -> Iterator[Block]:
+def failures(result: Result, show_rows: bool) -> Iterator[Block]:
     if result.explanation:
         for breakdown in result.explanation.breakdowns:
             yield from _breakdown(result, breakdown)
-        yield from worst(result.target, result.explanation.misses)
+        yield from worst(result.target, result.explanation.misses, show_rows)
 
 
-def worst(target: Target, misses: Sequence[Miss]) -> Iterator[Block]:
+def worst(target: Target, misses: Sequence[Miss], show_rows: bool) -> Iterator[Block]:
     if not misses:
+        return
+    if not show_rows:
+        yield Paragraph("To see the worst-predicted rows here, add --show-rows.", "note")
         return
     yield Heading("The worst-predicted rows")
     yield Paragraph("They are worth a look: such rows often hold a slip or a wrong label.")
