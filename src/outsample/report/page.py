@@ -76,7 +76,7 @@ def study_notebook(result: Result) -> str:
     )
 
 
-def tested_page(tested: Tested, show_rows: bool = False) -> str:
+def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 (no test)
     exam = tested.exam
     target, rows = exam.target, exam.predictions
     judged = Judged.one(target, rows, tested.assessment)

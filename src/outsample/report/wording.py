@@ -23,6 +23,7 @@ from outsample.report.numbers import (
 )
 from outsample.report.performance import flags_few, performance
 from outsample.report.text import joined, named, sentence
+from outsample.study.choosing.goal import COUNTERPARTS
 from outsample.study.choosing.names import BASELINE, BLEND, SIMPLEST
 from outsample.study.result import LeftOut, Method, Result
 
@@ -48,7 +49,8 @@ def leading_measures(
     familiar = _FAMILIAR[rows.task]
     if rare_class(rows) is not None:  # doing nothing is accurate
         familiar = ("auc", "average_precision") if "auc" in known else ("recall", "precision")
-    names = dict.fromkeys([measure or "", *familiar])
+    other = COUNTERPARTS.get(measure or "") if rows.classes == 2 else None
+    names = dict.fromkeys([measure or "", *([other.name, familiar[0]] if other else familiar)])
     return [name for name in names if name in known]
 
 
