@@ -60,7 +60,7 @@ def _member(contest: Contest, model: Model) -> Member | None:
         losses = {
             line: design.goal.loss(contest.tuned[line].finalists[FINAL].candidate.value)
             for line in LINES
-            if line in contest.tuned and (contest.entry(line).learner.takes_sparse or not sparse)
+            if line in verdict.choices and (contest.entry(line).learner.takes_sparse or not sparse)
         }
         name = name if name in losses else min(losses, key=losses.__getitem__, default=name)
     saved = [member for member in model.members if member.learner == name]

@@ -57,7 +57,7 @@ class Scorecard:
     models: Mapping[str, Scored]
     comparisons: tuple[Comparison, ...]
     findings: tuple[Finding, ...]
-    measures: tuple[Measure, ...] = ()  # that were compared, the one that names the best first
+    measures: tuple[Measure, ...]  # that were compared, the one that names the best first
 
     @property
     def best(self) -> str | None:
