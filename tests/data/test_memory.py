@@ -1,3 +1,6 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -28,3 +31,12 @@ def test_a_frame_of_numbers_reads_the_same_whole_as_column_by_column(frame, colu
     np.testing.assert_array_equal(read.features().numbers, expected.features().numbers)
     assert read.findings == expected.findings
     assert read.row_numbers.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+@pytest.mark.parametrize("frame", [pl.DataFrame, pd.DataFrame, dict])
+def test_zoned_times_keep_their_clock_and_their_offset(frame, rows):
+    winter, summer = (datetime(2024, m, 1, 9, tzinfo=ZoneInfo("Europe/Paris")) for m in (1, 7))
+    [cells] = grid_of(frame({"at": [winter, summer, None][:rows]})).columns
+    assert cells.values[0] == np.datetime64("2024-01-01T09")
+    np.testing.assert_array_equal(cells.utc_offsets, [3_600, 7_200, np.nan][:rows])

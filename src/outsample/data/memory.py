@@ -5,6 +5,7 @@ import decimal
 import numbers
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +21,7 @@ from outsample.data.table import Kind
 from outsample.errors import InputError
 
 IN_MEMORY = "the table"
+_SECOND = np.timedelta64(1, "s")
 _SORTS: dict[str, tuple[type, ...]] = {
     "bool": (bool, np.bool_),
     "timedelta64[us]": (datetime.timedelta, np.timedelta64),
@@ -99,7 +101,7 @@ def cells_of(name: str, values: Any) -> Cells:
             "Complex data not supported: give the real and imaginary parts as two columns.",
         )
     if array.dtype.kind == "m":
-        return Cells(name, array / np.timedelta64(1, "s"), python_type="float64")
+        return Cells(name, array / _SECOND, python_type="float64")
     if array.dtype.kind in "biufM":
         return Cells(name, array, python_type=array.dtype.name)
     return _from_objects(name, array.tolist())
@@ -189,10 +191,9 @@ def _from_pandas_series(name: str, series: Any) -> Cells:
     if isinstance(series.dtype, np.dtype) and not series.dtype.hasobject:
         return cells_of(name, series.to_numpy())
     if getattr(series.dtype, "tz", None) is not None:
-        return cells_of(name, series.dt.tz_localize(None).to_numpy())
+        return _zoned(name, series.dt.tz_localize(None), series.dt.tz_convert(None))
     cells = _from_objects(name, series.tolist())
-    declared = Kind.CATEGORY if series.dtype.name == "category" else None
-    return Cells(name, cells.values, declared, cells.python_type)
+    return replace(cells, declared=Kind.CATEGORY) if series.dtype.name == "category" else cells
 
 
 def _from_polars_series(name: str, series: Any) -> Cells:
@@ -205,13 +206,22 @@ def _from_polars_series(name: str, series: Any) -> Cells:
     if dtype in (pl.String, pl.Categorical, pl.Enum):
         declared = None if dtype == pl.String else Kind.CATEGORY
         return Cells(name, series.cast(pl.String), declared, "str")
-    if dtype == pl.Datetime:
-        series = series.dt.replace_time_zone(None)
+    if getattr(dtype, "time_zone", None):
+        return _zoned(
+            name,
+            series.dt.replace_time_zone(None),
+            series.cast(pl.Int64).cast(pl.Datetime(dtype.time_unit)),
+        )
     if dtype.is_float() or dtype in (pl.Date, pl.Datetime, pl.Duration):
         return cells_of(name, series.to_numpy())
     if dtype == pl.Boolean and not series.null_count():
         return cells_of(name, series.to_numpy())
     return _from_objects(name, series.to_list())
+
+
+def _zoned(name: str, local: Any, utc: Any) -> Cells:
+    clock = local.to_numpy()
+    return replace(cells_of(name, clock), utc_offsets=(clock - utc.to_numpy()) / _SECOND)
 
 
 def _from_objects(name: str, given: Sequence[Any]) -> Cells:
@@ -224,7 +234,11 @@ def _from_objects(name: str, given: Sequence[Any]) -> Cells:
         return Cells(name, np.array(values, np.float64), None, sort)
     if sort.endswith("[us]"):
         local = [v.replace(tzinfo=None) if getattr(v, "tzinfo", None) else v for v in values]
-        return cells_of(name, np.array(local, sort))
+        cells = cells_of(name, np.array(local, sort))
+        zones = [v.utcoffset() if getattr(v, "tzinfo", None) else None for v in values]
+        if zones.count(None) == len(zones):
+            return cells
+        return replace(cells, utc_offsets=np.array(zones, "timedelta64[s]") / _SECOND)
     texts = [value if value is None or type(value) is str else spell(value) for value in values]
     return Cells(name, np.array(texts, object), None, sort)
 

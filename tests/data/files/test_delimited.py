@@ -199,3 +199,23 @@ def test_batches_hold_the_same_cells_as_the_whole(save, monkeypatch, encoding, s
     assert np.concatenate([grid.row_numbers for grid in batches]).tolist() == list(range(1, 401))
     for place, cells in enumerate(whole.columns):
         assert pl.concat(grid.columns[place].values for grid in batches).equals(cells.values)
+
+
+@pytest.mark.parametrize("rows", [5, 200])
+def test_western_text_with_only_a_pound_sign_keeps_its_prices(read, rows):
+    text = "id,price\n" + "".join(f"{n},£{1000 + n}.42\n" for n in range(rows))
+    assert contents(read(text.encode("cp1252"))) == contents(read(text))
+
+
+@pytest.mark.parametrize(("towns", "encoding"), [("北京 上海市", "gbk"), ("東京 はい", "cp932")])
+def test_east_asian_text_is_still_recognised(read, towns, encoding):
+    text = "n,town\n" + "".join(f"{n},{towns.split()[n % 2]}\n" for n in range(20))
+    assert contents(read(text.encode(encoding))) == contents(read(text))
+
+
+def test_a_surveys_questions_and_import_codes_are_not_answers(read):
+    header, rows = "Seconds,Q1,Q2\n", "".join(f"{80 + n},{n},{'YN'[n % 2]}\n" for n in range(12))
+    codes_row = ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in range(3))
+    table = read(f"{header}Duration,How old are you?,Again?\n{codes_row}\n{rows}")
+    assert contents(table) == contents(read(header + rows))
+    assert codes(table) == ["units_row", "units_row"]

@@ -3,7 +3,6 @@ import io
 import re
 import zipfile
 
-import polars as pl
 import pytest
 import xlsxwriter
 
@@ -35,12 +34,11 @@ def with_dimension(data, dimension):
 
 
 @pytest.mark.parametrize("date_1904", [False, True])
-def test_times_and_durations_are_those_of_a_frame(read, date_1904):
+def test_times_and_durations_are_those_of_a_csv_file(read, date_1904):
     rows = [["at", "took"], [0.25, 0.5], [0.5, 1.25], [0, 70], [None, -0.25]]
-    hours = [datetime.timedelta(hours=n) for n in (12, 30, 1680, -6)]
-    frame = pl.DataFrame({"at": [*map(datetime.time, (6, 12, 0)), None], "took": hours})
+    text = "at,took\n06:00:00,12:00:00\n12:00:00,30:00:00\n00:00:00,1680:00:00\n,-6:00:00\n"
     book = workbook(rows, formats=["hh:mm", "[h]:mm:ss"], date_1904=date_1904)
-    assert contents(read(book)) == contents(read_table(frame))
+    assert contents(read(book)) == contents(read(text))
 
 
 def test_a_time_past_midnight_makes_the_column_durations(read):

@@ -24,6 +24,11 @@ from outsample.finding import Finding
 _STRETCH = 65_536
 _PACKED_BLOCK = 16_000_000
 _UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
+# A table has too few words to tell one-byte code pages apart: a guess turns £ into a letter.
+_GUESSED = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp932", "cp949", "gb18030"),
+)
 DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 
 
@@ -90,7 +95,10 @@ class Decoder:
     def findings(self) -> list[Finding]:
         if not (self._guessed and self._encoding) or self._encoding.lower().startswith("utf"):
             return []
-        message = f"The text was read as {self._encoding}. If letters look wrong, use --encoding."
+        message = (
+            f"The text was read as {self._encoding}. If letters look wrong, use --encoding, "
+            "such as cp1250 (Central European) or cp1251 (Cyrillic)."
+        )
         return [Finding("encoding", message)]
 
     def _undecodable(self, error: Exception) -> InputError:
@@ -107,8 +115,7 @@ def _detect(block: bytes) -> str:
     stretches = () if block.isascii() else range(0, len(block), _STRETCH)
     start = next((at for at in stretches if not block[at : at + _STRETCH].isascii()), 0)
     sample = block[start : start + 4 * _STRETCH]
-    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)
-    return found["encoding"] or "utf-8"
+    return chardet.detect(sample, include_encodings=_GUESSED)["encoding"] or "utf-8"
 
 
 def _open(path: str) -> io.BufferedReader:

@@ -22,7 +22,7 @@ from outsample.data.numbers import looks_numeric
 from outsample.data.options import ReadOptions
 from outsample.data.words import counted
 from outsample.errors import InputError
-from outsample.finding import Finding
+from outsample.finding import Finding, Tally
 
 _SEPARATORS = "\t;|,"  # on a tie the earlier wins, since commas are also decimal marks
 _LARGE = 2_000_000
@@ -94,9 +94,11 @@ class _Reader:
             for name, series in zip(self.layout.names, frame.get_columns(), strict=True)
         )
         decimal = "," if self.separator == ";" else "."
+        gaps = any(series.dtype != pl.String and series.has_nulls() for series in frame)
         return Grid(
             self.source, columns, numbers, tuple(findings), named=self.layout.named,
             likely_decimal=decimal, has_margins=True,
+            gap_words=("NA",) if self.writes_na and gaps else (),
         )  # fmt: skip
 
     def _split_quickly(self, data: bytes) -> pl.DataFrame | None:
@@ -168,11 +170,11 @@ class _Reader:
             parts.append(pl.DataFrame(list(zip(*part, strict=True)), schema, orient="col"))
             limits.check_shape(sum(map(len, parts)), width, self.source)
         if short:
-            message = (
-                f"Some rows have fewer than {width} cells ({len(short):,}, first on line "
-                f"{short[0]}). Their last cells are taken as empty."
+            wording = (
+                f"Some rows have fewer than {width} cells ({{count}}, first on line {short[0]}). "
+                "Their last cells are taken as empty."
             )
-            findings.append(Finding("short_rows", message))
+            findings.append(Tally(wording, len(short)).finding("short_rows"))
         return pl.concat(parts).select(pl.all().replace("", None))
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,6 @@ from outsample.data.files.blocks import DAMAGED
 from outsample.data.files.far_cells import without_far_cells
 from outsample.data.files.layout import HEAD_ROWS, find_layout
 from outsample.data.files.margins import empty_rows, without_unnamed_blanks
-from outsample.data.memory import cells_of
 from outsample.data.names import match_column
 from outsample.data.numbers import has_fractions
 from outsample.data.options import ReadOptions
@@ -57,7 +57,7 @@ def read(data: bytes, source: str, options: ReadOptions) -> Grid:
     values = zip(*body, strict=True) if body else [()] * sheet.width
     grid = Grid(
         source, tuple(map(_cells, layout.names, values)), counted_from_one(len(body)),
-        (*findings, *layout.findings), named=layout.named, has_margins=True,
+        (*findings, *layout.findings), named=layout.named, has_margins=True, from_workbook=True,
     )  # fmt: skip
     return without_unnamed_blanks(grid.take(np.flatnonzero(~empty_rows(grid))), layout.unnamed)
 
@@ -107,31 +107,30 @@ def _fill_merged(rows: list[list[Any]], sheet: "CalamineSheet") -> int:
 
 
 def _cells(name: str, values: Sequence[Any]) -> Cells:
-    """Fractions, times and durations keep their type. The rest is the text of a CSV file."""
+    """Fractions stay numbers. The rest is the text that a CSV file would hold."""
     types = set(map(type, values)) - {type(None)}
     if types <= {float, int}:
         numbers = np.array(values, np.float64)
-        if has_fractions(numbers):
+        if has_fractions(numbers) or np.any(np.abs(numbers) >= 2.0**63):
             return Cells(name, numbers)
-        whole = pl.Series(numbers, nan_to_null=True).cast(pl.Int128, strict=False)
-        if whole.null_count() == np.isnan(numbers).sum():
-            return Cells(name, whole.cast(pl.String))
-    if types == {datetime.time}:
-        return cells_of(name, pl.Series(values, dtype=pl.Time))
-    if types & {datetime.time, datetime.timedelta}:
-        lengths = [_duration(value) for value in values]
-        if lengths.count(None) == values.count(None):
-            return cells_of(name, pl.Series(lengths, dtype=pl.Duration))
-    return Cells(name, pl.Series(values if types == {str} else map(_text, values), dtype=pl.String))
+        whole = pl.Series(numbers, nan_to_null=True).cast(pl.Int64, strict=False)
+        return Cells(name, whole.cast(pl.String))
+    if datetime.time in types:
+        values = [_past_midnight(value) or value for value in values]
+    text = pl.Series(values if types == {str} else map(_text, values), dtype=pl.String)
+    return Cells(name, text, decimal="." if float in types and not _has_marks(values) else "")
 
 
-def _duration(value: object) -> datetime.timedelta | None:
+def _has_marks(values: Sequence[Any]) -> bool:
+    """Whether any numbers were typed as text, in which case the decimal mark is not known."""
+    return any(type(value) is str and re.search(r"\d[.,]\d", value) for value in values)
+
+
+def _past_midnight(value: object) -> datetime.timedelta | None:
     """A time that runs past 24 hours is stored as a date early in 1900."""
-    if isinstance(value, datetime.time):
-        return datetime.datetime.combine(_DAY_ZERO, value) - _DAY_ZERO
     if isinstance(value, datetime.date) and value.year == 1900 and value.month < 3:
         return datetime.datetime.fromisoformat(value.isoformat()) - _DAY_ZERO
-    return value if isinstance(value, datetime.timedelta) else None
+    return None
 
 
 def _text(value: object) -> str | None:

@@ -15,6 +15,7 @@ from outsample.finding import Finding
 
 HEAD_ROWS = 80
 _JUDGED_COLUMNS = 60
+_MOST_NOTES = 3  # rows under the header; survey tools write the question and an import code
 
 Row = Sequence[str]
 
@@ -57,12 +58,12 @@ def find_layout(head: Sequence[Row], source: str, options: ReadOptions) -> Layou
     if options.header is None and all(map(_is_value, header[:_JUDGED_COLUMNS])):
         message = "The first row is taken as the columns' names. If it is data, use --header 0."
         findings.append(Finding("numeric_header", message))
-    if start < len(rows) and _is_units(rows[start], body[1:]):
+    while start < min(len(rows), top + 1 + _MOST_NOTES) and _is_units(rows[start], body[1:]):
         message = (
             f"Skipped a row of units or notes under the header: {quoted(filled(rows[start]))}."
         )
         findings.append(Finding("units_row", message))
-        start += 1
+        start, body = start + 1, body[1:]
     names, renamed = distinct_names(header)
     unnamed = frozenset(place for place, cell in enumerate(header) if not cell)
     return Layout(names, unnamed, start, True, (*findings, *renamed))
