@@ -16,6 +16,9 @@ from outsample.data.writing import harmless
 if TYPE_CHECKING:
     from _typeshed import SupportsWrite
 
+# The user's own cells are changed only if they could run something: -5 kg and @name cannot.
+_RUNS = r"(?s)^\s*([=\uff1d].|[-+@\uff0b\uff0d\uff20].*(\w\(|\|.*!))"
+
 
 @dataclass
 class Echo:
@@ -60,8 +63,21 @@ class Echo:
     def _encoded(self, frame: pl.DataFrame) -> bytes:
         buffer = io.BytesIO()
         if not self.as_json:
-            frame.write_csv(buffer, include_header=not self.rows, separator=self.separator)
+            inert(frame).write_csv(buffer, include_header=not self.rows, separator=self.separator)
             return buffer.getvalue()
         frame.write_ndjson(buffer)
         start = b",\n" if self.rows else b'{"predictions": [\n'
         return start + buffer.getvalue().rstrip().replace(b"\n", b",\n")
+
+
+def inert(frame: pl.DataFrame) -> pl.DataFrame:
+    """With an apostrophe before each name or cell that a spreadsheet would run."""
+    names = _guarded(pl.Series(frame.columns, dtype=pl.String))
+    return pl.DataFrame(dict(zip(names, map(_guarded, frame.get_columns()), strict=True)))
+
+
+def _guarded(series: pl.Series) -> pl.Series:
+    series = series.alias("")  # Polars takes a name like ^a$ for a pattern
+    if series.dtype != pl.String or not (runs := series.str.contains(_RUNS)).any():
+        return series
+    return ("'" + series).zip_with(runs.fill_null(False), series)

@@ -5,13 +5,15 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from outsample.data.writing import harmless
 from outsample.errors import InputError, listing, suggestion
 from outsample.finding import Finding
 
 
 def tidy(text: str) -> str:
-    """Without padding, and with accents in their composed form."""
-    return unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b\0")
+    """Without padding or an apostrophe that guards a formula, and with accents composed."""
+    text = unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b\0")
+    return text[1:].lstrip() if text[:1] == "'" and harmless(text[1:]) == text else text
 
 
 def folded(text: str) -> str:

@@ -1,0 +1,39 @@
+"""What `predict` writes is safe in a spreadsheet, and is read back as it was meant."""
+
+import io
+
+import numpy as np
+import polars as pl
+import pytest
+
+import outsample
+from outsample.data.dataset import load_dataset
+from outsample.data.echo import Echo
+from outsample.data.memory import grid_of
+
+
+def echoed(table, **added):
+    out = io.BytesIO()
+    Echo(out).write(grid_of(table), {name: np.array(v, object) for name, v in added.items()})
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("labels", [["+ve", "-ve"], ["=A1", "@home"], ["-f(x)", "'quoted'"]])
+def test_labels_are_read_back_as_themselves(save, labels):
+    table = {"x": range(8), "y": labels * 4}
+    path = save(echoed(table, predicted=labels * 3 + labels[::-1]))
+    card = outsample.score(path, "y", "predicted", positive=labels[0])
+    assert card.models["predicted"].estimate["accuracy"].value == 0.75
+    trained = load_dataset(table, "y")
+    for column in ("y", "predicted"):
+        assert trained.schema.read_labelled(path, target=column).target == trained.target
+
+
+def test_cells_and_names_that_would_run_are_made_text_and_others_stay_as_typed(save):
+    run = ["=1+1", '+HYPERLINK("x")', "-2+3+cmd|' /C calc'!A0", "@SUM(A1)"]
+    plain = ["-5 kg", "@name", "+44 (0)20 7946", "=", "a=f(x)", None]
+    table = {"=A1": run + plain, "y": range(10)}
+    written = echoed(table)
+    assert pl.read_csv(written)["'=A1"].to_list() == [f"'{cell}" for cell in run] + plain
+    trained = load_dataset(table, "y")
+    assert trained.schema.read(save(written)).values[0].tolist() == trained.table.values[0].tolist()
