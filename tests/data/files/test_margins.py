@@ -1,7 +1,9 @@
 import pytest
 
+from outsample.data import files
 from outsample.data.options import ReadOptions
 from outsample.data.reading import read_table
+from outsample.data.schema import Schema
 from tests.data.helpers import codes
 
 ROWS = "shop;sold;price\n" + "".join(f"s{n % 2};{n};{n},5\n" for n in range(1, 7))
@@ -30,3 +32,16 @@ def test_a_last_row_that_is_not_all_sums_is_data(read, last):
 
 def test_a_few_small_numbers_may_add_up_by_chance(read):
     assert len(read("a,b\n1,0\n0,0\n1,1\n0,0\n2,1\n")) == 5
+
+
+@pytest.mark.parametrize("size", [40, 1_000_000])
+def test_new_rows_end_where_the_data_does(save, monkeypatch, size):
+    monkeypatch.setattr(files, "BATCH_BYTES", size)
+    path = save(ROWS + ";;\n" * 100 + "s1;7;1\nTotal;28;25\n" + ";;\n" * 50)
+    batches = list(files.read_batches(str(path), ReadOptions()))
+    whole = Schema.of(read_table(path)).read(path)
+    assert sum(map(len, batches)) == len(whole) == 107
+    for last in (batches[-1], whole):
+        assert codes(last) == ["totals_row", "empty_rows"]
+        assert "50 rows" in last.findings[1].message
+    assert sum(map(len, files.read_batches(str(path), ReadOptions(keep_totals=True)))) == 108

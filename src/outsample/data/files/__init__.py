@@ -7,9 +7,9 @@ from pathlib import Path
 
 from outsample.data import limits
 from outsample.data.cells import Grid
-from outsample.data.files import arff, delimited, excel, libsvm, typed
+from outsample.data.files import arff, delimited, excel, labelled, libsvm, typed
 from outsample.data.files.blocks import Decoder, name_of, read_blocks
-from outsample.data.files.margins import without_margins
+from outsample.data.files.margins import empty_rows, without_closing_rows, without_margins
 from outsample.data.forks import require_polars
 from outsample.data.options import ReadOptions
 from outsample.errors import InputError
@@ -21,15 +21,15 @@ BATCH_BYTES = 16_000_000
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*"')
 _ARFF = re.compile(rb"(?:\s++|%.*+)*+@relation\b", re.IGNORECASE)
 _LIBSVM = re.compile(
-    rb"(?:\s++|#.*+|[-+.\d]++ *+\r?\n)*+[-+.\deE]++([ \t]++qid:\d++)?"
-    rb"([ \t]++\d++:[-+.\deE]++)++[ \t]*+(#|\r?\n|$)"
+    rb"(?:\s++|#.*+|[-+.\d]++ *+\r?\n)*+[-+.\deE]++"
+    rb"([ \t]++(qid|\d++):[-+.\deE]++)++[ \t]*+(#|\r?\n|$)"
 )
 
 
 def read_file(
     path: str, options: ReadOptions, as_text: Collection[str] | None, every_row: bool
 ) -> Grid:
-    """The whole file. Unless `every_row` is wanted, totals and empty rows are left out."""
+    """The whole file. With `every_row`, only the totals and empty rows at its end are left out."""
     require_polars("reading a file")
     blocks, size = [], 0
     for block in read_blocks(path, None):
@@ -38,7 +38,7 @@ def read_file(
         limits.check_size(size, name_of(path))
     [grid] = _grids(iter([b"".join(blocks)]), name_of(path), options, as_text)
     limits.check_shape(len(grid), len(grid.columns), grid.source)
-    return grid if every_row else without_margins(grid, options)
+    return (without_closing_rows if every_row else without_margins)(grid, options)
 
 
 def read_batches(path: str, options: ReadOptions) -> Iterator[Grid]:
@@ -48,7 +48,19 @@ def read_batches(path: str, options: ReadOptions) -> Iterator[Grid]:
     first = next(blocks)
     if Path(path).is_file() and typed.is_columnar_file(Path(path)):
         return typed.scan(Path(path), path, BATCH_BYTES)
-    return _grids(chain([first], blocks), name_of(path), options, None)
+    return _closed(_grids(chain([first], blocks), name_of(path), options, None), options)
+
+
+def _closed(grids: Iterator[Grid], options: ReadOptions) -> Iterator[Grid]:
+    """A batch is held back until a later one shows that the table goes on."""
+    held: list[Grid] = []
+    for grid in grids:
+        if not (grid.has_margins and len(grid.columns) > 1 and empty_rows(grid).all()):
+            yield from held
+            held = []
+        held.append(grid)
+    if held:
+        yield without_closing_rows(held[0], options, empty_after=sum(map(len, held[1:])))
 
 
 def _grids(
@@ -61,6 +73,8 @@ def _grids(
         raise InputError(f"{source} is not a workbook, so it has no sheets.", "Leave out --sheet.")
     elif first.startswith(typed.SIGNATURES):
         yield typed.read(b"".join([first, *blocks]), source)
+    elif form := labelled.format_of(first):
+        yield labelled.read(b"".join([first, *blocks]), form, source, options)
     else:
         decoder = Decoder(source, options.encoding)
         for grid in _text_grids(decoder.utf8(chain([first], blocks)), source, options, as_text):

@@ -12,7 +12,7 @@ from outsample.data.options import ReadOptions
 from outsample.data.table import Column, Kind
 from outsample.data.words import counted, quoted
 from outsample.errors import InputError
-from outsample.finding import Finding
+from outsample.finding import Finding, Tally
 
 FEWEST_ADDENDS = 5  # fewer may add up to the next row by chance
 
@@ -41,7 +41,27 @@ def without_margins(grid: Grid, options: ReadOptions) -> Grid:
         keep[repeats] = False
         message = f"Left out {counted(len(repeats), 'row')} that repeat the header."
         findings.append(Finding("repeated_header", message))
-    for row in np.flatnonzero(keep)[:-6:-1] if not options.keep_totals else ():
+    findings += _strike_totals(grid, keep, options)
+    return grid if keep.all() else grid.take(np.flatnonzero(keep)).noting(*findings)
+
+
+def without_closing_rows(grid: Grid, options: ReadOptions, empty_after: int = 0) -> Grid:
+    """Rows above the end of the data keep their places, so that predictions line up with them."""
+    if not grid.has_margins or len(grid.columns) < 2:
+        return grid
+    keep = ~(empty := empty_rows(grid))
+    findings = _strike_totals(grid, keep, options)
+    end = int(np.flatnonzero(keep)[-1]) + 1 if keep.any() else len(grid)
+    if count := int(empty[end:].sum()) + empty_after:
+        tally = Tally("Left out {count} of empty cells at the end.", count)
+        findings.append(tally.finding("empty_rows"))
+    return (grid if end == len(grid) else grid.take(np.arange(end))).noting(*findings)
+
+
+def _strike_totals(grid: Grid, keep: Array, options: ReadOptions) -> list[Finding]:
+    """Take the closing totals and footnotes out of `keep`. The first row is always data."""
+    findings = []
+    for row in np.flatnonzero(keep)[1:][:-6:-1] if not options.keep_totals else ():
         if (label := _margin_label(grid, int(row))) is not None:
             why = f"{quoted([label])}, which looks like totals or a footnote"
         elif _sums_the_rest(grid, int(row), keep, options):
@@ -51,7 +71,7 @@ def without_margins(grid: Grid, options: ReadOptions) -> Grid:
         keep[row] = False
         message = f"Left out row {grid.row_numbers[row]}, {why}. If it is data, use --keep-totals."
         findings.append(Finding("totals_row", message))
-    return grid if keep.all() else grid.take(np.flatnonzero(keep)).noting(*findings)
+    return findings
 
 
 def empty_rows(grid: Grid) -> Array:
