@@ -87,7 +87,10 @@ def test_a_telling_category_stays_a_feature():
     state = rng.integers(0, 50, 1000)
     table = frame(1000, 0) | {"where": [f"s{each}" for each in state]}
     table["y"] = table["y"] + 0.5 * rng.normal(size=50)[state]
-    assert found(table) == {}
+    dataset = examined(table)
+    assert "where" in dataset.table.names
+    assert dataset.groups is None
+    assert not any(each.serious for each in dataset.findings)
 
 
 def test_rows_of_a_few_kinds_are_not_copies():
@@ -144,7 +147,7 @@ def test_a_test_table_that_overlaps_or_differs_is_named():
     ("file", "target", "expected"),
     [
         ("parkinsons.csv", "status", {"group": ("subject",), "identifier": ("name",)}),
-        ("vowel_train.csv", "y", {"possible_group": ("speaker",)}),
+        ("vowel_train.csv", "y", {"group": ("speaker",)}),
         *(
             (
                 file,

@@ -7,10 +7,16 @@ from outsample.arrays import Array
 from outsample.data.dataset import Dataset
 from outsample.data.table import Table
 from outsample.study.findings import (
+    blanks,
     constants,
     copies,
     drift,
+    follow_up,
+    formulas,
     identifiers,
+    layout,
+    ordered_rows,
+    oversampled,
     rare_classes,
     subjects,
     target_copies,
@@ -20,11 +26,16 @@ from outsample.study.findings.check import Check, Wishes
 
 CHECKS: tuple[Check, ...] = (
     target_copies.check,
+    blanks.check,
     subjects.check,
     identifiers.check,
+    oversampled.check,
     copies.check,
+    follow_up.check,
+    formulas.check,
     too_good.check,
     drift.check,
+    ordered_rows.check,
     rare_classes.check,
     constants.check,
 )
@@ -39,8 +50,8 @@ def examine(dataset: Dataset, wishes: Wishes) -> Dataset:
 
 def likely_groups(table: Table, wishes: Wishes) -> Array | None:
     """Codes of rows that seem to belong together, judged without labels."""
-    suspects = subjects.suspects(table)
-    if any(wishes.keeps(suspect.name) for suspect in suspects):
+    suspects = layout.suspects(table)
+    if any(wishes.keeps(suspect.name) for suspect in suspects if suspect.may_be_a_subject):
         return None
     if likely := [suspect for suspect in suspects if suspect.may_be_a_subject]:
         return likely[0].codes

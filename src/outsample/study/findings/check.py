@@ -47,6 +47,35 @@ def some_rows(count: int, most: int) -> Array:
     return np.random.default_rng(0).choice(count, min(count, most), replace=False)
 
 
+def named_by(dataset: Dataset, *codes: str) -> set[str]:
+    """The columns that findings with these codes are about."""
+    return {name for each in dataset.findings if each.code in codes for name in each.columns}
+
+
+def is_whole(values: Array) -> bool:
+    """Whether every value present is a whole number. Most columns fail on their first few."""
+    return not any((np.floor(part) < part).any() for part in (values[:20], values))
+
+
+def tamed(values: Array) -> Array:
+    """Numbers between -1 and 1, with wild cells clipped so that none decides a sum of squares."""
+    known = values[~np.isnan(values)]
+    if not known.any():
+        return values
+    tail = min(max(1, len(known) // 100), (len(known) - 1) // 2)
+    low, high = np.partition(known, [tail, -1 - tail])[[tail, -1 - tail]].tolist()
+    if low < high:
+        values = values.clip(low - 3 * (high - low), high + 3 * (high - low))
+    return np.asarray(values / np.nanmax(np.abs(values)))
+
+
+def auc(marked: Array, values: Array) -> float:
+    """How often a marked row has a higher value than an unmarked one."""
+    others = np.sort(values[~marked])
+    below = np.searchsorted(others, values[marked]) + others.searchsorted(values[marked], "right")
+    return float(below.mean() / (2 * len(others))) if len(below) and len(others) else 0.5
+
+
 def shared_target(codes: Array, dataset: Dataset) -> float:
     """How alike the targets of rows with one code are: 1 if identical, 0 if as any two rows."""
     y, sizes = dataset.y, np.bincount(codes).astype(float)
@@ -59,6 +88,7 @@ def shared_target(codes: Array, dataset: Dataset) -> float:
         within = len(y) - np.sum(counts**2 / sizes[cells // classes])
         total = len(y) - np.sum(np.bincount(y) ** 2) / len(y)
     else:
+        y = tamed(y)
         y = y - y.mean()
         total = y @ y
         within = total - np.sum(np.bincount(codes, y) ** 2 / np.maximum(sizes, 1))

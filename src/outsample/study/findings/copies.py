@@ -9,16 +9,21 @@ from outsample.data.codes import rows_by_code
 from outsample.data.dataset import Dataset
 from outsample.data.table import Table
 from outsample.finding import Finding
-from outsample.study.findings.check import Wishes, noting, shared_target, some_rows
-from outsample.study.findings.likeness import fingerprints, points
-from outsample.study.findings.subjects import suspects
+from outsample.study.findings.check import Wishes, named_by, noting, shared_target, some_rows
+from outsample.study.findings.layout import suspects
+from outsample.study.findings.likeness import (
+    finely_measured,
+    fingerprints,
+    have_near_misses,
+    points,
+)
 from outsample.views.neighbours import nearest
 
 NOTABLE = 0.02  # of the rows are a second or later copy
 BEYOND_CHANCE = 5  # times as many as when each column is shuffled
+NEARLY_ALL = 0.9  # of the distinct rows repeat, as in a table that was pasted twice
 FEWEST_GROUPS = 20
 LARGEST_GROUP = 0.1  # of the rows; a larger one is a common kind of row, and no copy
-FINE_VALUES = 20
 NEIGHBOURS = 40
 GAP = 2.5  # near-copies are this many times closer than the next row
 PROBED_ROWS, SEARCHED_ROWS, BLOCK_ROWS = 300, 100_000, 10_000
@@ -27,7 +32,8 @@ PROBED_ROWS, SEARCHED_ROWS, BLOCK_ROWS = 300, 100_000, 10_000
 def check(dataset: Dataset, wishes: Wishes) -> Dataset:
     if dataset.groups is not None or dataset.queries is not None or dataset.time is not None:
         return dataset
-    groups = find(dataset.table)
+    # Interpolated rows are close to each other too, but keeping them together mends nothing.
+    groups = find(dataset.table, nearly=not named_by(dataset, "oversampled"))
     if groups is None or groups.max() < 3 * len(dataset.target.labels):
         return dataset
     if shared_target(groups, dataset) < 0.3:
@@ -43,7 +49,7 @@ def check(dataset: Dataset, wishes: Wishes) -> Dataset:
     return noting(replace(dataset, groups=groups), Finding("copies", message))
 
 
-def find(table: Table) -> Array | None:
+def find(table: Table, nearly: bool = True) -> Array | None:
     """A code for each set of copies, if there are too many of them to be chance."""
     if len(table) < FEWEST_GROUPS:
         return None
@@ -54,8 +60,9 @@ def find(table: Table) -> Array | None:
         by_chance = len(table) - len(np.unique(fingerprints(table, shuffled=True)))
         if copied < BEYOND_CHANCE * by_chance:
             return None  # rows of so few kinds are bound to repeat, in new data too
-        groups = exact
-    if (near := _near_copies(table, first)) is not None:
+        if not _are_crowded(table.take(first), np.bincount(exact)):
+            groups = exact
+    if nearly and (near := _near_copies(table, first)) is not None:
         groups = near[exact]
     if groups is None or groups.max() + 1 < FEWEST_GROUPS:
         return None
@@ -66,22 +73,37 @@ def find(table: Table) -> Array | None:
     return np.unique(groups, return_inverse=True)[1]
 
 
+def _are_crowded(distinct: Table, counts: Array) -> bool:
+    """Whether rows repeat because related columns crowd them into a few combinations.
+
+    Rows that differ in a single cell are then common too. A true copy stands alone.
+    """
+    if np.mean(counts > 1) >= NEARLY_ALL:
+        return False
+    return bool(np.average(have_near_misses(distinct), weights=counts - 1) > 0.5)
+
+
 def _near_copies(table: Table, distinct: Array) -> Array | None:
     if len(distinct) < 2 * FEWEST_GROUPS:
         return None
     sample = points(table.take(distinct[some_rows(len(distinct), SEARCHED_ROWS)]))
-    if not sample.shape[1]:
-        return None
-    share, dimension = _share_with_a_gap(sample)
+    fine = finely_measured(sample)
+    # Categories and counts part rows into small sets, so the measurements must agree as well.
+    if fine.any() and _has_gaps(sample, fine) and (fine.all() or _has_gaps(sample[:, fine])):
+        return _joined(points(table.take(distinct)))
+    return None
+
+
+def _has_gaps(located: Array, fine: Array | slice = slice(None)) -> bool:
+    """Whether more rows have a few neighbours far closer than the rest than chance explains."""
+    share, dimension = _share_with_a_gap(located)
     # Points on a line or a plane have gaps by chance. So do rows of a few kinds, and those gaps
     # stay when the finely measured columns are shuffled.
     if share < max(0.1, 10 * GAP**-dimension):
-        return None
-    fine = [len(np.unique(column)) >= FINE_VALUES for column in sample[:PROBED_ROWS].T]
-    sample[:, fine] = np.random.default_rng(0).permuted(sample[:, fine], axis=0)
-    if share < 3 * _share_with_a_gap(sample)[0]:
-        return None
-    return _joined(points(table.take(distinct)))
+        return False
+    shuffled = located.copy()
+    shuffled[:, fine] = np.random.default_rng(0).permuted(located[:, fine], axis=0)
+    return share >= 3 * _share_with_a_gap(shuffled)[0]
 
 
 def _share_with_a_gap(located: Array) -> tuple[float, float]:

@@ -9,17 +9,21 @@ from outsample.data.dataset import Dataset
 from outsample.data.table import Kind, Table
 from outsample.data.words import quoted
 from outsample.finding import Finding
-from outsample.study.findings.check import Wishes, can_lose, noting
+from outsample.study.findings.check import Wishes, can_lose, is_whole, noting
+from outsample.study.findings.vocabulary import (
+    COUNTERS,
+    IDS,
+    NAMING,
+    QUANTITIES,
+    mentions,
+    words_in,
+)
 
-ID_WORDS = {"id", "uid", "uuid", "key", "index", "idx", "row", "serial", "unnamed", "mrn"}
-# An experiment or a series may take each value of these once.
-QUANTITY_WORDS = {
-    *("year", "quarter", "month", "week", "day", "hour", "minute", "time", "period", "trend"),
-    *("age", "dose", "concentration", "temp", "temperature", "pressure", "speed", "depth"),
-    *("distance", "length", "height", "weight", "size"),
-}
 FEWEST_ROWS = 20  # in fewer, a run of whole numbers may well be a measurement
 FEWEST_WITH_GAPS = 80  # in fewer, so may a sorted column that has no repeats
+# Whole numbers that should repeat this often, and never do, are ids. A name like `pid` helps.
+EXPECTED_TIES, HINTED_TIES = 8, 3
+LARGEST_ID = 1e19
 
 
 def check(dataset: Dataset, wishes: Wishes) -> Dataset:
@@ -62,29 +66,30 @@ def without_counters(table: Table) -> Table:
     return table.select(at for at, name in enumerate(table.names) if name not in counters)
 
 
-def words_in(name: str) -> set[str]:
-    """The words of `PassengerId` or `patient_no`, in lower case."""
-    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
-
-
-def is_whole(values: Array) -> bool:
-    """Whether every value present is a whole number. Most columns fail on their first few."""
-    return not any((part % 1 > 0).any() for part in (values[:20], values))
-
-
 def _counts_rows(name: str, values: Array, row_numbers: Array) -> bool:
     words = words_in(name)
-    named = bool(words & ID_WORDS) and (len(words) == 1 or "index" not in words)
-    if len(values) < (5 if named else FEWEST_ROWS) or not np.ptp(values) >= 0.8 * len(values) - 1:
+    named = bool(words & (IDS | COUNTERS)) and (len(words) == 1 or "index" not in words)
+    # A stray blank or wild cell does not turn a counter into a measurement.
+    usable = values[np.abs(values) < LARGEST_ID]
+    if len(usable) < max(5 if named else FEWEST_ROWS, 0.95 * len(values)):
         return False
-    distinct = np.unique(values)
+    if np.ptp(usable) < 0.8 * len(usable) - 1:
+        return False
+    distinct = np.unique(usable)
     if named:
-        return len(distinct) >= 0.9 * len(values)
-    if len(distinct) < len(values) or np.diff(distinct).min() > 1:
+        return len(distinct) >= 0.9 * len(usable)
+    if len(distinct) < len(usable) or mentions(name, QUANTITIES):
         return False
-    if QUANTITY_WORDS & {word.removesuffix("s") for word in words}:
-        return False
-    in_order = (np.diff(values) > 0).all() or (np.diff(values) < 0).all()
-    # Rows that were filtered out before the table was saved leave gaps.
-    filtered = in_order and len(values) >= FEWEST_WITH_GAPS
-    return bool(np.ptp(values) < np.ptp(row_numbers) * (3 if filtered else 1.5))
+    steps = np.diff(distinct)
+    hinted = words & NAMING or any(re.search("^id|(id|no|nr|num)$", word) for word in words)
+    ties = _expected_ties(steps)
+    if ties >= HINTED_TIES if hinted else ties >= EXPECTED_TIES and len(usable) >= FEWEST_WITH_GAPS:
+        return True
+    return bool(steps.min() == 1 and np.ptp(usable) < 1.5 * np.ptp(row_numbers))
+
+
+def _expected_ties(steps: Array) -> float:
+    """How many repeats a measurement would have, if its sorted values were this close together."""
+    if np.gcd.reduce(steps.clip(max=2**62).astype(np.int64)) > 1:
+        return 0.0  # the settings of an experiment
+    return float(np.sum(0.5 / np.convolve(steps, np.full(8, 1 / 8), "valid")))

@@ -1,25 +1,44 @@
 """Rows as points and as fingerprints, for asking which are alike. No label is read."""
 
 import zlib
+from dataclasses import replace
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.table import Table
-from outsample.study.findings.check import plain_features, some_rows
+from outsample.study.findings.check import plain_features, some_rows, tamed
 from outsample.views.rows import Training
 from outsample.views.standard import standard
 
 MOST_COLUMNS = 100  # alike in so many is alike enough
+FINE_VALUES = 20
+
+
+def some_features(table: Table, most: int = MOST_COLUMNS) -> list[int]:
+    """The positions of up to `most` features other than text, the same every time."""
+    places = plain_features(table)
+    return sorted(places[at] for at in some_rows(len(places), most))
 
 
 def points(table: Table) -> Array:
     """The numbers and categories, standardised. It may have no columns."""
-    places = plain_features(table)
-    features = table.select(
-        sorted(places[at] for at in some_rows(len(places), MOST_COLUMNS))
-    ).features()
+    features = table.select(some_features(table)).features()
+    numbers = np.array([tamed(column) for column in features.numbers.T])
+    features = replace(features, numbers=numbers.reshape(-1, len(table)).T)
     return standard(Training(features, np.zeros(len(table)), 0)).apply(features)
+
+
+def finely_measured(located: Array) -> Array:
+    """Which columns of rows in random order take many values."""
+    steps = np.diff(np.sort(located[:300], axis=0), axis=0)
+    return np.asarray(np.count_nonzero(steps, axis=0) + 1 >= FINE_VALUES)
+
+
+def ranks(table: Table, positions: list[int]) -> Array:
+    """Columns × rows: each cell's place among its column's distinct values. A gap is a value."""
+    codes = [np.unique(table.values[at], return_inverse=True)[1] for at in positions]
+    return np.array(codes, np.int64).reshape(len(positions), len(table))
 
 
 def fingerprints(table: Table, shuffled: bool = False) -> Array:
@@ -41,6 +60,24 @@ def fingerprints(table: Table, shuffled: bool = False) -> Array:
         prints *= odd
         prints ^= prints >> shift
     return prints
+
+
+def have_near_misses(table: Table) -> Array:
+    """For rows that all differ, which have another that differs in just one number or category."""
+    cells = [table.select([at]) for at, column in enumerate(table.columns) if column.is_feature]
+    rng = np.random.default_rng(0)
+    factors = 2 * rng.integers(2**62, size=len(cells), dtype=np.uint64) + np.uint64(1)
+
+    def term(at: int) -> Array:
+        return np.asarray(fingerprints(replace(cells[at], sparse=None)) * factors[at])
+
+    whole = sum(map(term, range(len(cells))), fingerprints(table.select([])))
+    missed = np.zeros(len(table), bool)
+    for at in some_rows(len(cells), MOST_COLUMNS):
+        if plain_features(cells[at]):
+            _, kind, sizes = np.unique(whole - term(at), return_inverse=True, return_counts=True)
+            missed |= sizes[kind] > 1
+    return missed
 
 
 def _bits(values: Array) -> Array:

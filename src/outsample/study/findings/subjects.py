@@ -1,176 +1,120 @@
 """A subject's id. Split at random, a model recognises the subject and learns nothing general."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from outsample.arrays import Array
 from outsample.data.dataset import Dataset
-from outsample.data.table import Kind, Table
 from outsample.finding import Finding
-from outsample.study.findings.check import Wishes, can_lose, noting, shared_target, some_rows
-from outsample.study.findings.identifiers import ID_WORDS, is_whole, without_counters, words_in
-from outsample.study.findings.likeness import points
-from outsample.views.neighbours import nearest
+from outsample.study.findings.check import Wishes, can_lose, noting, shared_target
+from outsample.study.findings.identifiers import without_counters
+from outsample.study.findings.layout import MANY_LEVELS, Suspect, suspects
+from outsample.study.findings.trials import Trial, trial
 
-SUBJECT_WORDS = {
-    *("subject", "subj", "patient", "participant", "person", "user", "customer", "client"),
-    *("student", "animal", "speaker", "respondent", "household", "donor", "individual"),
-}
-NAMING_WORDS = {"no", "nr", "num", "number", "code", "name", "ref", "identifier", "study"}
-ORDINARY_WORDS = {
-    *("state", "country", "county", "city", "region", "zone", "zip", "postcode"),
-    *("type", "category", "kind", "class", "brand", "product", "age", "year"),
-}
-FEWEST_LEVELS, MANY_LEVELS = 8, 20
-SMALL_LEVEL = 30  # rows, on average
-FEWEST_REPEATS = 15  # rows beyond the first of their level
-MOST_SUSPECTS, SAMPLE = 30, 1200
-
-
-@dataclass(frozen=True)
-class Suspect:
-    """A column whose levels each hold several rows."""
-
-    name: str
-    codes: Array
-    named: bool  # it is called something like patient_id
-    numeric: bool
-    resemblance: float = 0.0  # how often, beyond chance, a row's nearest has its level
-
-    @property
-    def levels(self) -> int:
-        return int(self.codes.max()) + 1
-
-    @property
-    def many_and_small(self) -> bool:
-        return self.levels >= max(MANY_LEVELS, len(self.codes) / SMALL_LEVEL)
-
-    @property
-    def may_be_a_subject(self) -> bool:
-        """As far as can be told without labels."""
-        ordinary = bool(words_in(self.name) & ORDINARY_WORDS)
-        return not ordinary and (self.named or (self.many_and_small and self.resemblance >= 0.15))
+NOTABLE, HARMFUL = 0.02, 0.05  # in AUC or R²
+SHARED = 0.1  # of the target's variance lies between levels
+SMOOTH = 0.8  # of that is left when levels are merged in pairs; ids leave about half
+MOST_TRIALS = 2  # for subjects, and again for other columns
 
 
 def check(dataset: Dataset, wishes: Wishes) -> Dataset:
     if dataset.groups is not None or dataset.queries is not None or dataset.time is not None:
         return dataset
-    hints = []
-    for suspect in suspects(dataset.table):
-        if wishes.keeps(suspect.name):
+    found = suspects(dataset.table)
+    kept = [each for each in found if wishes.keeps(each.name)]
+    # Grouping by a kept subject's other name, or by its school, would overrule the user.
+    found = [
+        each
+        for each in found
+        if not any(each is other or each.name in other.traits for other in kept)
+    ]
+    for suspect in [each for each in found if each.may_be_a_subject][:MOST_TRIALS]:
+        tried = _trial(dataset, suspect)
+        if not _is_a_subject(suspect, tried, dataset):
             continue
-        shared = shared_target(suspect.codes, dataset)
-        certain = _is_a_subject(suspect, shared, dataset)
-        if certain and not wishes.own_folds and can_lose(dataset.table, [suspect.name]):
-            return _grouped(dataset, suspect)
-        if certain or _deserves_a_hint(suspect, shared):
-            hints.append((suspect.name, certain))
-    for name, certain in hints[:2]:
-        message = (
-            f'Rows with the same "{name}" are alike, and fall on both sides of the splits. If new '
-            f'rows will have new values of it, the estimate is too kind: add --group "{name}".'
-        )
-        dataset = noting(dataset, Finding("possible_group", message, (name,), serious=certain))
+        needed = _holds_a_class(suspect, dataset) or not can_lose(dataset.table, [suspect.name])
+        if wishes.own_folds or needed:
+            return noting(dataset, _hint(suspect, tried, serious=True))
+        return _grouped(dataset, suspect, tried)
+    for suspect in [each for each in found if _deserves_a_trial(each, dataset)][:MOST_TRIALS]:
+        tried = _trial(dataset, suspect)
+        if tried and tried.matters(HARMFUL):
+            serious = not suspect.context and (suspect.numeric or suspect.signs > 0)
+            return noting(dataset, _hint(suspect, tried, serious))
     return dataset
 
 
-def suspects(table: Table) -> list[Suspect]:
-    """The columns that could be a subject's id, the likeliest first."""
-    found = [suspect for at in range(len(table.columns)) if (suspect := _suspect(table, at))]
-    found.sort(key=lambda suspect: (not suspect.named, suspect.numeric))
-    found = found[:MOST_SUSPECTS]
-    others = without_counters(table) if found else table
-    measured = [replace(each, resemblance=_resemblance(each, found, others)) for each in found]
-    return sorted(measured, key=lambda suspect: (not suspect.named, -suspect.resemblance))
+def _trial(dataset: Dataset, suspect: Suspect) -> Trial | None:
+    others = without_counters(dataset.table)
+    sample = replace(dataset, table=others if suspect.name in others.names else dataset.table)
+    return trial(sample.take(suspect.rows), suspect.codes[suspect.rows], suspect.name)
 
 
-def _is_a_subject(suspect: Suspect, shared: float, dataset: Dataset) -> bool:
-    # With a level or two to a class, holding a level out would hold its class out.
-    if not suspect.may_be_a_subject or suspect.levels < 3 * len(dataset.target.labels):
-        return False
-    if suspect.named:
-        return shared >= 0.7 or (shared >= 0.2 and suspect.resemblance >= 0.15)
-    return shared >= 0.7 or (shared >= 0.3 and suspect.resemblance >= 0.5)
-
-
-def _deserves_a_hint(suspect: Suspect, shared: float) -> bool:
-    if suspect.named and (shared >= 0.2 or suspect.resemblance >= 0.15):
+def _is_a_subject(suspect: Suspect, tried: Trial | None, dataset: Dataset) -> bool:
+    """The fewer the signs, the more must be at stake."""
+    if suspect.signs >= 3:
         return True
-    if words_in(suspect.name) & ORDINARY_WORDS:
+    if not (suspect.named or suspect.distinctive) and _is_smooth(suspect, dataset):
         return False
-    return suspect.resemblance >= 0.7 or (
-        suspect.many_and_small and not suspect.numeric and shared >= 0.8
+    if tried and tried.matters(NOTABLE if suspect.signs == 2 else HARMFUL):
+        return True
+    shared = shared_target(suspect.codes, dataset)
+    return suspect.named and shared >= (SHARED if suspect.signs == 2 else 0.7)
+
+
+def _holds_a_class(suspect: Suspect, dataset: Dataset) -> bool:
+    """With a level or two to a class, holding a level out would hold its class out."""
+    few = suspect.levels < 3 * len(dataset.target.labels)
+    return few and shared_target(suspect.codes, dataset) >= 0.5
+
+
+def _deserves_a_trial(suspect: Suspect, dataset: Dataset) -> bool:
+    if suspect.context:
+        return suspect.levels >= MANY_LEVELS or suspect.signs >= 2
+    if suspect.named or (suspect.coded and suspect.signs >= 2):
+        return True
+    if suspect.levels < MANY_LEVELS or not suspect.coded:
+        return False
+    return not suspect.numeric or _is_a_code(suspect, dataset)
+
+
+def _is_a_code(suspect: Suspect, dataset: Dataset) -> bool:
+    """Whether numbers with no other sign act as labels: each has its own level of the target."""
+    sizes = np.bincount(suspect.codes)
+    if np.quantile(sizes, 0.2) < sizes.mean() / 3:
+        return False  # a measurement has thin tails
+    return shared_target(suspect.codes, dataset) >= SHARED / 2 and not _is_smooth(suspect, dataset)
+
+
+def _is_smooth(suspect: Suspect, dataset: Dataset) -> bool:
+    """Whether the target is as alike for neighbouring numbers as for one, as along a quantity."""
+    single = shared_target(suspect.codes, dataset)
+    paired = max(shared_target((suspect.codes + shift) // 2, dataset) for shift in (0, 1))
+    return suspect.numeric and single >= SHARED / 2 and paired > SMOOTH * single
+
+
+def _hint(suspect: Suspect, tried: Trial | None, serious: bool) -> Finding:
+    name = f'"{suspect.name}"'
+    figures = _figures(tried, "new values", "those already seen")
+    message = (
+        f"Rows with the same {name} fall on both sides of the splits, so the estimate is for "
+        f"values of it already seen.{figures} If new rows will have new values, the estimate is "
+        f"too kind: add --group {name}."
     )
+    return Finding("possible_group", message, (suspect.name,), serious=serious)
 
 
-def _grouped(dataset: Dataset, suspect: Suspect) -> Dataset:
+def _grouped(dataset: Dataset, suspect: Suspect, tried: Trial | None) -> Dataset:
+    figures = _figures(tried, "new subjects", "those already seen")
     message = (
         f'"{suspect.name}" looks like the id of {suspect.levels:,} subjects, so it is the group '
-        "and not a feature: the estimate is for new subjects. --keep or --group overrules this."
+        f"and not a feature: the estimate is for new subjects.{figures} "
+        "--keep or --group overrules this."
     )
     roles = {**dataset.role_names, "group": suspect.name}
     grouped = replace(dataset.without([suspect.name]), groups=suspect.codes, role_names=roles)
     return noting(grouped, Finding("group", message, (suspect.name,)))
 
 
-def _suspect(table: Table, position: int) -> Suspect | None:
-    column, values = table.columns[position], table.values[position]
-    numeric = column.kind is Kind.NUMBER
-    if not (is_whole(values) if numeric else column.kind in (Kind.CATEGORY, Kind.IDENTIFIER)):
-        return None
-    missing = table.missing(position)
-    levels, codes, sizes = np.unique(values[~missing], return_inverse=True, return_counts=True)
-    repeats = len(codes) - len(levels)
-    if len(levels) < FEWEST_LEVELS or repeats < max(FEWEST_REPEATS, 0.2 * len(table)):
-        return None
-    if sizes.max() > len(table) / 4:
-        return None
-    named = _names_subjects(column.name)
-    if numeric and not named and levels[0] < 1000 and np.ptp(levels) > 2 * len(levels):
-        return None  # ids are handed out in sequence, or are long
-    every = np.empty(len(table), np.int64)
-    every[~missing], every[missing] = codes, len(levels) + np.arange(missing.sum())
-    return Suspect(column.name, every, named, numeric)
-
-
-def _names_subjects(name: str) -> bool:
-    """`patient` and `patient_no` name a subject. `patient_weight` only says something of one."""
-    words = words_in(name)
-    if words & (ID_WORDS - {"index", "row"}):
-        return True
-    return bool(words & SUBJECT_WORDS) and words <= SUBJECT_WORDS | NAMING_WORDS
-
-
-def _resemblance(suspect: Suspect, all_suspects: list[Suspect], table: Table) -> float:
-    rows = _whole_levels(suspect.codes)
-    codes = suspect.codes[rows]
-    # The same levels under another name would make any column look like a subject.
-    twins = {each.name for each in all_suspects if _same_levels(each.codes[rows], codes)}
-    others = table.select(at for at, name in enumerate(table.names) if name not in twins)
-    located = points(others.take(rows))
-    sizes = np.bincount(codes)[codes]
-    if not located.shape[1] or sizes.max() < 2:
-        return 0.0
-    gaps = np.abs(codes[nearest(located, None, 1)[1][:, 0]] - codes)[sizes > 1]
-    same, chance = np.mean(gaps == 0), np.mean(sizes[sizes > 1] - 1) / (len(codes) - 1)
-    # Rows resemble those with the next value of a measurement, but not those with the next id.
-    if suspect.numeric and np.mean((gaps > 0) & (gaps <= 2)) > same / 4 + 4 * chance * (1 - same):
-        return 0.0
-    return float((same - chance) / (1 - chance)) if chance < 1 else 0.0
-
-
-def _whole_levels(codes: Array) -> Array:
-    """A sample in random order, with several rows of each level that it has at all."""
-    rows = some_rows(len(codes), len(codes))
-    if len(rows) <= SAMPLE:
-        return rows
-    levels = codes.max() + 1
-    typical = min(len(codes) / levels, 10)
-    # Neighbouring levels are kept together, so that a measurement still looks smooth.
-    return rows[codes[rows] < max(FEWEST_LEVELS, SAMPLE / typical)][:SAMPLE]
-
-
-def _same_levels(first: Array, second: Array) -> bool:
-    pairs = len(np.unique(first * (second.max() + 1) + second))
-    return pairs == len(np.unique(first)) == len(np.unique(second))
+def _figures(tried: Trial | None, new: str, seen: str) -> str:
+    return f" {tried.sentence(new, seen)}" if tried and tried.matters(NOTABLE) else ""

@@ -14,6 +14,7 @@ FEWEST_ROWS = 20
 AGREEMENT = 0.99
 MOST_PARTS = 8
 ROUNDING = 1e-3  # of the target's spread, left over when the parts are added
+WILD = 20  # times the size of nearly every other cell
 
 
 def check(dataset: Dataset, wishes: Wishes) -> Dataset:
@@ -22,15 +23,16 @@ def check(dataset: Dataset, wishes: Wishes) -> Dataset:
     sample = dataset.take(some_rows(len(dataset), SAMPLE))
     promising = [name for name, skill in skills(sample).items() if skill > 0.3]
     if copies := [name for name in promising if not wishes.keeps(name) and _is_copy(name, dataset)]:
-        dataset = _leave_out(dataset, copies, "the target again, in another form")
+        dataset = leave_out(dataset, copies, "the target again, in another form")
         sample = sample.without(copies)
     parts = [] if dataset.target.labels else _parts(sample)
     if unwanted := [name for name in parts if not wishes.keeps(name)]:
-        dataset = _leave_out(dataset, unwanted, "parts that add up to the target")
+        dataset = leave_out(dataset, unwanted, "parts that add up to the target")
     return dataset
 
 
-def _leave_out(dataset: Dataset, names: list[str], what: str) -> Dataset:
+def leave_out(dataset: Dataset, names: list[str], what: str) -> Dataset:
+    """The dataset without columns that are the target again, unless it has no others."""
     if can_lose(dataset.table, names):
         message = f"Left out {quoted(names)}: {what}. --keep overrules this."
         return noting(dataset.without(names), Finding("target_copy", message, tuple(names)))
@@ -66,8 +68,12 @@ def _parts(sample: Dataset) -> list[str]:
     places = [at for at, column in enumerate(table.columns) if column.kind is Kind.NUMBER]
     if len(places) < 2:
         return []
-    numbers = np.nan_to_num(np.column_stack([table.values[at] for at in places]))
-    numbers, y = numbers - numbers.mean(axis=0), sample.y - sample.y.mean()
+    cells = np.nan_to_num(np.column_stack([*(table.values[at] for at in places), sample.y]))
+    cells = _without_wild_rows(cells)
+    if len(cells) < FEWEST_ROWS // 2:
+        return []
+    cells -= cells.mean(axis=0)
+    numbers, y = cells[:, :-1], cells[:, -1]
     chosen = _exact_fit(numbers, y)
     if not chosen:
         return []
@@ -76,6 +82,16 @@ def _parts(sample: Dataset) -> list[str]:
     if needed.sum() < 2 or not np.allclose(np.abs(slopes[needed]), 1, atol=0.01):
         return []
     return [table.names[places[at]] for at in sorted(np.array(chosen)[needed])]
+
+
+def _without_wild_rows(cells: Array) -> Array:
+    """One mistyped cell would spoil an exact sum. The last column is the target."""
+    size = np.abs(cells)
+    usual = np.sort(size, axis=0)[-2 - len(cells) // 100]
+    wild = (size / WILD > usual) & (usual > 0)
+    # A column in far larger units than the target's is no part of it, and might overflow.
+    cells = np.where(size / 1e30 > size[:, -1].max(), 0.0, cells)
+    return np.asarray(cells[~wild.any(axis=1)])
 
 
 def _exact_fit(numbers: Array, y: Array) -> list[int]:

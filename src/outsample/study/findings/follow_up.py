@@ -1,0 +1,99 @@
+"""Follow-up time beside an event flag. The time ends at the event, so each gives the other away."""
+
+import math
+import re
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.dataset import Dataset
+from outsample.data.table import Kind
+from outsample.data.words import YES, quoted
+from outsample.finding import Finding
+from outsample.study.findings.check import Wishes, auc, noting
+from outsample.study.findings.too_good import FEWEST_ROWS, telling_rows
+from outsample.study.findings.vocabulary import words_in
+
+# Stems, since such names are often run together.
+TIME = re.compile(r"time$|^time|^surv|^follow|^dur|(day|week|month|year|yr)s$|^(fu|t|week|month)$")
+EVENT = re.compile(
+    r"stat(us)?$|event|^cens|^delta$|death|dead|^died?$|^mort(ality)?$|^surviv|^alive|relaps|"
+    r"^recur|^fail"
+)
+MOST_OUTCOMES = 4
+FEWEST_VALUES = 15
+# The AUC with which shorter times pick out the event, by how many of the two names fit.
+BOTH_NAMED, TIME_NAMED, EVENT_NAMED = 0.57, 0.72, 0.85
+
+
+def check(dataset: Dataset, wishes: Wishes) -> Dataset:
+    if len(dataset) < FEWEST_ROWS or len(dataset.target.labels) > MOST_OUTCOMES:
+        return dataset
+    sample = dataset.take(telling_rows(dataset))
+    suspect = _ends_at_the_event if dataset.target.labels else _flags_the_event
+    names = [
+        column.name
+        for at, column in enumerate(sample.table.columns)
+        if column.kind in (Kind.NUMBER, Kind.CATEGORY)
+        and not wishes.keeps(column.name)
+        and suspect(sample, at)
+    ]
+    if not names:
+        return dataset
+    if dataset.target.labels:
+        what = "follow-up time, which ends at the event and so is known only afterwards"
+    else:
+        what = (
+            "the flag of whether the event was seen or the time cut short (censored), which is "
+            "known only afterwards; a censored time is only a lower bound"
+        )
+    message = (
+        f"{quoted(names)} looks like {what}. If so, the estimate is too kind: "
+        "leave it out with --drop. If it is known beforehand, say so with --keep."
+    )
+    return noting(dataset, Finding("follow_up", message, tuple(names), serious=True))
+
+
+def _ends_at_the_event(sample: Dataset, position: int) -> bool:
+    column, target = sample.table.columns[position], sample.target
+    timed = _reads(column.name, TIME) and not words_in(column.name) & {"age", "per"}
+    eventful = _reads(target.name, EVENT)
+    # A time is often named after its event, as "days_to_stroke" is.
+    echoes = len(target.name) >= 3 and target.name.casefold() in column.name.casefold()
+    if column.kind is not Kind.NUMBER or not (timed or eventful or echoes):
+        return False
+    known = ~sample.table.missing(position)
+    times, y = sample.table.values[position][known], sample.y[known]
+    if len(np.unique(times)) < FEWEST_VALUES or times.min() < 0 or np.mean(times == 0) > 0.1:
+        return False
+    happened = [code for code, label in enumerate(target.labels) if label.casefold() in {"1", *YES}]
+    if timed and (eventful or echoes):
+        return any(_sooner(times, y == code, BOTH_NAMED) for code in range(len(target.labels)))
+    if timed:
+        return any(_sooner(times, y == code, TIME_NAMED) for code in happened)
+    return any(
+        _sooner(times, y == code, EVENT_NAMED)
+        and np.median(times[y == code]) < np.median(times[y != code]) / 3
+        for code in happened
+    )
+
+
+def _sooner(times: Array, event: Array, least: float) -> bool:
+    """Whether events have the shorter times, by this much and by two standard errors."""
+    if not 0 < event.sum() < len(event):
+        return False
+    error = math.sqrt((1 / event.sum() + 1 / (~event).sum()) / 12)
+    return auc(~event, times) >= max(least, 0.5 + 2 * error)
+
+
+def _flags_the_event(sample: Dataset, position: int) -> bool:
+    """For a target that is itself the time."""
+    words = words_in(sample.table.names[position])
+    if not words or not all(map(EVENT.search, words)) or not _reads(sample.target.name, TIME):
+        return False
+    outcomes = len(np.unique(sample.table.values[position]))
+    return bool(outcomes <= MOST_OUTCOMES and sample.y.min() >= 0)
+
+
+def _reads(name: str, stems: re.Pattern[str]) -> bool:
+    return any(map(stems.search, words_in(name)))
