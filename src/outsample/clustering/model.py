@@ -12,6 +12,7 @@ from outsample.data.reading import Source
 from outsample.data.schema import Schema
 from outsample.data.table import Table
 from outsample.finding import warn_of
+from outsample.storage.layouts import parts_must_agree
 from outsample.storage.values import storable
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class ClusterModel:
         warn_of(table.findings)
         return self.outputs(table)["predicted"]
 
+    @parts_must_agree()
     def outputs(self, table: Table) -> dict[str, Array]:
         """The column that `outsample predict` adds."""
         points = self.space.points(table.features())

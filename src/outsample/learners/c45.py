@@ -10,12 +10,13 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.features import Names
 from outsample.kernels.interpreting import soonest
-from outsample.kernels.multiway import COLUMN, CUT, add_shares
+from outsample.kernels.multiway import BRANCHES, COLUMN, CUT, SIZE, add_shares
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.learners.trees.binary import MIN_SAMPLES_LEAF, single_tree_remark
 from outsample.learners.trees.multiway import Grower, children_of
 from outsample.learners.trees.rules import Node, Wording
+from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.views.bins import Ranks, ranks
 from outsample.views.rows import Rows, Training
@@ -30,6 +31,7 @@ class MultiwayTree:
 
     def shares(self, matrix: Array) -> Array:
         """Of each class, for each row."""
+        require(self.tests[:, COLUMN] < matrix.shape[1], "a tree tests a column that is not there")
         scores, size = np.zeros((len(matrix), self.counts.shape[1])), len(self.tests)
         soonest(add_shares, 1e-4 * len(matrix))(
             self.tests, self.thresholds, self.counts, self.counts.sum(axis=1), matrix,
@@ -37,6 +39,15 @@ class MultiwayTree:
         )  # fmt: skip
         scores /= scores.sum(axis=1, keepdims=True)
         return scores
+
+    def check(self) -> None:
+        """Raise unless the nodes are one tree, listed depth first. The kernel checks no index."""
+        sizes: list[int] = []  # of the finished branches that wait for their parent
+        for branches, size in self.tests[::-1, [BRANCHES, SIZE]].tolist():
+            require(branches <= len(sizes), "a tree has lost a branch")
+            require(size == 1 + sum(sizes.pop() for _ in range(branches)), "a tree is tangled")
+            sizes.append(size)
+        require(len(sizes) == 1, "a tree has no single root")
 
     def worded(self, index: int, condition: str, wording: Wording, inherited: Array) -> Node:
         """A node in words. One that no row reached has the `inherited` shares."""

@@ -3,6 +3,7 @@
 import json
 import zipfile
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,9 @@ def write_archive(path: Path, value: object, compressed: bool = False) -> None:
 
 def read_archive(path: Path, trust: bool = False, written_in: int = FORMAT) -> Any:
     """The inverse of `write_archive`, for an archive of this format or an older one."""
-    with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-        arrays: dict[str, Array] = dict(archive)
-    return unpack(upgraded(json.loads(arrays["value"].tobytes()), written_in), arrays, trust)
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            arrays: dict[str, Array] = dict(archive)
+        return unpack(upgraded(json.loads(arrays["value"].tobytes()), written_in), arrays, trust)
+    except (ArithmeticError, AttributeError, MemoryError, RecursionError, TokenError) as error:
+        raise ValueError(f"{path.name} cannot be read: {error}") from error

@@ -7,7 +7,9 @@ freely. Changing a tag or a field needs a step in `upgrades.py`.
 import dataclasses
 import functools
 import importlib
+import inspect
 import math
+import pickle
 import re
 from collections.abc import Callable, Mapping
 from enum import Enum
@@ -18,6 +20,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.errors import InputError
+from outsample.storage.layouts import check
 
 Class = TypeVar("Class", bound=type)
 Builder = TypeVar("Builder", bound=Callable[..., Any])
@@ -47,6 +50,11 @@ def converts(tag: str) -> Callable[[Builder], Builder]:
     return register
 
 
+def is_built_in(value: object) -> bool:
+    """Whether its class is part of this package, so that the release says what its code does."""
+    return type(value).__module__.startswith("outsample.")
+
+
 def pack(value: Any, arrays: dict[str, Array]) -> Any:
     """The value as strict JSON. Its arrays go into `arrays`, once each, and are named by key."""
     keys = {id(array): key for key, array in arrays.items()}
@@ -60,7 +68,7 @@ def pack(value: Any, arrays: dict[str, Array]) -> Any:
 
 
 def unpack(stored: Any, arrays: Mapping[str, Array], trust: bool = False) -> Any:
-    """The inverse of `pack`. Lists come back as tuples.
+    """The inverse of `pack`. Lists come back as tuples, and every value is checked.
 
     A class that holds a pickle sets `needs_trust`, and is refused without `trust`.
     """
@@ -68,14 +76,16 @@ def unpack(stored: Any, arrays: Mapping[str, Array], trust: bool = False) -> Any
         case list():
             return tuple(unpack(item, arrays, trust) for item in stored)
         case {"class": tag, "fields": fields}:
-            if getattr(_class(tag), "needs_trust", False) and not trust:
-                raise InputError(
-                    "this study holds another library's model as a pickle, which can run any code.",
-                    "If you trust whoever made it, add --trust (trust=True in Python).",
-                )
-            return _class(tag)(**{n: unpack(field, arrays, trust) for n, field in fields.items()})
+            _check_trust(trust or not getattr(_class(tag), "needs_trust", False))
+            return _built(tag, {name: unpack(each, arrays, trust) for name, each in fields.items()})
         case {"class": tag, "value": value}:
-            return _class(tag)(value)
+            try:
+                return _class(tag)(value)
+            except ValueError:
+                raise _unknown(value) from None
+        case {"pickle": array}:
+            _check_trust(trust)
+            return _unpickled(unpack(array, arrays))
         case {"float": text}:
             return float(text)
         case {"items": items}:
@@ -87,9 +97,54 @@ def unpack(stored: Any, arrays: Mapping[str, Array], trust: bool = False) -> Any
     return stored
 
 
+def _built(tag: str, fields: dict[str, Any]) -> Any:
+    build = _class(tag)
+    if unknown := fields.keys() - _field_names(build):
+        raise _unknown(min(unknown))
+    value = build(**fields)
+    check(tag, value)
+    return value
+
+
+@functools.cache
+def _field_names(build: Callable[..., Any]) -> set[str]:
+    return set(inspect.signature(build).parameters)
+
+
+def _unknown(name: str) -> ValueError:
+    if not re.fullmatch(r"\w+", name, re.ASCII):
+        return ValueError(f"nothing stored is called {name!r}")
+    return InputError(
+        f'this study was written by a newer outsample: this one does not know "{name}".',
+        "Upgrade outsample. If it is up to date, the study is damaged.",
+    )
+
+
+def _check_trust(trusted: bool) -> None:
+    if not trusted:
+        raise InputError(
+            "this study holds another library's model as a pickle, which can run any code.",
+            "If you trust whoever made it, add --trust (trust=True in Python).",
+        )
+
+
+def _unpickled(pickled: bytes) -> Any:
+    try:
+        return pickle.loads(pickled)
+    except (ImportError, AttributeError) as error:
+        raise InputError(
+            f"this study's model needs code that is not here: {error}.",
+            "Install the module that defines its learner, or put it on PYTHONPATH.",
+        ) from None
+
+
 def _pack(value: Any, key_of: Callable[[Array], str]) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
+    if hasattr(value, "predict") and not is_built_in(value):
+        import cloudpickle  # unlike pickle, it can write a class from a script or a notebook
+
+        return {"pickle": _pack(cloudpickle.dumps(value), key_of)}
     if type(value) in _TAGS:
         return _pack_instance(value, key_of)
     if isinstance(value, float) and not math.isfinite(value):
@@ -118,6 +173,8 @@ def _pack_instance(value: Any, key_of: Callable[[Array], str]) -> dict[str, Any]
 def _class(tag: str) -> Callable[..., Any]:
     # Importing on demand lets a saved ridge model load without the other learners.
     if tag not in _CLASSES:
+        if tag not in modules_by_tag():
+            raise _unknown(tag)
         importlib.import_module(modules_by_tag()[tag])
     return _CLASSES[tag]
 

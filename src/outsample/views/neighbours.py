@@ -39,6 +39,8 @@ def nearest(
         return _without_self(*nearest(points, points, k + 1, metric, threads, checkpoint))
     if not 1 <= k <= len(points):
         raise ValueError(f"cannot find {k} neighbours among {len(points)} points")
+    if points.shape[1:] != queries.shape[1:]:
+        raise ValueError(f"points of shape {points.shape} do not suit queries of {queries.shape}")
     points, queries = (np.require(rows, np.float64, ["C", "W"]) for rows in (points, queries))
     if metric == "cosine":
         points, queries = _directions(points, spare=0), _directions(queries, spare=1)

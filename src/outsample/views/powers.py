@@ -21,6 +21,10 @@ class Powers:
     standard: Standard
     degree: int
 
+    @property
+    def width(self) -> int:
+        return self.standard.width + products_of(len(self.standard.centre), self.degree)
+
     def apply(self, features: Features) -> Array:
         """A float64 matrix with no missing values."""
         plain = self.standard.apply(features).T

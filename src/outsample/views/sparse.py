@@ -38,6 +38,11 @@ class SparseDesign:
     dense: Standard
     sparse: SparseColumns
 
+    @property
+    def width(self) -> int:
+        block = 0 if self.sparse.factors is None else len(self.sparse.factors)
+        return self.dense.width + block + sum(len(v.terms) for v in self.sparse.vocabularies)
+
     def apply(self, features: Features) -> Sparse:
         """A float64 CSR matrix."""
         dense, sparse = self.dense.apply(features), self.sparse.apply(features)

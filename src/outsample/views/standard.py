@@ -23,6 +23,10 @@ class Standard:
     gapped: Array  # positions of the numbers that had missing values
     levels: tuple[Array, ...]  # for each category, the codes that have a column
 
+    @property
+    def width(self) -> int:
+        return len(self.centre) + len(self.gapped) + sum(map(len, self.levels))
+
     def apply(self, features: Features) -> Array:
         """A float64 matrix with no missing values."""
         scaled = features.numbers - self.centre

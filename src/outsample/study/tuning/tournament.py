@@ -13,6 +13,7 @@ from outsample.engine.pool import waiting
 from outsample.engine.workers import Workers
 from outsample.learners.steps import path_cost, shape_for
 from outsample.measures.own import Custom
+from outsample.storage.values import is_built_in
 from outsample.study.choosing.blend import MOST_MEMBERS
 from outsample.study.choosing.names import BASELINE
 from outsample.study.planning.design import Design
@@ -89,7 +90,8 @@ class Tournament:
     def _tuned(self, entry: Entry) -> Tuned:
         design, store = self.design, self.workers.store
         # A function or an estimator may have changed without changing its name.
-        keeps = entry.learner.ours and not isinstance(design.goal.measure, Custom)
+        keeps = entry.learner.ours and is_built_in(entry.learner)
+        keeps = keeps and not isinstance(design.goal.measure, Custom)
         key = self._key(entry) if store and keeps else None
         if store and key and isinstance(found := store.get(key), Tuned):
             return found
