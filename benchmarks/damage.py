@@ -62,9 +62,7 @@ def other_shape(array, rng):
 
 def other_type(array, rng):
     if array.dtype.kind in "VS":
-        return (
-            array.view(np.uint8) if rng.random() < 0.5 else array.view(array.dtype.newbyteorder())
-        )
+        return array.view(np.uint8 if rng.random() < 0.5 else array.dtype.newbyteorder())
     return array.astype(rng.choice(TYPES))
 
 
@@ -92,16 +90,11 @@ def damage(folder, rng):
         change = other_text
     before = arrays[name]
     arrays[name] = after = change(before, rng)
-    if (after.dtype, after.shape, after.tobytes()) == (
-        before.dtype,
-        before.shape,
-        before.tobytes(),
-    ):
+    if len({(each.dtype, each.shape, each.tobytes()) for each in (before, after)}) == 1:
         return damage(folder, rng)
     np.savez(file, **arrays)
-    field = re.search(
-        rf'"(\w+)": [^:]*"(bytes": ."|)array": "{name}"', str(arrays["value"].tobytes())
-    )
+    stored = arrays["value"].tobytes().decode()
+    field = re.search(rf'"(\w+)": [^:]*"(bytes": ."|)array": "{name}"', stored)
     return f"{change.__name__} of {field[1] if field else name} in {file.name}"
 
 
