@@ -35,7 +35,7 @@ def read_grid(
     """The cells of a table with at least one row.
 
     If `as_text` names the columns whose spelling matters, others may arrive as numbers, which is
-    quicker. With `every_row`, a file keeps each row up to the end of its data, even if empty.
+    quicker. With `every_row`, a file keeps its totals and its rows of empty cells.
     """
     if isinstance(source, Grid):
         return source

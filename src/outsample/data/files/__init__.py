@@ -9,7 +9,7 @@ from outsample.data import limits
 from outsample.data.cells import Grid
 from outsample.data.files import arff, delimited, excel, labelled, libsvm, typed
 from outsample.data.files.blocks import Decoder, name_of, read_blocks
-from outsample.data.files.margins import empty_rows, without_closing_rows, without_margins
+from outsample.data.files.margins import empty_rows, with_closing_rows, without_margins
 from outsample.data.forks import require_polars
 from outsample.data.options import ReadOptions
 from outsample.errors import InputError
@@ -29,7 +29,7 @@ _LIBSVM = re.compile(
 def read_file(
     path: str, options: ReadOptions, as_text: Collection[str] | None, every_row: bool
 ) -> Grid:
-    """The whole file. With `every_row`, only the totals and empty rows at its end are left out."""
+    """The whole file. Unless `every_row` is wanted, totals and empty rows are left out."""
     require_polars("reading a file")
     blocks, size = [], 0
     for block in read_blocks(path, None):
@@ -38,7 +38,7 @@ def read_file(
         limits.check_size(size, name_of(path))
     [grid] = _grids(iter([b"".join(blocks)]), name_of(path), options, as_text)
     limits.check_shape(len(grid), len(grid.columns), grid.source)
-    return (without_closing_rows if every_row else without_margins)(grid, options)
+    return with_closing_rows([grid], options)[0] if every_row else without_margins(grid, options)
 
 
 def read_batches(path: str, options: ReadOptions) -> Iterator[Grid]:
@@ -55,12 +55,12 @@ def _closed(grids: Iterator[Grid], options: ReadOptions) -> Iterator[Grid]:
     """A batch is held back until a later one shows that the table goes on."""
     held: list[Grid] = []
     for grid in grids:
-        if not (grid.has_margins and len(grid.columns) > 1 and empty_rows(grid).all()):
+        if not (grid.has_margins and empty_rows(grid).all()):
             yield from held
             held = []
         held.append(grid)
     if held:
-        yield without_closing_rows(held[0], options, empty_after=sum(map(len, held[1:])))
+        yield from with_closing_rows(held, options)
 
 
 def _grids(

@@ -1,7 +1,7 @@
 """What surrounds the data in a table made for people: totals, footnotes and empty space."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from outsample.data.options import ReadOptions
 from outsample.data.table import Column, Kind
 from outsample.data.words import counted, quoted
 from outsample.errors import InputError
-from outsample.finding import Finding, Tally
+from outsample.finding import Finding
 
 FEWEST_ADDENDS = 5  # fewer may add up to the next row by chance
 
@@ -41,24 +41,25 @@ def without_margins(grid: Grid, options: ReadOptions) -> Grid:
         keep[repeats] = False
         message = f"Left out {counted(len(repeats), 'row')} that repeat the header."
         findings.append(Finding("repeated_header", message))
-    findings += _strike_totals(grid, keep, options)
+    findings += _strike_totals(grid, keep, options, "Left out")
     return grid if keep.all() else grid.take(np.flatnonzero(keep)).noting(*findings)
 
 
-def without_closing_rows(grid: Grid, options: ReadOptions, empty_after: int = 0) -> Grid:
-    """Rows above the end of the data keep their places, so that predictions line up with them."""
-    if not grid.has_margins or len(grid.columns) < 2:
-        return grid
-    keep = ~(empty := empty_rows(grid))
-    findings = _strike_totals(grid, keep, options)
-    end = int(np.flatnonzero(keep)[-1]) + 1 if keep.any() else len(grid)
-    if count := int(empty[end:].sum()) + empty_after:
-        tally = Tally("Left out {count} of empty cells at the end.", count)
-        findings.append(tally.finding("empty_rows"))
-    return (grid if end == len(grid) else grid.take(np.arange(end))).noting(*findings)
+def with_closing_rows(grids: Sequence[Grid], options: ReadOptions) -> list[Grid]:
+    """Mark the rows after the end of the data. Any grids but the first hold only empty rows."""
+    grid, *later = grids
+    if not grid.has_margins or len(grid.columns) < 2 or (empty := empty_rows(grid)).all():
+        return list(grids)
+    keep = ~empty
+    findings = _strike_totals(grid, keep, options, "No prediction is due for")
+    end = int(np.flatnonzero(keep)[-1]) + 1
+    if count := int(empty[end:].sum()) + sum(map(len, later)):
+        message = f"No prediction is due for {counted(count, 'row')} of empty cells at the end."
+        findings.append(Finding("empty_rows", message))
+    return [grid.noting(*findings), *later]
 
 
-def _strike_totals(grid: Grid, keep: Array, options: ReadOptions) -> list[Finding]:
+def _strike_totals(grid: Grid, keep: Array, options: ReadOptions, done: str) -> list[Finding]:
     """Take the closing totals and footnotes out of `keep`. The first row is always data."""
     findings = []
     for row in np.flatnonzero(keep)[1:][:-6:-1] if not options.keep_totals else ():
@@ -69,7 +70,7 @@ def _strike_totals(grid: Grid, keep: Array, options: ReadOptions) -> list[Findin
         else:
             break
         keep[row] = False
-        message = f"Left out row {grid.row_numbers[row]}, {why}. If it is data, use --keep-totals."
+        message = f"{done} row {grid.row_numbers[row]}, {why}. If it is data, use --keep-totals."
         findings.append(Finding("totals_row", message))
     return findings
 
