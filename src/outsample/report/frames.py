@@ -38,11 +38,14 @@ def leaderboard(result: Result) -> "pl.DataFrame":
 
 
 def predictions(result: Result, labels: list[Any] | None = None) -> "pl.DataFrame":
-    """The held-out predictions. `row` counts the table's rows from 1."""
+    """The held-out predictions. `row` counts the table's rows from 1, beside a frame's index."""
     import polars as pl
 
     held_out, target = result.held_out, result.target
     columns: dict[str, Any] = {"row": result.row_numbers, "fold": np.asarray(held_out.folds) + 1}
+    for name, values in result.index.items():
+        taken = name in ("row", "fold", "truth", "predicted") or name.startswith("probability_")
+        columns[f"index_{name}" if taken else name] = values[result.row_numbers - 1]
     if not target.labels:
         return pl.DataFrame(columns | {"truth": held_out.truth, "predicted": held_out.predicted})
     classes = pl.Series(labels or target.classes.tolist())
@@ -56,7 +59,10 @@ def predictions(result: Result, labels: list[Any] | None = None) -> "pl.DataFram
 
 def predictions_csv(result: Result) -> str:
     """The same as a file, with labels as they were spelled."""
-    return predictions(result, [harmless(label) for label in result.target.labels]).write_csv()
+    from outsample.data.echo import inert
+
+    frame = predictions(result, [harmless(label) for label in result.target.labels])
+    return inert(frame).write_csv()
 
 
 def measures(assessment: Assessment) -> "pl.DataFrame":
@@ -142,7 +148,8 @@ def coefficients(result: Result) -> "pl.DataFrame":
     names = {"learner": learner, "term": terms * (len(outputs) or 1)}
     classes = {"class": np.repeat(outputs, len(terms))} if outputs else {}
     values = {name: array.T.ravel() for name, array in figures.items()}
-    return pl.DataFrame(names | classes | values, nan_to_null=True)
+    saved = {"saved": learner == result.chosen.learner}
+    return pl.DataFrame(names | classes | values | saved, nan_to_null=True)
 
 
 def anova(result: Result) -> "pl.DataFrame":
