@@ -12,6 +12,7 @@ from outsample.data.features import Features
 from outsample.data.table import Kind, Table
 from outsample.data.words import quoted
 from outsample.views.sparse import SparseDesign
+from outsample.views.standard import centre_and_scale
 
 MOST_TRAITS = 4
 MOST_TERMS = 4
@@ -39,20 +40,19 @@ def traits(
 
 def _numbers(features: Features, sides: Array, dates: set[str]) -> Iterator[tuple[int, Trait]]:
     present = ~np.isnan(features.numbers)
-    values = np.where(present, features.numbers, 0.0)
     counts = np.maximum(present.sum(axis=0), 1)
-    mean = values.sum(axis=0) / counts
-    values = np.where(present, values - mean, 0.0)
-    spread = np.sqrt(np.square(values).sum(axis=0) / counts)
+    mean, spread = centre_and_scale(features.numbers, ~present, np.ones(len(features)))
+    values = np.where(present, (features.numbers - mean) / spread, 0.0)
+    spread[np.isinf(spread)] = 0.0
     sums, known = sides @ values, sides @ present
     inside, outside = _means(sums, known)
-    gaps = np.where((known > 0) & (known < counts), inside - outside, 0.0) / (spread + 1e-300)
+    gaps = np.where((known > 0) & (known < counts), inside - outside, 0.0)
     for cluster, gap in enumerate(gaps):
         for column in np.argsort(-np.abs(gap), kind="stable")[:MOST_TRAITS]:
             name = features.names.numbers[column]
             here, there = (
-                _shown(means[cluster, column] + mean[column], spread[column], name in dates)
-                for means in (inside, outside)
+                _shown(mean[column] + spread[column] * z, spread[column], name in dates)
+                for z in (inside[cluster, column], outside[cluster, column])
             )
             direction = "high" if gap[column] > 0 else "low"
             words = f"{direction} {name}: mean {here}, against {there}"

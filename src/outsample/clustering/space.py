@@ -125,7 +125,10 @@ def _columns(features: Features, scale: bool) -> Columns:
     train = unlabelled(features)
     view = replace(standard(train), gapped=np.empty(0, np.int64))
     if not scale:
-        view = replace(view, scale=np.where(np.isinf(view.scale), np.inf, 1.0))
+        # One unit for all the numbers, which is 1 unless their squares would overflow or vanish.
+        widest = view.scale[np.isfinite(view.scale)].max(initial=0.0) or 1.0
+        unit = widest / np.clip(widest, 1e-15, 1e15)
+        view = replace(view, scale=np.where(np.isinf(view.scale), np.inf, unit))
     width = features.numbers.shape[1] + sum(map(len, view.levels))
     count = min(MOST_DONORS, max(DONOR_CELLS // max(width, 1), 50), len(features))
     donors = _with_gaps(view, features.take(np.arange(count) * len(features) // count))

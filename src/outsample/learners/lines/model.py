@@ -67,7 +67,7 @@ class LinearModel:
         return replace(self, slopes=self.slopes[:, [index]], intercepts=self.intercepts[[index]])
 
     def coefficients(
-        self, names: Names, labels: Sequence[str] = (), positive: int = 1
+        self, names: Names, labels: Sequence[str] = (), positive: int = 1, most: int = MOST_TERMS
     ) -> CoefficientTable:
         """Those of the first setting. With two classes they speak for the class `positive`."""
         slopes, intercepts = self.slopes[:, 0], self.intercepts[0]
@@ -77,9 +77,9 @@ class LinearModel:
             classes = classes[:1]
         elif len(classes) == 2:
             classes = classes[1:]
-        origins, units = origins_and_units(self._standard(), len(slopes))
+        origins, units = origins_and_units(self.standard(), len(slopes))
         estimates, per_deviation = slopes / units[:, None], slopes * self.spread[:, None]
-        shown = np.sort(_strongest(per_deviation, MOST_TERMS))
+        shown = np.sort(_strongest(per_deviation, most))
         terms = self.view.column_names(names)
         return CoefficientTable(
             self.scale,
@@ -92,7 +92,7 @@ class LinearModel:
             terms_in_use=int(slopes.any(axis=1).sum()),
         )
 
-    def _standard(self) -> Standard:
+    def standard(self) -> Standard:
         """The view of the first columns."""
         if isinstance(self.view, Powers):
             return self.view.standard

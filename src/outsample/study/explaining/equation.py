@@ -61,7 +61,7 @@ def term_values(member: Member, features: Features, terms: tuple[str, ...]) -> A
     rows = Rows(features)
     for step in member.fitted.steps if isinstance(member.fitted, Stepped) else ():
         rows = rows.encoded(step)
-    encoded, view = rows.encoded(inner.view), inner._standard()
+    encoded, view = rows.encoded(inner.view), inner.standard()
     origins, units = origins_and_units(view, len(inner.slopes))
     places = {name: place for place, name in enumerate(inner.view.column_names(names))}
     kept = [places[term] for term in terms if term in places]
@@ -130,7 +130,7 @@ def _about_terms(table: CoefficientTable, member: Member, schema: Schema) -> Ite
     own = schema.feature_names()
     inner, names = unwrap(member.fitted, own)
     assert isinstance(inner, LinearModel)
-    if len(inner._standard().gapped):
+    if len(inner.standard().gapped):
         yield 'A missing number counts as its training mean, and adds its "is missing" term.'
     if set(names.numbers) - set(own.numbers) or isinstance(inner.view, Powers):
         yield (
