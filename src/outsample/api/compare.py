@@ -3,7 +3,6 @@
 import functools
 import inspect
 import shutil
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -11,6 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 from outsample.api.preview import Preview
 from outsample.api.study import Study
 from outsample.data.forks import require_polars
+from outsample.engine.clock import now
 from outsample.finding import warn_of_serious
 from outsample.storage.folder import check_destination
 from outsample.study.comparing import run
@@ -54,7 +54,7 @@ def compare(options: Options) -> Study:
     >>> study.estimate["r2"].low > 0.8
     True
     """
-    study = conduct(options, time.monotonic())
+    study = conduct(options, now())
     warn_of_serious(study.findings)
     return study
 

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from outsample.api.compare import compare
 from outsample.arrays import Array
+from outsample.data.indexes import check_indexes
 from outsample.data.memory import grid_of
 from outsample.data.options import AS_FOUND
 from outsample.data.target import read_target
@@ -67,7 +68,14 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _table(self, X: Any, reset: bool) -> Any:
         """A frame keeps its categories, dates and text. Anything else is checked as numbers."""
         if hasattr(X, "columns"):
-            return validate_data(self, X, reset=reset, skip_check_array=True)
+            X = validate_data(self, X, reset=reset, skip_check_array=True)
+            if reset:
+                self._columns = list(X.columns)
+            elif self._columns and not all(isinstance(name, str) for name in X.columns):
+                X = X.set_axis(self._columns, axis=1)  # by position, as in scikit-learn
+            return X
+        if reset:
+            self._columns = []
         return validate_data(
             self, X, reset=reset, accept_sparse="csr", dtype=float, ensure_all_finite="allow-nan"
         )
@@ -94,6 +102,7 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Run the study."""
+        check_indexes(X=X, y=y)
         X, y = self._table(X, reset=True), self._target(y, None)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -119,6 +128,7 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Run the study."""
+        check_indexes(X=X, y=y)
         self._compare(self._table(X, reset=True), self._target(y, float), "regress")
         return self
 

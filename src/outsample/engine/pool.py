@@ -1,9 +1,8 @@
 """Work spread over this machine's threads, with the results in the order asked."""
 
 import contextlib
-import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeAlias
 
 from outsample.engine.threads import holds_a_core, one_core, single_threaded_blas, thread_count
@@ -35,7 +34,21 @@ def waiting(threads: int) -> Iterator[Map]:
         return
     pool = ThreadPoolExecutor(threads, thread_name_prefix="outsample")
     try:
-        # Once Polars has set its signal handler, only a wait with a timeout wakes at Ctrl-C.
-        yield lambda work, items: list(pool.map(work, items, timeout=threading.TIMEOUT_MAX / 2))
+        yield lambda work, items: _results([pool.submit(work, item) for item in items])
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _results(futures: list[Future[Any]]) -> list[Any]:
+    try:
+        return [_result(future) for future in futures]
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _result(future: Future[Any]) -> Any:
+    # Ctrl-C does not end a wait on Windows before Python 3.14, so the waits are short.
+    while not future.done():
+        wait([future], timeout=0.2)
+    return future.result()

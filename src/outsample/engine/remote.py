@@ -3,7 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from typing import Any, TypeAlias
 
 from outsample.engine.clock import Clock
@@ -14,6 +14,7 @@ from outsample.errors import InputError
 Remote: TypeAlias = Callable[[Job], Outcome]
 
 CONNECT_SECONDS = 5
+ATTEMPTS = 4  # at one job
 
 _received: list[Bench] = []  # in a process of `endable_process`
 
@@ -25,21 +26,43 @@ def dask_cluster(scheduler: Any, bench: Bench) -> Iterator[tuple[Remote, int]]:
         client = (
             stack.enter_context(_connect(scheduler)) if isinstance(scheduler, str) else scheduler
         )
+        yield _Cluster(client, bench).run, sum(client.nthreads().values())
+
+
+class _Cluster:
+    """Dask keeps scattered data on as few workers as it can, so the table may die with one."""
+
+    def __init__(self, client: Any, bench: Bench) -> None:
+        self._client, self._bench, self._address = client, bench, client.scheduler.address
+        self._lock = threading.Lock()
+        self._table = self._scatter()
+
+    def run(self, job: Job) -> Outcome:
+        from distributed import KilledWorker
+
+        for _ in range(ATTEMPTS):
+            table = self._table
+            with contextlib.suppress(CancelledError, KilledWorker):
+                future = self._client.submit(_run_job, table, [job], pure=False)
+                return _await(future, self._bench.clock)
+            self._bench.clock.check()
+            with self._lock:
+                if self._table is table:  # or another job has sent it again
+                    self._table = self._scatter()
+        raise InputError(
+            f"the Dask workers at {self._address} keep dying during {job.learner.name}.",
+            "See their logs: they may need more memory. Then run the same command to go on.",
+        )
+
+    def _scatter(self) -> Any:
         try:
-            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+            self._client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+            return self._client.scatter([self._bench], hash=False)[0]
         except TimeoutError:
-            address = client.scheduler.address
             raise InputError(
-                f"the Dask scheduler at {address} has no workers.",
-                f"Start some with: dask worker {address}",
+                f"the Dask scheduler at {self._address} has no workers.",
+                f"Start some with: dask worker {self._address}",
             ) from None
-        # Every worker gets a copy, so the table outlives any one of them.
-        [table] = client.scatter([bench], broadcast=True, hash=False)
-
-        def run(job: Job) -> Outcome:
-            return _await(client.submit(_run_job, table, [job], pure=False), bench.clock)
-
-        yield run, sum(client.nthreads().values())
 
 
 @contextlib.contextmanager

@@ -54,7 +54,9 @@ class Store:
         """Copy what this study used."""
         folder.mkdir()
         for path in self._used:
-            shutil.copyfile(path, folder / path.name)
+            # Another run into the same folder may have finished, and cleared this away.
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copyfile(path, folder / path.name)
 
     def _name(self, key: str) -> str:
         return f"{digest(self._fingerprint, key)}.npz"

@@ -4,7 +4,10 @@ numba takes half a second to import, so it is imported when a kernel is first ca
 misses edits to a callee in another file: keep a kernel and its steps in one file.
 """
 
+import contextlib
+import functools
 import threading
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -72,30 +75,55 @@ def when_compiling(listener: Callable[[], None]) -> None:
     _listeners.append(listener)
 
 
+def compiling_seconds() -> float:
+    """How long this process has spent compiling, up to this moment."""
+    spent, since = _compiling.state
+    return spent if since is None else spent + time.monotonic() - since
+
+
 def _jit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
     import numba
 
+    from outsample.kernels.caching import ForgivingCache
+
     _watch_for_compiling()
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
-    try:
-        return numba.njit(**options)(function)
-    except RuntimeError:  # no folder is writable, so compile in every process
-        return numba.njit(**{**options, "cache": False})(function)
+    cached = options.pop("cache", False)
+    dispatcher = numba.njit(**options)(function)
+    if cached:
+        with contextlib.suppress(RuntimeError):  # no folder is writable
+            dispatcher._cache = ForgivingCache(function)
+    return dispatcher
 
 
+class _Stopwatch:
+    """Listens to numba, which compiles on one thread at a time, and steps within their kernel."""
+
+    def __init__(self) -> None:
+        self.depth = 0
+        # The seconds so far and when this stretch began, together so that any thread can read them.
+        self.state: tuple[float, float | None] = 0.0, None
+
+    def on_start(self, _: object) -> None:
+        self.depth += 1
+        self.state = compiling_seconds(), time.monotonic()
+        while _listeners:
+            _listeners.pop()()
+
+    def on_end(self, _: object) -> None:
+        self.depth -= 1
+        if not self.depth:
+            self.state = compiling_seconds(), None
+
+
+_compiling = _Stopwatch()
+
+
+@functools.cache
 def _watch_for_compiling() -> None:
     from numba.core import event
 
-    class Once(event.Listener):  # type: ignore[misc]
-        def __init__(self, listener: Callable[[], None]) -> None:
-            self.waiting = [listener]
+    class Listener(event.Listener):  # type: ignore[misc]
+        on_start, on_end = _compiling.on_start, _compiling.on_end
 
-        def on_start(self, _: object) -> None:
-            while self.waiting:
-                self.waiting.pop()()
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    while _listeners:
-        event.register("numba:compile", Once(_listeners.pop()))
+    event.register("numba:compile", Listener())

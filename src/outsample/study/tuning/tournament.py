@@ -2,11 +2,10 @@
 
 import math
 import threading
-import time
 from dataclasses import replace
 from functools import cached_property
 
-from outsample.engine.clock import StoppedError
+from outsample.engine.clock import StoppedError, now
 from outsample.engine.jobs import Job, digest
 from outsample.engine.ledger import Ledger
 from outsample.engine.pool import waiting
@@ -76,7 +75,7 @@ class Tournament:
             # A family stays only if there is still time to refit it, should it win.
             refits = sorted(each.refit_seconds for each in (*self.tuned.values(), tuned))
             reserve = max(refits[-1], sum(refits[-MOST_MEMBERS:]) / self.workers.threads)
-            if self.tuned and time.monotonic() + reserve > self.deadline:
+            if self.tuned and now() + reserve > self.deadline:
                 return
             clock.deadline = self.deadline - reserve
             self.tuned[entry.name] = tuned
