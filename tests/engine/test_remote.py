@@ -22,7 +22,7 @@ def client():
 
 
 class Killing(Progress):
-    """After the baseline, ends the workers that hold the table, with or without another to spare."""
+    """After the baseline, ends the workers that hold the table, or all of them."""
 
     def __init__(self, client, spare):
         self.client, self.spare, self.killed = client, spare, []

@@ -1,5 +1,6 @@
 """`outsample.cluster`."""
 
+import contextlib
 import io
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from outsample.api.keywords import read_options
+from outsample.api.saved import Saved
 from outsample.arrays import Array
 from outsample.clustering.model import ClusterModel
 from outsample.clustering.reading import read_subject
@@ -14,24 +16,18 @@ from outsample.clustering.request import Request
 from outsample.clustering.result import Agreement, Candidate, ClusterResult, Profile
 from outsample.clustering.running import run
 from outsample.data.cells import Grid
-from outsample.data.forks import require_polars
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
 from outsample.errors import InputError
 from outsample.finding import Finding, warn_of_serious
-from outsample.storage.folder import (
-    Location,
-    check_destination,
-    data_folder,
-    holds_a_clustering,
-    load_value,
-    save,
-)
+from outsample.storage.destinations import check_folder, path_of
+from outsample.storage.folder import Location, load_value
 
 if TYPE_CHECKING:
     import polars as pl
 
     from outsample.report.plots.menu import Plots
+    from outsample.report.screen import Screen
 
 LABELS = "clusters.csv"
 
@@ -49,6 +45,7 @@ def cluster(
     threads: int | None = None,
     out: Location | None = None,
     report: bool = True,
+    show_rows: bool = False,
     **reading: Any,
 ) -> "Clustering":
     """Find clusters, and choose the method and their number by evidence on held-out rows.
@@ -64,41 +61,31 @@ def cluster(
     """
     request, options = Request.of(k, methods, scale, seed), read_options(cluster, reading)
     if out is not None:
-        check_destination(Path(out).expanduser(), [table])
+        check_folder(out, Clustering.kind, [table])
     subject = read_subject(table, truth, Roles(drop=drop, keep=keep), options)
-    found = Clustering(*run(subject, request, threads), subject.grid)
+    found = Clustering(*run(subject, request, threads), subject.grid, path_of(table))
     if out is not None:
-        found.save(out, report)
+        found.save(out, report, show_rows)
     warn_of_serious(found.findings)
     return found
 
 
-class Clustering:
+class Clustering(Saved):
     """Each row's cluster, the `model` for new rows, and the evidence. `result` has it all."""
+
+    kind = "cluster"
+    result: ClusterResult
+    model: ClusterModel
 
     def __init__(
         self,
         result: ClusterResult,
         model: ClusterModel,
         grid: Grid | None = None,
-        folder: Path | None = None,
+        origin: Path | None = None,
     ) -> None:
-        self.result, self.model = result, model
-        self.folder = folder  # where it was last saved or loaded
+        self.result, self.model, self.origin = result, model, origin
         self._grid = grid
-
-    @classmethod
-    def load(cls, folder: Location) -> Self:
-        """Open a study that `cluster` saved."""
-        if not holds_a_clustering(folder):
-            raise InputError(f"{folder} is not a clustering.", "Open it with outsample.load.")
-        result, model = load_value(folder, "result"), load_value(folder, "model")
-        return cls(result, model, folder=data_folder(folder).parent)
-
-    def __repr__(self) -> str:
-        from outsample.report.clustering.terminal import clustering_screen
-
-        return str(clustering_screen(self.result, self.folder))
 
     def _repr_html_(self) -> str:
         from outsample.report.clustering.page import clustering_notebook
@@ -149,28 +136,39 @@ class Clustering:
         """The cluster of each new row."""
         return self.model.predict(rows)
 
-    def to_json(self) -> dict[str, Any]:
-        """What `outsample cluster --json` prints."""
-        return self.result.to_json()
+    @staticmethod
+    def json_of(result: ClusterResult) -> dict[str, Any]:
+        return result.to_json()
 
-    def save(self, folder: Location, report: bool = True) -> None:
-        """Write the study folder, whole or not at all. It may replace only another study."""
-        require_polars("saving a study")
-        folder = Path(folder).expanduser()
-        pages: dict[str, str | bytes] = {LABELS: self._labelled_rows()}
-        if report:
-            from outsample.report.clustering.page import clustering_page
+    @staticmethod
+    def screen_of(result: ClusterResult, folder: Path | None) -> "Screen":
+        from outsample.report.clustering.terminal import clustering_screen
 
-            pages["report.html"] = clustering_page(self.result)
-        save(folder, self.to_json(), {"result": self.result, "model": self.model}, pages)
-        self.folder = folder
+        return clustering_screen(result, folder)
+
+    @classmethod
+    def _read(cls, folder: Path, trust: bool) -> Self:
+        return cls(load_value(folder, "result"), load_value(folder, "model"))
+
+    @classmethod
+    def _refusal(cls, folder: Location, kind: str) -> InputError:
+        return InputError(f"{folder} is not a clustering.", "Open it with outsample.load.")
+
+    def _page(self, show_rows: bool) -> str:
+        from outsample.report.clustering.page import clustering_page
+
+        return clustering_page(self.result, show_rows)
+
+    def _tables(self) -> dict[str, str | bytes]:
+        return {LABELS: self._labelled_rows()}
 
     def _labelled_rows(self) -> bytes:
         """The table as it was typed, with each row's cluster."""
         from outsample.data.echo import Echo
 
-        if self._grid is None and self.folder and (self.folder / LABELS).is_file():
-            return (self.folder / LABELS).read_bytes()
+        if self._grid is None and self.folder and self._is_in(self.folder):
+            with contextlib.suppress(FileNotFoundError):
+                return (self.folder / LABELS).read_bytes()
         written, rows = io.BytesIO(), self.result.row_numbers
         if self._grid is None:
             Echo(written).write(Grid("", (), rows), {"row": rows, "cluster": self.labels})

@@ -12,7 +12,7 @@ from outsample.api.study import Study
 from outsample.data.forks import require_polars
 from outsample.engine.clock import now
 from outsample.finding import warn_of_serious
-from outsample.storage.folder import check_destination
+from outsample.storage.destinations import check_folder, path_of
 from outsample.study.comparing import run
 from outsample.study.options import Options
 from outsample.study.planning.design import design
@@ -73,19 +73,19 @@ def preview(options: Options) -> Preview:
 
 def conduct(options: Options, started: float, command: str | None = None) -> Study:
     """Run a study and save it if asked. A time limit counts from `started`."""
-    folder = None if options.out is None else Path(options.out).expanduser()
-    if folder:
+    out = options.out
+    if out is not None:
         require_polars("saving a study")
-        check_destination(folder, (options.table, options.test))
+        check_folder(out, Study.kind, (options.table, options.test))
     progress = _progress(options.progress)
     try:
         planned = design(options)
         progress.planned(planned)
-        store = store_for(planned, folder) if folder else None
-        study = Study(run(planned, progress, started, store, command))
-        if folder and store:
+        store = None if out is None else store_for(planned, Path(out).expanduser())
+        study = Study(run(planned, progress, started, store, command), path_of(options.table))
+        if out is not None and store:
             progress.finishing("writing the study")
-            study.save(folder, report=options.report, work=store)
+            study._save(out, options.report, options.show_rows, store.copy_to)
             shutil.rmtree(store.folder, ignore_errors=True)
     finally:
         progress.close()

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from outsample.api.study import Study
-from outsample.storage.folder import Location, holds_a_clustering
+from outsample.api.saved import class_in
+from outsample.storage.folder import Location
 
 
 def load(folder: Location, trust: bool = False) -> Any:
@@ -11,8 +11,4 @@ def load(folder: Location, trust: bool = False) -> Any:
 
     No stored code runs, unless the folder holds a pickle and `trust` is true.
     """
-    if holds_a_clustering(folder):
-        from outsample.api.cluster import Clustering
-
-        return Clustering.load(folder)
-    return Study.load(folder, trust)
+    return class_in(folder).load(folder, trust)

@@ -1,23 +1,28 @@
 """A finished comparison, as Python users hold it."""
 
+import contextlib
+import errno
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from outsample.data.forks import require_polars
+from outsample.api.saved import Saved
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
-from outsample.engine.store import Store
+from outsample.data.writing import check_page, write_page
 from outsample.errors import InputError
 from outsample.finding import Finding, warn_of_serious
 from outsample.inference.estimates import Estimate
 from outsample.report import frames
-from outsample.storage.folder import Location, data_folder, holds_a_clustering, load_value, save
+from outsample.storage.destinations import check_inputs, refuse_part_of_a_study
+from outsample.storage.folder import TEST_PAGE, Location, load_value, locked
+from outsample.storage.saving import Work
 from outsample.study.comparing import Finished
 from outsample.study.document import result_json
-from outsample.study.looks import read_looks, write_looks
+from outsample.study.looks import looks_at, read_looks, write_looks
 from outsample.study.model import Model
 from outsample.study.result import Chosen, Result
 from outsample.study.testing import Tested, examined
@@ -26,39 +31,26 @@ if TYPE_CHECKING:
     import polars as pl
 
     from outsample.report.plots import StudyPlots
+    from outsample.report.screen import Screen
+
+_UNWRITABLE = (errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOENT)  # unlike a write that fails
 
 
-class Study:
+class Study(Saved):
     """The chosen `model`, its `estimate`, and the evidence. `result` has it all as plain data."""
 
-    def __init__(self, finished: Finished, folder: Path | None = None) -> None:
-        self.result: Result = finished.result
-        self.model: Model = finished.model
-        self.folder = folder  # where it was last saved or loaded
+    kind = "compare"
+    result: Result
+    model: Model
+
+    def __init__(self, finished: Finished, origin: Path | None = None) -> None:
+        self.result, self.model, self.origin = finished.result, finished.model, origin
         self._sealed, self._measure = finished.sealed, finished.measure
         self._looks = dict.fromkeys(finished.looked_at, 1)
-
-    @classmethod
-    def load(cls, folder: Location, trust: bool = False) -> Self:
-        """Open a study that `compare` saved. Another library's pickled model takes `trust`."""
-        if holds_a_clustering(folder):
-            raise InputError(
-                f"{folder} is a clustering, which has no target to be tested on.",
-                "`outsample cluster --truth COL` compares clusters with known labels, "
-                "and `outsample predict` places new rows.",
-            )
-        result, model = load_value(folder, "result"), load_value(folder, "model", trust)
-        sealed = load_value(folder, "sealed") if result.method.sealed_rows else None
-        return cls(Finished(result, model, sealed), data_folder(folder).parent)
 
     def __getstate__(self) -> dict[str, Any]:
         """As when it is saved, a user's measure stays behind: pickle would refuse a lambda."""
         return {**vars(self), "_measure": None}
-
-    def __repr__(self) -> str:
-        from outsample.report.terminal.study import study_screen
-
-        return str(study_screen(self.result, self.folder))
 
     def _repr_html_(self) -> str:
         from outsample.report.page import study_notebook
@@ -145,14 +137,42 @@ class Study:
 
         return StudyPlots(self.result)
 
-    def to_json(self) -> dict[str, Any]:
-        """What `outsample compare --json` prints."""
-        return result_json(self.result)
-
     def test(
-        self, table: Source | None = None, target: Any = None, options: ReadOptions = AS_FOUND
+        self,
+        table: Source | None = None,
+        target: Any = None,
+        options: ReadOptions = AS_FOUND,
+        *,
+        out: Location | None = None,
+        show_rows: bool = False,
     ) -> Tested:
-        """Score the model on a labelled table, or on the sealed rows. Every look is counted."""
+        """Score the model on a labelled table, or on the sealed rows. Every look is counted.
+
+        `out` names a file for the page, which shows single rows only with `show_rows`.
+        """
+        page = None if out is None else Path(out).expanduser()
+        if page:
+            check_inputs(page, [table, self.origin])
+        if page and not self._is_own_test_page(page):
+            refuse_part_of_a_study(page)
+            check_page(page)
+        tested = self._tested(table, target, options)
+        if page:
+            self._write_test_page(page, tested, show_rows)
+        warn_of_serious(tested.findings)
+        return tested
+
+    @staticmethod
+    def json_of(result: Result) -> dict[str, Any]:
+        return result_json(result)
+
+    @staticmethod
+    def screen_of(result: Result, folder: Path | None) -> "Screen":
+        from outsample.report.terminal.study import study_screen
+
+        return study_screen(result, folder)
+
+    def _tested(self, table: Source | None, target: Any, options: ReadOptions) -> Tested:
         if table is not None:
             dataset = self.model.schema.read_labelled(table, options, target)
             exam = examined(self.model, dataset, self.result.held_out.costs, self.result.sketch)
@@ -167,41 +187,74 @@ class Study:
         # A loaded study has only the measure's name, which is enough for one such as ndcg@5.
         assessment = exam.assessment(self._measure or (name if "@" in name else None))
         try:
-            self._count_looks(self.folder, exam.key)
+            self._count_looks(exam.key)
         except InputError as error:
             if table is None:
                 hint = f"{error.hint} Every look at sealed rows is counted there. Test a copy."
                 raise InputError(error.problem, hint) from None
-            self._looks.setdefault(exam.key, 1)
+            if isinstance(error.__cause__, OSError) and error.__cause__.errno not in _UNWRITABLE:
+                raise
+            self._count_looks(exam.key, record=False)
             unsaved = Finding("look_not_counted", f"This look is not on record: {error.problem}")
             exam = replace(exam, findings=(*exam.findings, unsaved))
-        tested = Tested(
-            exam, assessment, self._looks[exam.key], table is None, self.result.assessment, name
+        looks = looks_at(exam.key, self._looks)
+        return Tested(exam, assessment, looks, table is None, self.result.assessment, name)
+
+    def _is_own_test_page(self, page: Path) -> bool:
+        return self.folder is not None and page.resolve() == self.folder.resolve() / TEST_PAGE
+
+    def _write_test_page(self, page: Path, tested: Tested, show_rows: bool) -> None:
+        from outsample.report.page import tested_page
+
+        html = tested_page(tested, show_rows)
+        if not self._is_own_test_page(page):
+            return write_page(page, html)
+        with locked(folder := page.resolve().parent):
+            if not self._is_in(folder):
+                raise InputError(f"another study has replaced this one in {folder}.", "Test that.")
+            return write_page(page, html)
+
+    def _count_looks(self, looked_at: str | None = None, record: bool = True) -> None:
+        """Merge the counts here with the folder's, and add one for the rows just scored."""
+        folder = self.folder if record else None
+        with locked(folder) if folder else contextlib.nullcontext():
+            looks = Counter(self._looks) | Counter(read_looks(self.folder) if self.folder else {})
+            looks.update([looked_at] if looked_at else [])
+            if folder and looks:
+                write_looks(folder, looks)
+        self._looks = looks
+
+    @classmethod
+    def _read(cls, folder: Path, trust: bool) -> Self:
+        result, model = load_value(folder, "result"), load_value(folder, "model", trust)
+        sealed = load_value(folder, "sealed") if result.method.sealed_rows else None
+        return cls(Finished(result, model, sealed))
+
+    @classmethod
+    def _refusal(cls, folder: Location, kind: str) -> InputError:
+        return (
+            InputError(
+                f"{folder} is a clustering, which has no target to be tested on.",
+                "`outsample cluster --truth COL` compares clusters with known labels, "
+                "and `outsample predict` places new rows.",
+            )
+            if kind == "cluster"
+            else super()._refusal(folder, kind)
         )
-        warn_of_serious(tested.findings)
-        return tested
 
-    def save(self, folder: Location, report: bool = True, *, work: Store | None = None) -> None:
-        """Write the study folder, whole or not at all. It may replace only another study."""
-        require_polars("saving a study")
-        folder = Path(folder).expanduser()
-        values = {"result": self.result, "model": self.model}
-        pages = {"predictions.csv": frames.predictions_csv(self.result)}
-        if report:
-            from outsample.report.page import study_page
+    def _page(self, show_rows: bool) -> str:
+        from outsample.report.page import study_page
 
-            pages["report.html"] = study_page(self.result)
-        sealed = {} if self._sealed is None else {"sealed": self._sealed}
-        save(folder, self.to_json(), values | sealed, pages, work.copy_to if work else None)
-        self._count_looks(folder)
-        self.folder = folder
+        return study_page(self.result, show_rows)
 
-    def _count_looks(self, folder: Path | None, looked_at: str | None = None) -> None:
-        """Merge the counts here with those on disk, and add one for the rows just scored."""
-        for known in filter(None, (self.folder, folder)):
-            for key, count in read_looks(known).items():
-                self._looks[key] = max(count, self._looks.get(key, 0))
-        if looked_at:
-            self._looks[looked_at] = self._looks.get(looked_at, 0) + 1
-        if folder and self._looks:
-            write_looks(folder, self._looks)
+    def _tables(self) -> dict[str, str | bytes]:
+        return {"predictions.csv": frames.predictions_csv(self.result)}
+
+    def _values(self) -> dict[str, object]:
+        return super()._values() | ({} if self._sealed is None else {"sealed": self._sealed})
+
+    def _save(self, out: Location, report: bool, show_rows: bool, work: Work | None = None) -> None:
+        self._count_looks(record=False)  # those in its last folder go with it
+        super()._save(out, report, show_rows, work)
+        if self._looks:
+            self._count_looks()

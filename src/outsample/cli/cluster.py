@@ -38,6 +38,7 @@ def cluster(
     seed: shared.Seed = 0,
     threads: shared.Threads = None,
     no_report: shared.NoReport = False,
+    show_rows: shared.ShowRows = False,
     json: shared.Json = False,
     *,
     options: "ReadOptions",
@@ -46,6 +47,7 @@ def cluster(
     from outsample.api.cluster import cluster as find_clusters
     from outsample.report.clustering.terminal import clustering_screen
     from outsample.report.progress import announce_compiling
+    from outsample.storage.destinations import DefaultFolder
 
     announce_compiling()
     found = find_clusters(
@@ -59,7 +61,8 @@ def cluster(
         seed=seed,
         threads=threads,
         report=not no_report,
-        out=out or shared.default_folder(table, "clusters"),
+        show_rows=show_rows,
+        out=out or DefaultFolder(shared.default_folder(table, "clusters")),
         **as_keywords(options),
     )
     if json:

@@ -1,6 +1,5 @@
 """`outsample compare`."""
 
-import shlex
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -63,6 +62,7 @@ def compare(
     scheduler: Annotated[str | None, _text("ADDRESS", "Run on this Dask cluster.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the plan and stop.")] = False,
     no_report: shared.NoReport = False,
+    show_rows: shared.ShowRows = False,
     json: shared.Json = False,
     *,
     options: "ReadOptions",
@@ -71,7 +71,9 @@ def compare(
     given = {name: value for name, value in locals().items() if value is not None}
     from outsample.api.compare import conduct
     from outsample.report.progress import TerminalProgress
+    from outsample.report.screen import command
     from outsample.report.terminal.study import study_screen
+    from outsample.storage.destinations import DefaultFolder
     from outsample.study.options import Options
 
     for name in ("cost", "settings", "options", "out", "dry_run", "no_report", "json"):
@@ -81,13 +83,13 @@ def compare(
         **as_keywords(options),
         costs={(true, predicted): amount for true, predicted, amount in cost or ()},
         set=_grids(settings or []),
-        out=out or shared.default_folder(table),
+        out=out or DefaultFolder(shared.default_folder(table)),
         report=not no_report,
         progress=TerminalProgress(summary_follows=not json),
     )
     if dry_run:
         return _print_plan(asked, json)
-    study = conduct(asked, STARTED, shlex.join(["outsample", *sys.argv[1:]]))
+    study = conduct(asked, STARTED, command(*sys.argv[1:]))
     return print_json(study.to_json()) if json else study_screen(study.result, study.folder).print()
 
 

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from outsample.cli.output import note
+from outsample.cli.output import checked_output, note
 from outsample.errors import FindingWarning, InputError
 from outsample.version import __version__
 
@@ -47,10 +47,13 @@ def main() -> None:
     # Collecting garbage during the imports, and again at exit, takes a sixth of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # threadpoolctl cannot limit Apple's BLAS, which reads this when NumPy loads it.
+    if sys.platform == "darwin":
+        os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     try:
         _refuse_aliases(sys.argv[1:])
         # Each command prints its findings itself.
-        with warnings.catch_warnings(action="ignore", category=FindingWarning):
+        with checked_output(), warnings.catch_warnings(action="ignore", category=FindingWarning):
             application()(prog_name="outsample", windows_expand_args=False)
     except SystemExit as ending:
         if ending.code == 130:

@@ -13,6 +13,9 @@ Out = Annotated[
     Path | None, Option(metavar="DIR", help="The study's folder. [default: TABLE.study]")
 ]
 NoReport = Annotated[bool, Option("--no-report", help="Do not write report.html.")]
+ShowRows = Annotated[
+    bool, Option("--show-rows", help="Let the page show single rows, which may be private.")
+]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
 Threads = Annotated[int | None, Option(metavar="N", help="[default: every core allowed]")]
 Trust = Annotated[

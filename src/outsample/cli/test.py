@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from outsample.cli.options import Json, NoReport, StudyArgument, Trust
-from outsample.cli.output import check_output, note, print_json
+from outsample.cli.options import Json, NoReport, ShowRows, StudyArgument, Trust
+from outsample.cli.output import note, print_json
 from outsample.cli.reading import with_reading_options
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def test(
         Path | None, Option(metavar="FILE", help="The page. [default: STUDY/test.html]")
     ] = None,
     no_report: NoReport = False,
+    show_rows: ShowRows = False,
     trust: Trust = False,
     json: Json = False,
     *,
@@ -31,19 +32,15 @@ def test(
 ) -> None:
     """Score the saved model on its sealed rows, or on a labelled table."""
     from outsample.api.study import Study
-    from outsample.data.writing import atomic_file
     from outsample.report.terminal.scores import tested_screen
+    from outsample.storage.folder import TEST_PAGE
 
-    check_output(out, table, study=study)
     opened = Study.load(study, trust)
-    tested = opened.test(table, options=options)
+    folder = opened.folder or study
     page = None
-    if not no_report and (out or os.access(opened.folder or study, os.W_OK)):
-        from outsample.report.page import tested_page
-
-        page = out or (opened.folder or study) / "test.html"
-        with atomic_file(page) as file:
-            file.write(tested_page(tested).encode())
+    if not no_report and (out or os.access(folder, os.W_OK)):
+        page = out or folder / TEST_PAGE
+    tested = opened.test(table, options=options, out=page, show_rows=show_rows)
     if not json:
         return tested_screen(tested, opened.folder, page).print()
     for finding in tested.findings:

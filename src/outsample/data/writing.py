@@ -3,8 +3,9 @@
 import os
 import re
 import shutil
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,6 +24,24 @@ def harmless(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _INERT.fullmatch(text) else text
 
 
+def check_page(path: Path) -> None:
+    """Refuse to put a page in the place of a table, or of any other file that is no page."""
+    file = path.resolve()
+    if path.suffix.lower() not in (".html", ".htm") and file.is_file():
+        with suppress(OSError), file.open("rb") as opened:
+            if opened.read(14).lower() not in (b"", b"<!doctype html"):
+                raise InputError(
+                    f"a page would replace {path}, which is not one.",
+                    "Give a name ending in .html.",
+                )
+
+
+def write_page(path: Path, html: str) -> None:
+    check_page(path)
+    with atomic_file(path) as file:
+        file.write(html.encode())
+
+
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete."""
@@ -32,7 +51,7 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
                 yield stream
             return
         final = path.resolve()
-        draft = final.with_name(f".{final.name}.{os.getpid()}.part")
+        draft = final.with_name(f".{final.name}.{uuid.uuid4().hex[:8]}.part")
         try:
             with draft.open("wb") as file:
                 if final.exists():

@@ -1,36 +1,38 @@
-"""The study folder, which is written whole or not at all.
+"""The study folder: its parts, its lock, and reading it.
 
-`study.json` names the subfolder that holds the stored values. Replacing that one file switches from
-an old study to a new one, so a kill or a full disk leaves one or the other, and files that the user
-has put in the folder are left alone.
+`study.json` names the subfolder that holds the stored values. A page that lies in that subfolder
+belongs to the study, and is waiting there for a save that was cut short to be finished.
 """
 
 import contextlib
 import json
 import os
 import re
-import shutil
-import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from outsample.errors import InputError
-from outsample.storage.archive import read_archive, write_archive
+from outsample.storage.archive import read_archive
+from outsample.storage.twins import remove_twin
 from outsample.storage.upgrades import FORMAT
 
 INDEX = "study.json"
-WORK = "work"
+LOCK = ".lock"
 LOOKS = "looks.json"  # it outlives the study that a new one replaces
-# A new study outdates them all.
-PAGES = ("report.html", "test.html", "predictions.csv", "clusters.csv")
+REPORT, TEST_PAGE = "report.html", "test.html"
+PAGES = (REPORT, TEST_PAGE, "predictions.csv", "clusters.csv")
+PARTIAL = ".partial-"
+DATA = re.compile(r"data-[0-9a-f]{12}")
+WORK, ORIGIN = "work", "origin"  # in the data folder
+
+LOCK_SECONDS = 120
 
 Location: TypeAlias = str | os.PathLike[str]
+Read = TypeVar("Read")
 
-_DATA = re.compile(r"data-[0-9a-f]{12}")
-PARTIAL = ".partial-"
 _DAMAGE = (
     OSError,
     ValueError,
@@ -44,68 +46,105 @@ _DAMAGE = (
 )
 
 
-def check_destination(folder: Path, tables: Iterable[object] = ()) -> None:
-    """Refuse, before any work, a place that a study of `tables` may not or cannot be written to."""
-    replaced = {(folder / name).resolve() for name in PAGES}
-    for table in tables:
-        if isinstance(table, str | Path) and Path(table).expanduser().resolve() in replaced:
-            raise InputError(f"a study in {folder} would replace {table}.", "Give another --out.")
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not nearest.is_dir():
-        raise InputError(
-            f"{nearest} is a file, so no study can be written there.", "Give another --out."
-        )
-    if not os.access(nearest, os.W_OK):
-        raise InputError(f"{nearest} cannot be written to.", "Give another --out.")
-    names = [path.name for path in folder.iterdir()] if nearest == folder else []
-    if any(not name.startswith(PARTIAL) for name in names) and not any(map(_DATA.fullmatch, names)):
-        raise InputError(
-            f"{folder} has other files in it and is not a study, so it is left as it is.",
-            "Give a new or empty folder with --out.",
-        )
-
-
-def save(
-    folder: Path,
-    document: Mapping[str, Any],
-    values: Mapping[str, object],
-    pages: Mapping[str, str | bytes],
-    copy_work: Callable[[Path], None] | None = None,
-) -> None:
-    """Write storable `values` by name, and `pages` for people.
-
-    `copy_work` fills a folder with what lets the study be resumed.
-    """
-    check_destination(folder)
-    data = f"data-{uuid.uuid4().hex[:12]}"
-    with _staging(folder) as staged:
-        (staged / data).mkdir()
-        for name, value in values.items():
-            write_archive(staged / data / f"{name}.npz", value, compressed=True)
-        if copy_work:
-            copy_work(staged / data / WORK)
-        for name, page in pages.items():
-            (staged / name).write_bytes(page.encode() if isinstance(page, str) else page)
-        index = json.dumps(
-            {**document, "data": data}, indent=1, allow_nan=False, ensure_ascii=False
-        )
-        (staged / INDEX).write_text(index, encoding="utf-8")
-        if staged.parent != folder:
-            staged.rename(folder)
-            return
-        for name in (data, INDEX, *pages):
-            (staged / name).replace(folder / name)
-    for path in folder.iterdir():
-        if path.name in PAGES and path.name not in pages:
-            path.unlink()
-        elif (_DATA.fullmatch(path.name) and path.name != data) or path.name.startswith(PARTIAL):
-            shutil.rmtree(path, ignore_errors=True)
-
-
 def data_folder(folder: Location) -> Path:
     """Where a study keeps its stored values, once it is known to be of a format that we read."""
     folder = Path(folder).expanduser()
     folder = folder.parent if folder.name == INDEX else folder
+    return folder / str(_index(folder)["data"])
+
+
+def kind_in(folder: Location) -> str:
+    """The command that wrote this study."""
+    task = _index(data_folder(folder).parent).get("task")
+    return "compare" if task in ("classify", "regress", "rank") else str(task)
+
+
+def origin_of(folder: Location) -> Path | None:
+    """The file that the study was made from, if it was made from one."""
+    data = data_folder(folder)
+    if (data / ORIGIN).is_file():
+        path = os.fsdecode((data / ORIGIN).read_bytes())
+    else:  # format 1 has only the path as it was typed
+        path = os.path.expanduser(load_value(folder, "result").source)  # noqa: PTH111
+    return data.parent.resolve().parent / path if path else None
+
+
+def load_value(folder: Location, name: str, trust: bool = False) -> Any:
+    """One of the values that were saved."""
+
+    def read(data: Path) -> Any:
+        with _reading(data.parent):
+            return read_archive(data / f"{name}.npz", trust, _index(data.parent)["format"])
+
+    return from_one_study(folder, read)
+
+
+def load_model(folder: Location, trust: bool = False) -> Any:
+    """Only the model, of whatever kind of study, which is all that `predict` needs."""
+    return load_value(folder, "model", trust)
+
+
+def from_one_study(folder: Location, read: Callable[[Path], Read]) -> Read:
+    """`read` of the data folder, done again if another run replaces the study meanwhile."""
+    while True:
+        data = data_folder(folder)
+        if any((data / name).exists() for name in PAGES):
+            with contextlib.suppress(InputError), locked(data.parent):
+                pass  # which puts them in their places
+        try:
+            value = read(data)
+        except InputError:
+            if data_folder(folder) == data:
+                raise
+        else:
+            if data_folder(folder) == data:
+                return value
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Be the only one to change the folder, after mending what a kill may have left."""
+    from filelock import FileLock, Timeout
+
+    try:
+        folder = folder.resolve(strict=True)
+        with FileLock(folder / LOCK, timeout=LOCK_SECONDS):
+            try:
+                remove_twin(folder)
+                place_pages(folder)
+                yield
+            finally:
+                with contextlib.suppress(OSError):  # filelock notices, if another has it open
+                    (folder / LOCK).unlink()
+    except Timeout:
+        raise InputError(
+            f"another run has been writing to {folder} for {LOCK_SECONDS} s.",
+            "Let it finish, or end it, and run this again.",
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"{folder} cannot be written to: {error.strerror or error}.",
+            "Check that it may be written to and has room, and that none of its files is open.",
+        ) from error
+
+
+def current_data(folder: Path) -> Path | None:
+    """The data folder, if there is a study here that has one."""
+    with contextlib.suppress(InputError):
+        if (data := data_folder(folder)).is_dir():
+            return data
+    return None
+
+
+def place_pages(folder: Path) -> None:
+    """Move the study's waiting pages to where people look for them."""
+    if data := current_data(folder):
+        for name in PAGES:
+            if (data / name).exists():
+                (data / name).replace(folder / name)
+
+
+def _index(folder: Path) -> dict[str, Any]:
     if not (folder / INDEX).is_file():
         problem = (
             f"{folder} is not a study: it has no {INDEX}."
@@ -114,56 +153,15 @@ def data_folder(folder: Location) -> Path:
         )
         raise InputError(problem, "Give the folder that `outsample compare` wrote.")
     with _reading(folder):
-        index = json.loads((folder / INDEX).read_bytes())
+        index: dict[str, Any] = json.loads((folder / INDEX).read_bytes())
         if index["format"] > FORMAT:
             raise InputError(
                 f"{folder} was written by a newer outsample, in format {index['format']}.",
                 f"This one reads up to format {FORMAT}. Upgrade it.",
             )
-        if not _DATA.fullmatch(index["data"]):
+        if not DATA.fullmatch(index["data"]):
             raise ValueError(f"{INDEX} names no data folder")
-        return folder / str(index["data"])
-
-
-def holds_a_clustering(folder: Location) -> bool:
-    """Whether `cluster` wrote this study, and not `compare`."""
-    index = json.loads((data_folder(folder).parent / INDEX).read_bytes())
-    return bool(index.get("task") == "cluster")
-
-
-def is_part_of(folder: Location, path: Path) -> bool:
-    """Whether the study needs this file, or wrote it as its own record."""
-    data, path = data_folder(folder).resolve(), path.resolve()
-    own = {INDEX, LOOKS, *PAGES} - {"test.html"}
-    return data in path.parents or (path.parent == data.parent and path.name in own)
-
-
-def load_value(folder: Location, name: str, trust: bool = False) -> Any:
-    """One of the values that `save` was given."""
-    path = data_folder(folder) / f"{name}.npz"
-    with _reading(path.parents[1]):
-        written_in = json.loads((path.parents[1] / INDEX).read_bytes())["format"]
-        return read_archive(path, trust, written_in)
-
-
-def load_model(folder: Location, trust: bool = False) -> Any:
-    """Only the model, of a comparison or a clustering, which is all that `predict` needs."""
-    return load_value(folder, "model", trust)
-
-
-@contextlib.contextmanager
-def _staging(folder: Path) -> Iterator[Path]:
-    staged = (folder if folder.exists() else folder.parent) / f"{PARTIAL}{uuid.uuid4().hex[:12]}"
-    try:
-        staged.mkdir(parents=True)
-        yield staged
-    except OSError as error:
-        raise InputError(
-            f"the study could not be written to {folder}: {error.strerror or error}.",
-            "Whatever was there is unchanged. Make room, or give another --out.",
-        ) from None
-    finally:
-        shutil.rmtree(staged, ignore_errors=True)
+        return index
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ import numpy as np
 
 from outsample.study.options import Options
 
-NO_EFFECT = {"table", "out", "threads", "scheduler", "progress", "report"}
+NO_EFFECT = {"table", "out", "threads", "scheduler", "progress", "report", "show_rows"}
 
 
 def python_call(options: Options) -> str:

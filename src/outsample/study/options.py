@@ -79,6 +79,7 @@ class Options:
 
     out: str | os.PathLike[str] | None = None
     report: bool = True
+    show_rows: bool = False
     threads: int | None = None
     scheduler: Any = None
     progress: "bool | Progress" = False

@@ -19,6 +19,7 @@ from outsample.storage.values import storable
 from outsample.study.document import findings_json, opening_json
 from outsample.study.findings.later_table import Sketch, examine_test_table
 from outsample.study.labels import labels_of
+from outsample.study.looks import column_digests
 from outsample.study.model import Model
 
 
@@ -32,11 +33,13 @@ class Exam:
     predictions: Predictions
     row_numbers: Array
     findings: tuple[Finding, ...] = ()
+    contents: tuple[str, ...] = ()  # a digest of each column
 
     @property
     def key(self) -> str:
-        """The same rows have the same key whatever the model, so looks at them add up."""
-        return digest(self.target.name, self.row_numbers, self.predictions.truth)
+        """What `looks_at` knows these rows by."""
+        position = digest(self.target.name, self.row_numbers, self.predictions.truth)
+        return " ".join([position, *self.contents])
 
     def assessment(self, measure: MeasureLike | None) -> Assessment:
         """The usual measures and this one. A function is told of any class that is new here."""
@@ -97,4 +100,5 @@ def examined(
     if truth.classes > scores.shape[1]:
         unseen = np.zeros((len(scores), truth.classes - scores.shape[1]))
         predictions = replace(predictions, scores=np.hstack([scores, unseen]))
-    return Exam(dataset.table.source, dataset.target, predictions, dataset.row_numbers, findings)
+    source, rows = dataset.table.source, dataset.row_numbers
+    return Exam(source, dataset.target, predictions, rows, findings, column_digests(dataset))

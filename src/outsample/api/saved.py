@@ -1,0 +1,110 @@
+"""What every kind of study that has a folder can do."""
+
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from outsample.data.forks import require_polars
+from outsample.errors import InputError
+from outsample.storage.folder import (
+    REPORT,
+    Location,
+    current_data,
+    from_one_study,
+    kind_in,
+    origin_of,
+)
+from outsample.storage.saving import Contents, Work, save
+
+if TYPE_CHECKING:
+    from outsample.report.screen import Screen
+
+# By the command that writes it. For any but `compare`, that is also the "task" in its JSON.
+KINDS = {"compare": "study:Study", "cluster": "cluster:Clustering"}
+
+
+class Saved(ABC):
+    """A `result`, from which the JSON, the screen and the page are made, and a `model`."""
+
+    kind: ClassVar[str]
+    result: Any
+    model: Any
+    folder: Path | None = None  # where it was last saved or loaded
+    origin: Path | None = None  # the file that it was made from
+    _data: str | None = None  # its data folder's name, which tells it from a later study there
+
+    @classmethod
+    def load(cls, folder: Location, trust: bool = False) -> Self:
+        """Open a saved study of this kind. Another library's pickled model takes `trust`."""
+
+        def read(data: Path) -> Self:
+            if (kind := kind_in(folder)) != cls.kind:
+                raise cls._refusal(folder, kind)
+            study = cls._read(data.parent, trust)
+            study.folder, study.origin, study._data = data.parent, origin_of(folder), data.name
+            return study
+
+        return from_one_study(folder, read)
+
+    def save(self, folder: Location, report: bool = True, show_rows: bool = False) -> None:
+        """Write the study folder, whole or not at all. It may replace only a study of its kind.
+
+        The page shows single rows only with `show_rows`.
+        """
+        self._save(folder, report, show_rows)
+
+    def to_json(self) -> dict[str, Any]:
+        """What the command prints with `--json`."""
+        return self.json_of(self.result)
+
+    def __repr__(self) -> str:
+        return str(self.screen_of(self.result, self.folder))
+
+    @staticmethod
+    @abstractmethod
+    def json_of(result: Any) -> dict[str, Any]: ...
+
+    @staticmethod
+    @abstractmethod
+    def screen_of(result: Any, folder: Path | None) -> "Screen": ...
+
+    @classmethod
+    @abstractmethod
+    def _read(cls, folder: Path, trust: bool) -> Self: ...
+
+    @abstractmethod
+    def _page(self, show_rows: bool) -> str: ...
+
+    @abstractmethod
+    def _tables(self) -> Mapping[str, str | bytes]:
+        """The files for people, other than the page."""
+
+    def _is_in(self, folder: Path) -> bool:
+        """Whether the folder still holds this study, and not one that has replaced it."""
+        return (data := current_data(folder)) is not None and data.name == self._data
+
+    def _values(self) -> dict[str, object]:
+        return {"result": self.result, "model": self.model}
+
+    @classmethod
+    def _refusal(cls, folder: Location, kind: str) -> InputError:
+        problem = f"{folder} was made by `{kind}`, not by `{cls.kind}`."
+        return InputError(problem, "Open it with outsample.load.")
+
+    def _save(self, out: Location, report: bool, show_rows: bool, work: Work | None = None) -> None:
+        require_polars("saving a study")
+        pages = {**self._tables(), **({REPORT: self._page(show_rows)} if report else {})}
+        contents = Contents(self.kind, self.origin, self.to_json(), self._values(), pages, work)
+        self._data, self.folder = save(out, contents), Path(out).expanduser()
+
+
+def class_in(folder: Location) -> type[Saved]:
+    """The kind of study that a folder holds."""
+    if (kind := kind_in(folder)) not in KINDS:
+        problem = f'{folder} holds a kind of study, "{kind}", that takes a newer outsample.'
+        raise InputError(problem, "Upgrade it.")
+    module, _, name = KINDS[kind].partition(":")
+    found: type[Saved] = getattr(importlib.import_module(f"outsample.api.{module}"), name)
+    return found
