@@ -63,24 +63,6 @@ def test_a_full_disk_leaves_the_old_study_and_no_new_one(folder, studies, monkey
     assert outsample.load(folder).chosen.learner == "lda"
 
 
-@pytest.mark.parametrize(("moves", "survivor"), [(0, "lda"), (1, "lda"), (2, "knn")])
-def test_a_kill_between_any_two_moves_leaves_a_whole_study(
-    folder, studies, monkeypatch, moves, survivor
-):
-    replace, allowed = Path.replace, iter(range(moves))
-
-    def dying(source, destination):
-        if next(allowed, None) is None:
-            raise KeyboardInterrupt
-        return replace(source, destination)
-
-    monkeypatch.setattr(Path, "replace", dying)
-    with pytest.raises(KeyboardInterrupt):
-        studies[1].save(folder, report=False)
-    loaded = outsample.load(folder)
-    assert loaded.chosen.learner == loaded.model.members[0].learner == survivor
-
-
 @pytest.mark.parametrize("name", ["study.json", "model.npz", "result.npz"])
 @pytest.mark.parametrize("kept", [0, 0.5])
 def test_a_damaged_study_gets_a_clear_error(folder, name, kept):

@@ -16,12 +16,13 @@ from outsample.data.writing import check_page, write_page
 from outsample.errors import InputError
 from outsample.finding import Finding, warn_of_serious
 from outsample.inference.estimates import Estimate
-from outsample.report import frames
+from outsample.report import equation, frames
 from outsample.storage.destinations import check_inputs, refuse_part_of_a_study
 from outsample.storage.folder import TEST_PAGE, Location, load_value, locked
 from outsample.storage.saving import Work
 from outsample.study.comparing import Finished
 from outsample.study.document import result_json
+from outsample.study.explaining.equation import with_true_equation
 from outsample.study.looks import looks_at, read_looks, write_looks
 from outsample.study.model import Model
 from outsample.study.result import Chosen, Result
@@ -44,7 +45,8 @@ class Study(Saved):
     model: Model
 
     def __init__(self, finished: Finished, origin: Path | None = None) -> None:
-        self.result, self.model, self.origin = finished.result, finished.model, origin
+        self.result = with_true_equation(finished.result, finished.model)
+        self.model, self.origin = finished.model, origin
         self._sealed, self._measure = finished.sealed, finished.measure
         self._looks = dict.fromkeys(finished.looked_at, 1)
 
@@ -107,8 +109,12 @@ class Study(Saved):
 
     @property
     def coefficients(self) -> "pl.DataFrame":
-        """Of the chosen or the best single learner, if that is linear."""
+        """Of the saved model or, where `saved` is false, of the best single learner."""
         return frames.coefficients(self.result)
+
+    def terms(self, rows: Source) -> "pl.DataFrame":
+        """What each of the saved model's `coefficients` multiplies, for these rows."""
+        return equation.terms_frame(self.result, self.model, rows)
 
     @property
     def anova(self) -> "pl.DataFrame":

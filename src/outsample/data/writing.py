@@ -30,10 +30,8 @@ def check_page(path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm") and file.is_file():
         with suppress(OSError), file.open("rb") as opened:
             if opened.read(14).lower() not in (b"", b"<!doctype html"):
-                raise InputError(
-                    f"a page would replace {path}, which is not one.",
-                    "Give a name ending in .html.",
-                )
+                hint = "Give a name that ends in .html."
+                raise InputError(f"a page would replace {path}, which is not one.", hint)
 
 
 def write_page(path: Path, html: str) -> None:

@@ -8,6 +8,7 @@ from outsample.engine.jobs import Bench, Job, Outcome
 from outsample.engine.pool import Map, computing, usable_threads, waiting
 from outsample.engine.remote import Remote, dask_cluster, endable_process
 from outsample.engine.store import Store
+from outsample.storage.values import is_built_in
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -37,7 +38,8 @@ class Workers:
         return self.dispatch(self._outcome, jobs)
 
     def _outcome(self, job: Job) -> Outcome:
-        store = self.store if job.test is not None and job.learner.ours else None
+        keeps = job.test is not None and job.learner.ours and is_built_in(job.learner)
+        store = self.store if keeps else None
         outcome: Outcome | None = store.get(job.key) if store else None
         if outcome is None:
             elsewhere = self.cluster or (None if job.learner.ours else self.endable)

@@ -69,9 +69,7 @@ def check_folder(out: Location, kind: str, tables: Sequence[object]) -> None:
         )
     for name in (INDEX, *PAGES):
         if (real / name).is_dir():
-            raise InputError(
-                f"{folder / name} is a folder, where the study has a file.", "Move it."
-            )
+            raise InputError(f"{folder / name} is a folder, not the study's file.", "Move it.")
     if (real / INDEX).exists():
         _check_replaced(folder, kind, path_of(tables[0]), isinstance(out, DefaultFolder))
 
@@ -108,12 +106,9 @@ def refuse_part_of_a_study(out: Path) -> None:
     real = out.resolve()
     for path in (real, *real.parents):
         name = path.name.lower()  # as Windows and macOS see it
-        if (name in (INDEX, LOCK, LOOKS, *PAGES) or DATA.fullmatch(name)) and _is_study(
-            path.parent
-        ):
-            raise InputError(
-                f"{out} would replace a part of the study in {path.parent}.", ELSEWHERE
-            )
+        ours = name in (INDEX, LOCK, LOOKS, *PAGES) or DATA.fullmatch(name)
+        if ours and _is_study(path.parent):
+            raise InputError(f"{out} would replace a part of a study.", ELSEWHERE)
 
 
 def _is_study(folder: Path) -> bool:

@@ -16,11 +16,12 @@ from outsample.inference.estimates import Estimate
 from outsample.measures.catalogue import MeasureLike, find_measure
 from outsample.measures.predictions import Predictions
 from outsample.storage.values import storable
-from outsample.study.document import findings_json, opening_json
+from outsample.study.document import findings_json, opening_json, top_tenth_json
 from outsample.study.findings.later_table import Sketch, examine_test_table
 from outsample.study.labels import labels_of
 from outsample.study.looks import column_digests
 from outsample.study.model import Model
+from outsample.study.shortfalls import shortfalls
 
 
 @storable("test_predictions")
@@ -72,18 +73,21 @@ class Tested:
 
     @property
     def findings(self) -> tuple[Finding, ...]:
+        exam = self.exam
+        failed = shortfalls(exam.target, exam.predictions, self.assessment, self.expected)
         if self.looks < 2:
-            return self.exam.findings
+            return (*failed, *exam.findings)
         message = (
             f"This is look {self.looks} at these rows. If an earlier look guided any change, "
             "the score is now too kind."
         )
-        return (Finding("repeated_look", message, serious=True), *self.exam.findings)
+        return (Finding("repeated_look", message, serious=True), *failed, *exam.findings)
 
     def to_json(self) -> dict[str, Any]:
         return {
             **opening_json(self.exam.target, len(self.exam.predictions), self.measure),
             **self.assessment.to_json(),
+            **top_tenth_json(self.exam.predictions),
             "looks": self.looks,
             "findings": findings_json(self.findings),
         }
