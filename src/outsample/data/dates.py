@@ -33,7 +33,7 @@ _DATE = rf"^(?:{_WEEKDAY})?{_PART}{_GAP}{_PART}(?:{_GAP}{_PART}日?)?(?:(?:t|,? 
 # Stricter than _DATE, so that versions (1.2.10) and ranges (10-12) are not taken for dates.
 _CLEARLY = re.compile(
     rf"\d{{4}}([-/.])\d\d?\1\d|\d\d?([-/])\d\d?\2\d\d|\d\d?\. ?\d\d?\. ?\d{{4}}|\d\d\.\d\d\.\d\d"
-    rf"|(?:19|20)\d\d[-/](?:0\d|1[012])$|\d\d/(?:19|20)\d\d$|\d{{4}}年"
+    rf"|(?:19|20)\d\d[-/](?:0\d|1[012])$|\d\d/(?:19|20)\d\d$|\d{{4}}(?:年|[- ](?:{_MONTH})$)"
     rf"|.*(?:{_MONTH})(?:.*\d{{4}}|[- /]\d\d?[- /]\d\d)|\d\d?[- /](?:{_MONTH})[- /]\d\d"
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(\.\d+)?)?")

@@ -203,8 +203,8 @@ def _read_texts(
     texts = {place: text for place, text in texts.items() if place not in stated}
     points = _parse_columns(texts, ".")
     found |= {place: (reading, (".", "", True)) for place, reading in points.items()}
-    if not all(reading.plain for reading in points.values()) or "," in usual.values():
-        commas = _parse_columns(_contested(texts, points, usual), ",")
+    if contested := _contested(texts, points, usual):
+        commas = _parse_columns(contested, ",")
         for place, choice in _choose_marks(texts, points, commas, usual).items():
             found[place] = (points if choice[0] == "." else commas)[place], choice
     return found
@@ -223,11 +223,18 @@ def _contested(
     """The columns to read with a decimal comma too: all, if there is any sign of one."""
     odd = {place: text for place, text in texts.items() if not points[place].plain}
     commas = (looks_numeric(c) and "," in c for p in odd for c in _failures(texts[p], points[p]))
-    return texts if "," in usual.values() or any(commas) else odd
+    millions = (_are_millions(_failures(texts[p], r)) for p, r in points.items() if len(r.failed))
+    return texts if "," in usual.values() or any(commas) or any(millions) else odd
+
+
+def _are_millions(failures: list[str]) -> bool:
+    """Whether the cells that a decimal point cannot read are all like 2.635.469."""
+    cells = [cell for cell in failures if not means_missing(cell)]
+    return bool(cells) and all(re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3}){2,}", c) for c in cells)
 
 
 def _failures(text: "pl.Series", reading: _Reading) -> list[str]:
-    return [cell.strip() for cell in text.gather(reading.failed[:1000])]
+    return [cell.strip() for cell in text.gather(reading.failed[:1000]).to_list()]
 
 
 def _choose_marks(

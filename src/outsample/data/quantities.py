@@ -88,7 +88,7 @@ def with_magnitudes(column: Quantities, parse: Callable[["pl.Series"], Array]) -
     clear = read & notations.is_clearly_magnitude(text)
     if column.trained:
         read = clear | read & text.str.ends_with("M").to_numpy()
-    elif clear.any() and read.sum() >= 0.9 * text.str.contains("[0-9]").sum():
+    elif clear.any() and read.sum() >= 0.9 * _rivals(text):
         column = column.written_as("magnitude")
     else:
         return column
@@ -98,6 +98,11 @@ def with_magnitudes(column: Quantities, parse: Callable[["pl.Series"], Array]) -
         wording = "whose letters are read as thousands, millions or billions: {examples}."
         return column.noting("magnitudes", rows, wording)
     return column
+
+
+def _rivals(text: "pl.Series") -> int:
+    """Among many amounts a word is a remark, but beside 5k and 10k, "marathon" is a third race."""
+    return int(text.str.contains("[0-9]").sum()) if text.n_unique() > 10 else len(text)
 
 
 def with_percents(column: Quantities) -> Quantities:

@@ -38,13 +38,10 @@ def styled(draw, rows):
     blank = "?" if blank in (row[2] for row in rows) else blank  # or that level would be a gap too
     form = one_of("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y")
     marks = str.maketrans({".": point, ",": group})
-
-    def digits(amount):
-        return f"{100 * amount:,.0f}" if "%" in money else f"{amount:,.2f}"
-
+    scale = 100 if "%" in money else 1
     lines = [NAMES] + [
         [
-            blank if amount is None else money.format(digits(amount).translate(marks)),
+            blank if amount is None else money.format(f"{scale * amount:,.2f}".translate(marks)),
             f"{count:,}".translate(marks),
             level or "",
             day.strftime(form) if day else blank,
