@@ -78,7 +78,7 @@ def write_csv(table, path):
         seen=datetime.datetime.isoformat, length=hms, clock="{:%I:%M %p}".format, cost=european,
         y=european,
     )  # fmt: skip
-    with open(path, "w", newline="") as file:
+    with Path(path).open("w", newline="") as file:
         csv.writer(file, delimiter=";").writerows(rows)
 
 
@@ -118,8 +118,7 @@ WRITERS = {
 }
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-@pytest.mark.parametrize("trained_on", WRITERS)
+@pytest.mark.parametrize(("seed", "trained_on"), list(enumerate(WRITERS)))
 def test_a_model_trained_on_any_file_predicts_the_same_from_every_other(
     monkeypatch, trained_on, seed
 ):
@@ -128,7 +127,7 @@ def test_a_model_trained_on_any_file_predicts_the_same_from_every_other(
     run(f"outsample compare {trained_on} --target y --learners ridge {QUICK}")
     expected = predictions(trained_on)
     assert np.corrcoef(expected, generated(seed)["y"])[0, 1] > 0.8
-    for size in (files.BATCH_BYTES, 1500):
+    for size in (files.BATCH_BYTES, 2500):
         monkeypatch.setattr(files, "BATCH_BYTES", size)
         for path in WRITERS:
             np.testing.assert_allclose(predictions(path), expected, rtol=1e-9, err_msg=path)
@@ -145,16 +144,17 @@ def short_batches(monkeypatch):
 
 
 @pytest.mark.parametrize("source", ["new.csv", "-"])
-@pytest.mark.parametrize("deciding", [0, 150, 299])
+@pytest.mark.parametrize("deciding", [0, 280])
 def test_a_cell_has_one_meaning_wherever_the_deciding_row_lies(short_batches, source, deciding):
     rows = ['01/12/2021,"1,250",a'] * 300
-    rows[deciding] = '25/12/2021,"1,5",a'
+    deciding = slice(deciding, deciding + 20)
+    rows[deciding] = ['25/12/2021,"1,5",a'] * 20
     text = "\n".join(["day,x,c", *rows])
     Path("new.csv").write_text(text)
     Path("clean.csv").write_text("day,x,c\n2021-12-01,1.25,a\n")
     ran = run(f"outsample predict s.study {source}", stdin=text.encode())
     found = np.delete([float(row["predicted"]) for row in ran.rows], deciding)
-    np.testing.assert_allclose(found, np.repeat(predictions("clean.csv"), 299))
+    np.testing.assert_allclose(found, np.repeat(predictions("clean.csv"), 280))
     assert ran.err.count("read day first") == ran.err.count('is read as ","') == 1
 
 

@@ -124,6 +124,7 @@ class Grid:
     original: "pl.DataFrame | None" = None  # a typed file's own values, for writing them out again
     from_workbook: bool = False  # so a cell that shows 51% has come as 0.51
     gap_words: tuple[str, ...] = ()  # those that the reader itself took as missing numbers
+    closing_rows: int = 0  # the last ones are totals, footnotes or empty, and get no prediction
     uncut: tuple[Cells, ...] = field(default=(), repr=False)  # before `take` or `select`
 
     def __len__(self) -> int:

@@ -10,6 +10,7 @@ from outsample.data import sparse, tags
 from outsample.data.cells import Cells, Grid, listed
 from outsample.data.dates import looks_like_date, read_dates
 from outsample.data.levels import read_levels
+from outsample.data.names import tidy
 from outsample.data.notations import looks_like_quantity
 from outsample.data.numbers import (
     Numbers,
@@ -153,7 +154,8 @@ def type_alone(cells: Cells, kind: Kind | None, grid: Grid, options: ReadOptions
 def read_text(cells: Cells, style: Column, options: ReadOptions) -> Array:
     given = cells.values if cells.is_text else cells.text()
     gaps = {*options.missing, *(MISSING_LABELS if style.notation else ())}
-    texts = ((cell or "").strip() for cell in listed(given))
+    clean = tidy if style.notation else str.strip
+    texts = (clean(cell or "") for cell in listed(given))
     filled = ["" if text in gaps else text for text in texts]
     if style.notation == "tags":
         ordered = {text: tags.in_order(text) for text in set(filled)}
@@ -184,7 +186,7 @@ def _number_style(cells: Cells, kind: Kind | None, sample: list[str]) -> Column 
     if numeric and not (kind is None and _mostly_dates(sample)):
         return _plain(cells.name, Kind.NUMBER, decimal="," if has_thousands_points(sample) else ".")
     unit, measured = shared_unit(sample), sum(map(_looks_measured, sample))
-    if measured == len(sample) and not all(cell.endswith(unit) for cell in sample):
+    if measured == len(sample) and not all(looks_numeric(c.removesuffix(unit)) for c in sample):
         unit = ""  # 45 min, beside 2 h
     if unit or kind or (not numeric and measured > 0.5 * len(sample)):
         return _plain(cells.name, Kind.NUMBER, unit)
