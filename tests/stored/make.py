@@ -1,15 +1,21 @@
 """Write the studies that later releases must open: python -m tests.stored.make
 
-Run it for each new format, learner or stored field. It adds what is missing, and replaces nothing.
+Run it for each new format, learner or storable class. It adds what is missing from every format,
+and replaces nothing.
 """
 
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.pipeline import make_pipeline
 
 import outsample
-from outsample.learners import SVM, Boosting, ExtraTrees, Forest, Network
+from outsample.engine import workers
+from outsample.learners import KNN, SVM, Boosting, ExtraTrees, Forest, Network, Sklearn
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.storage.upgrades import FORMAT
 from tests.tables import frame
@@ -80,32 +86,72 @@ def cases():
     )
 
 
-def keep(name, saved):
-    """Only what `load` reads, beside what the model predicts today."""
-    if (FOLDER / name).exists():
-        return
-    saved.save(FOLDER / name, report=False)
+def wider_cases():
+    """The same, for the table of `wider_rows`."""
+    many = {"learners": ["cart", KNN(n_neighbors=[1, 5000])], "choose": "cart", "report": True}
+    yield "many-levels", "two", ["a", "shop"], many
+    yield "condensed", "y", ["size_of_bill", "note"], {"learners": [KNN(transform="quantile")]}
+    yield "sparse", "two", ["a", "note"], {"learners": "logistic"}
+    picking = make_pipeline(make_column_transformer(("passthrough", ["a"])), GaussianNB())
+    yield "pickled-frame", "two", ["a", "colour"], {"learners": [Sklearn(picking)]}
+    reading = make_pipeline(CountVectorizer(), MultinomialNB())
+    yield "pickled-text", "y", ["note"], {"learners": [Sklearn(reading)]}
+    resumable = {"learners": "lda", "out": FOLDER / "resumable"}
+    yield "resumable", "two", ["a"], resumable
+    own = {**resumable, "out": FOLDER / "own-measure", "measure": mean_gap}
+    yield "own-measure", "two", ["a"], own
+
+
+def mean_gap(y_true, y_pred):
+    return float(np.mean(y_true != y_pred))
+
+
+def wider_rows():
+    """More rows, with a category of many levels and a skewed number."""
+    rng = np.random.default_rng(0)
+    return pl.concat([rows()] * 4).with_columns(
+        a=(pl.col("a") + rng.normal(size=4 * SIZE)).round(4),
+        shop=pl.Series([f"shop {n}" for n in rng.integers(70, size=4 * SIZE)]),
+        note=pl.format("{} or {}", "note", pl.int_range(4 * SIZE)),
+        size_of_bill=rng.lognormal(0, 1, 4 * SIZE).round(3),
+    )
+
+
+def is_missing(name):
+    return not any(FOLDER.parent.glob(f"format-*/{name}"))
+
+
+def keep(name, saved, table):
+    """Only what `load` and resuming read, beside some rows and what the model predicts today."""
+    if saved.folder is None:
+        saved.save(FOLDER / name, report=False)
     for page in (FOLDER / name).glob("*.csv"):
         page.unlink()
-    outputs = saved.model.outputs(saved.model.schema.read(FOLDER / "rows.csv"))
-    pl.DataFrame({k: list(v) for k, v in outputs.items()}).head(15).write_csv(
-        FOLDER / name / "expected.csv"
-    )
+    table.head(15).write_csv(FOLDER / name / "rows.csv")
+    outputs = saved.model.outputs(saved.model.schema.read(FOLDER / name / "rows.csv"))
+    pl.DataFrame({k: list(v) for k, v in outputs.items()}).write_csv(FOLDER / name / "expected.csv")
 
 
 def main():
-    if not FOLDER.exists():
-        FOLDER.mkdir()
-        rows().write_csv(FOLDER / "rows.csv")
-    table, plain = (
-        pl.read_csv(FOLDER / "rows.csv", try_parse_dates=True),
-        [*"abcd", "colour", "size"],
-    )
-    for name, target, more, options in cases():
-        options = {"effort": "quick", "folds": 3, "report": False, **options}
-        keep(name, outsample.compare(table[[*plain, *more, target]], target, **options))
-    for method in "kmeans", "mixture", "ward", "spectral":
-        keep(f"clusters-{method}", outsample.cluster(table[plain], k=3, methods=[method]))
+    FOLDER.mkdir(exist_ok=True)
+    workers.WORTH_KEEPING_SECONDS = 0  # so that a small study keeps its jobs
+    plain = [*"abcd", "colour", "size"]
+    studies = [(rows(), plain, *case) for case in cases()]
+    studies += [(wider_rows(), [], *case) for case in wider_cases()]
+    for table, columns, name, target, more, options in studies:
+        if is_missing(name):
+            options = {"effort": "quick", "folds": 3, "report": False, **options}
+            table = table[[*columns, *more, target]]
+            keep(name, outsample.compare(table, target, **options), table)
+    clusterings = {
+        method: {"methods": [method]} for method in ("kmeans", "mixture", "ward", "spectral")
+    }
+    clusterings["truth"] = {"methods": ["kmeans"], "truth": rows()["y"]}
+    for name, options in clusterings.items():
+        if is_missing(f"clusters-{name}"):
+            keep(
+                f"clusters-{name}", outsample.cluster(rows()[plain], k=3, **options), rows()[plain]
+            )
 
 
 if __name__ == "__main__":
