@@ -23,12 +23,10 @@ from outsample.measures.limits import Span
 from outsample.measures.losses import COST, MSE
 from outsample.measures.predictions import Predictions
 from outsample.measures.ranking import NDCG
-from outsample.storage.values import storable
 
 Repeats: TypeAlias = Sequence[Predictions | Evidence]
 
 
-@storable("difference")
 @dataclass(frozen=True)
 class Difference:
     """One model's figure less another's, and the two-sided p-value of there being none."""
@@ -57,7 +55,7 @@ class Contender:
         resampled = len(self.repeats) > 1 or self.repeats[0].nested.several_folds
         return (CROSS_VALIDATED if resampled else 1.0) * share_scored(self.repeats)
 
-    def less(self, other: "Contender") -> Difference:
+    def less(self, other: "Contender", most_variance: float = math.inf) -> Difference:
         gaps = [_gap(*pair) for pair in zip(self.readings, other.readings, strict=True)]
         pairs = zip((repeat.nested for repeat in self.repeats), gaps, strict=True)
         defined = [(rows, gap) for rows, gap in pairs if math.isfinite(gap.value)]
@@ -71,13 +69,14 @@ class Contender:
         spread = fmean(variance(rows, gap.influence) for rows, gap in usable)
         if value and Span(value, value, value, spread, 0).flat:
             # Every row differs alike. That is no certainty, so go by each model's own interval.
-            spread = self._own_variance(-value) + other._own_variance(value)
-        error = math.sqrt(spread * self.inflation)
+            spread = self.own_variance(-value) + other.own_variance(value)
+        error = math.sqrt(min(spread * self.inflation, most_variance))
         margin = critical_value(degrees) * error
         p = two_sided_p(value / error, degrees) if error else float(not value)
         return Difference(Estimate(value, value - margin, value + margin), p)
 
-    def _own_variance(self, towards: float) -> float:
+    def own_variance(self, towards: float) -> float:
+        """What the interval implies, on the side of this sign."""
         estimate = nested_estimate(self.measure, [Evidence(self.repeats[0].nested)])
         limit = estimate.high if towards > 0 else estimate.low
         if limit is None or estimate.value is None:
@@ -126,16 +125,18 @@ def tied_with_best(measure: Measure, models: Mapping[str, Repeats]) -> dict[str,
     """Which models cannot be told from the one that scored best.
 
     Bonferroni's correction allows for how many were compared, so the truly best model is among
-    them at least 95% of the time.
+    them at least 95% of the time. A model that errs wildly in a few rows would pass on its own
+    variance, so a gap may be no noisier than one between two unrelated models like the best.
     """
     read = {name: Contender(measure, repeats) for name, repeats in models.items()}
     best = max(read.values(), key=lambda model: model.merit)
     level = (1 - LEVEL) / max(1, len(read) - 1)
+    noisiest = 2 * best.own_variance(-1 if measure.greater_is_better else 1) or math.inf
 
     def tied(model: Contender) -> bool:
         if model.merit == -math.inf:
             return best.merit == -math.inf
-        p = model.less(best).p
+        p = model.less(best, noisiest).p
         return p is None or p >= level
 
     return {name: tied(model) for name, model in read.items()}

@@ -1,9 +1,7 @@
 """The leaderboard and the account of the winner."""
 
-import math
-
 from outsample.inference.assessment import assess
-from outsample.inference.paired import difference, tied_with_best
+from outsample.inference.paired import Contender, difference, tied_with_best
 from outsample.study.choosing.names import BLEND
 from outsample.study.contest import FINAL, Contest
 from outsample.study.result import Chosen, Standing
@@ -13,7 +11,7 @@ def leaderboard(contest: Contest) -> tuple[Standing, ...]:
     """Every family's nested estimates, best first."""
     goal, names = contest.design.goal, list(contest.verdicts[FINAL].choices)
     evidence = dict(zip(names, contest.workers.map(contest.evidence, names), strict=True))
-    tied = tied_with_best(goal.measure, evidence)
+    tied = tied_with_best(goal.objective, evidence)
 
     def standing(name: str) -> Standing:
         estimates = assess(evidence[name], also=[goal.measure], per_class=False).estimates
@@ -23,8 +21,7 @@ def leaderboard(contest: Contest) -> tuple[Standing, ...]:
         return Standing(name, contest.settings(name), estimates, tied[name], seconds, trials)
 
     def loss(row: Standing) -> float:
-        value = row.estimates[goal.measure.name].value
-        return goal.loss(math.nan if value is None else value)
+        return -Contender(goal.objective, evidence[row.learner]).merit
 
     return tuple(sorted(contest.workers.map(standing, names), key=loss))
 
