@@ -1,13 +1,14 @@
 """What learners are told of a study before it starts."""
 
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
+from outsample.arrays import Array
 from outsample.engine.jobs import Bench
-from outsample.learners.base import Effort, Shape
-from outsample.sampling.plan import Split
+from outsample.learners.base import Effort, Shape, TargetRange
+from outsample.sampling.plan import Plan, Split
 from outsample.views.standard import MOST_LEVELS
 
 
@@ -24,13 +25,20 @@ def shape_of(bench: Bench, splits: Sequence[Split], effort: Effort = "standard")
         effort=effort,
         weighted=bench.weights is not None,
         sparse=bool(features.texts) or features.sparse is not None,
-        target=_target_range(bench),
+        target=_target_range(bench, bench.target),
     )
 
 
-def _target_range(bench: Bench) -> Literal["any", "counts", "positive", "non_negative"]:
-    if bench.classes or bench.queries is not None or bench.target.min() < 0:
+def study_shape(bench: Bench, plan: Plan, effort: Effort) -> Shape:
+    """The shape of a whole study. No round's grid depends on the labels that it is scored on."""
+    shape = shape_of(bench, [split for splits in plan.choices for split in splits], effort)
+    rounds = (_target_range(bench, bench.target[each.outer.train]) for each in plan.rounds)
+    return replace(shape, repeated=len(plan.repeats) > 1, target_by_choice=(*rounds, shape.target))
+
+
+def _target_range(bench: Bench, target: Array) -> TargetRange:
+    if bench.classes or bench.queries is not None or target.min() < 0:
         return "any"
-    if (bench.target == np.floor(bench.target)).all():
+    if (target == np.floor(target)).all():
         return "counts"
-    return "positive" if bench.target.min() > 0 else "non_negative"
+    return "positive" if target.min() > 0 else "non_negative"

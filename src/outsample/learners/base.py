@@ -15,6 +15,7 @@ from outsample.learners.settings import Axes, Parameter, Path, Setting, values_g
 from outsample.views.rows import Rows, Training
 
 Effort: TypeAlias = Literal["quick", "standard", "thorough"]
+TargetRange: TypeAlias = Literal["any", "counts", "positive", "non_negative"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
 Choice = TypeVar("Choice")
 
@@ -44,7 +45,8 @@ class Shape:
     effort: Effort = "standard"
     weighted: bool = False
     sparse: bool = False  # there is text or a sparse block
-    target: Literal["any", "counts", "positive", "non_negative"] = "any"
+    target: TargetRange = "any"
+    target_by_choice: tuple[TargetRange, ...] = ()  # in the rows that each choice may see
     repeated: bool = False  # the folds are dealt more than once
 
     @property
@@ -92,7 +94,7 @@ class Learner(ABC):
     along: ClassVar[tuple[str, ...]] = ()  # the settings that vary within one fit
     tasks: tuple[str, ...] = ("classify", "regress")
     votes = False
-    explodes = False  # on a row far outside the training rows, so blends do without it
+    explodes = False  # just outside the training rows, so it is fenced closer and joins no blend
     ours = True  # it checks the clock, and its name and settings say all that it does
     time_share = 1.0  # how often it wins: its claim on time that is short, and on a blend
     takes_weights = True

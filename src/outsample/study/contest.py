@@ -20,9 +20,9 @@ from outsample.study.choosing.names import BLEND
 from outsample.study.model import Member, Model
 from outsample.study.planning.design import Design
 from outsample.study.planning.lineup import Entry
-from outsample.study.tuning.family import Tuned, alone
+from outsample.study.tuning.family import FINAL, Tuned, alone
 
-FINAL = -1  # the choice that is saved comes after those of the rounds
+__all__ = ["FINAL", "Contest"]
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Contest:
         goal, choices = self.design.goal, self.design.plan.choices
 
         def verdict(at: int) -> Verdict:
-            finalists = {name: tuned.finalists[at] for name, tuned in self.tuned.items()}
+            finalists = {n: t.finalists[at] for n, t in self.tuned.items() if at in t.finalists}
             candidates = {name: finalist.candidate for name, finalist in finalists.items()}
             outputs = {name: finalist.inner for name, finalist in finalists.items()}
             truth = goal.truth_on(choices[at])
@@ -47,7 +47,7 @@ class Contest:
             copies = len(truth) / distinct
             return choose(candidates, outputs, truth, goal, self.design.rules, copies)
 
-        return self.workers.map(verdict, range(len(choices)))
+        return self.workers.map(verdict, [*range(len(choices) - 1), FINAL])
 
     def choice(self, at: int, name: str | None = None) -> Choice:
         return self.verdicts[at].choices[name or self.verdicts[at].winner]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset, load_dataset
 from outsample.engine.jobs import Bench, RowSet
-from outsample.engine.shape import shape_of
+from outsample.engine.shape import study_shape
 from outsample.engine.threads import thread_count
 from outsample.errors import InputError, listing
 from outsample.finding import Finding
@@ -67,8 +67,7 @@ def design(options: Options) -> Design:
     chosen = resampling(dataset, options)
     plan = chosen.plan
     bench = bench_of(dataset)
-    shape = shape_of(bench, [split for splits in plan.choices for split in splits], options.effort)
-    shape = replace(shape, repeated=len(plan.repeats) > 1)
+    shape = study_shape(bench, plan, options.effort)
     load = _workload(plan, len(dataset))
     threads = thread_count(options.threads)
     core_seconds = options.time_limit and _fitting_seconds(options.time_limit) * threads

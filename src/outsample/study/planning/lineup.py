@@ -3,9 +3,8 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
-from outsample.learners.base import EFFORTS, Learner, Shape
+from outsample.learners.base import EFFORTS, Learner, Shape, TargetRange
 from outsample.learners.settings import Path, Setting
 from outsample.learners.steps import shape_for
 from outsample.study.choosing.names import BASELINE
@@ -26,6 +25,7 @@ class Entry:
     grid: Sequence[Setting]
     paths: Sequence[Path]
     schedule: Schedule
+    paths_by_choice: Sequence[Sequence[Path]]  # those that suit the target as each choice sees it
 
     @property
     def name(self) -> str:
@@ -37,22 +37,27 @@ def line_up(
 ) -> tuple[list[Entry], list[LeftOut]]:
     """The entries, and what is left out. `core_seconds` is what a time limit leaves for fitting."""
     left_out: list[LeftOut] = []
-    grids: dict[Learner, list[Setting]] = {}
+    entering: list[Learner] = []
     for learner in request.learners:
-        usual = not learner.unsuited(task) and learner.by_default(shape_for(learner, shape))
+        shapes = _shapes(shape_for(learner, shape)).values()
+        usual = not learner.unsuited(task) and any(map(learner.by_default, shapes))
         if not usual and learner.name not in request.named:
             continue
         if reason := learner.unsuited(task, shape.weighted):
             left_out.append(LeftOut(learner.name, reason))
-        elif grid := _usable(learner, shape_for(learner, shape), left_out):
-            grids[learner] = grid
+            continue
+        grid = learner.grid(shape_for(learner, shape))
+        refused = learner.objections(grid, shape_for(learner, shape))
+        left_out += LeftOut.of_settings(learner.name, grid, refused)
+        if len(refused) < len(grid) or any(_usable(learner, each) for each in shapes):
+            entering.append(learner)
 
     def entry(learner: Learner, seconds: float) -> Entry | None:
-        return _entry(learner, grids[learner], shape_for(learner, shape), load, seconds)
+        return _entry(learner, shape_for(learner, shape), load, seconds)
 
     allowed = {
         each: allowance(shape_for(each, shape), each) * (NAMED if each.name in request.named else 1)
-        for each in grids
+        for each in entering
     }
     planned = {learner: entry(learner, seconds) for learner, seconds in allowed.items()}
     more = "more --effort or a smaller grid"
@@ -85,26 +90,42 @@ def _seconds(*entries: Entry | None) -> float:
     return sum(entry.schedule.seconds for entry in entries if entry)
 
 
-def _entry(
-    learner: Learner, grid: list[Setting], shape: Shape, load: Workload, seconds: float
-) -> Entry | None:
+def _entry(learner: Learner, shape: Shape, load: Workload, seconds: float) -> Entry | None:
     """The learner within its allowance: on its grid, or on a smaller one with many more rows."""
     if learner.name == BASELINE or not learner.ours:
         seconds = math.inf  # the first costs nothing, and the cost of the others is unknown
-    lesser = reversed(EFFORTS[: EFFORTS.index(shape.effort)])
     best, most_rows = None, 0.0
-    for tried in chain([grid], (_usable(learner, replace(shape, effort=e), []) for e in lesser)):
-        paths = learner.paths(tried)
+    for effort in reversed(EFFORTS[: EFFORTS.index(shape.effort) + 1]):
+        grid, paths, by_choice = _layout(learner, replace(shape, effort=effort))
         if paths and (found := schedule(learner, paths, shape, load, seconds)):
             if (rows := found.most_rows or load.largest) >= MORE_ROWS * most_rows:
-                best, most_rows = Entry(learner, tried, paths, found), rows
+                best, most_rows = Entry(learner, grid, paths, found, by_choice), rows
             if MORE_ROWS * most_rows > load.largest:
                 break
     return best
 
 
-def _usable(learner: Learner, shape: Shape, left_out: list[LeftOut]) -> list[Setting]:
+def _layout(learner: Learner, shape: Shape) -> tuple[list[Setting], list[Path], list[list[Path]]]:
+    """One grid for all the choices, its paths, and the paths that each choice would lay out alone.
+
+    They differ only where a few rows, held out together, decide the target's range.
+    """
+    own = {target: _usable(learner, each) for target, each in _shapes(shape).items()}
+    whole = {target: list(map(learner.with_defaults, grid)) for target, grid in own.items()}
+    grid = list(own[shape.target])
+    for other in sorted(own.keys() - {shape.target}):
+        known = list(map(learner.with_defaults, grid))
+        grid += [setting for setting in own[other] if learner.with_defaults(setting) not in known]
+    paths = learner.paths(grid)
+    suited = {t: [path for path in paths if path.settings[0] in whole[t]] for t in own}
+    return grid, paths, [suited[target] for target in shape.target_by_choice]
+
+
+def _shapes(shape: Shape) -> dict[TargetRange, Shape]:
+    return {target: replace(shape, target=target) for target in shape.target_by_choice}
+
+
+def _usable(learner: Learner, shape: Shape) -> list[Setting]:
     grid = learner.grid(shape)
     refused = learner.objections(grid, shape)
-    left_out += LeftOut.of_settings(learner.name, grid, refused)
     return [setting for member, setting in enumerate(grid) if member not in refused]

@@ -16,6 +16,7 @@ from outsample.study.result import Trial
 from outsample.study.tuning.judging import judged
 from outsample.study.tuning.racing import race
 
+FINAL = -1  # the choice that is saved comes after those of the rounds
 TRAINING_ROWS_SCORED = 500  # for the training side of the complexity curves
 
 
@@ -34,7 +35,7 @@ class Finalist:
 class Tuned:
     """What is left of a family's jobs. It has no finalists if every setting failed."""
 
-    finalists: tuple[Finalist, ...]  # in the order of `Plan.choices`
+    finalists: Mapping[int, Finalist]  # by round, and `FINAL`; absent where no setting suits
     trials: tuple[Trial, ...]
     failures: Mapping[int, str]
     seconds: float
@@ -54,25 +55,23 @@ def tune(entry: Entry, plan: Plan, goal: Goal, ledger: Ledger) -> Tuned:
     needs = zip([*probed, (*plan.final, in_sample)], paths, strict=True)
     ledger.fetch((path, split) for splits, kept in needs for split in splits for path in kept)
 
-    field = ledger.workers.map(
-        lambda at: judged(paths[at], choices[at], goal, ledger), range(len(choices))
-    )
+    entered = [at for at in (*range(len(plan.rounds)), FINAL) if entry.paths_by_choice[at]]
+    field = ledger.workers.map(lambda at: judged(paths[at], choices[at], goal, ledger), entered)
     reader = _Reader(entry, ledger)
     while True:
         field = [[c for c in candidates if c.member not in ledger.failures] for candidates in field]
         if not all(field):
-            return Tuned((), (), ledger.failures, ledger.seconds)
-        best = [best_of(candidates, goal) for candidates in field]
-        ledger.fetch(
-            (reader.path(c, r.outer), r.outer) for c, r in zip(best, plan.rounds, strict=False)
-        )
-        if not any(candidate.member in ledger.failures for candidate in best):
+            return Tuned({}, (), ledger.failures, ledger.seconds)
+        best = {
+            at: best_of(candidates, goal) for at, candidates in zip(entered, field, strict=True)
+        }
+        outers = {at: plan.rounds[at].outer for at in entered if at != FINAL}
+        ledger.fetch((reader.path(best[at], outer), outer) for at, outer in outers.items())
+        if not any(candidate.member in ledger.failures for candidate in best.values()):
             break
 
     def finalist(at: int) -> Finalist:
-        scored = [
-            split for each in plan.rounds[at : at + 1] for split in (each.outer, *each.probes)
-        ]
+        scored = () if at == FINAL else (outers[at], *plan.rounds[at].probes)
         held_out = tuple(reader.outputs(best[at], [split]) for split in scored)
         return Finalist(best[at], reader.outputs(best[at], choices[at]), held_out)
 
@@ -81,11 +80,12 @@ def tune(entry: Entry, plan: Plan, goal: Goal, ledger: Ledger) -> Tuned:
         return Trial(entry.grid[candidate.member], candidate.value, fitted)
 
     seen = goal.truth_on([in_sample])
-    finalists = ledger.workers.map(finalist, range(len(choices)))
-    trials = [trial(c) for c in sorted(field[-1], key=lambda candidate: candidate.member)]
+    finalists = dict(zip(entered, ledger.workers.map(finalist, entered), strict=True))
+    last = field[-1] if FINAL in best else []
+    trials = [trial(c) for c in sorted(last, key=lambda candidate: candidate.member)]
     rows = min(len(goal.truth), entry.schedule.most_rows or len(goal.truth))
     refit = ledger.seconds * rows / sum(len(job.train.rows) for job in ledger.jobs)
-    return Tuned(tuple(finalists), tuple(trials), ledger.failures, ledger.seconds, refit)
+    return Tuned(finalists, tuple(trials), ledger.failures, ledger.seconds, refit)
 
 
 def alone(entry: Entry, member: int) -> Path:

@@ -21,24 +21,29 @@ def race(
     """The paths left for each choice. A race sees only the rows that its choice may see."""
     strata, seed = ledger.workers.bench.strata, ledger.seed
     courses = [max(splits, key=lambda split: len(split.train)) for splits in choices]
-    running = {course: list(entry.paths) for course in courses}
+    races = [
+        (course, tuple(path.members for path in paths))
+        for course, paths in zip(courses, entry.paths_by_choice, strict=True)
+    ]
+    running = dict(zip(races, map(list, entry.paths_by_choice), strict=True))
 
     def best_loss(path: Path, heat: Split) -> float:
         return goal.loss(best_of(judged([path], [heat], goal, ledger), goal).value)
 
-    def ahead(course: Split) -> list[Path]:
-        paths = [path for path in running[course] if ledger.works(path)]
-        ranked = sorted(paths, key=lambda path: best_loss(path, heats[course]))
-        return ranked[: survivors(len(running[course]))]
+    def ahead(paths: list[Path], heat: Split) -> list[Path]:
+        ranked = sorted(filter(ledger.works, paths), key=lambda path: best_loss(path, heat))
+        return ranked[: survivors(len(paths))]
 
     for rows in entry.schedule.heats:
-        heats = {
+        by_course = {
             course: Split(
                 sample(course.train, strata, rows, seed),
                 sample(course.test, strata, JUDGED_ROWS, seed),
             )
-            for course in running
+            for course in courses
         }
-        ledger.fetch((path, heats[course]) for course, paths in running.items() for path in paths)
-        running = dict(zip(running, ledger.workers.map(ahead, running), strict=True))
-    return [running[course] for course in courses]
+        heats = [(paths, by_course[course]) for (course, _), paths in running.items()]
+        ledger.fetch((path, heat) for paths, heat in heats for path in paths)
+        kept = ledger.workers.map(lambda each: ahead(*each), heats)
+        running = dict(zip(running, kept, strict=True))
+    return [running[each] for each in races]
