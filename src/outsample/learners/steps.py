@@ -15,6 +15,7 @@ from outsample.storage.values import storable
 from outsample.views.rows import Rows, Training
 from outsample.views.steps.components import components
 from outsample.views.steps.condensing import TOPICS, condensed
+from outsample.views.steps.fences import fences, prediction_fences
 from outsample.views.steps.level_effects import level_effects
 from outsample.views.steps.quantiles import normal_scores, normal_scores_if_needed
 from outsample.views.steps.selection import selection
@@ -28,9 +29,11 @@ class Stepped:
 
     steps: tuple[Step, ...]
     inner: Fitted
+    bounds: tuple[float, float] | None = None  # on a predicted number
 
     def predict(self, test: Rows) -> Array:
-        return self.inner.predict(self._after_steps(test))
+        scores = self.inner.predict(self._after_steps(test))
+        return scores if self.bounds is None else scores.clip(*self.bounds)
 
     def pick(self, index: int) -> "Stepped":
         return replace(self, inner=self.inner.pick(index))
@@ -48,13 +51,13 @@ class Stepped:
 
 def fit_path(learner: Learner, train: Training, path: Path, seed: int) -> Fitted:
     """Fit every setting of the path."""
+    bounds = train.shared(prediction_fences, 0.25 if learner.explodes else 1.0)
     steps = []
     for stage in _stages(learner, path):
         if learned := train.shared(*stage):
             step, train = learned
             steps.append(step)
-    fitted = learner.fit(train, path, seed)
-    return Stepped(tuple(steps), fitted) if steps else fitted
+    return Stepped(tuple(steps), learner.fit(train, path, seed), bounds)
 
 
 def unwrap(fitted: Fitted, names: Names) -> tuple[Fitted, Names]:
@@ -84,6 +87,7 @@ def path_cost(learner: Learner, shape: Shape, path: Path) -> Cost:
 
 def _stages(learner: Learner, path: Path) -> Iterator[tuple[Any, ...]]:
     """Each step's way of learning, followed by its arguments."""
+    yield (fences,)
     if not learner.ours:
         # Its settings are its own, and one that takes text wants the user's columns untouched.
         yield from () if learner.takes_sparse else ((level_effects,), (condensed,))

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.dataset import Dataset
 from outsample.engine.clock import StoppedError
 from outsample.engine.store import Store
 from outsample.engine.workers import working
@@ -24,7 +25,7 @@ from outsample.measures.predictions import Predictions
 from outsample.study import estimating
 from outsample.study.choosing.names import BASELINE
 from outsample.study.command import python_call
-from outsample.study.contest import Contest
+from outsample.study.contest import FINAL, Contest
 from outsample.study.explaining import explain
 from outsample.study.explaining.learning_curve import learning_curve
 from outsample.study.findings.later_table import sketch
@@ -32,9 +33,12 @@ from outsample.study.model import Model
 from outsample.study.planning.design import Design, check_rivals
 from outsample.study.progress import Progress
 from outsample.study.result import LeftOut, Result
+from outsample.study.shortfalls import shortfalls
 from outsample.study.testing import Exam, examined
+from outsample.study.training_ranges import TrainingRanges
 from outsample.study.tuning.tournament import Tournament
 from outsample.version import __version__
+from outsample.views.steps.fences import target_range
 
 REPORT_SECONDS = 2.0  # kept back from a time limit
 ESTIMATING_SECONDS = 0.3, 1e-7  # the same: a fixed part, and one for each score of each learner
@@ -58,12 +62,14 @@ def run(
     with working(design.bench, options.threads, options.scheduler, store, timed) as workers:
         tuned, dropped = Tournament(design, workers, progress, deadline).run()
         left_out = (*design.left_out, *dropped)
-        check_rivals(list(tuned), design.rules, left_out)
+        check_rivals(
+            [name for name in tuned if FINAL in tuned[name].finalists], design.rules, left_out
+        )
         contest = Contest(design, tuned, workers)
         progress.finishing("refitting the winner")
         model = contest.model()
         result = _result(contest, left_out, command or python_call(options))
-        model = _with_prediction_interval(model, result.held_out)
+        model = _with_ranges(model, result.held_out, design.dataset)
         result, looked_at = _with_test_table(result, model, design)
         sealed = _sealed_exam(model, design)
         progress.finishing("explaining the model")
@@ -96,15 +102,19 @@ def _result(contest: Contest, left_out: tuple[LeftOut, ...], command: str) -> Re
         learning_curve=(),
         seconds=0.0,
         command=command,
+        index=dataset.index,
         versions=_versions(),
     )
 
 
-def _with_prediction_interval(model: Model, held_out: Predictions) -> Model:
+def _with_ranges(model: Model, held_out: Predictions, dataset: Dataset) -> Model:
+    """The model, knowing where its features have lain and where a true value will."""
+    model = replace(model, ranges=TrainingRanges.of(dataset.features))
     if held_out.task != "regress":
         return model
     errors = held_out.answers - held_out.truth
-    return replace(model, radius=conformal_radius(errors, held_out.weights))
+    radius = conformal_radius(errors, held_out.weights)
+    return replace(model, radius=radius, target_range=target_range(dataset.y))
 
 
 def _with_test_table(
@@ -114,12 +124,14 @@ def _with_test_table(
     if design.test is None:
         return result, ()
     exam = examined(model, design.test, design.goal.truth.costs, result.sketch)
+    assessment = exam.assessment(design.goal.measure)
+    failings = shortfalls(exam.target, exam.predictions, assessment, result.assessment)
     tested = replace(
         result,
-        assessment=exam.assessment(design.goal.measure),
+        assessment=assessment,
         resampled=result.assessment,
         tested=exam.predictions,
-        findings=(*result.findings, *exam.findings),
+        findings=(*failings, *result.findings, *exam.findings),
     )
     return tested, (exam.key,)
 

@@ -1,6 +1,6 @@
 """The model that a study saves."""
 
-import warnings
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,11 +15,14 @@ from outsample.data.schema import Schema
 from outsample.data.table import Table
 from outsample.data.target import Target
 from outsample.errors import InputError
+from outsample.finding import Finding, warn_of
 from outsample.learners.base import Fitted
 from outsample.learners.settings import Setting, describe
+from outsample.storage.layouts import parts_must_agree
 from outsample.storage.values import storable
 from outsample.study.choosing.calibration import Calibration
 from outsample.study.choosing.choice import Choice
+from outsample.study.training_ranges import TrainingRanges
 from outsample.views.rows import Rows
 
 BATCH_ROWS = 50_000  # predicted at once, which bounds the memory of every learner's view
@@ -48,6 +51,8 @@ class Model:
     members: tuple[Member, ...]
     choice: Choice
     radius: float | None = None  # of the 95% prediction interval, for regression
+    target_range: tuple[float, float] = (-math.inf, math.inf)  # which that interval keeps within
+    ranges: TrainingRanges | None = None
 
     def __repr__(self) -> str:
         members = "; ".join(f"{m.learner}({describe(m.settings)})" for m in self.members)
@@ -65,7 +70,7 @@ class Model:
 
     def predict(self, rows: Source, options: ReadOptions = AS_FOUND) -> Array:
         """A label, a number, or a score to rank by, for each row."""
-        scores = self.scores(self._read(rows, options))
+        scores = self._read_and_score(rows, options)
         if self.target.task == "classify":
             return np.asarray(self.classes_[self.choice.decision.apply(scores)])
         return scores[:, 0]
@@ -74,7 +79,7 @@ class Model:
         """Calibrated probabilities, rows × classes."""
         if self.target.task != "classify":
             raise InputError("this model predicts numbers, not probabilities.", "Use predict.")
-        return self.scores(self._read(rows, options))
+        return self._read_and_score(rows, options)
 
     def predict_interval(self, rows: Source, options: ReadOptions = AS_FOUND) -> Array:
         """Rows × 2: limits that hold the true value of 95% of new rows."""
@@ -83,7 +88,7 @@ class Model:
                 "this model has no prediction interval.",
                 "That takes a regression with at least 19 held-out rows.",
             )
-        return np.asarray(self.scores(self._read(rows, options)) + np.array([-1, 1]) * self.radius)
+        return self._limits(self._read_and_score(rows, options))
 
     def with_examples(self, rows: Source, target: Any = None) -> "Model":
         """A kNN model that also knows these labelled rows. Nothing is refitted."""
@@ -98,6 +103,7 @@ class Model:
         member = replace(self.members[0], fitted=fitted.with_examples(new.features, new.y))
         return replace(self, members=(member,))
 
+    @parts_must_agree()
     def rules(self) -> str:
         """A single tree, as indented rules."""
         from outsample.learners.steps import unwrap
@@ -112,14 +118,13 @@ class Model:
 
     def scores(self, table: Table) -> Array:
         """Calibrated outputs for a table that the schema has read."""
-        features = table.features()
-        if 0 < len(features) <= BATCH_ROWS:
-            return self.scores_of(features)
-        starts = range(0, len(features), BATCH_ROWS)
-        batches = (np.arange(start, min(start + BATCH_ROWS, len(features))) for start in starts)
-        nothing = np.empty((0, len(self.target.labels) or 1))
-        return np.concatenate([nothing, *(self.scores_of(features.take(rows)) for rows in batches)])
+        return self._in_batches(table.features())
 
+    def findings(self, table: Table) -> tuple[Finding, ...]:
+        """What reading the table found, and how its rows differ from any in training."""
+        return self._findings(table, table.features())
+
+    @parts_must_agree()
     def outputs(self, table: Table) -> dict[str, Array]:
         """The columns that `outsample predict` adds."""
         scores, labels = self.scores(table), self.target.labels
@@ -130,20 +135,36 @@ class Model:
         predicted = scores[:, 0]
         if self.radius is None:
             return {"predicted": predicted}
-        low, high = predicted - self.radius, predicted + self.radius
+        low, high = self._limits(scores).T
         return {"predicted": predicted, "predicted_low": low, "predicted_high": high}
 
+    @parts_must_agree()
     def scores_of(self, features: Features) -> Array:
         """Calibrated outputs for one batch of features."""
         rows = Rows(features)
         raw = ((member, member.fitted.predict(rows)[0].astype(float)) for member in self.members)
         return self.choice.combine({m.learner: m.calibration.apply(scores) for m, scores in raw})
 
-    def _read(self, rows: Source, options: ReadOptions) -> Table:
+    def _read_and_score(self, rows: Source, options: ReadOptions) -> Array:
         table = self.schema.read(rows, options)
-        for finding in table.findings:
-            warnings.warn(finding.message, stacklevel=3)
-        return table
+        features = table.features()
+        warn_of(self._findings(table, features))
+        return self._in_batches(features)
+
+    def _findings(self, table: Table, features: Features) -> tuple[Finding, ...]:
+        return (*table.findings, *(self.ranges.findings(features, table) if self.ranges else ()))
+
+    def _limits(self, scores: Array) -> Array:
+        assert self.radius is not None
+        return np.asarray(np.clip(scores + np.array([-1, 1]) * self.radius, *self.target_range))
+
+    def _in_batches(self, features: Features) -> Array:
+        if 0 < len(features) <= BATCH_ROWS:
+            return self.scores_of(features)
+        starts = range(0, len(features), BATCH_ROWS)
+        batches = (np.arange(start, min(start + BATCH_ROWS, len(features))) for start in starts)
+        nothing = np.empty((0, len(self.target.labels) or 1))
+        return np.concatenate([nothing, *(self.scores_of(features.take(rows)) for rows in batches)])
 
 
 def ranks_within(scores: Array, queries: Array) -> Array:

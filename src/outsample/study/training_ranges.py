@@ -1,0 +1,81 @@
+"""New rows that are unlike any training row: far out of range, or blank where none was."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.features import Features, Names
+from outsample.data.table import Table
+from outsample.finding import Finding, Tally
+from outsample.storage.values import storable
+from outsample.views.steps.fences import Fences, limits_of
+
+FAR = 0.5  # of the way to a fence: with a light tail, the range's own length beyond its end
+RARELY_BLANK, MOSTLY_BLANK = 0.1, 0.5
+FEWEST_ROWS = 20  # to tell that a column is mostly blank
+_TOLD_OF_GAPS = ("unseen_level", "unreadable_cells", "numbers_and_words")
+
+
+@storable("training_ranges")
+@dataclass(frozen=True)
+class TrainingRanges:
+    """What the training rows were like, as far as `predict` needs to know."""
+
+    far: Fences  # nearer than the fences of a fit, since a warning costs less than a change
+    blank: Array  # the share of gaps in each number, and then in each category
+
+    @classmethod
+    def of(cls, features: Features) -> "TrainingRanges":
+        return cls(Fences(*limits_of(features, FAR)), _gaps(features).mean(axis=0))
+
+    def findings(self, features: Features, table: Table) -> list[Finding]:
+        """What is new about these rows, which are the table's."""
+        return [*self._out_of_range(features), *self._newly_blank(features, table)]
+
+    def _out_of_range(self, features: Features) -> list[Finding]:
+        rows, places = self.far.beyond(features.numbers)
+        names, findings = features.names, []
+        for place in np.unique(places):
+            name, cells = names.numbers[place], features.numbers[rows[places == place], place]
+            low, high = (cell_text(end, name, names) for end in self.far.ends[:, place])
+            column = column_of(name, names)
+            wording = (
+                f'"{column}" is far outside its training range, {low} to {high}, in {{count}}: '
+                "{examples}. Check the unit, and do not rely on those predictions."
+            )
+            examples = dict.fromkeys(cell_text(cell, name, names) for cell in cells[:3])
+            tally = Tally(wording, len(cells), "row", tuple(examples))
+            findings.append(tally.finding("out_of_range", (column,)))
+        return findings
+
+    def _newly_blank(self, features: Features, table: Table) -> list[Finding]:
+        counts, names = np.count_nonzero(_gaps(features), axis=0), features.names
+        emptied = (counts > MOSTLY_BLANK * len(features)) & (len(features) >= FEWEST_ROWS)
+        new = np.flatnonzero(counts * (self.blank == 0) + emptied * (self.blank < RARELY_BLANK))
+        told = {name for f in table.findings if f.code in _TOLD_OF_GAPS for name in f.columns}
+        findings = {}
+        for place in new:
+            column = column_of((*names.numbers, *names.categories)[place], names)
+            before = "seldom" if self.blank[place] else "never"
+            wording = (
+                f'"{column}" is blank in {{count}}, and {before} was in training. '
+                "Those predictions are less sure than the estimate says."
+            )
+            findings[column] = Tally(wording, int(counts[place])).finding("newly_blank", (column,))
+        return [finding for column, finding in findings.items() if column not in told]
+
+
+def column_of(number: str, names: Names) -> str:
+    """The table's column behind a feature. A date has several, as "sold (month)"."""
+    return number.rpartition(" (")[0] if number in names.dates else number
+
+
+def cell_text(value: float, number: str, names: Names) -> str:
+    if number in names.dates:
+        return str(np.datetime64(int(value // 1), "D"))
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}"
+
+
+def _gaps(features: Features) -> Array:
+    return np.hstack([np.isnan(features.numbers), features.codes < 0])
