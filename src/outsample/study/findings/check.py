@@ -52,6 +52,13 @@ def named_by(dataset: Dataset, *codes: str) -> set[str]:
     return {name for each in dataset.findings if each.code in codes for name in each.columns}
 
 
+def could_be_codes(table: Table, position: int) -> bool:
+    """Whether a column holds whole numbers that were not written as times, amounts or the like."""
+    column = table.columns[position]
+    bare = column.notation in ("", "plain") and not (column.unit or column.currency)
+    return column.kind is Kind.NUMBER and bare and is_whole(table.values[position])
+
+
 def is_whole(values: Array) -> bool:
     """Whether every value present is a whole number. Most columns fail on their first few."""
     return not any((np.floor(part) < part).any() for part in (values[:20], values))

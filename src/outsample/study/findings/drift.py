@@ -3,6 +3,7 @@
 import numpy as np
 
 from outsample.data.dataset import Dataset
+from outsample.data.dates import names_a_birth
 from outsample.data.table import Kind
 from outsample.finding import Finding
 from outsample.study.findings.check import Wishes, noting, shared_target
@@ -18,6 +19,8 @@ def check(dataset: Dataset, wishes: Wishes) -> Dataset:
     for column, days in zip(dataset.table.columns, dataset.table.values, strict=True):
         if column.kind is not Kind.DATE or np.isnan(days).all():
             continue
+        if names_a_birth(column.name) or wishes.keeps(column.name):
+            continue  # a birth date stands for age, and does not order the rows
         known = np.flatnonzero(~np.isnan(days))
         edges = np.quantile(days[known], np.arange(1, PERIODS) / PERIODS)
         share = shared_target(np.searchsorted(edges, days[known]), dataset.take(known))

@@ -9,7 +9,7 @@ from outsample.data.dataset import Dataset
 from outsample.data.table import Kind, Table
 from outsample.data.words import quoted
 from outsample.finding import Finding
-from outsample.study.findings.check import Wishes, can_lose, is_whole, noting
+from outsample.study.findings.check import Wishes, can_lose, could_be_codes, named_by, noting
 from outsample.study.findings.vocabulary import (
     COUNTERS,
     IDS,
@@ -24,6 +24,7 @@ FEWEST_WITH_GAPS = 80  # in fewer, so may a sorted column that has no repeats
 # Whole numbers that should repeat this often, and never do, are ids. A name like `pid` helps.
 EXPECTED_TIES, HINTED_TIES = 8, 3
 LARGEST_ID = 1e19
+ONLY_NAMES = "which only names the rows"
 
 
 def check(dataset: Dataset, wishes: Wishes) -> Dataset:
@@ -36,25 +37,25 @@ def check(dataset: Dataset, wishes: Wishes) -> Dataset:
     ]
     if counters and can_lose(table, counters):
         dataset, names = dataset.without(counters), names + counters
+    described = named_by(dataset, "digits_and_marks")  # the reader has said what these look like
     for name in names:
-        dataset = noting(dataset, left_out(name))
+        why = "whose cells nearly all differ" if name in described else ONLY_NAMES
+        dataset = noting(dataset, left_out(name, why))
     return dataset
 
 
-def left_out(name: str) -> Finding:
+def left_out(name: str, why: str = ONLY_NAMES) -> Finding:
     """What is said of such a column."""
-    message = f"Left out {quoted([name])}, which only names the rows. --keep overrules this."
+    message = f"Left out {quoted([name])}, {why}. --keep overrules this."
     return Finding("identifier", message, (name,))
 
 
 def row_counters(table: Table) -> list[str]:
     """The number columns that count or name the rows."""
     return [
-        column.name
-        for column, values in zip(table.columns, table.values, strict=True)
-        if column.kind is Kind.NUMBER
-        and is_whole(values)
-        and _counts_rows(column.name, values, table.row_numbers)
+        name
+        for at, name in enumerate(table.names)
+        if could_be_codes(table, at) and _counts_rows(name, table.values[at], table.row_numbers)
     ]
 
 

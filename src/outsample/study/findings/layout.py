@@ -11,7 +11,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import order_by_code, places_in_runs
 from outsample.data.table import Kind, Table
-from outsample.study.findings.check import is_whole, some_rows
+from outsample.study.findings.check import could_be_codes, some_rows
 from outsample.study.findings.likeness import ranks, some_features
 from outsample.study.findings.vocabulary import QUANTITIES, mentions, names_context, names_subjects
 
@@ -88,9 +88,7 @@ def _is_a_trait(suspect: Suspect, found: list[Suspect]) -> bool:
 
 def _may_repeat(table: Table, position: int, probed: Array) -> bool:
     column, values = table.columns[position], table.values[position]
-    if column.kind not in (Kind.NUMBER, Kind.CATEGORY, Kind.IDENTIFIER):
-        return False
-    if column.kind is Kind.NUMBER and not is_whole(values):
+    if column.kind not in (Kind.CATEGORY, Kind.IDENTIFIER) and not could_be_codes(table, position):
         return False
     sizes = np.unique(values[probed], return_counts=True)[1]
     return len(sizes) >= FEWEST_LEVELS and not _is_an_occasion(table, position)

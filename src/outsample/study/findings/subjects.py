@@ -90,7 +90,8 @@ def _is_smooth(suspect: Suspect, dataset: Dataset) -> bool:
     """Whether the target is as alike for neighbouring numbers as for one, as along a quantity."""
     single = shared_target(suspect.codes, dataset)
     paired = max(shared_target((suspect.codes + shift) // 2, dataset) for shift in (0, 1))
-    return suspect.numeric and single >= SHARED / 2 and paired > SMOOTH * single
+    little_lost = paired > SMOOTH * single and 1 - paired < 2 * (1 - single)
+    return suspect.numeric and single >= SHARED / 2 and little_lost
 
 
 def _hint(suspect: Suspect, tried: Trial | None, serious: bool) -> Finding:
