@@ -86,3 +86,31 @@ def test_text_is_compared_by_topic():
 def test_bad_input_is_a_clear_error(arguments, message):
     with pytest.raises(InputError, match=message):
         outsample.nearest(**arguments)
+
+
+@pytest.mark.parametrize("scale", [1e200, 1e-200])
+@pytest.mark.parametrize("distance", ["euclidean", "manhattan", "cosine"])
+def test_the_scale_of_the_numbers_changes_no_neighbour(scale, distance):
+    table = people()
+    found = outsample.nearest(table.assign(age=table.age * scale), distance=distance)
+    np.testing.assert_allclose(found, outsample.nearest(table, distance=distance))
+
+    points = np.random.default_rng(0).normal(size=(300, 20))
+    expected, neighbours = outsample.nearest(points, distance=distance)
+    distances, indices = outsample.nearest(points * scale, distance=distance)
+    np.testing.assert_array_equal(indices, neighbours)
+    np.testing.assert_allclose(distances, expected * (1 if distance == "cosine" else scale))
+
+
+def test_one_huge_point_leaves_the_others_their_neighbours():
+    points = np.random.default_rng(0).normal(size=(300, 20))
+    found = outsample.nearest(np.vstack([points, np.full(20, 1e200)]))
+    np.testing.assert_allclose(np.array(found)[:, :-1], outsample.nearest(points))
+
+
+def test_a_row_counter_does_not_count():
+    table = people()
+    numbered = table.assign(ID=range(1, 31))
+    with pytest.warns(UserWarning, match='"ID"'):
+        found = outsample.nearest(numbered, numbered[:5])
+    np.testing.assert_array_equal(found, outsample.nearest(table, table[:5]))

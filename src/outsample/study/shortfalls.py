@@ -14,17 +14,21 @@ from outsample.inference.spread import two_sided_p, variance
 from outsample.measures.predictions import Predictions
 
 CHANCE = {"auc": ("AUC", 0.5), "r2": ("R²", 0.0)}  # what guessing scores
-SIGNIFICANT = 0.01
+SIGNIFICANT, SERIOUS = 0.05, 0.01
 # Enough rows show any bias, so it must also be this share of the rate, or of the target's spread.
 LEAST_BIAS = 0.1
 FEWEST_UNITS = 20
 
 
 def shortfalls(
-    target: Target, rows: Predictions, found: Assessment, expected: Assessment
+    target: Target,
+    rows: Predictions,
+    found: Assessment,
+    expected: Assessment,
+    trained_on: float = math.inf,
 ) -> tuple[Finding, ...]:
-    """`found` is the assessment of these rows, and `expected` that of the study."""
-    return (*_guessing(found, expected), *_bias(target, rows))
+    """`found` is the assessment of these rows, and `expected` that of a study of `trained_on`."""
+    return (*_guessing(found, expected), *_bias(target, rows, trained_on))
 
 
 def _guessing(found: Assessment, expected: Assessment) -> Iterator[Finding]:
@@ -39,26 +43,26 @@ def _guessing(found: Assessment, expected: Assessment) -> Iterator[Finding]:
             f"guessing {'the mean ' * (name == 'r2')}gets {chance:g}"
         )
         promised = chance if before is None or before.low is None else before.low
-        if here.high < promised or promised <= chance:
+        if here.high < promised or max(promised, here.value) <= chance:
             advice = " Check that the labels belong to these rows." * (promised > chance)
             message = f"On these rows the model is no better than guessing: {figures}.{advice}"
             yield Finding("no_better_than_guessing", message, serious=True)
         else:
-            message = f"These rows are too few to tell the model from guessing: {figures}."
+            message = f"These rows cannot tell the model from guessing: {figures}."
             yield Finding("too_few_to_tell", message)
 
 
-def _bias(target: Target, rows: Predictions) -> Iterator[Finding]:
+def _bias(target: Target, rows: Predictions, trained_on: float) -> Iterator[Finding]:
     """Calibration in the large: the mean prediction against the mean outcome."""
     if rows.task == "rank" or rows.effective_units < FEWEST_UNITS:
         return
     if rows.task == "regress":
         spread = math.sqrt(rows.mean((rows.truth - rows.mean(rows.truth)) ** 2))
-        gap, p = _gap(rows, rows.truth - rows.answers)
+        gap, p = _gap(rows, rows.truth - rows.answers, trained_on)
         if p < SIGNIFICANT and abs(gap) > LEAST_BIAS * spread:
             places = max(0, 1 - math.floor(math.log10(abs(gap))))
             said, seen = (f"{rows.mean(v):z,.{places}f}" for v in (rows.answers, rows.truth))
-            yield _biased(f"a mean {quoted([target.name])} of {said}", seen, gap)
+            yield _biased(f"a mean {quoted([target.name])} of {said}", seen, gap, p)
         return
     codes = [rows.positive_class] if rows.classes == 2 else range(rows.classes)
     biased = {}
@@ -66,28 +70,31 @@ def _bias(target: Target, rows: Predictions) -> Iterator[Finding]:
         chances = rows.class_scores[:, code].astype(float)
         # A class that is rare here shows little spread, so the model's own claim is the least.
         claimed = float(np.sum(chances * (1 - chances) * rows.shares**2))
-        gap, p = _gap(rows, (rows.truth == code) - chances, claimed)
+        gap, p = _gap(rows, (rows.truth == code) - chances, trained_on, claimed)
         rate = rows.mean(chances)
         if p < SIGNIFICANT / len(codes) and abs(gap) > LEAST_BIAS * min(rate, 1 - rate):
-            biased[code] = rate, gap
+            biased[code] = p * len(codes), rate, gap
     if biased:
-        code = max(biased, key=lambda each: abs(biased[each][1]))
-        rate, gap = biased[code]
+        code = min(biased, key=biased.__getitem__)
+        p, rate, gap = biased[code]
         label = quoted([target.labels[code]])
-        yield _biased(f"{label} in {rate:.1%} of these rows", f"{rate + gap:z.1%}", gap)
+        yield _biased(f"{label} in {rate:.1%} of these rows", f"{rate + gap:z.1%}", gap, p)
 
 
-def _gap(rows: Predictions, errors: Array, least_variance: float = 0.0) -> tuple[float, float]:
+def _gap(
+    rows: Predictions, errors: Array, trained_on: float, least_variance: float = 0.0
+) -> tuple[float, float]:
     """The mean error, and the p-value of its being zero."""
     gap = rows.mean(errors)
     error = math.sqrt(max(variance(rows, (errors - gap) * rows.shares), least_variance))
+    error *= math.sqrt(1 + len(rows) / trained_on)  # the training rows' own mean was partly luck
     return gap, two_sided_p(gap / error, rows.effective_units - 1) if error else float(not gap)
 
 
-def _biased(predicted: str, observed: str, gap: float) -> Finding:
+def _biased(predicted: str, observed: str, gap: float, p: float) -> Finding:
     message = (
         f"The model predicts {predicted}, but {observed} is observed, a gap beyond chance. Its "
         f"predictions run too {'low' if gap > 0 else 'high'} here, so refit it on rows like these "
         "before you rely on their level."
     )
-    return Finding("biased_predictions", message, serious=True)
+    return Finding("biased_predictions", message, serious=p < SERIOUS)

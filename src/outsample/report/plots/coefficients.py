@@ -39,4 +39,5 @@ def coefficients(result: Result) -> list[Panel]:
 
     description = f"{named(table.terms[shown[0]])} is the strongest term."
     title, x = f"Coefficients of {readable.learner}", f"{table.scale} per standard deviation"
+    title += ", not the saved model" * (readable.learner != result.chosen.learner)
     return [Panel(title, description, draw, x, size=rows_size(len(shown)))]

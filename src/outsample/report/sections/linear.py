@@ -39,6 +39,8 @@ def _coefficients(table: CoefficientTable) -> Iterator[Block]:
     outputs = table.outputs[:MOST_OUTPUTS]
     of = f" of {named(outputs[0])}" if len(outputs) == 1 else ""
     some = f" These are the first {len(outputs)} classes." * (len(outputs) < len(table.outputs))
+    if len(strongest) < table.terms_in_use:
+        some += f" These are the first {len(strongest)} terms; study.coefficients has more."
     yield Paragraph(
         f"The change in the {table.scale}{of} with each term, the strongest first. The model uses "
         f"{table.terms_in_use:,} of {table.terms_in_all:,} terms. Standard errors are given only "

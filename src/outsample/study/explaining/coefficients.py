@@ -24,6 +24,7 @@ from outsample.views.rows import Training
 from outsample.views.terms import Term, terms_of
 
 MOST_COEFFICIENTS = 500  # to test
+MOST_TERMS, MOST_WORDS = 50_000, 500  # to keep; text has far more than anyone reads
 MOST_WORK = 3e10  # in the deviance table's fits: a few seconds
 OVERDISPERSED = 1.5
 
@@ -70,7 +71,7 @@ def summarise_linear(
     inner, names = unwrap(model, train.features.names)
     if not isinstance(inner, LinearModel):
         return None
-    table = inner.coefficients(names, labels, positive)
+    table = inner.coefficients(names, labels, positive, MOST_WORDS if names.texts else MOST_TERMS)
     family = _unpenalised(learner.name, learner.with_defaults(setting), train, labels, positive)
     # Tests of features that were chosen or built with the target's help would flatter them.
     as_given = names == train.features.names and not train.features.is_sparse
