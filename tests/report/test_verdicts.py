@@ -46,7 +46,8 @@ def test_a_rare_class_leads_with_the_top_tenth_and_not_with_accuracy(rare):
     rows = rare.predictions.sort("probability_1", descending=True)["truth"]
     share = rows[:150].sum() / rows.sum()
     top = rare.to_json()["top_tenth"]
-    assert top["low"] < top["value"] == pytest.approx(share) and top["value"] < top["high"]
+    assert top["low"] < top["value"] == pytest.approx(share)
+    assert top["value"] < top["high"]
     assert f"ranks highest holds {share:.0%}" in said(rare)
     assert "right class" not in said(rare)
     assert "right for" not in said(rare)

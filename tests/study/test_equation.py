@@ -1,7 +1,7 @@
 """The coefficients that a study prints are those of the model that it saved."""
 
 import re
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,9 @@ from sklearn.linear_model import LogisticRegression
 
 import outsample
 from outsample.report.page import study_page
+from outsample.study.choosing.calibration import Calibration
+from outsample.study.comparing import Finished
 
-STORED = Path(__file__).parents[1] / "stored" / "format-1"
 QUICK = {"effort": "quick", "threads": 1, "folds": 3}
 
 
@@ -80,6 +81,26 @@ def test_the_terms_carry_gaps_levels_and_steps(name, classes, setting, levels):
     predict = study.model.predict_proba if classes else study.model.predict
     expected = by_equation(study, study.terms(rows).to_pandas())
     np.testing.assert_allclose(predict(rows), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_study_from_before_calibration_was_counted_opens_with_true_coefficients(classes):
+    rows = table(classes)
+    study = outsample.compare(rows, "y", learners="logistic", set={"logistic.C": [None]}, **QUICK)
+    calibration = Calibration(0.8, np.linspace(-0.2, 0.3, classes), straight=6.0)
+    model = replace(
+        study.model, members=(replace(study.model.members[0], calibration=calibration),)
+    )
+    explanation = study.result.explanation
+    raw = replace(
+        explanation.readable, linear=replace(explanation.readable.linear, calibrated=False)
+    )
+    result = replace(study.result, explanation=replace(explanation, readable=raw))
+    old = outsample.Study(Finished(result, model, None))
+    new = pd.DataFrame({"a": [47.0, 50, 53], "b": 0.2})
+    expected = by_equation(old, new.assign(intercept=1.0))
+    np.testing.assert_allclose(model.predict_proba(new), expected, atol=1e-6)
+    assert "more than 4.8 in log odds" in old.result.explanation.readable.linear.notes[-1]
 
 
 def test_the_terminal_writes_out_the_equation_of_the_saved_model():

@@ -24,6 +24,8 @@ def calibrated(summary: LinearSummary, member: Member, schema: Schema) -> Linear
     """The summary of a member's raw scores, turned into that of its predictions."""
     table, regression, calibration = summary.coefficients, summary.regression, member.calibration
     notes = [*_about_terms(table, member, schema)]
+    if regression and any(" = " in term for term in regression.terms):
+        notes.append("A level that training never saw counts as about the mean of its levels.")
     if calibration.bias is not None and table.scale == "log target":
         notes.append("The score to rank by rises in a straight line with the predicted target.")
     elif calibration.bias is not None:
