@@ -18,9 +18,11 @@ from outsample.study.findings import (
     ordered_rows,
     oversampled,
     rare_classes,
+    sentinels,
     subjects,
     target_copies,
     too_good,
+    wild_cells,
 )
 from outsample.study.findings.check import Check, Wishes
 
@@ -38,6 +40,8 @@ CHECKS: tuple[Check, ...] = (
     ordered_rows.check,
     rare_classes.check,
     constants.check,
+    sentinels.check,
+    wild_cells.check,
 )
 
 
