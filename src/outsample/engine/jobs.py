@@ -3,7 +3,6 @@
 import hashlib
 import math
 import threading
-import time
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features
-from outsample.engine.clock import Clock, StoppedError
+from outsample.engine.clock import Clock, StoppedError, now
 from outsample.errors import CannotFitError
 from outsample.learners.base import Fitted, Learner
 from outsample.learners.settings import Path
@@ -113,23 +112,23 @@ class Bench:
     def run(self, job: Job) -> Outcome:
         """Do one job. A learner's failure is an outcome, not an error."""
         self.clock.check()
-        start = time.perf_counter()
+        start = now()
         # The seed comes from the rows and the learner, never from the order of running.
         seed = int(digest(job.seed, job.learner.name, job.train.key)[:7], 16)
         try:
             fitted = fit_path(job.learner, self.training(job.train), job.path, seed)
             if job.test is None:
-                return Outcome(time.perf_counter() - start, model=fitted.pick(0))
+                return Outcome(now() - start, model=fitted.pick(0))
             scores = fitted.predict(self._held_out(job.train, job.test))
         except StoppedError:
             raise
         except Exception as error:
             known = isinstance(error, CannotFitError)
             reason = str(error) if known else f"{type(error).__name__}: {error}"
-            return Outcome(time.perf_counter() - start, failure=reason.strip().partition("\n")[0])
+            return Outcome(now() - start, failure=reason.strip().partition("\n")[0])
         # A numeric target may have more digits than float32 holds.
         scores = scores.astype(np.float32 if self.classes else np.float64, copy=False)
-        return Outcome(time.perf_counter() - start, scores)
+        return Outcome(now() - start, scores)
 
     def training(self, train: RowSet) -> Training:
         """These rows with their labels."""

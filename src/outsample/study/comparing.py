@@ -5,7 +5,6 @@ import functools
 import importlib.metadata
 import math
 import platform
-import time
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +12,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
-from outsample.engine.clock import StoppedError
+from outsample.engine.clock import StoppedError, now
 from outsample.engine.store import Store
 from outsample.engine.workers import working
 from outsample.inference.assessment import assess
@@ -56,7 +55,7 @@ class Finished:
 def run(
     design: Design, progress: Progress, started: float, store: Store | None, command: str | None
 ) -> Finished:
-    """Carry out a design. `started` is when, on `time.monotonic`, a time limit began to run."""
+    """Carry out a design. `started` is when, on `now`, a time limit began to run."""
     options, deadline = design.options, _deadline(design, started)
     timed = math.isfinite(deadline)
     with working(design.bench, options.threads, options.scheduler, store, timed) as workers:
@@ -74,7 +73,7 @@ def run(
         sealed = _sealed_exam(model, design)
         progress.finishing("explaining the model")
         result = _explained(result, contest, model, deadline)
-    result = replace(result, seconds=time.monotonic() - started)
+    result = replace(result, seconds=now() - started)
     return Finished(result, model, sealed, looked_at, design.goal.measure)
 
 
@@ -125,7 +124,7 @@ def _with_test_table(
         return result, ()
     exam = examined(model, design.test, design.goal.truth.costs, result.sketch)
     assessment = exam.assessment(design.goal.measure)
-    failings = shortfalls(exam.target, exam.predictions, assessment, result.assessment)
+    failings = shortfalls(exam.target, exam.predictions, assessment, result.assessment, result.rows)
     tested = replace(
         result,
         assessment=assessment,
