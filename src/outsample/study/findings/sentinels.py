@@ -21,6 +21,7 @@ CODES = PLAIN | {
     *(9.0, -9.0, -8.0, -7.0, -1.0),
 }
 FEWEST_REPEATS = 3
+FEWEST_STEPS = 4  # of the column's own, in a wide gap: 97 is no code after 95 and 96
 FEWEST_VALUES = 10  # that are not negative, for a small negative number to be out of place
 
 
@@ -65,14 +66,13 @@ def codes_in(values: Array) -> list[float]:
     if len(ordinary) < 2:
         return []
     low, high = float(distinct[ordinary[0]]), float(distinct[ordinary[-1]])
-    signed = low >= 0 and len(ordinary) >= FEWEST_VALUES
-    return [
-        code
-        for code, count in zip(distinct[coded].tolist(), counts[coded], strict=True)
-        if max(low - code, code - high) >= high - low
-        or (signed and _stands_out(code, count, counts))
-    ]
+    wide = (high - low) * max(1, FEWEST_STEPS / (len(ordinary) - 1))
+    unsigned = low >= 0 and len(ordinary) >= FEWEST_VALUES
 
+    def stands_apart(code: float, count: int) -> bool:
+        if unsigned and (code < -1 or (code == -1 and count == counts.max())):
+            return True
+        return max(low - code, code - high) >= wide
 
-def _stands_out(code: float, count: int, counts: Array) -> bool:
-    return code < -1 or (code == -1 and count == counts.max())
+    found = zip(distinct[coded].tolist(), counts[coded], strict=True)
+    return [code for code, count in found if stands_apart(code, count)]

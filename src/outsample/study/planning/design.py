@@ -138,8 +138,8 @@ def _with_break_even_note(dataset: Dataset, goal: Goal) -> Dataset:
         return dataset
     name = goal.measure.name
     message = (
-        f"A useless model can have perfect {name}, so the threshold is set where {name} about equals "
-        f"{goal.counterpart.name}. --threshold or --cost overrules this."
+        f"A useless model can have perfect {name}, so the threshold is set where {name} about "
+        f"equals {goal.counterpart.name}. --threshold or --cost overrules this."
     )
     return noting(dataset, Finding("break_even", message))
 
