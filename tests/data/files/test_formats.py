@@ -174,3 +174,32 @@ def test_an_old_excel_workbook_keeps_its_kinds():
 def test_an_open_document_sheet_keeps_its_kinds():
     found = contents(read_table(Path(__file__).with_name("kinds.ods")))
     assert found == contents(read_table(Path(__file__).with_name("kinds.xls")))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cell", "meant"),
+    [
+        ("yyMMdd", "010403", "2001-04-03"),
+        ("ddMMyyyy", "03042001", "2001-04-03"),
+        ("yyyy-dd-MM", "2001-03-04", "2001-04-03"),
+        ("HH:mm 'on' d MMM yyyy", "18:00 on 3 Apr 2001", "2001-04-03T18:00"),
+        ("EEE MM/dd/yy h:mm a", "Tue 04/03/01 6:00 PM", "2001-04-03T18:00"),
+        ("yyyy-MM-dd'T'HH:mm:ss", "2001-04-03T06:00:00", "2001-04-03T06:00"),
+    ],
+)
+def test_an_arff_date_follows_its_pattern(read, pattern, cell, meant):
+    text = f'@relation r\n@attribute d date "{pattern}"\n@data\n"{cell}"\n?\n'
+    assert contents(read(text))["d"] == ("date", [*days(meant), None])
+    with pytest.raises(InputError, match='"soon"'):
+        read(text + "soon\n")
+
+
+def test_an_arff_string_of_digits_is_not_a_number(read):
+    rows = "".join(f"{10 + n % 2},{1_000 + 7 * n}\n" for n in range(12))
+    table = read(f"@relation r\n@attribute zip string\n@attribute id string\n@data\n{rows}")
+    assert [column.kind for column in table.columns] == ["category", "identifier"]
+
+
+def test_svmlight_may_start_with_a_query_and_no_features(read):
+    found = contents(read("0 qid:1\n2 qid:1 1:0.5\n1 qid:2 1:3\n"))
+    assert (found["qid"][1], found["x1"][1]) == ([1, 1, 2], [0, 0.5, 3])

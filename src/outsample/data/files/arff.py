@@ -6,19 +6,29 @@ SciPy's reader takes neither sparse rows nor strings, and liac-arff takes no dat
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 import polars as pl
 
 from outsample.data import limits, sparse
 from outsample.data.cells import Cells, Grid, counted_from_one
+from outsample.data.kinds import kind_of_words
 from outsample.data.names import distinct_names
+from outsample.data.numbers import looks_numeric
 from outsample.data.table import Kind
+from outsample.data.words import quoted
 from outsample.errors import InputError
 
 _QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]++")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_PATTERN_PART = re.compile(r"'[^']*'|%|([A-Za-z])\1*")
+_DIRECTIVES = {
+    "y": "%Y", "yy": "%y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d", "D": "%j", "E": "%a",
+    "EEEE": "%A", "H": "%H", "h": "%I", "a": "%p", "m": "%M", "s": "%S", "S": "%f", "z": "%Z",
+    "Z": "%z", "X": "%z",
+}  # fmt: skip
 _KINDS = {
     **dict.fromkeys(("numeric", "real", "integer"), Kind.NUMBER),
     "{": Kind.CATEGORY,
@@ -32,7 +42,7 @@ class _Attribute:
     name: str
     kind: Kind | None
     zero: str | None  # what a sparse row means by leaving it out
-    date_order: str = ""
+    pattern: str = ""  # of a date, in Java's letters
 
 
 def read(text: str, source: str) -> Grid:
@@ -43,12 +53,7 @@ def read(text: str, source: str) -> Grid:
     in_block = _block_columns(attributes, rows)
     limits.check_shape(len(rows), len(names) - len(in_block), source)
     columns = tuple(
-        Cells(
-            names[place],
-            pl.Series([row.get(place, attribute.zero) for row in rows], dtype=pl.String),
-            attribute.kind,
-            date_order=attribute.date_order,
-        )
+        _cells(names[place], attribute, [row.get(place, attribute.zero) for row in rows], source)
         for place, attribute in enumerate(attributes)
         if place not in in_block
     )
@@ -58,6 +63,40 @@ def read(text: str, source: str) -> Grid:
     return replace(
         grid, sparse=_block(rows, in_block), sparse_names=tuple(names[p] for p in in_block)
     )
+
+
+def _cells(name: str, attribute: _Attribute, values: list[str | None], source: str) -> Cells:
+    if attribute.pattern:
+        return _dates(name, attribute.pattern, values, source)
+    cells = Cells(name, pl.Series(values, dtype=pl.String), attribute.kind)
+    if attribute.kind is None and any(map(looks_numeric, cells.sample())):  # a string of digits
+        spellings, codes = cells.spellings()
+        return replace(cells, declared=kind_of_words(tuple(spellings), int((codes >= 0).sum())))
+    return cells
+
+
+def _dates(name: str, pattern: str, values: list[str | None], source: str) -> Cells:
+    """The dates written again, year first. A year of two digits keeps its century open."""
+    given = _PATTERN_PART.sub(_directive, pattern)
+    day = "%y-%m-%d " if "%y" in given else "%Y-%m-%d " if "%Y" in given else ""
+    written: dict[str | None, str | None] = {None: None}
+    for cell in dict.fromkeys(filter(None, values)):
+        try:
+            written[cell] = datetime.strptime(cell, given).strftime(f"{day}%H:%M:%S%z")
+        except (ValueError, re.error) as error:
+            problem = f'"{name}" of {source} has {quoted([cell])}, which is not "{pattern}".'
+            raise InputError(problem, "Correct the cell or the attribute's pattern.") from error
+    text = pl.Series([written.get(cell) for cell in values], dtype=pl.String)
+    if not day:
+        return Cells(name, text)
+    return Cells(name, text.str.strip_suffix(" 00:00:00"), Kind.DATE, date_order="ymd")
+
+
+def _directive(part: re.Match[str]) -> str:
+    """One part of a Java date pattern, as `strptime` writes it."""
+    if not part[1]:
+        return part[0].strip("'").replace("%", "%%") or "'"
+    return _DIRECTIVES.get(part[0][:4]) or _DIRECTIVES.get(part[1], part[0])
 
 
 def _tokenised(text: str) -> Iterator[tuple[int, list[str]]]:
@@ -86,8 +125,8 @@ def _read_header(lines: Iterator[tuple[int, list[str]]], source: str) -> list[_A
             )
         kind, detail = _KINDS[rest[1].lower()], _unquoted(rest[2]) if rest[2:] else ""
         zero = "0" if kind is Kind.NUMBER else detail if kind is Kind.CATEGORY else None
-        order = {"d": "dmy", "M": "mdy"}.get(detail[:1], "ymd") if kind is Kind.DATE else ""
-        attributes.append(_Attribute(_unquoted(rest[0]), kind, zero, order))
+        pattern = detail if kind is Kind.DATE else ""
+        attributes.append(_Attribute(_unquoted(rest[0]), kind, zero, pattern))
     raise InputError(
         f"{source} starts like an ARFF file, but has no @data line.",
         "Put one before the first row.",
