@@ -1,9 +1,12 @@
 """Stata, SPSS and SAS files, whose columns may have value labels and missing codes."""
 
-import io
+import pickle
 import re
+import subprocess
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +14,7 @@ import numpy as np
 
 from outsample.data import limits
 from outsample.data.cells import Cells, Grid, spell
+from outsample.data.files import readstat
 from outsample.data.memory import grid_of
 from outsample.data.options import ReadOptions
 from outsample.data.table import Kind
@@ -33,49 +37,36 @@ def format_of(start: bytes) -> str | None:
 
 def read(data: bytes, form: str, source: str, options: ReadOptions) -> Grid:
     program = _FORMATS[form][0]
-    try:
-        import pyreadstat
-    except ImportError as error:
-        problem = f"{source} is a {program} file, and reading those takes an extra package."
-        raise InputError(problem, 'Run: pip install "outsample[stat]"') from error
-
-    reader = getattr(pyreadstat, f"read_{form}")
-    keywords = {"output_format": "dict"} | ({} if form == "por" else {"encoding": options.encoding})
-    try:
-        about = reader(io.BytesIO(data), metadataonly=True, **keywords)[1]
-        limits.check_shape(about.number_rows or 0, about.number_columns, source)
-        columns, about = reader(io.BytesIO(data), **keywords)
-        labels = about.value_labels
-        if program == "SAS" and (catalogue := _catalogue(source)):
-            labels = pyreadstat.read_sas7bcat(catalogue, **keywords)[1].value_labels
-    except InputError:
-        raise
-    except (
-        pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ArithmeticError, ValueError
-    ) as error:  # fmt: skip
+    if find_spec("pyreadstat") is None:
+        problem = f"{source} is a file of {program}, and reading those takes an extra package."
+        raise InputError(problem, 'Run: pip install "outsample[stat]"')
+    catalogue = _catalogue(source) if program == "SAS" else None
+    request = pickle.dumps((data, form, options.encoding, catalogue, limits.CELLS))
+    script = [sys.executable, "-P", readstat.__file__]
+    ran = subprocess.run(script, input=request, capture_output=True, check=False)
+    if ran.returncode:
+        said = ran.stderr.decode(errors="replace").strip().rpartition("\n")[2].partition(": ")[2]
+        reason = said if ran.returncode == 1 and said else "it is damaged"
         raise InputError(
-            f"{source} cannot be read as a {program} file: {error}",
+            f"{source} cannot be read as a file of {program}: {reason.rstrip('.')}.",
             "If its text is at fault, give --encoding. Otherwise copy or save it again.",
-        ) from error
+        )
+    rows, columns, labels = pickle.loads(ran.stdout)
+    limits.check_shape(rows, len(columns), source)
     grid = grid_of(columns, source)
-    formats = about.original_variable_types if program == "SAS" else about.variable_to_label
-    sets = (formats.get(name) or "" for name in columns)
-    sets = (name.rstrip("0123456789.") if program == "SAS" else name for name in sets)
-    each = [
-        _with_labels(c, labels.get(name, {})) for c, name in zip(grid.columns, sets, strict=True)
-    ]
+    each = list(map(_with_labels, grid.columns, map(labels.get, columns)))
     findings = (finding for _, found in each for finding in found)
     return replace(grid, columns=tuple(cells for cells, _ in each)).noting(*findings)
 
 
-def _catalogue(source: str) -> Path | None:
+def _catalogue(source: str) -> str | None:
     """SAS keeps its value labels in a file of their own."""
     path = Path(source).expanduser()
     beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
-    return next((file for file in beside if path.is_file() and file.is_file()), None)
+    return next((str(file) for file in beside if path.is_file() and file.is_file()), None)
 
 
-def _with_labels(cells: Cells, labels: Mapping[Any, str]) -> tuple[Cells, list[Finding]]:
+def _with_labels(cells: Cells, labels: Mapping[Any, str] | None) -> tuple[Cells, list[Finding]]:
     """Labels on most values name the levels. On a few, they are remarks on a quantity."""
     if not labels or cells.is_date:
         return cells, []
