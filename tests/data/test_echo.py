@@ -10,6 +10,7 @@ import outsample
 from outsample.data.dataset import load_dataset
 from outsample.data.echo import Echo
 from outsample.data.memory import grid_of
+from tests.cli.running import run
 
 
 def echoed(table, **added):
@@ -37,3 +38,14 @@ def test_cells_and_names_that_would_run_are_made_text_and_others_stay_as_typed(s
     assert pl.read_csv(written)["'=A1"].to_list() == [f"'{cell}" for cell in run] + plain
     trained = load_dataset(table, "y")
     assert trained.schema.read(save(written)).values[0].tolist() == trained.table.values[0].tolist()
+
+
+@pytest.mark.parametrize(("option", "blank"), [("", 3), ("--keep-totals", 2)])
+def test_totals_and_empty_rows_at_the_end_get_no_prediction(save, tmp_path, option, blank):
+    table = {"shop": ["a", "b"] * 10, "x": range(20), "y": np.arange(20) * 1.5}
+    outsample.compare(table, "y", learners=["ridge"], threads=1, report=False, out=tmp_path / "s")
+    path = save("shop,x\na,1\n,\nb,2\nTotal,3\n,\n,\n")
+    ran = run(f"outsample predict '{tmp_path / 's'}' '{path}' {option}")
+    assert [row["predicted"] == "" for row in ran.rows] == [False] * (6 - blank) + [True] * blank
+    assert "2 rows of empty cells" in ran.err
+    assert ("looks like totals" in ran.err) == (not option)

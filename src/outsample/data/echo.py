@@ -43,7 +43,8 @@ class Echo:
                 free = f"{name}_{number}"
             if free != name:
                 self.renamed[name] = free
-            columns[free] = self._series(values)
+            answers = self._series(values[: len(grid) - grid.closing_rows])
+            columns[free] = answers.extend_constant(None, grid.closing_rows)
         self.out.write(self._encoded(pl.DataFrame(columns)))
         self.rows += len(grid)
 

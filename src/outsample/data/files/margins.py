@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -51,12 +52,15 @@ def with_closing_rows(grids: Sequence[Grid], options: ReadOptions) -> list[Grid]
     if not grid.has_margins or len(grid.columns) < 2 or (empty := empty_rows(grid)).all():
         return list(grids)
     keep = ~empty
-    findings = _strike_totals(grid, keep, options, "No prediction is due for")
+    findings = _strike_totals(grid, keep, options, "There is nothing to predict in")
     end = int(np.flatnonzero(keep)[-1]) + 1
     if count := int(empty[end:].sum()) + sum(map(len, later)):
-        message = f"No prediction is due for {counted(count, 'row')} of empty cells at the end."
+        message = (
+            f"There is nothing to predict in {counted(count, 'row')} of empty cells at the end."
+        )
         findings.append(Finding("empty_rows", message))
-    return [grid.noting(*findings), *later]
+    closed = replace(grid.noting(*findings), closing_rows=len(grid) - end)
+    return [closed, *(replace(each, closing_rows=len(each)) for each in later)]
 
 
 def _strike_totals(grid: Grid, keep: Array, options: ReadOptions, done: str) -> list[Finding]:
