@@ -207,7 +207,7 @@ def test_western_text_with_only_a_pound_sign_keeps_its_prices(read, rows):
     assert contents(read(text.encode("cp1252"))) == contents(read(text))
 
 
-@pytest.mark.parametrize(("towns", "encoding"), [("北京 上海市", "gbk"), ("東京 はい", "cp932")])
+@pytest.mark.parametrize(("towns", "encoding"), [("北京 上海市", "gbk"), ("東京 大阪", "cp932")])
 def test_east_asian_text_is_still_recognised(read, towns, encoding):
     text = "n,town\n" + "".join(f"{n},{towns.split()[n % 2]}\n" for n in range(20))
     assert contents(read(text.encode(encoding))) == contents(read(text))
@@ -219,3 +219,8 @@ def test_a_surveys_questions_and_import_codes_are_not_answers(read):
     table = read(f"{header}Duration,How old are you?,Again?\n{codes_row}\n{rows}")
     assert contents(table) == contents(read(header + rows))
     assert codes(table) == ["units_row", "units_row"]
+
+
+def test_a_row_of_units_may_be_a_single_dash(read):
+    rows = "a,1\nb,2\na,3\nb,5\n"
+    assert contents(read(f"c,n\n,-\n{rows}")) == contents(read(f"c,n\n{rows}"))

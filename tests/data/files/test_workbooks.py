@@ -2,6 +2,7 @@ import datetime
 import io
 import re
 import zipfile
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -25,12 +26,16 @@ def workbook(rows, finish=lambda sheet: None, formats=(), **options):
     return buffer.getvalue()
 
 
-def with_dimension(data, dimension):
+def edited(data, pattern, replacement):
     buffer, old = io.BytesIO(), zipfile.ZipFile(io.BytesIO(data))
     with zipfile.ZipFile(buffer, "w") as new:
         for name in old.namelist():
-            new.writestr(name, re.sub(rb"<dimension [^>]*>", dimension, old.read(name)))
+            new.writestr(name, re.sub(pattern, replacement, old.read(name)))
     return buffer.getvalue()
+
+
+def with_dimension(data, dimension):
+    return edited(data, rb"<dimension [^>]*>", dimension)
 
 
 @pytest.mark.parametrize("date_1904", [False, True])
@@ -101,3 +106,9 @@ def test_a_sheet_that_is_nearly_all_space_is_refused(read):
 
     with pytest.raises(InputError, match=r"out towards [A-Z]+179101"):
         read(workbook(ROWS, scatter))
+
+
+def test_merged_rows_of_an_open_document_are_reported(read):
+    plain = Path(__file__).with_name("kinds.ods").read_bytes()
+    merged = edited(plain, rb"<table:table-cell ", rb'\g<0>table:number-rows-spanned="2" ')
+    assert set(codes(read(merged))) - set(codes(read(plain))) == {"merged_cells"}

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
+from zipfile import ZipFile
 
 import numpy as np
 import polars as pl
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
+_ROWS_MERGED = rb'number-rows-spanned="(?!1")'  # in OpenDocument, whose merges calamine skips
 _DAY_ZERO = datetime.datetime(1899, 12, 31)
 
 
@@ -37,8 +39,15 @@ def read(data: bytes, source: str, options: ReadOptions) -> Grid:
         data, far = without_far_cells(data, source) if data.startswith(b"PK") else (data, [])
         book = load_workbook(io.BytesIO(data))
         sheet, findings = _choose_sheet(book, source, options, merges_known)
+        if not merges_known and re.search(
+            _ROWS_MERGED, ZipFile(io.BytesIO(data)).read("content.xml")
+        ):
+            message = (
+                "Only the first row of a merged cell has its value. Save as .xlsx to fill the rest."
+            )
+            findings.append(Finding("merged_cells", message))
         rows: list[list[Any]] = sheet.to_python(empty_as_none=True)
-    except (CalamineError, pl.exceptions.PanicException, *DAMAGED) as error:
+    except (CalamineError, pl.exceptions.PanicException, KeyError, *DAMAGED) as error:
         problem = f"{source} cannot be read as a workbook: {str(error).splitlines()[0]}"
         raise InputError(problem, "It may be damaged or have a password. Save it again.") from error
     if sheet.start is None:

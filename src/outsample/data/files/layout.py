@@ -159,7 +159,7 @@ def _is_units(row: Row, body: Sequence[Row]) -> bool:
     cells = filled(row)
     if len(body) < 3 or any(map(_is_value, cells)):
         return False
-    if len(cells) > 1 and all(re.fullmatch(r":?-+:?", cell) for cell in cells):
+    if cells and len(row) > 1 and all(re.fullmatch(r":?-+:?", cell) for cell in cells):
         return all(cell not in other for other in body for cell in set(cells))
     columns = [_column(body, place) for place in range(min(len(row), _JUDGED_COLUMNS))]
     said = [(c, column) for c, column in zip(row, columns, strict=False) if not means_missing(c)]
