@@ -137,11 +137,11 @@ class Clustering(Saved):
         return self.model.predict(rows)
 
     @staticmethod
-    def json_of(result: ClusterResult) -> dict[str, Any]:
+    def _json(result: ClusterResult) -> dict[str, Any]:
         return result.to_json()
 
     @staticmethod
-    def screen_of(result: ClusterResult, folder: Path | None) -> "Screen":
+    def _screen(result: ClusterResult, folder: Path | None) -> "Screen":
         from outsample.report.clustering.terminal import clustering_screen
 
         return clustering_screen(result, folder)

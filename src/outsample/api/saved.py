@@ -14,6 +14,7 @@ from outsample.storage.folder import (
     current_data,
     from_one_study,
     kind_in,
+    load_value,
     origin_of,
 )
 from outsample.storage.saving import Contents, Work, save
@@ -57,18 +58,18 @@ class Saved(ABC):
 
     def to_json(self) -> dict[str, Any]:
         """What the command prints with `--json`."""
-        return self.json_of(self.result)
+        return self._json(self.result)
 
     def __repr__(self) -> str:
-        return str(self.screen_of(self.result, self.folder))
+        return str(self._screen(self.result, self.folder))
 
     @staticmethod
     @abstractmethod
-    def json_of(result: Any) -> dict[str, Any]: ...
+    def _json(result: Any) -> dict[str, Any]: ...
 
     @staticmethod
     @abstractmethod
-    def screen_of(result: Any, folder: Path | None) -> "Screen": ...
+    def _screen(result: Any, folder: Path | None) -> "Screen": ...
 
     @classmethod
     @abstractmethod
@@ -108,3 +109,15 @@ def class_in(folder: Location) -> type[Saved]:
     module, _, name = KINDS[kind].partition(":")
     found: type[Saved] = getattr(importlib.import_module(f"outsample.api.{module}"), name)
     return found
+
+
+def json_in(folder: Location) -> dict[str, Any]:
+    """From the result alone, so that even a pickled model takes no trust."""
+    result = load_value(folder, "result")
+    return class_in(folder)._json(result)
+
+
+def screen_in(folder: Path) -> "Screen":
+    """The same for the terminal."""
+    result = load_value(folder, "result")
+    return class_in(folder)._screen(result, folder)

@@ -169,11 +169,11 @@ class Study(Saved):
         return tested
 
     @staticmethod
-    def json_of(result: Result) -> dict[str, Any]:
+    def _json(result: Result) -> dict[str, Any]:
         return result_json(result)
 
     @staticmethod
-    def screen_of(result: Result, folder: Path | None) -> "Screen":
+    def _screen(result: Result, folder: Path | None) -> "Screen":
         from outsample.report.terminal.study import study_screen
 
         return study_screen(result, folder)
