@@ -112,6 +112,16 @@ def test_the_terminal_writes_out_the_equation_of_the_saved_model():
     assert constant + 55 * a + b == pytest.approx(np.log(yes / no), abs=2e-3)
 
 
+def test_the_equation_names_its_fences_and_the_terms_keep_to_them():
+    rows = table(0).assign(y=lambda rows: rows.y.clip(0))
+    study = outsample.compare(rows, "y", learners="linear", **QUICK)
+    text = " ".join(str(study).split())
+    assert "far outside its training range" in text
+    assert "kept from 0 to" in text
+    assert study.terms({"a": [1e6], "b": [0]})["a"][0] == pytest.approx(rows.a.max())
+    assert "error" in study.coefficients.columns
+
+
 def test_coefficients_of_one_part_of_a_blend_say_so():
     study = outsample.compare(table(2), "y", learners=["lda", "ridge"], choose="blend", **QUICK)
     assert not study.coefficients["saved"].any()

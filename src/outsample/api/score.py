@@ -13,7 +13,7 @@ from outsample.data.indexes import check_indexes
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source, read_grid
 from outsample.data.roles import Roles
-from outsample.data.writing import atomic_file
+from outsample.data.writing import write_page
 from outsample.errors import InputError
 from outsample.finding import warn_of_serious
 from outsample.measures.catalogue import MeasureLike
@@ -47,8 +47,7 @@ class ShownScorecard(Scorecard):
 
         with contextlib.suppress(OSError):  # writing then says what is wrong
             Path(page).parent.mkdir(parents=True, exist_ok=True)
-        with atomic_file(Path(page)) as file:
-            file.write(scorecard_page(self, self.source).encode())
+        write_page(Path(page), scorecard_page(self, self.source))
 
 
 def score(

@@ -18,6 +18,7 @@ from outsample.study.model import Member, Model
 from outsample.study.result import Result
 from outsample.views.powers import Powers
 from outsample.views.rows import Rows
+from outsample.views.steps.fences import Fences
 
 
 def calibrated(summary: LinearSummary, member: Member, schema: Schema) -> LinearSummary:
@@ -139,5 +140,10 @@ def _about_terms(table: CoefficientTable, member: Member, schema: Schema) -> Ite
             "Some terms were made from the table's columns, such as normal scores or a level's "
             "effect. In Python, study.terms(rows) gives their values."
         )
+    if isinstance(fitted := member.fitted, Stepped):
+        if own.numbers and any(isinstance(step, Fences) for step in fitted.steps):
+            yield "A number far outside its training range counts as the end of that range."
+        if fitted.bounds:
+            yield "Predictions are kept from {:z,.6g} to {:z,.6g}.".format(*fitted.bounds)
     if len(table.terms) < table.terms_in_use:
         yield f"Only the strongest {len(table.terms):,} terms are kept here."
