@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -123,16 +123,11 @@ def space_of(
         )
     other = None if to is None else _read_alike(to, whole, table, options)
     features = table.features()
-    # Powers of two are exact, and standardising then neither overflows nor underflows.
-    exponents = _exponents(features.numbers)
-    features = replace(features, numbers=np.ldexp(features.numbers, -exponents))
     train = Training(features, np.zeros(len(table)), classes=0)
     step, train = condensed(train) or (None, train)
     view, queries = standard(train), None
     if other is not None:
         asked = other.features()
-        with np.errstate(over="ignore"):
-            asked = replace(asked, numbers=np.ldexp(asked.numbers, -exponents))
         queries = view.apply(step.apply(asked).features if step else asked)
     findings = (
         *table.findings,
@@ -163,11 +158,6 @@ def _read_alike(source: Source, whole: Table, table: Table, options: ReadOptions
                 "Give both tables the same columns. --drop leaves out a column of the first.",
             )
     return schema.read(grid, options)
-
-
-def _exponents(numbers: Array) -> Array:
-    """The power of two of each column's largest value."""
-    return np.asarray(np.frexp(np.fmax.reduce(np.abs(numbers), axis=0, initial=0))[1])
 
 
 def _counter_left_out(name: str) -> Finding:

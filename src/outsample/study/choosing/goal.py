@@ -96,7 +96,7 @@ class Goal:
 
 def _lesser(first: LabelMeasure, second: LabelMeasure, counts: Counts) -> Array:
     ours, theirs = first.formula(counts), second.formula(counts)
-    return np.where(theirs.real < ours.real, theirs, ours)
+    return np.asarray(np.where(theirs.real < ours.real, theirs, ours))
 
 
 def task_of(measure: MeasureLike | None) -> str | None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -68,7 +69,8 @@ def term_values(member: Member, features: Features, terms: tuple[str, ...]) -> A
     origins, units = origins_and_units(view, len(inner.slopes))
     places = {name: place for place, name in enumerate(inner.view.column_names(names))}
     kept = [places[term] for term in terms if term in places]
-    columns = encoded[:, kept].toarray() if hasattr(encoded, "toarray") else encoded[:, kept]
+    picked: Any = encoded[:, kept]
+    columns = picked if isinstance(picked, np.ndarray) else picked.toarray()
     columns = columns * np.nan_to_num(units[kept], posinf=0.0) + origins[kept]
     values = dict(zip((term for term in terms if term in places), columns.T, strict=True))
     for name, codes, levels in zip(
@@ -122,10 +124,11 @@ def _rescaled_tests(fitted: Regression, slope: float, shifts: Array) -> Regressi
 
 
 def _bending(calibration: Calibration) -> str:
+    assert calibration.bias is not None
     return (
         f"Where one class is more than {calibration.slope * calibration.straight:.3g} in log odds "
         "behind another, this model is less sure than the equation, and no probability is below "
-        f"{calibration.floor / len(np.atleast_1d(calibration.bias)):.1g}."
+        f"{calibration.floor / len(calibration.bias):.1g}."
     )
 
 
