@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -127,7 +128,8 @@ def test_the_tests_describe_the_very_model_that_predicts():
     X, y = mixed(classes=0)
     train = training(X, y)
     result = summary(Linear(), train).regression
-    errors = fitted(Linear(), train).predict(rows(X))[0, :, 0] - y
+    unbounded = replace(fitted(Linear(), train), bounds=None)  # the tests are of the equation
+    errors = unbounded.predict(rows(X))[0, :, 0] - y
     assert result.deviance == pytest.approx(errors @ errors)
     assert {"x3 is missing", "c1 is missing or rare"} < set(result.terms)
     assert not result.aliased
