@@ -1,6 +1,5 @@
 """The labels that pandas gives rows and columns, where going by position would contradict them."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.errors import InputError, listing
+from outsample.finding import Finding, warn_of
 
 
 def check_indexes(**given: Any) -> None:
@@ -31,7 +31,7 @@ def check_indexes(**given: Any) -> None:
                 f"{problem}: {_start(index)} against {_start(other)}.",
                 "To pair their rows by label, use .loc[other.index]. By position, .to_numpy().",
             )
-        warnings.warn(f"{problem}, so their rows are paired by position.", stacklevel=2)
+        warn_of([Finding("indexes", f"{problem}, so their rows are paired by position.")])
 
 
 def check_numbered_columns(table: Any, trained: Sequence[str]) -> None:

@@ -94,11 +94,11 @@ class _Reader:
             for name, series in zip(self.layout.names, frame.get_columns(), strict=True)
         )
         decimal = "," if self.separator == ";" else "."
-        gaps = any(series.dtype != pl.String and series.has_nulls() for series in frame)
+        gaps = self.writes_na and any(s.dtype != pl.String and s.has_nulls() for s in frame)
         return Grid(
             self.source, columns, numbers, tuple(findings), named=self.layout.named,
             likely_decimal=decimal, has_margins=True,
-            gap_words=("NA",) if self.writes_na and gaps else (),
+            gap_words=("NA",) if gaps else (),
         )  # fmt: skip
 
     def _split_quickly(self, data: bytes) -> pl.DataFrame | None:

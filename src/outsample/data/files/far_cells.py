@@ -27,7 +27,7 @@ def without_far_cells(data: bytes, source: str) -> tuple[bytes, list[str]]:
     unpacked = sum(member.file_size for member in archive.infolist())
     limits.check_unpacked(unpacked, len(data), source)
     limits.check_size(unpacked, source)
-    trimmed, addresses = {}, []
+    trimmed, addresses = {}, list[str]()
     for member in archive.infolist():
         if re.fullmatch(r"xl/worksheets/.*\.xml", member.filename) and _may_sprawl(archive, member):
             xml = archive.read(member)
@@ -46,9 +46,14 @@ def without_far_cells(data: bytes, source: str) -> tuple[bytes, list[str]]:
 
 
 def _may_sprawl(archive: zipfile.ZipFile, sheet: zipfile.ZipInfo) -> bool:
-    """The stated range only spares a search: it counts formatted cells, and may be left out."""
-    corner = _DIMENSION.search(archive.open(sheet).read(4096))
-    cells = _column_number(corner[1]) * int(corner[2]) if corner else np.inf
+    """A quick look that spares the search. The range may count cells that are only formatted."""
+    if corner := _DIMENSION.search(archive.open(sheet).read(4096)):
+        cells = _column_number(corner[1]) * int(corner[2])
+    else:  # not every program states it
+        xml = archive.read(sheet)
+        last_row = re.match(rb'row r="(\d{1,9})"', xml[xml.rfind(b'row r="') :][:20])
+        width = max(map(_column_number, {b"Z", *re.findall(rb' r="([A-Z]{2,3})', xml)}))
+        cells = width * (int(last_row[1]) if last_row else limits.ROWS)
     return cells > max(_HARMLESS_CELLS, sheet.file_size // 10)
 
 
