@@ -204,7 +204,8 @@ class Study(Saved):
             unsaved = Finding("look_not_counted", f"This look is not on record: {error.problem}")
             exam = replace(exam, findings=(*exam.findings, unsaved))
         looks = looks_at(exam.key, self._looks)
-        return Tested(exam, assessment, looks, table is None, self.result.assessment, name)
+        expected, rows = self.result.assessment, self.result.rows
+        return Tested(exam, assessment, looks, table is None, expected, name, rows)
 
     def _is_own_test_page(self, page: Path) -> bool:
         return self.folder is not None and page.resolve() == self.folder.resolve() / TEST_PAGE

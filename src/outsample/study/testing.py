@@ -60,6 +60,7 @@ class Tested:
     sealed: bool
     expected: Assessment  # what the study estimated
     measure: str
+    trained_on: int  # the study's rows
 
     def __repr__(self) -> str:
         values = ", ".join(
@@ -74,7 +75,9 @@ class Tested:
     @property
     def findings(self) -> tuple[Finding, ...]:
         exam = self.exam
-        failed = shortfalls(exam.target, exam.predictions, self.assessment, self.expected)
+        failed = shortfalls(
+            exam.target, exam.predictions, self.assessment, self.expected, self.trained_on
+        )
         if self.looks < 2:
             return (*failed, *exam.findings)
         message = (
@@ -97,7 +100,10 @@ def examined(
     model: Model, dataset: Dataset, costs: Array | None, train: Sketch | None = None
 ) -> Exam:
     """Predict a dataset that the model's schema has read, and compare it with `train`."""
-    findings = (*examine_test_table(train, dataset.table), *dataset.findings) if train else ()
+    findings: tuple[Finding, ...] = ()
+    if train:
+        found = (*examine_test_table(train, dataset.table), *dataset.findings)
+        findings = tuple(dict.fromkeys((*found, *model.findings(dataset.table))))
     truth = labels_of(dataset, costs)
     scores = model.scores(dataset.table)
     predictions = model.choice.decision.beside(scores, truth)

@@ -19,7 +19,7 @@ from outsample.study.planning.design import Design
 from outsample.study.planning.lineup import Entry
 from outsample.study.progress import Progress
 from outsample.study.result import LeftOut
-from outsample.study.tuning.family import Tuned, tune
+from outsample.study.tuning.family import FINAL, Tuned, tune
 
 
 class Tournament:
@@ -80,7 +80,9 @@ class Tournament:
             clock.deadline = self.deadline - reserve
             self.tuned[entry.name] = tuned
             values = {
-                n: t.finalists[-1].candidate.value for n, t in self.tuned.items() if t.finalists
+                n: t.finalists[FINAL].candidate.value
+                for n, t in self.tuned.items()
+                if FINAL in t.finalists
             }
         self._advance(entry.name, math.inf)
         leader = min(values, key=lambda name: goal.loss(values[name]))
