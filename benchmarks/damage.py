@@ -26,7 +26,7 @@ import outsample
 ROOT = Path(__file__).parents[1]
 STUDIES = sorted(path.parent for path in ROOT.glob("tests/stored/format-*/*/study.json"))
 HANG_SECONDS = 60
-FINE = ("refused when loaded", "refused when used", "answered")
+FINE = ("refused when loaded", "refused when used", "answered", "answered, with gaps")
 TYPES = ["f2", "f4", "f8", ">f8", "i1", "i4", "i8", ">i8", "u1", "u8", "?", "c16", "S8", "M8[s]"]
 
 
@@ -108,13 +108,15 @@ def outcome(folder, rows, with_page):
         repr(study)
         json.dumps(study.to_json(), allow_nan=False)
         table = study.model.schema.read(rows)
-        assert all(len(column) == len(table) for column in study.model.outputs(table).values())
+        outputs = study.model.outputs(table).values()
+        assert all(len(column) == len(table) for column in outputs)
         if hasattr(study, "test"):
             repr(study.test(rows))
         study.save(folder.with_name("again"), report=with_page)
     except outsample.InputError:
         return "refused when used"
-    return "answered"
+    finite = all(np.isfinite(column).all() for column in outputs if column.dtype.kind == "f")
+    return "answered" if finite else "answered, with gaps"
 
 
 def work(seed, start, stop, pages, scratch):

@@ -21,6 +21,7 @@ from outsample.finding import Finding
 from outsample.study.findings import identifiers
 
 LARGEST_VALUE = 1e145  # sums of squares of larger ones overflow
+LARGEST_RATIO = 1e30  # of the sizes in a column that is large as a whole
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ def read_subject(source: Source, truth: Any, roles: Roles, options: ReadOptions)
 def _refuse_huge_numbers(table: Table) -> None:
     for column, values in zip(table.columns, table.values, strict=True):
         if column.kind is Kind.NUMBER and (huge := np.abs(values) > LARGEST_VALUE).any():
+            if np.nanmin(np.abs(values[values != 0])) > np.nanmax(np.abs(values)) / LARGEST_RATIO:
+                continue  # the whole column is in a tiny unit, which scaling undoes
             row = huge.argmax()
             raise InputError(
                 f"{quoted([column.name])} is {values[row]:g} in row {table.row_numbers[row]}, "

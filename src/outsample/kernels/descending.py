@@ -70,31 +70,44 @@ def add_votes_in_numpy(
     strengths: Array, depths: Array, matrix: Array, _at: Array, _moving: Array, scores: Array,
 ) -> None:  # fmt: skip
     """`add_votes` to the last bit, for when loading numba would take longer than the work."""
-    trees = max(PAIRS_AT_ONCE // len(matrix), 1)
-    for limit, start in product(range(len(strengths)), range(0, len(roots), trees)):
-        at = np.repeat(roots[start : start + trees], len(matrix))
-        rows, moving = np.arange(len(at)) % len(matrix), np.arange(len(at))
-        while len(moving):
-            node = nodes.take(at[moving])
-            splits = (node["strength"] >= strengths[limit]) & (node["depth"] < depths[limit])
-            going = np.flatnonzero(splits & (node["child"] != 0))
-            moving, node = moving[going], node.take(going)
-            value = matrix.take(rows[moving] * matrix.shape[1] + node["column"])
-            right = (value > node["threshold"]) | (np.isnan(value) & (node["missing_right"] > 0))
-            sets = np.flatnonzero(node["column"] >= np.int64(first_unordered))
-            right[sets] = ~_hold(level_sets, node["threshold"][sets].astype(np.int64), value[sets])
-            at[moving] = node["child"] + right
-        sizes = nodes["entries"][at].astype(np.int64)
-        offsets = np.repeat(nodes["first"][at] - (np.cumsum(sizes) - sizes), sizes)
-        votes = entries.take(offsets + np.arange(len(offsets)))
-        cells = np.repeat(rows, sizes) * scores.shape[2] + votes["output"]
-        np.add.at(scores[limit].reshape(-1), cells, votes["value"].copy())
+    rows, width = matrix.shape
+    # A gap fails every "at most", so a split that sends gaps left reads a copy that has none.
+    cells = np.hstack([np.where(np.isnan(matrix), -np.inf, matrix), matrix]).ravel()
+    on_levels = nodes["column"] >= np.int64(first_unordered)
+    columns = nodes["column"] + width * ((nodes["missing_right"] != 0) | on_levels)
+    thresholds, rights = nodes["threshold"].copy(), nodes["child"].astype(np.int64) + 1
+    firsts, sizes = nodes["first"].astype(np.int64), nodes["entries"].astype(np.int64)
+    values, outputs = entries["value"].copy(), entries["output"].astype(np.int64)
+    trees = max(PAIRS_AT_ONCE // rows, 1)
+    for strength, depth, sums in zip(strengths, depths, scores, strict=True):
+        splits = (rights > 1) & (nodes["strength"] >= strength) & (nodes["depth"] < depth)
+        for start in range(0, len(roots), trees):
+            at = np.repeat(roots[start : start + trees], rows)
+            row = np.tile(np.arange(rows), len(at) // rows)
+            moving, offsets = np.flatnonzero(splits.take(at)), row * 2 * width
+            node = at.take(moving)
+            while len(moving):
+                value = cells.take(offsets.take(moving) + columns.take(node))
+                threshold = thresholds.take(node)
+                left = value <= threshold
+                if len(level_sets) and len(sets := on_levels.take(node).nonzero()[0]):
+                    left[sets] = _hold(level_sets, threshold.take(sets), value.take(sets))
+                at[moving] = node = rights.take(node) - left
+                going = splits.take(node).nonzero()[0]
+                moving, node = moving.take(going), node.take(going)
+            size, vote = sizes.take(at), firsts.take(at)
+            if (size != 1).any():
+                vote = np.repeat(vote - (np.cumsum(size) - size), size) + np.arange(size.sum())
+                row = np.repeat(row, size)
+            np.add.at(sums.reshape(-1), row * sums.shape[1] + outputs.take(vote), values.take(vote))
 
 
 def _hold(level_sets: Array, places: Array, levels: Array) -> Array:
-    known = (levels >= 0) & (levels < 32.0 * level_sets[places])
+    places = places.astype(np.int64)
+    known = (levels >= 0) & (levels < 32.0 * level_sets.take(places))
     levels = np.where(known, levels, -1).astype(np.int64)
-    return np.asarray(known & (level_sets[places + 1 + (levels >> 5)] >> (levels & 31) & 1 > 0))
+    words = level_sets.take(places + 1 + (levels >> 5))
+    return np.asarray(known & (words >> (levels & 31) & 1 > 0))
 
 
 @lean

@@ -14,6 +14,7 @@ from outsample.kernels.compiling import Compiled, Function
 LOADING_SECONDS = 0.4
 
 _seconds_left = ContextVar("seconds_left", default=0.0)
+_seconds_put_off = 0.0
 
 
 @contextmanager
@@ -33,9 +34,13 @@ def can_spare(seconds: float) -> bool:
     return left > 0
 
 
-def is_trifling(seconds: float) -> bool:
-    """Whether work that takes so long without a kernel is no reason to import numba."""
-    return seconds < LOADING_SECONDS / 8 and "numba" not in sys.modules
+def can_put_off_numba(seconds: float) -> bool:
+    """The same, but even outside `sparing_numba` for as long as nothing has imported numba."""
+    global _seconds_put_off
+    if _seconds_left.get() or "numba" in sys.modules:
+        return can_spare(seconds)
+    _seconds_put_off += seconds
+    return _seconds_put_off < LOADING_SECONDS
 
 
 def soonest(kernel: Function, seconds: float) -> Function:

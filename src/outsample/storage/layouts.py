@@ -2,8 +2,9 @@
 
 A layout is a kind of number, then the axes, and for indices perhaps "< limit". An axis or a limit
 is a number, `_` for any, an attribute of the value (or that attribute's length), or else a name
-that must mean the same length throughout the value. What a layout cannot say, such as that a tree
-has no cycle, goes in a method `check` of the class.
+that must mean the same length throughout the value. The kind `target` is class codes where the
+value has `classes`, and numbers otherwise. What a layout cannot say, such as that a tree has no
+cycle, goes in a method `check` of the class.
 """
 
 import functools
@@ -98,7 +99,7 @@ _MODELS = {
     "naive_bayes_terms": {"counts": "amount _ _"},
     "nearest_neighbours": {
         "points": "finite rows view.width",
-        "target": "finite rows",
+        "target": "target rows",
         "weights": "amount rows",
     },
     "networks": {"members": "float _ _", "shift": "float outputs", "present": "index _ < outputs"},
@@ -163,8 +164,8 @@ _RESULTS = {
     "dependence": {"values": "finite _", "means": "float values _"},
     "job_outcome": {"scores": "float _ _ _"},
     "predictions": {
-        "truth": "finite rows",
-        "predicted": "finite rows",
+        "truth": "target rows",
+        "predicted": "target rows",
         "scores": "finite rows classes",
         "weights": "amount rows",
         "groups": "index rows",
@@ -225,6 +226,8 @@ def parts_must_agree() -> Iterator[None]:
 def _fits(array: Any, layout: str, value: Any, lengths: dict[str, int]) -> bool:
     shape, _, limit = layout.partition(" < ")
     kind, *axes = shape.split()
+    if kind == "target":
+        kind, limit = ("index", "classes") if value.classes else ("finite", "")
     types, condition = _KINDS[kind]
     if not isinstance(array, np.ndarray) or array.dtype.char not in types:
         return False

@@ -102,7 +102,8 @@ def test_both_walks_give_the_same_bits(learner, monkeypatch):
         ("child", 1, "leads back"),
         ("child", 2**32 - 1, "or out"),
         ("first", 2**32 - 1, "no value"),
-        ("threshold", np.nan, "no set of levels"),
+        ("threshold", np.nan, "no threshold"),
+        ("threshold", -1, "no set of levels"),
     ],
 )
 def test_trees_that_would_lead_a_kernel_astray_are_refused(field, value, message):

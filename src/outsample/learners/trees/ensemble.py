@@ -9,7 +9,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.kernels.descending import add_votes, add_votes_in_numpy
 from outsample.kernels.growing import ENTRY, NODE
-from outsample.kernels.interpreting import can_spare, is_trifling
+from outsample.kernels.interpreting import can_put_off_numba
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.views.bins import Ranks
@@ -99,6 +99,7 @@ class Trees:
         require(np.bincount(np.r_[self.roots, left, left + 1]) <= 1, "two branches share a node")
         ends = nodes["first"].astype(np.int64) + nodes["entries"]
         require(ends <= len(entries), "a tree's leaf has no value")
+        require(~np.isnan(nodes["threshold"][splits]), "a split has no threshold")
         require(np.isfinite(entries["value"]), "a tree's leaf has no value")
         require(entries["output"] < self.outputs, "a tree's leaf names no output")
         places = nodes["threshold"][splits[nodes["column"][splits] >= self.first_unordered]]
@@ -112,5 +113,5 @@ class Trees:
 
     def _soonest(self, rows: int) -> Callable[..., None]:
         levels = (len(self.nodes) // max(len(self.roots), 1)).bit_length() + 1
-        seconds = 3e-8 * rows * len(self.roots) * levels
-        return add_votes_in_numpy if is_trifling(seconds) or can_spare(seconds) else add_votes
+        seconds = 2e-4 + 1.2e-8 * rows * len(self.roots) * levels + 3e-8 * len(self.nodes)
+        return add_votes_in_numpy if can_put_off_numba(seconds) else add_votes
