@@ -1,6 +1,5 @@
 """Using binary trees: sending rows down them, and pruning one."""
 
-from itertools import product
 
 import numpy as np
 
