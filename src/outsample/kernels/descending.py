@@ -1,6 +1,5 @@
 """Using binary trees: sending rows down them, and pruning one."""
 
-
 import numpy as np
 
 from outsample.arrays import Array
