@@ -54,7 +54,8 @@ def main() -> None:
                     ("alike", test),
                     ("shuffled", test.assign(**{target: shuffled})),
                 ):
-                    counts.update(f"{kind}, {size}: {f.code}" for f in study.test(table).findings)
+                    found = study.test(table).findings
+                    counts.update(f"{kind}, {size}: {f.code}{' !' * f.serious}" for f in found)
     for what, count in sorted(counts.items()):
         print(f"{count:4}  {what}")
 
