@@ -1,19 +1,9 @@
 import numpy as np
 import pytest
 
-from outsample.data.dataset import load_dataset
-from outsample.data.roles import Roles
-from outsample.study.findings import Wishes, examine
 from tests.studies import codes, quick
+from tests.study.findings.examining import examined, found
 from tests.tables import frame, subjects
-
-
-def examined(table, target="y", keep=(), **roles):
-    return examine(load_dataset(table, target, roles=Roles(keep=keep, **roles)), Wishes(keep))
-
-
-def found(*arguments, **keywords):
-    return {each.code: each.columns for each in examined(*arguments, **keywords).findings}
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
@@ -165,7 +155,7 @@ def test_a_test_table_that_overlaps_or_differs_is_named():
         ("vehicle.csv", "class", {}),
         ("pima.csv", "diabetes", {}),
         ("abalone.csv", "rings", {}),
-        ("adult_train.csv.gz", "income", {}),
+        ("adult_train.csv.gz", "income", {"sentinel": ("capital_gain",)}),
     ],
 )
 def test_real_tables(shared, file, target, expected):

@@ -10,6 +10,7 @@ from outsample.arrays import Array
 from outsample.data.dataset import Dataset
 from outsample.data.table import Kind, Table
 from outsample.finding import Finding
+from outsample.views.steps.fences import ordinary_ranges
 
 
 @dataclass(frozen=True)
@@ -65,15 +66,10 @@ def is_whole(values: Array) -> bool:
 
 
 def tamed(values: Array) -> Array:
-    """Numbers between -1 and 1, with wild cells clipped so that none decides a sum of squares."""
-    known = values[~np.isnan(values)]
-    if not known.any():
-        return values
-    tail = min(max(1, len(known) // 100), (len(known) - 1) // 2)
-    low, high = np.partition(known, [tail, -1 - tail])[[tail, -1 - tail]].tolist()
-    if low < high:
-        values = values.clip(low - 3 * (high - low), high + 3 * (high - low))
-    return np.asarray(values / np.nanmax(np.abs(values)))
+    """A column, or rows × columns, with wild cells clipped and scaled to lie between -1 and 1."""
+    ends = ordinary_ranges(values.reshape(len(values), -1)).ends
+    size = np.abs(ends).max(axis=0)
+    return np.asarray(np.clip(values, *ends) / np.where(size > 0, size, 1))
 
 
 def auc(marked: Array, values: Array) -> float:

@@ -11,17 +11,21 @@ from outsample.data.table import Kind
 from outsample.data.words import YES, quoted
 from outsample.finding import Finding
 from outsample.study.findings.check import Wishes, auc, noting
+from outsample.study.findings.likeness import ranks
 from outsample.study.findings.too_good import FEWEST_ROWS, telling_rows
 from outsample.study.findings.vocabulary import words_in
 
 # Stems, since such names are often run together.
 TIME = re.compile(r"time$|^time|^surv|^follow|^dur|(day|week|month|year|yr)s$|^(fu|t|week|month)$")
+PLAINLY = re.compile(r"^(time|futime|surv.*|follow.*)$")
 EVENT = re.compile(
     r"stat(us)?$|event|^cens|^delta$|death|dead|^died?$|^mort(ality)?$|^surviv|^alive|relaps|"
     r"^recur|^fail"
 )
 MOST_OUTCOMES = 4
 FEWEST_VALUES = 15
+FEW_CENSORED = 20  # too few to show that their times are longer
+RELATED = 0.5
 # The AUC with which shorter times pick out the event, by how many of the two names fit.
 BOTH_NAMED, TIME_NAMED, EVENT_NAMED = 0.57, 0.72, 0.85
 
@@ -30,14 +34,16 @@ def check(dataset: Dataset, wishes: Wishes) -> Dataset:
     if len(dataset) < FEWEST_ROWS or len(dataset.target.labels) > MOST_OUTCOMES:
         return dataset
     sample = dataset.take(telling_rows(dataset))
-    suspect = _ends_at_the_event if dataset.target.labels else _flags_the_event
-    names = [
-        column.name
+    places = [
+        at
         for at, column in enumerate(sample.table.columns)
-        if column.kind in (Kind.NUMBER, Kind.CATEGORY)
-        and not wishes.keeps(column.name)
-        and suspect(sample, at)
+        if column.kind in (Kind.NUMBER, Kind.CATEGORY) and not wishes.keeps(column.name)
     ]
+    if dataset.target.labels:
+        places = _one_clock(sample, [at for at in places if _ends_at_the_event(sample, at)])
+    else:
+        places = [at for at in places if _flags_the_event(sample, at)]
+    names = [sample.table.names[at] for at in places]
     if not names:
         return dataset
     if dataset.target.labels:
@@ -47,11 +53,23 @@ def check(dataset: Dataset, wishes: Wishes) -> Dataset:
             "the flag of whether the event was seen or the time cut short (censored), which is "
             "known only afterwards; a censored time is only a lower bound"
         )
+    verb = "looks" if len(names) == 1 else "look"
     message = (
-        f"{quoted(names)} looks like {what}. If so, the estimate is too kind: "
+        f"{quoted(names)} {verb} like {what}. If so, the estimate is too kind: "
         "leave it out with --drop. If it is known beforehand, say so with --keep."
     )
     return noting(dataset, Finding("follow_up", message, tuple(names), serious=True))
+
+
+def _one_clock(sample: Dataset, places: list[int]) -> list[int]:
+    """The likeliest time, and those that rise with it, as the times of related events do."""
+    if len(places) < 2:
+        return places
+    times = ranks(sample.table, places)
+    telling = [max(auc(sample.y != code, each) for code in set(sample.y)) for each in times]
+    plain = [_reads(sample.table.names[at], PLAINLY) for at in places]
+    related = np.corrcoef(times)[np.argmax(np.add(telling, plain))] >= RELATED
+    return [at for at, kept in zip(places, related, strict=True) if kept]
 
 
 def _ends_at_the_event(sample: Dataset, position: int) -> bool:
@@ -67,9 +85,11 @@ def _ends_at_the_event(sample: Dataset, position: int) -> bool:
     if len(np.unique(times)) < FEWEST_VALUES or times.min() < 0 or np.mean(times == 0) > 0.1:
         return False
     happened = [code for code, label in enumerate(target.labels) if label.casefold() in {"1", *YES}]
+    if eventful and _reads(column.name, PLAINLY) and len(y) - np.bincount(y).max() < FEW_CENSORED:
+        return True
     if timed and (eventful or echoes):
         return any(_sooner(times, y == code, BOTH_NAMED) for code in range(len(target.labels)))
-    if timed:
+    if timed or echoes:
         return any(_sooner(times, y == code, TIME_NAMED) for code in happened)
     return any(
         _sooner(times, y == code, EVENT_NAMED)

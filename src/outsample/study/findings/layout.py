@@ -16,6 +16,7 @@ from outsample.study.findings.likeness import ranks, some_features
 from outsample.study.findings.vocabulary import QUANTITIES, mentions, names_context, names_subjects
 
 FEWEST_LEVELS, MANY_LEVELS = 8, 20
+MANY_TRAITS = 4
 FEWEST_REPEATS = 15  # rows beyond the first of their level
 MOST_SUSPECTS, SAMPLE = 20, 2000
 TOGETHER = 0.8  # of the repeats follow a row of their own level
@@ -33,7 +34,7 @@ class Suspect:
     named: bool  # it is called something like patient_id
     context: bool  # it is called something like state or product
     numeric: bool
-    coded: bool  # its values are labels, or numbers such as ids have
+    coded: bool  # its values are numbers in sequence, or labels with digits in them
     together: bool
     traits: frozenset[str] = frozenset()  # the columns that never change within a level
     distinctive: bool = False  # some columns tell its levels apart, and do not just follow it
@@ -54,8 +55,9 @@ class Suspect:
         if self.named:
             return self.signs >= 2 or self.levels >= MANY_LEVELS
         if self.keyed:
-            return self.signs >= (2 if self.coded else 3) and self.levels >= 10
-        return self.coded and self.signs >= 2 and self.levels >= MANY_LEVELS
+            return self.signs >= 2 and self.levels >= 10
+        described = self.numeric and self.distinctive and len(self.traits) >= MANY_TRAITS
+        return self.coded and (self.signs >= 2 or described) and self.levels >= MANY_LEVELS
 
 
 def suspects(table: Table) -> list[Suspect]:
@@ -71,7 +73,13 @@ def suspects(table: Table) -> list[Suspect]:
         for each in found
         if not _is_a_trait(each, found)
     ]
-    return sorted(found, key=lambda s: (-s.signs, not s.named, not s.coded, s.numeric, -s.levels))
+    return sorted(found, key=_doubts)
+
+
+def _doubts(suspect: Suspect) -> tuple[int, bool, bool, int]:
+    """Among equals the finer comes first: the child, and not the child's school."""
+    measured = suspect.numeric and not suspect.coded
+    return -suspect.signs, not suspect.named, measured, -suspect.levels
 
 
 def _same(first: Suspect, second: Suspect) -> bool:
@@ -122,10 +130,13 @@ def _suspect(table: Table, position: int) -> Suspect | None:
         return None
     steps = np.diff(codes)
     together = bool(np.sum(steps == 0) >= TOGETHER * repeats)
-    # Ids are handed out in sequence, or are long, or are what the file is sorted by.
-    dense = levels[-2] / 1.5 - levels[1] / 1.5 <= len(levels)
-    ascending = together and np.sum(steps > 0) >= TOGETHER * np.count_nonzero(steps)
-    coded = bool(not numeric or dense or levels[0] >= 1000 or ascending)
+    if numeric:  # ids are handed out in sequence, or are what the file is sorted by
+        dense = levels[-2] / 1.5 - levels[1] / 1.5 <= len(levels)
+        ascending = together and np.sum(steps > 0) >= TOGETHER * np.count_nonzero(steps)
+        coded = bool(dense or ascending)
+    else:
+        labels = table.columns[position].levels[:100]
+        coded = sum(any(map(str.isdigit, label)) for label in labels) >= 0.9 * len(labels)
     every = np.empty(len(table), np.int64)
     every[~missing], every[missing] = codes, len(levels) + np.arange(missing.sum())
     rows = np.flatnonzero(~missing)[_whole_levels(codes, sizes)]

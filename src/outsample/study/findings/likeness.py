@@ -24,8 +24,8 @@ def some_features(table: Table, most: int = MOST_COLUMNS) -> list[int]:
 def points(table: Table) -> Array:
     """The numbers and categories, standardised. It may have no columns."""
     features = table.select(some_features(table)).features()
-    numbers = np.array([tamed(column) for column in features.numbers.T])
-    features = replace(features, numbers=numbers.reshape(-1, len(table)).T)
+    if features.numbers.size:
+        features = replace(features, numbers=tamed(features.numbers))
     return standard(Training(features, np.zeros(len(table)), 0)).apply(features)
 
 

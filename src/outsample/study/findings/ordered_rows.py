@@ -19,7 +19,9 @@ HARMFUL = 0.15  # in AUC or R²
 
 
 def check(dataset: Dataset, wishes: Wishes) -> Dataset:
-    roles = (dataset.groups, dataset.queries, dataset.time)
+    # Keeping near-copies together does not part a series from its past.
+    copies = any(each.code == "copies" for each in dataset.findings)
+    roles = (None if copies else dataset.groups, dataset.queries, dataset.time)
     if wishes.own_folds or any(role is not None for role in roles) or len(dataset) < FEWEST_ROWS:
         return dataset
     if named_by(dataset, "drift", "oversampled"):

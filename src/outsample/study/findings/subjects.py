@@ -14,6 +14,7 @@ from outsample.study.findings.trials import Trial, trial
 NOTABLE, HARMFUL = 0.02, 0.05  # in AUC or R²
 SHARED = 0.1  # of the target's variance lies between levels
 SMOOTH = 0.8  # of that is left when levels are merged in pairs; ids leave about half
+LONG_ID = 1000
 MOST_TRIALS = 2  # for subjects, and again for other columns
 
 
@@ -56,7 +57,8 @@ def _is_a_subject(suspect: Suspect, tried: Trial | None, dataset: Dataset) -> bo
         return True
     if not (suspect.named or suspect.distinctive) and _is_smooth(suspect, dataset):
         return False
-    if tried and tried.matters(NOTABLE if suspect.signs == 2 else HARMFUL):
+    likely = suspect.signs == 2 and (suspect.named or suspect.keyed)
+    if tried and tried.matters(NOTABLE if likely else HARMFUL):
         return True
     shared = shared_target(suspect.codes, dataset)
     return suspect.named and shared >= (SHARED if suspect.signs == 2 else 0.7)
@@ -71,11 +73,14 @@ def _holds_a_class(suspect: Suspect, dataset: Dataset) -> bool:
 def _deserves_a_trial(suspect: Suspect, dataset: Dataset) -> bool:
     if suspect.context:
         return suspect.levels >= MANY_LEVELS or suspect.signs >= 2
-    if suspect.named or (suspect.coded and suspect.signs >= 2):
+    if suspect.named:
         return True
-    if suspect.levels < MANY_LEVELS or not suspect.coded:
-        return False
-    return not suspect.numeric or _is_a_code(suspect, dataset)
+    if not suspect.numeric:
+        return suspect.levels >= MANY_LEVELS or suspect.signs >= 2
+    if suspect.signs >= 2:
+        values = dataset.table.values[dataset.table.position(suspect.name)]
+        return suspect.coded or bool(np.nanmin(values) >= LONG_ID)
+    return suspect.coded and suspect.levels >= MANY_LEVELS and _is_a_code(suspect, dataset)
 
 
 def _is_a_code(suspect: Suspect, dataset: Dataset) -> bool:
@@ -83,7 +88,9 @@ def _is_a_code(suspect: Suspect, dataset: Dataset) -> bool:
     sizes = np.bincount(suspect.codes)
     if np.quantile(sizes, 0.2) < sizes.mean() / 3:
         return False  # a measurement has thin tails
-    return shared_target(suspect.codes, dataset) >= SHARED / 2 and not _is_smooth(suspect, dataset)
+    by_chance = 4 * np.sqrt(2 * len(sizes)) / (len(dataset) - len(sizes))
+    shared = shared_target(suspect.codes, dataset) >= max(SHARED / 2, by_chance)
+    return bool(shared) and not _is_smooth(suspect, dataset)
 
 
 def _is_smooth(suspect: Suspect, dataset: Dataset) -> bool:

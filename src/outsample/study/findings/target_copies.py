@@ -9,12 +9,12 @@ from outsample.data.words import quoted
 from outsample.finding import Finding
 from outsample.study.findings.check import Wishes, can_lose, noting, some_rows
 from outsample.study.findings.too_good import SAMPLE, skills
+from outsample.views.steps.fences import ordinary_ranges
 
 FEWEST_ROWS = 20
 AGREEMENT = 0.99
 MOST_PARTS = 8
 ROUNDING = 1e-3  # of the target's spread, left over when the parts are added
-WILD = 20  # times the size of nearly every other cell
 
 
 def check(dataset: Dataset, wishes: Wishes) -> Dataset:
@@ -70,8 +70,6 @@ def _parts(sample: Dataset) -> list[str]:
         return []
     cells = np.nan_to_num(np.column_stack([*(table.values[at] for at in places), sample.y]))
     cells = _without_wild_rows(cells)
-    if len(cells) < FEWEST_ROWS // 2:
-        return []
     cells -= cells.mean(axis=0)
     numbers, y = cells[:, :-1], cells[:, -1]
     chosen = _exact_fit(numbers, y)
@@ -86,12 +84,13 @@ def _parts(sample: Dataset) -> list[str]:
 
 def _without_wild_rows(cells: Array) -> Array:
     """One mistyped cell would spoil an exact sum. The last column is the target."""
-    size = np.abs(cells)
-    usual = np.sort(size, axis=0)[-2 - len(cells) // 100]
-    wild = (size / WILD > usual) & (usual > 0)
-    # A column in far larger units than the target's is no part of it, and might overflow.
-    cells = np.where(size / 1e30 > size[:, -1].max(), 0.0, cells)
-    return np.asarray(cells[~wild.any(axis=1)])
+    low, high = ordinary_ranges(cells).ends
+    wild = (cells < low) | (cells > high)
+    # A wide table has such a cell in most rows, and few of them are in the parts.
+    kept = ~wild.any(axis=1) if wild.any(axis=1).mean() < 0.5 else ~wild[:, -1]
+    cells = cells[kept].clip(low, high)
+    # A cell far larger than any target is no part of one, and might overflow.
+    return np.where(np.abs(cells) / 1e30 > np.abs(cells[:, -1]).max(), 0.0, cells)
 
 
 def _exact_fit(numbers: Array, y: Array) -> list[int]:

@@ -7,6 +7,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import rows_by_code
 from outsample.data.dataset import Dataset
+from outsample.data.table import Kind
 from outsample.data.words import quoted
 from outsample.finding import Finding
 from outsample.study.findings.check import (
@@ -17,13 +18,14 @@ from outsample.study.findings.check import (
     some_rows,
     tamed,
 )
+from outsample.study.findings.vocabulary import PERIODS, mentions
 
 SAMPLE = 1000
 FEWEST_ROWS = 30
 NEARLY_PERFECT = 0.985
 # How well one column, or each of several, must do if no other column comes near.
 ALONE = {"two classes": 0.8, "classes": 0.8, "numbers": 0.95}
-SEVERAL = {"two classes": 0.85, "classes": 0.95, "numbers": 0.97}
+SEVERAL = {"two classes": 0.85, "classes": 0.95, "numbers": 0.98}
 MOST_LEADERS = 5
 LEAD = 3  # how many times as often the next best column errs
 CHANCE = 1e-3  # of a false alarm on a table of noise
@@ -40,6 +42,7 @@ def check(dataset: Dataset, wishes: Wishes) -> Dataset:
         for name in _leaders(skill, len(dataset.target.labels))
         if name not in said
         and not wishes.keeps(name)
+        and not _was_set(name, dataset)
         and _beyond_chance(skill[name], sample, len(skill))
     ]
     if not names:
@@ -70,6 +73,21 @@ def _leaders(skill: dict[str, float], classes: int) -> list[str]:
         if last >= enough and 1 - following >= LEAD * (1 - last):
             return ranked[:count]
     return perfect
+
+
+def _was_set(name: str, dataset: Dataset) -> bool:
+    """Whether a quantity follows the calendar, or a few numbers that each come equally often.
+
+    A series along its dates, or a response along the doses of an experiment, is no leak.
+    """
+    position = dataset.table.position(name)
+    kind, values = dataset.table.columns[position].kind, dataset.table.values[position]
+    if dataset.target.labels or kind is Kind.CATEGORY:
+        return False
+    if kind is Kind.DATE or (mentions(name, PERIODS) and (values[1:] >= values[:-1]).all()):
+        return True
+    sizes = np.unique(values, return_counts=True)[1]
+    return bool(sizes.min() >= max(2, 0.9 * sizes.max()))
 
 
 def _beyond_chance(skill: float, sample: Dataset, columns: int) -> bool:

@@ -52,12 +52,11 @@ def trial(sample: Dataset, units: Array, column: str | None = None) -> Trial | N
     units, targets = np.unique(units, return_inverse=True)[1], _targets(sample)
     if not targets or units.max() < FOLDS - 1 or len(sample) < 10 * FOLDS:
         return None
-    effects = None if column is None else units
+    whole = random_blocks(len(sample), units, FOLDS)
+    parted = random_blocks(len(sample), sample.groups, FOLDS)  # copies stay together
     try:
-        new, seen = (
-            np.array([_held_out(matrix, y, folds, effects) for y in targets])
-            for folds in (random_blocks(len(sample), each, FOLDS) for each in (units, None))
-        )
+        new = np.array([_held_out(matrix, y, whole) for y in targets])
+        seen = np.array([_held_out(matrix, y, parted, units if column else None) for y in targets])
     except CannotFitError:  # LightGBM is missing, which the study reports
         return None
     return _by_auc(targets, new, seen) if sample.target.labels else _by_r2(targets, new, seen)
@@ -75,22 +74,33 @@ def _targets(sample: Dataset) -> list[Array]:
     return [(sample.y == code).astype(float) for code in codes]
 
 
-def _held_out(matrix: Array, y: Array, folds: Array, units: Array | None) -> Array:
+def _held_out(matrix: Array, y: Array, folds: Array, units: Array | None = None) -> Array:
     """Out-of-fold predictions, less the training mean, which would bias a pooled AUC."""
     predicted = np.empty(len(y))
     for fold in range(FOLDS):
         train = folds != fold
-        centred, fitted = y - y[train].mean(), np.zeros(len(y))
-        if matrix.shape[1]:
-            booster = Booster(Bins(matrix[train], _BOOSTING, label=centred[train]), _BOOSTING)
-            for _ in range(ROUNDS):
-                booster.grow()
-            fitted = booster.scores(matrix, 0, booster.rounds)[:, 0]
-        if units is not None:
-            sums = np.bincount(units, (centred - fitted) * train)
-            fitted += (sums / (np.bincount(units, train) + 1))[units]
+        centred = y - y[train].mean()
+        if units is None:
+            fitted = _boosted(matrix, centred, train)
+        else:  # backfitting: the units' effects, then the trees, then the effects again
+            fitted = _boosted(matrix, centred - _effects(units, centred, train), train)
+            fitted += _effects(units, centred - fitted, train)
         predicted[~train] = fitted[~train]
     return predicted
+
+
+def _boosted(matrix: Array, y: Array, train: Array) -> Array:
+    if not matrix.shape[1]:
+        return np.zeros(len(y))
+    booster = Booster(Bins(matrix[train], _BOOSTING, label=y[train]), _BOOSTING)
+    for _ in range(ROUNDS):
+        booster.grow()
+    return booster.scores(matrix, 0, booster.rounds)[:, 0]
+
+
+def _effects(units: Array, y: Array, train: Array) -> Array:
+    """Each unit's mean in the training rows, shrunk towards 0."""
+    return np.asarray((np.bincount(units, y * train) / (np.bincount(units, train) + 1))[units])
 
 
 def _by_auc(targets: list[Array], new: Array, seen: Array) -> Trial:

@@ -25,11 +25,11 @@ KINDS = _words(
     "product item brand make manufacturer model type category kind class genre species variety "
     "industry sector occupation job department team treatment condition"
 )
-PERIODS = _words("year yr quarter month week day hour minute time period")
+PERIODS = _words("date year yr quarter month week day hour minute time period")
 # An experiment or a series may take each value of these once, or once for each subject.
 QUANTITIES = PERIODS | _words(
     "trend wave visit occasion session trial age dose concentration temp temperature pressure "
-    "speed depth distance length height weight size"
+    "speed depth distance length height weight size score"
 )
 
 
