@@ -63,7 +63,7 @@ def test_another_tools_option_gets_ours(theirs, ours):
 
 
 def test_a_fault_of_ours_ends_with_status_1_and_says_so():
-    with mock.patch("outsample.storage.folder.load_value", side_effect=ZeroDivisionError):
+    with mock.patch("outsample.api.saved.load_value", side_effect=ZeroDivisionError):
         ran = run("outsample show any.study", status=1)
     assert "ZeroDivisionError" in ran.err
     assert "this is a fault in outsample" in ran.err

@@ -39,15 +39,7 @@ class Saved(ABC):
     @classmethod
     def load(cls, folder: Location, trust: bool = False) -> Self:
         """Open a saved study of this kind. Another library's pickled model takes `trust`."""
-
-        def read(data: Path) -> Self:
-            if (kind := kind_in(folder)) != cls.kind:
-                raise cls._refusal(folder, kind)
-            study = cls._read(data.parent, trust)
-            study.folder, study.origin, study._data = data.parent, origin_of(folder), data.name
-            return study
-
-        return from_one_study(folder, read)
+        return from_one_study(folder, lambda data: cls._opened(data, trust))
 
     def save(self, folder: Location, report: bool = True, show_rows: bool = False) -> None:
         """Write the study folder, whole or not at all. It may replace only a study of its kind.
@@ -81,6 +73,15 @@ class Saved(ABC):
     @abstractmethod
     def _tables(self) -> Mapping[str, str | bytes]:
         """The files for people, other than the page."""
+
+    @classmethod
+    def _opened(cls, data: Path, trust: bool) -> Self:
+        folder = data.parent
+        if (kind := kind_in(folder)) != cls.kind:
+            raise cls._refusal(folder, kind)
+        study = cls._read(folder, trust)
+        study.folder, study.origin, study._data = folder, origin_of(folder), data.name
+        return study
 
     def _is_in(self, folder: Path) -> bool:
         """Whether the folder still holds this study, and not one that has replaced it."""
