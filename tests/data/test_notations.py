@@ -62,7 +62,7 @@ def test_an_older_study_keeps_its_units_and_says_that_it_cannot_know_them():
 )
 def test_durations_and_times_of_day_are_seconds(cells, seconds):
     found, values, findings = column(cells)
-    assert (found.kind, values.tolist(), findings) == ("number", seconds, [])
+    assert (found.kind, values.tolist(), findings) == ("number", seconds, ["durations"])
     assert later(cells, cells[1:2]) == (seconds[1:2], [])
 
 

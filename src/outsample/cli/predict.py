@@ -87,12 +87,4 @@ class _StandardOutput:
     def write(self, data: bytes) -> None:
         if sys.stdout.isatty():
             data = re.sub(".+", lambda line: plain(line[0]), data.decode()).encode()
-        try:
-            sys.stdout.buffer.write(data)
-            sys.stdout.buffer.flush()
-        except BrokenPipeError:
-            raise  # the reader has seen enough, as `head` does
-        except OSError as error:
-            raise InputError(
-                f"the predictions cannot be written: {error.strerror}.", "Make room, or give --out."
-            ) from error
+        sys.stdout.buffer.write(data)

@@ -50,7 +50,7 @@ def read_seconds(text: "pl.Series", minutes_first: bool = False) -> Array:
     seconds = np.where(np.isnan(days), sign * clock, sign * days * 86_400 + clock)
     if len(rest := np.flatnonzero(np.isnan(seconds))):
         seconds[rest] = _from_pieces(text.gather(rest))
-    return seconds
+    return np.asarray(seconds)
 
 
 def is_clearly_time(text: "pl.Series") -> Array:
@@ -82,11 +82,11 @@ def is_clearly_magnitude(text: "pl.Series") -> Array:
 
 def times_ten_to(values: Array, powers: Array | int) -> Array:
     """As if the decimal mark were moved, so that 1.1% is the very number that 0.011 is."""
-    import polars as pl
-
-    exponents = pl.Series(np.broadcast_to(powers, len(values))).cast(pl.String)
-    moved = (pl.Series(values).cast(pl.String) + "e" + exponents).cast(pl.Float64, strict=False)
-    return np.where(moved.is_null().to_numpy(), values * 10.0**powers, moved.to_numpy())
+    with np.errstate(over="ignore"):
+        digits = np.round(values * 1e9)  # a whole number, so that only the division rounds
+        return np.where(
+            digits / 1e9 == values, digits / 10.0 ** (9 - powers), values * 10.0**powers
+        )
 
 
 def _from_pieces(text: "pl.Series") -> Array:

@@ -196,7 +196,7 @@ def _read_texts(
     texts: dict[int, "pl.Series"], usual: dict[int, str], stated: dict[int, str]
 ) -> dict[int, tuple["_Reading", tuple[str, str, bool]]]:
     """Each column's reading under its decimal mark, and what `_choose_marks` says of that."""
-    found = {}
+    found: dict[int, tuple[_Reading, tuple[str, str, bool]]] = {}
     for mark in set(stated.values()):
         readings = _parse_columns({p: texts[p] for p in stated if stated[p] == mark}, mark)
         found |= {place: (reading, (mark, "", True)) for place, reading in readings.items()}
@@ -221,10 +221,15 @@ def _contested(
     texts: dict[int, "pl.Series"], points: dict[int, _Reading], usual: dict[int, str]
 ) -> dict[int, "pl.Series"]:
     """The columns to read with a decimal comma too: all, if there is any sign of one."""
-    odd = {place: text for place, text in texts.items() if not points[place].plain}
+    odd = {p: t for p, t in texts.items() if not (points[p].plain or _has_cents(t, points[p]))}
     commas = (looks_numeric(c) and "," in c for p in odd for c in _failures(texts[p], points[p]))
     millions = (_are_millions(_failures(texts[p], r)) for p, r in points.items() if len(r.failed))
     return texts if "," in usual.values() or any(commas) or any(millions) else odd
+
+
+def _has_cents(text: "pl.Series", reading: _Reading) -> bool:
+    """Whether the column is all like $1,234.50, which saves reading it with a decimal comma."""
+    return not len(reading.failed) and text.head(30).str.contains(r"\.\d\d?\D*$").sum() > 15
 
 
 def _are_millions(failures: list[str]) -> bool:

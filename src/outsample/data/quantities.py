@@ -69,6 +69,9 @@ def with_durations(column: Quantities) -> Quantities:
     others = np.count_nonzero(np.nan_to_num(column.values)) + np.count_nonzero(~read)
     if read.sum() <= others or clear.sum() < 0.1 * read.sum():
         return column
+    name, at = column.style.name, int(clear.argmax())
+    message = f'"{name}" is read in seconds: {text[at]} is {seconds[at]:,.10g}.'
+    column = replace(column, findings=(Finding("durations", message, (name,)),))
     return column.setting(column.unread, seconds).written_as(_TIMES[minutes])
 
 
@@ -148,13 +151,15 @@ def unsigned_percents(style: Column, values: Array, text: "pl.Series | None") ->
 
 
 def _has_percent_sign(text: "pl.Series") -> Array:
-    return text.str.contains("[%\uff05]").fill_null(False).to_numpy()
+    return text.str.contains_any(["%", "\uff05"]).fill_null(False).to_numpy()
 
 
 def in_one_currency(column: Quantities) -> Quantities:
     """Amounts in another currency than the training table's commonest become missing."""
-    signs = column.text.str.extract(CURRENCY, 0).replace(_SAME_CURRENCY)
-    signs = signs.scatter(np.flatnonzero(np.isnan(column.values)), None)
+    marks = column.text.str.strip_chars("0123456789.,")
+    marks = marks.scatter(np.flatnonzero(np.isnan(column.values)), None)
+    distinct = marks.drop_nulls().unique()
+    signs = marks.replace(distinct, distinct.str.extract(CURRENCY, 0).replace(_SAME_CURRENCY))
     if not column.trained and signs.count():
         usual = signs.drop_nulls().mode().sort()[0]
         column = replace(column, style=replace(column.style, currency=usual))

@@ -52,18 +52,22 @@ class Styles:
         for place, known in self._seen.items():
             if not (known.doubtful or len(known.possible) == 1):
                 continue
-            if known.column.kind is Kind.DATE:
+            column = known.column
+            if column.kind is Kind.DATE:
                 known.chosen = known.chosen or self._order(known, columns[place])
                 columns[place] = replace(columns[place], date_order=known.chosen)
-                usual, note = known.column.date_order, ambiguous_date
-                departs = known.chosen != usual and bool(usual or known.possible >= {"dmy", "mdy"})
+                guessed = column.date_order or known.possible >= {"dmy", "mdy"}
+                if known.doubtful and guessed and known.chosen != column.date_order:
+                    findings.append(ambiguous_date(column.name, known.doubtful, known.chosen))
             else:
                 known.chosen = known.chosen or self._mark(known)
                 columns[place] = replace(columns[place], decimal=known.chosen)
-                usual, note = known.column.decimal, ambiguous_number
-                departs = known.chosen != usual or grid.likely_decimal not in (".", usual)
-            if departs and known.doubtful:
-                findings.append(note(known.column.name, known.doubtful, known.chosen))
+                expected = known.chosen == column.decimal and grid.likely_decimal in (
+                    ".",
+                    known.chosen,
+                )
+                if known.doubtful and not expected:
+                    findings.append(ambiguous_number(column.name, known.doubtful, known.chosen))
         return replace(grid, columns=tuple(columns)).noting(*findings)
 
     def _columns(self, grid: Grid) -> dict[int, Column]:
