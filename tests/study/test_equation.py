@@ -129,3 +129,13 @@ def test_coefficients_of_one_part_of_a_blend_say_so():
     assert "Equation" not in str(study)
     with pytest.raises(outsample.InputError, match="no equation"):
         study.terms(table(2))
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1e200])
+def test_a_column_has_the_same_test_in_any_unit(unit):
+    rows = table(0)
+    plain, scaled = (
+        outsample.compare(each, "y", learners="linear", **QUICK).coefficients["t"]
+        for each in (rows, rows.assign(a=rows.a * unit))
+    )
+    np.testing.assert_allclose(scaled, plain)

@@ -95,9 +95,8 @@ def unbounded(variances: Array, null_variances: Array) -> Array:
     return np.asarray(variances > UNBOUNDED * null_variances)
 
 
-def wald(estimates: Array, variances: Array, degrees: int | None) -> Wald:
+def wald(estimates: Array, errors: Array, degrees: int | None) -> Wald:
     """By Student's t with these degrees of freedom, or by the normal if the dispersion is known."""
-    errors = np.sqrt(variances)
     with np.errstate(divide="ignore", invalid="ignore"):
         statistics = estimates / errors
     freedom = math.inf if degrees is None else degrees

@@ -85,3 +85,16 @@ def test_a_rare_class_keeps_its_rate_when_rows_are_sampled():
     scores = np.column_stack([np.zeros(len(odds)), odds + 4])
     [calibration] = calibrate(scores[None], truth)
     assert calibration.apply(scores)[:, 1].mean() == pytest.approx(truth.truth.mean(), rel=0.05)
+
+
+@pytest.mark.parametrize("share", [0.01, 0.025, 0.1])
+@pytest.mark.parametrize("spread", [0.02, 0.1, 0.3])
+def test_narrow_scores_far_from_zero_still_give_the_rate_of_a_rare_class(share, spread):
+    """As those of least squares do, for which slope and shift are nearly one parameter."""
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        truth = (np.arange(2000) < 2000 * share) * 1
+        odds = -2 + spread * (rng.normal(size=2000) + 2.3 * truth)
+        scores = np.column_stack([np.zeros(2000), odds])
+        [calibration] = calibrate(scores[None], Predictions(truth, classes=2))
+        assert calibration.apply(scores)[:, 1].mean() == pytest.approx(share, rel=0.04)

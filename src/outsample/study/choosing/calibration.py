@@ -189,5 +189,6 @@ def _newton_steps(at: Array, gradient: Array, hessian: Array) -> Array:
     slope_step = (cross * gradient[:, 1] - second * gradient[:, 0]) / determinant
     slope = at[:, 0]
     slope_step = np.clip(slope_step, np.maximum(FLATTEST, slope / 8) - slope, 4 * slope + 1)
-    shift_step = np.clip(-(gradient[:, 1] + cross * slope_step) / second, -4, 4)
+    # The shift follows the slope in full: cutting that short would leave the valley of the loss.
+    shift_step = np.clip(-gradient[:, 1] / second, -4, 4) - cross * slope_step / second
     return np.column_stack([slope_step, shift_step])

@@ -113,8 +113,8 @@ def _regression(train: Training, family: Family, terms: list[Term]) -> Regressio
     dispersion = 1.0 if family.known_dispersion else pearson
     freedom = None if family.known_dispersion else degrees
 
-    estimates, variances = np.full((2, len(terms) + 1, len(family.outputs) or 1), np.nan)
-    estimates[independent], variances[independent], runs_off = _estimates(objective, point, kept)
+    estimates, errors = np.full((2, len(terms) + 1, len(family.outputs) or 1), np.nan)
+    estimates[independent], errors[independent], runs_off = _estimates(objective, point, kept)
     names = ("intercept", *(term.name for term in terms))
     aliased = tuple(compress(names, ~independent))
     unbounded = tuple(compress(compress(names, independent), runs_off))
@@ -131,7 +131,7 @@ def _regression(train: Training, family: Family, terms: list[Term]) -> Regressio
         names,
         family.outputs,
         family.against,
-        regression.wald(estimates, dispersion * variances, freedom),
+        regression.wald(estimates, math.sqrt(dispersion) * errors, freedom),
         family.ratio,
         table,
         2 * point.value,
@@ -167,13 +167,13 @@ def _pearson(objective: Objective, point: Point) -> float:
 
 
 def _estimates(objective: Objective, point: Point, terms: list[Term]) -> tuple[Array, Array, Array]:
-    """Estimates and variances in the table's units, the intercept first, and what is unbounded."""
+    """Estimates and errors in the table's units, the intercept first, and what is unbounded."""
     coefficients = point.coefficients
     if len(coefficients) > 1:
         coefficients = coefficients[1:] - coefficients[0]
     units = np.array([term.unit for term in terms])
     origins = np.array([term.origin for term in terms])
-    to_table = np.roll(np.diag([*(1 / units), 1.0]), 1, axis=0)
+    to_table = np.roll(np.eye(len(terms) + 1), 1, axis=0)
     to_table[0, :-1] = -origins / units
 
     variances, null_variances = (
@@ -185,7 +185,8 @@ def _estimates(objective: Objective, point: Point, terms: list[Term]) -> tuple[A
     estimates = to_table @ coefficients.T
     runs_off = regression.unbounded(variances, null_variances)
     estimates[runs_off] = variances[runs_off] = np.nan
-    return estimates, variances, np.asarray(runs_off.any(axis=1))
+    per = np.r_[1.0, units][:, None]  # only now, since the square of a unit may overflow
+    return estimates / per, np.sqrt(variances) / per, np.asarray(runs_off.any(axis=1))
 
 
 def _variances(objective: Objective, point: Point, contrasts: Array) -> Array:
