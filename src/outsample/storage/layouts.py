@@ -26,6 +26,7 @@ _KINDS: dict[str, tuple[str, Callable[[Array], Any] | None]] = {
     "bits": ("ILQ", None),
     "bool": ("?", None),
     "bytes": ("S", None),
+    "label": ("?bhilqBHILQefdFDMmSU", None),
     "records": ("V", None),
 }
 
@@ -42,6 +43,7 @@ _VIEWS = {
     "vocabulary": {"terms": "bytes count", "rarity": "finite count"},
     "ramps": {"knots": "float _", "means": "float _"},
     "condensed_text": {"topics": "float terms _", "scores": "float terms _"},
+    "fences": {"ends": "float 2 numbers", "fences": "float 2 numbers"},
     "feature_selection": {"numbers": "index _", "categories": "index _"},
     "level_effects": {"levels": "index _", "effects": "float _ outcomes"},
     "normal_scores": {"columns": "index knots", "knots": "float _", "scores": "float _"},
@@ -178,13 +180,14 @@ _RESULTS = {
         "degrees": "index columns",
         **dict.fromkeys(("explained", "remaining", "statistics", "p"), "float columns"),
     },
-    "study_result": {"row_numbers": "index held_out"},
+    "study_result": {"row_numbers": "index held_out", "index": "label _"},
     "table_sketch": {
         "fingerprints": "bits _",
         "edges": "float columns quantiles",
         "shares": "float columns quantiles",
     },
     "test_predictions": {"row_numbers": "index predictions"},
+    "training_ranges": {"blank": "amount _"},
     "wald_test": dict.fromkeys(
         ("estimates", "errors", "statistics", "p", "low", "high"), "float terms outputs"
     ),

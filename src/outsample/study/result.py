@@ -12,6 +12,7 @@ from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
 from outsample.learners.settings import Setting, describe
 from outsample.measures.predictions import Predictions
+from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.study.findings.later_table import Sketch
 
@@ -138,6 +139,11 @@ class Result:
     def target(self) -> Target:
         assert self.schema.target is not None
         return self.schema.target
+
+    def check(self) -> None:
+        """Raise unless a frame's index has a label for each of the rows."""
+        for labels in self.index.values():
+            require(self.row_numbers <= len(labels), "the table's index is cut short")
 
     def standing(self, learner: str) -> Standing:
         """A learner's row of the leaderboard."""
