@@ -80,10 +80,9 @@ def _held_out(matrix: Array, y: Array, folds: Array, units: Array | None = None)
     for fold in range(FOLDS):
         train = folds != fold
         centred = y - y[train].mean()
-        if units is None:
-            fitted = _boosted(matrix, centred, train)
-        else:  # backfitting: the units' effects, then the trees, then the effects again
-            fitted = _boosted(matrix, centred - _effects(units, centred, train), train)
+        fitted = _boosted(matrix, centred, train)
+        if units is not None:  # backfitting, since the first trees chase the units' effects
+            fitted = _boosted(matrix, centred - _effects(units, centred - fitted, train), train)
             fitted += _effects(units, centred - fitted, train)
         predicted[~train] = fitted[~train]
     return predicted
