@@ -78,7 +78,7 @@ def test_unseen_category(case):
     rows = case[1].rows
     assert (len(rows), rows[0]["predicted"], rows[2]["predicted"]) == (4, "yes", "no")
     assert probabilities(rows[1]) == probabilities(rows[3])
-    assert all(word in case[1].err for word in ("colour", "2 values", "violet", "aqua"))
+    assert all(word in case[1].err for word in ("colour", "2 cells", "violet", "aqua"))
 
 
 def test_column_order(case):

@@ -140,6 +140,11 @@ def test_a_word_that_marks_gaps_in_numbers_marks_them_in_categories(word):
     assert word in read_table(table | {"mass": list("123456")}).columns[0].levels
 
 
+def test_na_among_two_letter_codes_stays_a_level_and_is_named():
+    table = read_table({"region": ["EU", "NA", "AS"], "mass": ["1", "2", "NA"]})
+    assert (table.columns[0].levels, codes(table)) == (("AS", "EU", "NA"), ["missing_word"])
+
+
 @pytest.mark.parametrize("unit", [1, 10**3, 10**6, 10**9])
 def test_unix_times_are_read_in_any_unit_and_before_1973(unit):
     dates = ["1965-05-05", "1971-02-03", "1999-12-31", "2024-01-31"]

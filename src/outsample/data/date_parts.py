@@ -82,7 +82,9 @@ def _days(parts: Array, month_names: Array, order: str, last_year: int) -> Array
 
 
 def _calendar(year: Array, month: Array, day: Array, valid: Array) -> Array:
-    months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype("datetime64[M]")
+    months = np.where(valid, (year.clip(0, 9999) - 1970) * 12 + month - 1, 0).astype(
+        "datetime64[M]"
+    )
     start, end = (m.astype("datetime64[D]").astype(np.float64) for m in (months, months + 1))
     return np.where(valid & (start + day <= end), start + day - 1, np.nan)
 

@@ -6,10 +6,8 @@ import numpy as np
 
 from outsample.arrays import Array, Sparse
 from outsample.data.grams import Grams
-from outsample.storage.values import storable
 
 
-@storable("feature_names")
 @dataclass(frozen=True)
 class Names:
     """What the columns of each block are called, for rules, coefficients and messages."""

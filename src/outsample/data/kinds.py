@@ -58,8 +58,7 @@ def type_grid(grid: Grid, options: ReadOptions) -> Table:
     for place, each in enumerate(typed):
         cells = grid.columns[place]
         if gap_words.intersection(_labels_for_gaps(each.column, cells)):
-            also = replace(options, missing=tuple(gap_words))
-            each = _or_constant(_as_words(cells, asked.get(place), also))
+            each = _with_gaps(each, cells, asked.get(place), gap_words)
         if place not in asked and cells.declared is None:
             each = _or_postcodes(_or_serial_dates(each, options), options)
             if notes := unread_pattern(each.column):
@@ -89,13 +88,22 @@ def _gap_words(grid: Grid, typed: list[Typed], options: ReadOptions) -> set[str]
     return found
 
 
-def _labels_for_gaps(column: Column, cells: Cells) -> set[str]:
-    """Among two-letter codes NA is Namibia or North America."""
+def _labels_for_gaps(column: Column, cells: Cells) -> frozenset[str]:
     if cells.declared is Kind.CATEGORY or len(column.levels) > 100_000:
-        return set()
-    words = set(MISSING_LABELS.intersection(column.levels))
-    codes = len(column.levels) > 20 and all(len(c) == 2 and c.isupper() for c in column.levels)
-    return set() if words and codes else words
+        return frozenset()
+    return MISSING_LABELS.intersection(column.levels)
+
+
+def _with_gaps(typed: Typed, cells: Cells, kind: Kind | None, words: set[str]) -> Typed:
+    """The column with these words missing. Among two-letter codes NA may well be a place."""
+    levels = typed.column.levels
+    if len(levels) > 1 and all(len(level) == 2 and level.isupper() for level in levels):
+        message = (
+            f'In "{cells.name}", NA is read as a level. If it means missing, use --missing NA.'
+        )
+        finding = Finding("missing_word", message, (cells.name,))
+        return replace(typed, findings=(*typed.findings, finding))
+    return _or_constant(_as_words(cells, kind, ReadOptions(missing=tuple(words))))
 
 
 def _looks_measured(cell: str) -> bool:

@@ -122,7 +122,11 @@ def with_percents(column: Quantities) -> Quantities:
             "are wrong: run the study again."
         )
         return column.noting("percent_units", rows, wording, True)
-    if not column.trained and bare.any() and np.median(abs(bare[bare != 0])) > _LARGEST_FRACTION:
+    if (
+        not column.trained
+        and bare.any()
+        and np.mean(abs(bare[bare != 0]) > _LARGEST_FRACTION) > 0.5
+    ):
         wording = "with a percent sign among numbers with none, so 51% is read as 51: {examples}."
         return column.written_as("points").noting("percent_units", rows, wording)
     column = column.setting(rows, notations.times_ten_to(column.values[rows], -2))

@@ -83,7 +83,8 @@ def _spooled(grids: Iterator[Grid], look: Callable[[Grid], None]) -> Iterator[Gr
 
 def _predicted(model: Model, grid: Grid, options: ReadOptions) -> Batch:
     table = model.schema.read(grid, options)
-    return replace(grid, findings=table.findings), model.outputs(table)
+    findings = model.findings(table) if isinstance(model, Model) else table.findings  # a clustering
+    return replace(grid, findings=findings), model.outputs(table)
 
 
 def _ranked(

@@ -14,7 +14,7 @@ from outsample.views.steps.fences import Fences, limits_of
 FAR = 0.5  # of the way to a fence: with a light tail, the range's own length beyond its end
 RARELY_BLANK, MOSTLY_BLANK = 0.1, 0.5
 FEWEST_ROWS = 20  # to tell that a column is mostly blank
-_TOLD_OF_GAPS = ("unseen_level", "unreadable_cells", "numbers_and_words")
+_TOLD_OF_GAPS = ("unseen_level", "unreadable_cells", "numbers_and_words", "mixed_currencies")
 
 
 @storable("training_ranges")
