@@ -39,6 +39,39 @@ def test_compare_and_test_quote_a_row_only_when_asked():
     assert "7.65432" in tested
 
 
+def test_a_finding_quotes_its_cells_on_the_terminal_but_not_on_the_page():
+    rng = np.random.default_rng(0)
+    hours, dose = rng.normal(size=(2, 200))
+    table = {"hours": hours, "dose": [f"{x:.3f}" for x in dose], "y": dose + rng.normal(size=200)}
+    hours[3], table["dose"][5] = 987_654, "ask Ann"
+    pl.DataFrame(table).write_csv("t.csv")
+    printed = run(f"outsample compare t.csv --target y --learners ridge --effort quick {SMALL}").out
+    run("outsample test t.study t.csv")
+    pages = page("t.study/report.html") + page("t.study/test.html")
+    outsample.load("t.study").save("shown", show_rows=True)
+    for cell in ("987,654", "ask Ann"):
+        assert cell in " ".join(printed.split())
+        assert cell in page("shown/report.html")
+        assert cell not in pages
+    assert pages.count("cannot be read as a number") == 2
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("form", ["{:02}/{:02}/1984", "{},{:03}", "{}x{}x1984"])
+def test_a_finding_about_a_notation_loses_its_example(form):
+    from outsample.report.discretion import without_cells
+
+    cells = [form.format(a, b) for a in range(1, 13) for b in range(1, 13)]
+    table = {"cell": cells, "x": np.arange(144) % 7, "y": np.arange(144) % 2}
+    findings = outsample.preview(table, "y", learners="lda").findings
+    told, shown = (
+        " ".join(f.message for f in each) for each in (findings, without_cells(findings))
+    )
+    assert any(cell in told for cell in cells)
+    assert not any(cell in shown for cell in cells)
+    assert '"cell"' in shown
+
+
 def test_an_older_study_that_is_saved_again_quotes_none():
     study = outsample.load(shutil.copytree(STORED / "explained", "old"))
     cell = max(study.result.explanation.misses[0].cells.values(), key=len)

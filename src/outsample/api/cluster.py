@@ -157,7 +157,7 @@ class Clustering(Saved):
     def _page(self, show_rows: bool) -> str:
         from outsample.report.clustering.page import clustering_page
 
-        return clustering_page(self.result, show_rows)
+        return clustering_page(self._shown(show_rows), show_rows)
 
     def _tables(self) -> dict[str, str | bytes]:
         return {LABELS: self._labelled_rows()}

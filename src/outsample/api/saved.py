@@ -3,11 +3,13 @@
 import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from outsample.data.forks import require_polars
 from outsample.errors import InputError
+from outsample.report.discretion import without_cells
 from outsample.storage.folder import (
     REPORT,
     Location,
@@ -86,6 +88,11 @@ class Saved(ABC):
     def _is_in(self, folder: Path) -> bool:
         """Whether the folder still holds this study, and not one that has replaced it."""
         return (data := current_data(folder)) is not None and data.name == self._data
+
+    def _shown(self, show_rows: bool) -> Any:
+        """The result for a page."""
+        findings = self.result.findings
+        return replace(self.result, findings=findings if show_rows else without_cells(findings))
 
     def _values(self) -> dict[str, object]:
         return {"result": self.result, "model": self.model}

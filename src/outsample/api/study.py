@@ -17,6 +17,7 @@ from outsample.errors import InputError
 from outsample.finding import Finding, warn_of_serious
 from outsample.inference.estimates import Estimate
 from outsample.report import equation, frames
+from outsample.report.discretion import without_cells
 from outsample.storage.destinations import check_inputs, refuse_part_of_a_study
 from outsample.storage.folder import TEST_PAGE, Location, load_value, locked
 from outsample.storage.saving import Work
@@ -213,6 +214,9 @@ class Study(Saved):
     def _write_test_page(self, page: Path, tested: Tested, show_rows: bool) -> None:
         from outsample.report.page import tested_page
 
+        if not show_rows:
+            exam = replace(tested.exam, findings=without_cells(tested.exam.findings))
+            tested = replace(tested, exam=exam)
         html = tested_page(tested, show_rows)
         if not self._is_own_test_page(page):
             return write_page(page, html)
@@ -252,7 +256,7 @@ class Study(Saved):
     def _page(self, show_rows: bool) -> str:
         from outsample.report.page import study_page
 
-        return study_page(self.result, show_rows)
+        return study_page(self._shown(show_rows), show_rows)
 
     def _tables(self) -> dict[str, str | bytes]:
         return {"predictions.csv": frames.predictions_csv(self.result)}

@@ -1,0 +1,46 @@
+"""Findings for a page that is sent on. The terminal and the JSON keep the cells that they quote."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from outsample.finding import Finding
+
+# These say what is wrong, and then list the cells.
+QUOTING = {
+    "censored_target",
+    "digits_and_marks",
+    "durations",
+    "magnitudes",
+    "mixed_currencies",
+    "mixed_dates",
+    "numbers_and_words",
+    "out_of_range",
+    "percent_units",
+    "spellings_apart",
+    "spellings_joined",
+    "unreadable_cells",
+    "unseen_level",
+    "wild_cell",
+}
+_LIST = re.compile(r'"[^"]*"|(: |,? such as | \()(?=["\d-])')  # passing over a column's name
+_AMBIGUOUS = re.compile(r'(?<=", )[^"]+(?= could have )')
+
+
+def without_cells(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Each message ends where its list of cells would start.
+
+    >>> [note] = without_cells([Finding("unseen_level", '"a: b" has 1 new cell: "Ann". Check.')])
+    >>> note.message
+    '"a: b" has 1 new cell. --show-rows adds the details.'
+    """
+    return tuple(replace(each, message=_message(each)) for each in findings)
+
+
+def _message(finding: Finding) -> str:
+    if finding.code in ("ambiguous_date", "ambiguous_number"):
+        return _AMBIGUOUS.sub("a cell", finding.message, count=1)
+    for found in _LIST.finditer(finding.message) if finding.code in QUOTING else ():
+        if found[1]:
+            return f"{finding.message[: found.start()]}. --show-rows adds the details."
+    return finding.message
