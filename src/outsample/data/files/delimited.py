@@ -26,7 +26,7 @@ from outsample.finding import Finding, Tally
 
 _SEPARATORS = "\t;|,"  # on a tie the earlier wins, since commas are also decimal marks
 _LARGE = 2_000_000
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,13})(\.\d+)?([eE][-+]?\d+)?")
+_PLAIN_NUMBERS = re.compile(r"(?:-?+(?:0|[1-9]\d{0,13}+)(?:\.\d++)?+(?:[eE][-+]?+\d++)?+\0)++")
 
 
 def read(
@@ -90,7 +90,7 @@ class _Reader:
         self.rows_read += len(frame)
         self.lines_to_skip = 0
         columns = tuple(
-            Cells(name, series if series.dtype == pl.String else series.to_numpy())
+            Cells(name, series if isinstance(series.dtype, pl.String) else series.to_numpy())
             for name, series in zip(self.layout.names, frame.get_columns(), strict=True)
         )
         decimal = "," if self.separator == ";" else "."
@@ -129,7 +129,7 @@ class _Reader:
 
     def _check_lengths(self, frame: pl.DataFrame, data: bytes) -> None:
         for series in frame.get_columns() if len(data) > limits.CELL_BYTES else ():
-            if series.dtype == pl.String and series.estimated_size() > limits.CELL_BYTES:
+            if series.estimated_size() > limits.CELL_BYTES and series.dtype == pl.String:
                 limits.check_cell(series.str.len_bytes().fill_null(0).to_numpy().max(), self.source)
 
     def _is_regular(self, frame: pl.DataFrame, data: bytes, above: str) -> bool:
@@ -267,8 +267,8 @@ def _plain_columns(rows: list[list[str]]) -> set[int]:
     plain = set()
     for place, column in enumerate(zip(*filter(None, rows), strict=False)):
         cells = [cell for cell in column if cell not in ("", "NA")]
-        if cells and all(map(_PLAIN_NUMBER.fullmatch, cells)):
-            codes = len({len(cell) for cell in cells}) == 1 and len(cells[0]) > 2
-            if not (codes and cells[0].isdecimal()):
+        if _PLAIN_NUMBERS.fullmatch("\0".join(cells) + "\0"):
+            first = cells[0]
+            if not (first.isdecimal() and len(first) > 2 and len(set(map(len, cells))) == 1):
                 plain.add(place)
     return plain
