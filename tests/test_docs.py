@@ -162,4 +162,6 @@ def test_the_findings_page_has_a_row_for_every_check():
     checks = "".join(map(read, (SOURCE / "outsample/study/findings").glob("*.py")))
     codes = set(re.findall(r'Finding\(\s*"(\w+)"', checks))
     rows = set(re.findall(r"^\| `(\w+)` \|", read(DOCS / "findings.md"), re.MULTILINE))
-    assert rows == codes | {"repeated_look", "look_not_counted"}
+    assert codes <= rows
+    source = "".join(map(read, (SOURCE / "outsample/study").rglob("*.py")))
+    assert [code for code in rows if f'"{code}"' not in source] == []

@@ -105,7 +105,7 @@ def _may_repeat(table: Table, position: int, probed: Array) -> bool:
 def _priority(table: Table, position: int) -> tuple[bool, bool, bool]:
     column, head = table.columns[position], table.values[position][:SAMPLE]
     runs = 1 + np.count_nonzero(head[1:] != head[:-1])
-    scattered = runs > 1.2 * len(np.unique(head))
+    scattered = bool(runs > 1.2 * len(np.unique(head)))
     return not names_subjects(column.name), scattered, column.kind is Kind.NUMBER
 
 
