@@ -107,6 +107,7 @@ def outcome(folder, rows, with_page):
     try:
         repr(study)
         json.dumps(study.to_json(), allow_nan=False)
+        study.model.predict(rows)
         table = study.model.schema.read(rows)
         outputs = study.model.outputs(table).values()
         assert all(len(column) == len(table) for column in outputs)
@@ -126,11 +127,14 @@ def work(seed, start, stop, pages, scratch):
         rng = np.random.default_rng([seed, number])
         original = STUDIES[rng.integers(len(STUDIES))]
         folder = shutil.copytree(original, Path(scratch, str(number), "study"))
+        rows = next(
+            each / "rows.csv" for each in (original, original.parent) if any(each.glob("rows.csv"))
+        )
         change = damage(folder, rng)
         print(f"{number}: {original.parent.name}/{original.name}, {change}", flush=True)
         faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
         try:
-            found = outcome(folder, original.parent / "rows.csv", pages and "result" in change)
+            found = outcome(folder, rows, pages and "result" in change)
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
             found = f"traceback: {error!r:.150} at {Path(place.filename).name}:{place.lineno}"

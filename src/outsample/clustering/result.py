@@ -7,6 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.finding import Finding
+from outsample.storage.layouts import require
 from outsample.storage.values import storable
 
 LEAST_STRENGTH = 0.8
@@ -77,6 +78,12 @@ class Picture:
     manifold: Array  # rows × 2
     linkage: str
     merges: Array  # as scipy.cluster.hierarchy.linkage gives them
+
+    def check(self) -> None:
+        """Raise unless the merges are a tree over the rows, in which a branch precedes its use."""
+        rows, branches = len(self.labels), self.merges[:, :2]
+        require(np.array_equal(np.sort(branches, None), np.arange(2 * rows - 2)), "a merge is lost")
+        require(rows + np.arange(rows - 1) > branches.T, "a merge comes before its branch")
 
 
 @storable("cluster_method")

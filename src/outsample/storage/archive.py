@@ -3,6 +3,7 @@
 import json
 import zipfile
 from pathlib import Path
+from pickle import PickleError
 from tokenize import TokenError
 from typing import Any
 
@@ -11,6 +12,16 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.storage.upgrades import FORMAT, upgraded
 from outsample.storage.values import pack, unpack
+
+# What NumPy, JSON, pickle and our own checks may raise on altered bytes, besides the usual.
+_OTHER_DAMAGE = (
+    ArithmeticError,
+    AttributeError,
+    MemoryError,
+    RecursionError,
+    PickleError,
+    TokenError,
+)
 
 
 def write_archive(path: Path, value: object, compressed: bool = False) -> None:
@@ -31,5 +42,5 @@ def read_archive(path: Path, trust: bool = False, written_in: int = FORMAT) -> A
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             arrays: dict[str, Array] = dict(archive)
         return unpack(upgraded(json.loads(arrays["value"].tobytes()), written_in), arrays, trust)
-    except (ArithmeticError, AttributeError, MemoryError, RecursionError, TokenError) as error:
+    except _OTHER_DAMAGE as error:
         raise ValueError(f"{path.name} cannot be read: {error}") from error

@@ -10,6 +10,7 @@ cycle, goes in a method `check` of the class.
 import functools
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pickle import PickleError
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,8 @@ from outsample.errors import InputError
 _KINDS: dict[str, tuple[str, Callable[[Array], Any] | None]] = {
     "float": ("fd", None),
     "finite": ("fdilq", np.isfinite),
+    "positive": ("fd", lambda values: values > 0),
+    "known": ("fd", lambda values: ~np.isnan(values)),
     "amount": ("fdilq", lambda values: np.isfinite(values) & (values >= 0)),
     "index": ("bhilq", lambda values: values >= 0),
     "bits": ("ILQ", None),
@@ -34,14 +37,14 @@ _VIEWS = {
     "bin_ranks": {"ranks": "float _"},
     "native_view": {"fill": "float _", "levels": "index _"},
     "standard_view": {
-        "centre": "float numbers",
-        "scale": "float numbers",
+        "centre": "finite numbers",
+        "scale": "positive numbers",
         "gapped": "index _ < numbers",
         "levels": "index _",
     },
     "sparse_columns": {"factors": "float _"},
-    "vocabulary": {"terms": "bytes count", "rarity": "finite count"},
-    "ramps": {"knots": "float _", "means": "float _"},
+    "vocabulary": {"terms": "bytes count", "rarity": "positive count"},
+    "ramps": {"knots": "finite _", "means": "finite _"},
     "condensed_text": {"topics": "float terms _", "scores": "float terms _"},
     "fences": {"ends": "float 2 numbers", "fences": "float 2 numbers"},
     "feature_selection": {"numbers": "index _", "categories": "index _"},
@@ -60,7 +63,7 @@ _MODELS = {
     },
     "boosting_labels": {"present": "index _ < classes"},
     "calibration": {"bias": "finite _"},
-    "constant_model": {"scores": "float _"},
+    "constant_model": {"scores": "known _"},
     "decision": {"costs": "finite classes classes"},
     "ellipsoid": {"mean": "finite width", "axes": "finite width kept", "variances": "finite kept"},
     "ellipsoids": {"blends": "amount _"},
@@ -73,11 +76,11 @@ _MODELS = {
         "metric": "finite view.width ...",
         "points": "finite rows _",
         "coefficients": "finite _ rows outputs",
-        "shift": "float outputs",
+        "shift": "known outputs",
     },
     "linear_model": {
         "slopes": "finite view.width settings outputs",
-        "intercepts": "float settings outputs",
+        "intercepts": "known settings outputs",
         "seen": "bool _",
         "spread": "float view.width",
     },
@@ -93,8 +96,8 @@ _MODELS = {
     },
     "naive_bayes_levels": {"levels": "index _", "counts": "amount levels _"},
     "naive_bayes_normals": {
-        "centre": "float numbers",
-        "scale": "float numbers",
+        "centre": "finite numbers",
+        "scale": "positive numbers",
         "means": "finite classes numbers",
         "variances": "finite classes numbers",
     },
@@ -104,13 +107,13 @@ _MODELS = {
         "target": "target rows",
         "weights": "amount rows",
     },
-    "networks": {"members": "float _ _", "shift": "float outputs", "present": "index _ < outputs"},
+    "networks": {"members": "finite _ _", "shift": "known outputs", "present": "index _ < outputs"},
     "pickled_model": {"present": "index _ < classes"},
     "pruned_tree": {"strengths": "amount _", "gapped": "bool _"},
     "support_vector_machines": {
         "points": "finite rows view.width",
         "coefficients": "finite rows kernels classes",
-        "biases": "float kernels classes classes",
+        "biases": "known kernels classes classes",
         "labels": "index rows < classes",
     },
 }
@@ -219,7 +222,7 @@ def parts_must_agree() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (ValueError, LookupError, TypeError, ArithmeticError) as error:
+    except (ValueError, LookupError, TypeError, ArithmeticError, EOFError, PickleError) as error:
         raise InputError(
             f"the model cannot predict these rows ({type(error).__name__}: {error}).",
             "If it was loaded, its study may be damaged: restore it from a copy, or run it again.",

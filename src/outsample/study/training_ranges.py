@@ -8,6 +8,7 @@ from outsample.arrays import Array
 from outsample.data.features import Features, Names
 from outsample.data.table import Table
 from outsample.finding import Finding, Tally
+from outsample.storage.layouts import parts_must_agree
 from outsample.storage.values import storable
 from outsample.views.steps.fences import Fences, limits_of
 
@@ -29,6 +30,7 @@ class TrainingRanges:
     def of(cls, features: Features) -> "TrainingRanges":
         return cls(Fences(*limits_of(features, FAR)), _gaps(features).mean(axis=0))
 
+    @parts_must_agree()
     def findings(self, features: Features, table: Table) -> list[Finding]:
         """What is new about these rows, which are the table's."""
         return [*self._out_of_range(features), *self._newly_blank(features, table)]
