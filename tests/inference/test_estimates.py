@@ -83,8 +83,33 @@ def test_unstable_models_widen_the_interval_up_to_a_limit(measure):
         width(nested_estimate(measure, [Evidence(rows, None, probes)]))
         for probes in ([], [rows] * 4, [unstable] * 4)
     )
-    assert plain < steady < 1.1 * plain
-    assert shaken == pytest.approx(plain * 2**0.5, rel=0.03)
+    assert steady == pytest.approx(plain)
+    assert shaken == pytest.approx(plain * 1.4**0.5, rel=0.03)
+
+
+def test_recall_may_be_anywhere_that_the_winners_fits_have_put_it():
+    truth, folds = np.arange(250) % 2, np.arange(250) // 50
+    guesses = np.random.default_rng(0).random(250)
+
+    def recall(flagged):
+        rows = Predictions(truth, (guesses < flagged[folds]).astype(int), classes=2, folds=folds)
+        return nested_estimate(find_measure("recall", "classify"), [Evidence(rows, rows, [rows])])
+
+    steady, swinging = recall(np.full(5, 0.3)), recall(np.array([0, 0, 0.6, 0, 0.9]))
+    assert 0.15 < steady.low < steady.high < 0.45
+    assert swinging.low == 0
+    assert swinging.high > 0.85
+
+
+def test_a_holdout_allows_for_the_refit_however_many_rows_it_scores():
+    rows = regressed(200_000)
+    mse = find_measure("mse", "regress")
+    worse = replace(rows, predicted=rows.truth + 1.02 * (rows.predicted - rows.truth))
+    still, moving = (
+        nested_estimate(mse, [Evidence(rows, refit=(before, rows))]) for before in (rows, worse)
+    )
+    next_refit = still.value - 0.7 * (mse.value(worse) - still.value)
+    assert moving.low < next_refit < still.low
 
 
 def test_the_bootstraps_interval_rests_on_all_rows_that_any_sample_left_out():

@@ -76,3 +76,10 @@ def test_with_costs_good_scores_do_not_excuse_costly_decisions():
     rows = classified(costs=np.array([[0, 50], [1, 0]]))
     assert not beats_baseline([rows], [constant(rows)])
     assert beats_baseline([replace(rows, costs=None)], [constant(rows)])
+
+
+def test_a_model_that_errs_wildly_in_one_row_is_not_tied_with_the_best():
+    steady = regressed()
+    wild = replace(steady, predicted=steady.predicted + 1000 * (np.arange(len(steady)) == 0))
+    tied = tied_with_best(MSE, {"steady": [steady], "wild": [wild]})
+    assert tied == {"steady": True, "wild": False}

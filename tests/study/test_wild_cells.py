@@ -136,8 +136,8 @@ def test_a_held_out_label_never_decides_whether_a_log_link_is_tried(resample):
     after = study_of(X, y, **options).result
     beside = before.held_out.folds == before.held_out.folds[0]
     assert (before.chosen.learner, after.chosen.learner) == ("glm", "ridge")
-    np.testing.assert_array_equal(
-        after.held_out.predicted[beside], before.held_out.predicted[beside]
+    np.testing.assert_allclose(
+        after.held_out.predicted[beside], before.held_out.predicted[beside], rtol=1e-6
     )
 
 

@@ -15,7 +15,12 @@ from outsample.measures.limits import Span
 from outsample.measures.predictions import Predictions
 from outsample.storage.values import storable
 
-_STEADY = 1.15  # the least that cross-validation inflates a variance by, found by simulation
+# The constants are set on the tuning tables of benchmarks/real_coverage.py.
+_MOST_UNSTABLE = 1.4  # the most that measured instability inflates a variance by
+_GROUPED = 1.25  # groups of unequal size show less variance than they have
+_DIFFERING = 0.02  # how often like folds are taken to differ
+_UNPROBED = 1.15  # what several folds inflate a variance by, where that is not measured
+_LAST_REFIT = 0.5  # the step from 80% of the rows to all is smaller than the one before it
 _REPEATS_FOR_LIMITS = 3  # they share one span, so their limits differ little
 _PROBES, _PROBED_ROWS = 3, 20_000  # enough to measure instability; more only cost time
 
@@ -43,11 +48,13 @@ class Evidence:
     own: Predictions | None = None  # the final winner's out-of-fold predictions, which flatter it
     probes: Sequence[Predictions] = ()  # `nested` again, each trained without one more fold
     rows: Array | None = None  # which of the table's rows `nested` holds, where repeats differ
+    refit: Sequence[Predictions] = ()  # in a holdout, the same rows before and after a refit
 
     def against_rest(self, code: int) -> "Evidence":
         own = None if self.own is None else self.own.against_rest(code)
         probes = [probe.against_rest(code) for probe in self.probes]
-        return Evidence(self.nested.against_rest(code), own, probes, self.rows)
+        refit = [each.against_rest(code) for each in self.refit]
+        return Evidence(self.nested.against_rest(code), own, probes, self.rows, refit)
 
 
 def standard_estimate(measure: Measure, predictions: Predictions) -> Estimate:
@@ -90,13 +97,41 @@ def _estimate(measure: Measure, repeats: Sequence[Evidence], chosen: bool) -> Es
 def _span(measure: Measure, value: float, usable: Sequence[tuple[Evidence, Reading]]) -> Span:
     repeats = [repeat for repeat, _ in usable]
     # The nested score leans low, as its models saw fewer rows; the winner's own leans high.
-    owns = [measure.value(repeat.own) for repeat in repeats if repeat.own is not None]
-    own = fmean([own for own in owns if math.isfinite(own)] or [value])
+    owns = [_own_range(measure, repeat) for repeat in repeats if repeat.own is not None]
+    lowest, highest = np.mean([own for own in owns if np.isfinite(own).all()] or [[value] * 2], 0)
     spread = fmean(variance(repeat.nested, reading.influence) for repeat, reading in usable)
     degrees = fmean(freedom(repeat.nested, reading) for repeat, reading in usable)
     widening = _inflation(measure, usable, spread) * share_scored(repeats)
+    widening += _refit_variance(measure, repeats[0]) / spread if spread else 0.0
     z = critical_value(degrees) * math.sqrt(widening)
-    return Span(value, min(value, own), max(value, own), spread, z)
+    return Span(value, min(value, float(lowest)), max(value, float(highest)), spread, z)
+
+
+def _own_range(measure: Measure, evidence: Evidence) -> tuple[float, float]:
+    """The winner's own score, or its worst and best fold's if they differ beyond chance.
+
+    A model that knows little flags very different shares of the rows from one fit to the next,
+    and the saved model is one more such fit.
+    """
+    own = evidence.own
+    assert own is not None
+    if measure.needs != "labels" or not evidence.probes or own.folds is None:
+        return (measure.value(own),) * 2
+    reading = measure.read(own)
+    if reading.influence is None or not _folds_differ(own, reading.influence):
+        return reading.value, reading.value
+    folds = (own.take(np.flatnonzero(own.folds == fold)) for fold in np.unique(own.folds))
+    values = [reading.value, *filter(math.isfinite, map(measure.value, folds))]
+    return min(values), max(values)
+
+
+def _folds_differ(rows: Predictions, influence: Array) -> bool:
+    from scipy.special import chdtri
+
+    assert rows.folds is not None
+    totals = np.bincount(rows.folds, influence)
+    limit = chdtri(len(totals) - 1, _DIFFERING) * variance(rows, influence)
+    return bool(len(totals) * (totals @ totals) > limit)
 
 
 def _inflation(
@@ -107,7 +142,7 @@ def _inflation(
     if not first.probes:
         if len(usable) > 1:
             return CROSS_VALIDATED
-        return _STEADY if first.nested.several_folds else 1.0
+        return _UNPROBED if first.nested.several_folds else 1.0
     wanted = min(math.ceil(_PROBES / len(usable)), 1 + _PROBED_ROWS // len(first.nested))
     shifts = []
     for repeat, reading in usable[:_PROBES]:
@@ -115,11 +150,24 @@ def _inflation(
             moved = measure.read(probe).influence
             if moved is not None and reading.influence is not None:
                 shifts.append(variance(probe, reading.influence - moved))
+    least = 1.0 if first.nested.units is None else _GROUPED
     if not any(shifts):
-        return _STEADY
+        return least
     # A label flips whole or not at all, which overstates how far the model has moved.
-    weight = 0.25 if measure.needs == "labels" else 0.5
-    # One class's figures also swing with where each model happens to draw the line.
-    most = 4.0 if measure.needs == "labels" and measure.per_class else 2.0
+    weight = 0.1 if measure.needs == "labels" else 0.2
     unstable = weight * len(first.probes) * fmean(shifts) / spread if spread else math.inf
-    return min(most, _STEADY + unstable)
+    return least * min(_MOST_UNSTABLE, 1 + unstable)
+
+
+def _refit_variance(measure: Measure, evidence: Evidence) -> float:
+    """How far the true score moves when the model is fitted again, on more rows, to be saved.
+
+    No number of test rows shrinks this. A holdout has seen one such refit, from 60% to 80%.
+    """
+    if not evidence.refit:
+        return 0.0
+    before, after = map(measure.read, evidence.refit)
+    if before.influence is None or after.influence is None:
+        return 0.0
+    chance = variance(evidence.refit[0], after.influence - before.influence)
+    return _LAST_REFIT * max(0.0, (after.value - before.value) ** 2 - chance)

@@ -144,7 +144,8 @@ class LabelMeasure(Measure):
         """Normal limits after adding z² rows, half of them mistakes, as Agresti and Coull do."""
         table, positive = predictions.table, predictions.positive_class
         rows = predictions.effective_size(grouped=span.flat)
-        smooth = table * (rows / table.sum()) + span.z**2 * _imagined_rows(table)
+        imagined = span.z**2 / (2 if span.chosen else 1)  # a chosen model's span is wider already
+        smooth = table * (rows / table.sum()) + imagined * _imagined_rows(table)
         shift = self._of_table(smooth, positive) - self._of_table(table, positive)
         variance = (smooth * self._slopes(smooth, positive) ** 2).sum() / smooth.sum() ** 2
         if predictions.classes > 2 and (self.per_class or self.formula is balanced_accuracy):

@@ -21,7 +21,7 @@ class Round:
     """One try of the whole procedure: choose on `inner`, then fit and score on `outer`.
 
     No row of `outer.test` is in an inner split. `probes` score the inner models on those rows,
-    which shows how much the estimate moves with the training rows.
+    or in a holdout on some of them, which shows how much the estimate moves with the training rows.
     """
 
     outer: Split
@@ -73,7 +73,8 @@ def thinned(plan: Plan, kept: Array) -> Plan:
     def thin(splits: tuple[Split, ...]) -> tuple[Split, ...]:
         return tuple(Split(split.train, split.test[kept[split.test]]) for split in splits)
 
-    rounds = tuple(replace(each, inner=thin(each.inner), probes=()) for each in plan.rounds)
+    most = 1 if len(plan.rounds) == 1 else 0  # a holdout's one probe is small already
+    rounds = tuple(replace(r, inner=thin(r.inner), probes=r.probes[:most]) for r in plan.rounds)
     return Plan(plan.name, rounds, thin(plan.final))
 
 

@@ -12,6 +12,7 @@ from outsample.sampling.folds import Population, deal, k_fold
 from outsample.sampling.plan import Plan, Round, Split, nest
 
 INNER_FOLDS = 5  # for a training set that no other split of the plan fits inside
+PROBED_ROWS = 20_000  # of a holdout's test rows, enough to see how far a refit moves a score
 FIRST_TRAINING_SHARE = 1 / 3  # of the rows, in a time-ordered plan
 
 
@@ -62,7 +63,8 @@ def holdout(population: Population, rng: np.random.Generator, choose_again: bool
     else:
         choosing, scoring = _forward(population, [0.6, 0.8], fewest=2)
     final = (choosing, scoring) if choose_again else (choosing,)
-    return Plan("holdout", (Round(scoring, (choosing,)),), final)
+    probed = np.sort(rng.permutation(scoring.test)[:PROBED_ROWS])
+    return Plan("holdout", (Round(scoring, (choosing,), (Split(choosing.train, probed),)),), final)
 
 
 def bootstrap(population: Population, folds: int, samples: int, rng: np.random.Generator) -> Plan:

@@ -111,15 +111,19 @@ class Contest:
         outers = [plan.rounds[at].outer for at in rounds]
         truth = self.design.goal.truth_on(outers)
 
-        def predicted_by(model: int) -> Predictions:
+        def predicted_by(model: int, truth: Predictions = truth) -> Predictions:
             return self.joined(
                 rounds, name, [self._held_out(at, name, model) for at in rounds], truth
             )
 
-        count = min(len(plan.rounds[at].probes) for at in rounds)
-        nested, *probes = map(predicted_by, range(1 + count))
+        nested, own = predicted_by(0), self._own(rounds, name, truth)
         rows = np.concatenate([outer.test for outer in outers])
-        return Evidence(nested, self._own(rounds, name, truth), probes, rows)
+        if plan.name == "holdout":
+            probed = rows.searchsorted(plan.rounds[0].probes[0].test)
+            refit = predicted_by(1, truth.take(probed)), nested.take(probed)
+            return Evidence(nested, own, (), rows, refit)
+        count = min(len(plan.rounds[at].probes) for at in rounds)
+        return Evidence(nested, own, [predicted_by(1 + probe) for probe in range(count)], rows)
 
     def _held_out(self, at: int, name: str | None, model: int) -> Array:
         choice = self.choice(at, name)

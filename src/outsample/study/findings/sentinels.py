@@ -39,7 +39,7 @@ def check(dataset: Dataset, wishes: Wishes) -> Dataset:
         for code in codes_in(values):
             found[code, name == dataset.target.name].append(name)
     for (code, in_target), names in found.items():
-        counts = {name: np.count_nonzero(values == code) for name, values in columns.items()}
+        counts = {name: int(np.sum(values == code)) for name, values in columns.items()}
         places = (f'"{name}" ({counted(counts[name], "row")})' for name in names)
         elsewhere = {name for name, count in counts.items() if count} - {
             *found.get((code, True), ()),
