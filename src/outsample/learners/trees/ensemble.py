@@ -101,6 +101,7 @@ class Trees:
         require(ends <= len(entries), "a tree's leaf has no value")
         require(~np.isnan(nodes["threshold"][splits]), "a split has no threshold")
         require(np.isfinite(entries["value"]), "a tree's leaf has no value")
+        require(self.outputs <= 2**16, "a tree has more outputs than a leaf can name")
         require(entries["output"] < self.outputs, "a tree's leaf names no output")
         places = nodes["threshold"][splits[nodes["column"][splits] >= self.first_unordered]]
         require((places >= 0) & (places < len(sets)), "a split has no set of levels")
