@@ -163,5 +163,5 @@ def test_the_findings_page_has_a_row_for_every_check():
     codes = set(re.findall(r'Finding\(\s*"(\w+)"', checks))
     rows = set(re.findall(r"^\| `(\w+)` \|", read(DOCS / "findings.md"), re.MULTILINE))
     assert codes <= rows
-    source = "".join(map(read, (SOURCE / "outsample/study").rglob("*.py")))
+    source = "".join(map(read, (SOURCE / "outsample").rglob("*.py")))
     assert [code for code in rows if f'"{code}"' not in source] == []

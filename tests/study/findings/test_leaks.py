@@ -59,9 +59,17 @@ def test_follow_up_time_beside_an_event_flag_is_a_warning(time, event):
 
 def test_a_time_that_is_known_beforehand_is_not_follow_up():
     table = survival("time", "status")
-    table["wait_days"] = np.random.default_rng(1).integers(1, 90, 400)
-    table["clot_time"] = np.round(20 + 2 * table["x"], 1)
+    table["diagtime"] = np.random.default_rng(1).integers(1, 90, 400)
+    table["protime"] = np.round(20 + 2 * table["x"], 1)
     assert found(table, "status") == {"follow_up": ("time",)}
+
+
+@pytest.mark.parametrize("name", ["years_in_job", "months_employed"])
+def test_a_span_of_something_else_is_not_follow_up(name):
+    rng = np.random.default_rng(0)
+    span = 1 + rng.exponential(8, 500).round()
+    status = rng.random(500) < 0.6 * np.exp(-span / 10)
+    assert found({name: span, "x": rng.normal(size=500), "status": status}, "status") == {}
 
 
 def test_the_event_flag_is_named_when_the_time_is_the_target():

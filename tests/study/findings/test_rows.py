@@ -81,7 +81,7 @@ def test_houses_in_one_postcode_are_not_copies():
 def test_related_scores_repeat_by_chance_and_a_table_pasted_twice_does_not():
     rng = np.random.default_rng(0)
     severity = rng.normal(size=(700, 1))
-    scores = (3 * severity + rng.normal(size=(700, 9))).round().clip(1, 10)
+    scores = (2 + 3 * severity + rng.normal(size=(700, 9))).round().clip(1, 10)
     y = severity[:, 0] + rng.normal(size=700) / 2 > 0.5
     assert found(named(scores, y)) == {}
     X = rng.integers(0, 4, (300, 8))

@@ -22,6 +22,8 @@ EVENT = re.compile(
     r"stat(us)?$|event|^cens|^delta$|death|dead|^died?$|^mort(ality)?$|^surviv|^alive|relaps|"
     r"^recur|^fail"
 )
+OTHER_SPANS = {"age", "per", "in", "at", "on", "with", "since"}
+ONWARDS = {"to", "until", "followup", "follow", "survival", "observed"}
 MOST_OUTCOMES = 4
 FEWEST_VALUES = 15
 FEW_CENSORED = 20  # too few to show that their times are longer
@@ -74,7 +76,7 @@ def _one_clock(sample: Dataset, places: list[int]) -> list[int]:
 
 def _ends_at_the_event(sample: Dataset, position: int) -> bool:
     column, target = sample.table.columns[position], sample.target
-    timed = _reads(column.name, TIME) and not words_in(column.name) & {"age", "per"}
+    timed = _names_a_clock(column.name)
     eventful = _reads(target.name, EVENT)
     # A time is often named after its event, as "days_to_stroke" is.
     echoes = len(target.name) >= 3 and target.name.casefold() in column.name.casefold()
@@ -96,6 +98,16 @@ def _ends_at_the_event(sample: Dataset, position: int) -> bool:
         and np.median(times[y == code]) < np.median(times[y != code]) / 3
         for code in happened
     )
+
+
+def _names_a_clock(name: str) -> bool:
+    """`os_months` and `days_to_exit` time the study. `years_in_job` times something else."""
+    words = words_in(name)
+    if not _reads(name, TIME) or words & OTHER_SPANS:
+        return False
+    others = [word for word in words if not TIME.search(word) and not EVENT.search(word)]
+    # A short word may be an event's initials.
+    return bool(words & ONWARDS) or all(len(word) <= 3 for word in others)
 
 
 def _sooner(times: Array, event: Array, least: float) -> bool:
