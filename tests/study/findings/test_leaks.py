@@ -69,7 +69,8 @@ def test_a_span_of_something_else_is_not_follow_up(name):
     rng = np.random.default_rng(0)
     span = 1 + rng.exponential(8, 500).round()
     status = rng.random(500) < 0.6 * np.exp(-span / 10)
-    assert found({name: span, "x": rng.normal(size=500), "status": status}, "status") == {}
+    table = {name: span, "x": rng.normal(size=500), "status": status}
+    assert found(table, "status") == found(table, name) == {}
 
 
 def test_the_event_flag_is_named_when_the_time_is_the_target():

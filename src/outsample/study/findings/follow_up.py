@@ -121,7 +121,7 @@ def _sooner(times: Array, event: Array, least: float) -> bool:
 def _flags_the_event(sample: Dataset, position: int) -> bool:
     """For a target that is itself the time."""
     words = words_in(sample.table.names[position])
-    if not words or not all(map(EVENT.search, words)) or not _reads(sample.target.name, TIME):
+    if not words or not all(map(EVENT.search, words)) or not _names_a_clock(sample.target.name):
         return False
     outcomes = len(np.unique(sample.table.values[position]))
     return bool(outcomes <= MOST_OUTCOMES and sample.y.min() >= 0)
