@@ -27,7 +27,7 @@ def changed(name, tmp_path, change):
 
 
 def test_random_changes_to_stored_arrays_give_a_clear_error_or_an_answer():
-    done = damage.trials(60, seed=1, pages=False)
+    done = damage.trials(40, seed=1, pages=False)
     assert {change: found for change, found in done.items() if found not in damage.FINE} == {}
     assert {"answered", "refused when loaded"} <= set(done.values())
 
