@@ -6,7 +6,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from outsample.data.dataset import load_dataset
 from outsample.learners.cart import CART
-from outsample.learners.trees import binary
+from outsample.learners.trees import binary, ensemble
 from tests.learners import naive_trees
 from tests.tables import features, predictions, rows, training
 
@@ -110,5 +110,5 @@ def test_a_tree_that_outgrows_its_room_is_the_same_tree(monkeypatch):
     X, y, _ = table(300, 3, 9)
     roomy = predictions(CART(cp=[0.01, 0]), training(X, y), rows(X))
     monkeypatch.setattr(binary, "FIRST_ROOM", 4)
-    monkeypatch.setattr(binary, "ROWS_PER_CALL", 64)
+    monkeypatch.setattr(ensemble, "ROWS_PER_CALL", 64)
     np.testing.assert_array_equal(predictions(CART(cp=[0.01, 0]), training(X, y), rows(X)), roomy)

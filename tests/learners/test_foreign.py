@@ -31,7 +31,7 @@ def test_a_bare_estimator_gets_the_standard_view_and_the_weights():
     ours = predictions(Sklearn(Ridge(), {"alpha": np.array([1.0, 50.0])}), train, rows(X))
     matrix = standard(train).apply(X)
     for scores, alpha in zip(ours, [1, 50], strict=True):
-        theirs = Ridge(alpha).fit(matrix, y, train.weights).predict(matrix)
+        theirs = Ridge(alpha).fit(matrix, y, train.weights).predict(matrix).clip(0)  # as y is
         np.testing.assert_allclose(scores[:, 0], theirs)
 
 

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from outsample.learners import Logistic
 from outsample.learners.lines import directions, newton
 from tests.learners.lines.fitting import fitted, probabilities, table, vowel_errors
-from tests.tables import training
+from tests.tables import rows, training
 
 CS = [0.01, 1.0, 30.0]
 
@@ -76,5 +76,5 @@ def test_a_far_outlier_on_the_wrong_side_does_not_derail_it():
     X[0, 0], y[0] = 60, 0
     scale = X.std(axis=0)
     peer = LogisticRegression(C=100, solver="newton-cg", tol=1e-9).fit(X / scale, y)
-    ours = probabilities(Logistic(C=100), X, y, test)[0]
+    ours = softmax(fitted(Logistic(C=100), training(X, y)).predict(rows(test))[0], axis=-1)
     np.testing.assert_allclose(ours, peer.predict_proba(test / scale), atol=1e-3)

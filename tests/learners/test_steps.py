@@ -11,8 +11,9 @@ from sklearn.preprocessing import StandardScaler
 
 from outsample.learners import KNN, Boosting, Forest, Logistic, NaiveBayes, Ridge
 from outsample.learners.base import STEPS, Shape
-from outsample.learners.steps import Stepped, fit_path, shape_for, unwrap
+from outsample.learners.steps import fit_path, shape_for, unwrap
 from outsample.storage.values import pack, unpack
+from outsample.views.steps.fences import Fences
 from tests.tables import features, mixed, predictions, rows, shape_of, training
 from tests.texts import reviews, word_counts
 
@@ -34,7 +35,7 @@ def everything(classes=2):
 
 
 def test_a_plain_table_gets_no_steps_even_if_more_are_asked_for_than_it_has():
-    assert not isinstance(fitted(KNN(select=50), training(*mixed())), Stepped)
+    assert [type(step) for step in fitted(KNN(select=50), training(*mixed())).steps] == [Fences]
 
 
 @pytest.mark.parametrize("columns", [12, 200])
@@ -60,7 +61,7 @@ def test_learners_share_their_steps():
     train = training(*everything())
     first, second = (fitted(learner(**EVERY_STEP), train) for learner in (KNN, Logistic))
     assert list(map(id, first.steps)) == list(map(id, second.steps))
-    assert len(first.steps) == 5
+    assert len(first.steps) == 6
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
@@ -117,7 +118,7 @@ def test_a_dense_learner_plans_for_the_numbers_that_text_becomes():
 def test_auto_transforms_only_where_most_training_columns_are_very_skewed(skewed, transformed):
     X = np.random.default_rng(0).normal(size=(200, 3))
     X[:, :skewed] = np.exp(3 * X[:, :skewed])
-    assert isinstance(fitted(KNN(transform="auto"), training(X, X[:, 2])), Stepped) == transformed
+    assert len(fitted(KNN(transform="auto"), training(X, X[:, 2])).steps) == 1 + transformed
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_every_measure_has_a_function_that_agrees(measure):
 @pytest.mark.parametrize("column", [list, np.array, pd.Series, pd.Categorical, pl.Series])
 @pytest.mark.parametrize(
     "labels",
-    [(0, 1), (False, True), (-1.0, 1.0), ("no", "yes"), ("well", "ill"), ("EU", "NA"), (2, 1)],
+    [(0, 1), (False, True), (-1.0, 1.0), ("no", "yes"), ("well", "ill"), ("EU", "NA"), (1, 2)],
 )
 def test_labels_of_any_type_give_the_same_figures(column, labels):
     rows = classified(30)

@@ -5,13 +5,12 @@ import pandas as pd
 from scipy.special import softmax
 
 from outsample.data.features import Features, Names
-from outsample.learners.steps import fit_path
 from tests.tables import predictions, rows, training
 
 
 def fitted(learner, train):
-    """The model of the first setting that the learner was given."""
-    return fit_path(learner, train, learner.paths(learner.given_grid())[0], 0).pick(0)
+    """The model of the first setting that the learner was given, with no fences."""
+    return learner.fit(train, learner.paths(learner.given_grid())[0], 0).pick(0)
 
 
 def probabilities(learner, X, y, test, **roles):
