@@ -53,7 +53,9 @@ def find(table: Table, nearly: bool = True) -> Array | None:
     """A code for each set of copies, if there are too many of them to be chance."""
     if len(table) < FEWEST_GROUPS:
         return None
-    _, first, exact = np.unique(fingerprints(table), return_index=True, return_inverse=True)
+    prints, empty = fingerprints(table), _empty_rows(table)
+    prints[empty] = empty + 1  # rows that say nothing are no copies of each other
+    _, first, exact = np.unique(prints, return_index=True, return_inverse=True)
     copied = len(table) - len(first)
     groups = None
     if copied >= max(5, NOTABLE * len(table)):
@@ -71,6 +73,14 @@ def find(table: Table, nearly: bool = True) -> Array | None:
         return None
     groups = np.where(common, len(table) + np.arange(len(table)), groups)
     return np.unique(groups, return_inverse=True)[1]
+
+
+def _empty_rows(table: Table) -> Array:
+    empty = np.full(len(table), table.sparse is None)
+    for at, column in enumerate(table.columns):
+        if column.is_feature and empty.any():
+            empty &= table.missing(at)
+    return np.flatnonzero(empty)
 
 
 def _are_crowded(distinct: Table, counts: Array) -> bool:

@@ -12,12 +12,14 @@ from outsample.data.words import YES, quoted
 from outsample.finding import Finding
 from outsample.study.findings.check import Wishes, auc, noting
 from outsample.study.findings.likeness import ranks
-from outsample.study.findings.too_good import FEWEST_ROWS, telling_rows
+from outsample.study.findings.too_good import telling_rows
 from outsample.study.findings.vocabulary import words_in
 
 # Stems, since such names are often run together.
-TIME = re.compile(r"time$|^time|^surv|^follow|^dur|(day|week|month|year|yr)s$|^(fu|t|week|month)$")
-PLAINLY = re.compile(r"^(time|futime|surv.*|follow.*)$")
+PLAINLY = re.compile(r"^(fu)?time$|^surv(?!ey)|^follow(?!er|ing)")
+TIME = re.compile(
+    rf"{PLAINLY.pattern}|time$|^time|^dur|(day|week|month|year|yr)s$|^(fu|t|week|month)$"
+)
 EVENT = re.compile(
     r"stat(us)?$|event|^cens|^delta$|death|dead|^died?$|^mort(ality)?$|^surviv|^alive|relaps|"
     r"^recur|^fail"
@@ -25,6 +27,7 @@ EVENT = re.compile(
 OTHER_SPANS = {"age", "per", "in", "at", "on", "with", "since"}
 ONWARDS = {"to", "until", "followup", "follow", "survival", "observed"}
 MOST_OUTCOMES = 4
+FEWEST_ROWS = 20
 FEWEST_VALUES = 15
 FEW_CENSORED = 20  # too few to show that their times are longer
 RELATED = 0.5

@@ -13,9 +13,16 @@ from outsample.data.codes import order_by_code, places_in_runs
 from outsample.data.table import Kind, Table
 from outsample.study.findings.check import could_be_codes, some_rows
 from outsample.study.findings.likeness import ranks, some_features
-from outsample.study.findings.vocabulary import QUANTITIES, mentions, names_context, names_subjects
+from outsample.study.findings.vocabulary import (
+    QUANTITIES,
+    mentions,
+    names_context,
+    names_subjects,
+    plainly_names_subjects,
+)
 
 FEWEST_LEVELS, MANY_LEVELS = 8, 20
+FEWEST_NAMED = 5  # levels, if the name leaves no doubt that they are subjects
 MANY_TRAITS = 4
 FEWEST_REPEATS = 15  # rows beyond the first of their level
 MOST_SUSPECTS, SAMPLE = 20, 2000
@@ -39,6 +46,7 @@ class Suspect:
     traits: frozenset[str] = frozenset()  # the columns that never change within a level
     distinctive: bool = False  # some columns tell its levels apart, and do not just follow it
     keyed: bool = False  # it and one other column identify each row
+    yearly: bool = False  # that other column is the calendar year
 
     @property
     def levels(self) -> int:
@@ -50,10 +58,12 @@ class Suspect:
 
     @property
     def may_be_a_subject(self) -> bool:
-        if self.context:
+        if self.context or self.levels < FEWEST_LEVELS:
             return False
         if self.named:
             return self.signs >= 2 or self.levels >= MANY_LEVELS
+        if self.yearly and not (self.numeric or self.coded):
+            return False  # proper names, year after year, are as often those of places
         if self.keyed:
             return self.signs >= 2 and self.levels >= 10
         described = self.numeric and self.distinctive and len(self.traits) >= MANY_TRAITS
@@ -99,7 +109,11 @@ def _may_repeat(table: Table, position: int, probed: Array) -> bool:
     if column.kind not in (Kind.CATEGORY, Kind.IDENTIFIER) and not could_be_codes(table, position):
         return False
     sizes = np.unique(values[probed], return_counts=True)[1]
-    return len(sizes) >= FEWEST_LEVELS and not _is_an_occasion(table, position)
+    return len(sizes) >= _fewest_levels(column.name) and not _is_an_occasion(table, position)
+
+
+def _fewest_levels(name: str) -> int:
+    return FEWEST_NAMED if plainly_names_subjects(name) else FEWEST_LEVELS
 
 
 def _priority(table: Table, position: int) -> tuple[bool, bool, bool]:
@@ -111,9 +125,13 @@ def _priority(table: Table, position: int) -> tuple[bool, bool, bool]:
 
 def _is_an_occasion(table: Table, position: int) -> bool:
     """Whether it is a time, a dose or the like, which a subject has several of."""
+    column = table.columns[position]
+    timed = column.kind is Kind.DATE or mentions(column.name, QUANTITIES)
+    return timed or _holds_years(table, position)
+
+
+def _holds_years(table: Table, position: int) -> bool:
     column, head = table.columns[position], table.values[position][:SAMPLE]
-    if column.kind is Kind.DATE or mentions(column.name, QUANTITIES):
-        return True
     years = column.kind is Kind.NUMBER and bool(np.all((head >= 1800) & (head <= 2100)))
     return years and not names_subjects(column.name)
 
@@ -123,7 +141,7 @@ def _suspect(table: Table, position: int) -> Suspect | None:
     missing, numeric = table.missing(position), table.columns[position].kind is Kind.NUMBER
     levels, codes, sizes = np.unique(values[~missing], return_inverse=True, return_counts=True)
     repeats = len(codes) - len(levels)
-    if len(levels) < FEWEST_LEVELS or repeats < max(FEWEST_REPEATS, 0.2 * len(table)):
+    if len(levels) < _fewest_levels(name) or repeats < max(FEWEST_REPEATS, 0.2 * len(table)):
         return None
     context = names_context(name)
     if sizes.max() > len(table) / (2 if context else 4):
@@ -174,13 +192,17 @@ def _beside_other_columns(suspect: Suspect, table: Table) -> Suspect:
     steady = np.mean(inside**2.0, axis=1) < ALIKE * np.mean(between**2.0, axis=1)
     distinctive = (fixed & own).any() or np.sum(steady & own) >= max(3, len(places) / 2)
     levels = np.sum(~within) + 1
-    keyed = any(
-        _identifies(codes, others[at])
-        and (_is_an_occasion(table, places[at]) or others[at].max() + 1 < levels)
+    keys = [
+        places[at]
         for at in np.flatnonzero(np.mean(inside == 0, axis=1) <= EXCEPTIONS)
-    )
+        if _identifies(codes, others[at])
+        and (_is_an_occasion(table, places[at]) or others[at].max() + 1 < levels)
+    ]
+    yearly = any(_holds_years(table, key) for key in keys)
     traits = frozenset(table.names[places[at]] for at in np.flatnonzero(fixed))
-    return replace(suspect, traits=traits, distinctive=bool(distinctive), keyed=keyed)
+    return replace(
+        suspect, traits=traits, distinctive=bool(distinctive), keyed=bool(keys), yearly=yearly
+    )
 
 
 def _identifies(codes: Array, other: Array) -> bool:

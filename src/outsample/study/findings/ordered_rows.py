@@ -5,8 +5,10 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import rows_by_code
 from outsample.data.dataset import Dataset
+from outsample.data.table import Kind
+from outsample.data.words import quoted
 from outsample.finding import Finding
-from outsample.study.findings.check import Wishes, named_by, noting
+from outsample.study.findings.check import Wishes, named_by, noting, tamed
 from outsample.study.findings.likeness import FINE_VALUES, ranks, some_features
 from outsample.study.findings.trials import trial
 
@@ -16,6 +18,8 @@ STRETCHES, STRETCH_ROWS = 30, 100  # the sample of a longer table
 ALIKE = 0.4  # the correlation of one row with the next
 SORTED = 0.9  # of the steps go the same way
 HARMFUL = 0.15  # in AUC or R²
+SMOOTH, LASTING = 0.9, 0.7  # that correlation in a trend, and in what a column misses of it
+OWN_STEPS = 0.1  # of the variance of the target's steps is not the column's
 
 
 def check(dataset: Dataset, wishes: Wishes) -> Dataset:
@@ -24,7 +28,7 @@ def check(dataset: Dataset, wishes: Wishes) -> Dataset:
     roles = (None if copies else dataset.groups, dataset.queries, dataset.time)
     if wishes.own_folds or any(role is not None for role in roles) or len(dataset) < FEWEST_ROWS:
         return dataset
-    if named_by(dataset, "drift", "oversampled"):
+    if named_by(dataset, "drift", "oversampled", "ordered_rows"):
         return dataset  # the likeness has been explained
     sample, blocks = _sample(dataset)
     if not _target_lingers(sample) or not _features_linger(sample, wishes):
@@ -39,6 +43,52 @@ def check(dataset: Dataset, wishes: Wishes) -> Dataset:
         "Give --time a column that orders the rows, or --group one that names their batch."
     )
     return noting(dataset, Finding("ordered_rows", message, serious=True))
+
+
+def trending(dataset: Dataset, names: list[str]) -> list[str]:
+    """Those of the columns that follow the target only as series with a common trend do.
+
+    What such a column misses of the target lasts from row to row, and their steps disagree.
+    A leak errs anew in each row, or takes the same steps as the target.
+    """
+    if dataset.target.labels or dataset.groups is not None or not names:
+        return []
+    rows = np.arange(len(dataset)) if dataset.time is None else dataset.time.argsort(kind="stable")
+    sample = dataset.take(rows[:: 1 + len(rows) // (STRETCHES * STRETCH_ROWS)])
+    if _lag_correlation(tamed(sample.y)) < SMOOTH or _is_sorted(sample.y, 1.0):
+        return []
+    columns = {name: sample.table.position(name) for name in names}
+    series = {
+        name: sample.table.values[at]
+        for name, at in columns.items()
+        if sample.table.columns[at].kind is Kind.NUMBER
+        and _shares_only_a_trend(sample.table.values[at], sample.y)
+    }
+    # Sorting by a column makes the target smooth too.
+    return [] if all(_is_sorted(values, 1.0) for values in series.values()) else list(series)
+
+
+def _shares_only_a_trend(values: Array, y: Array) -> bool:
+    known = ~np.isnan(values)
+    if len(np.unique(values[known])) < FINE_VALUES:
+        return False
+    x, y = tamed(values[known]), tamed(y[known])
+    basis = np.vander(x - x.mean(), 4)
+    missed = y - basis @ np.linalg.lstsq(basis, y)[0]
+    unexplained = np.var(np.diff(missed)) > OWN_STEPS * np.var(np.diff(y))
+    return bool(unexplained) and _lag_correlation(missed) >= LASTING
+
+
+def warn_of_trend(dataset: Dataset, names: list[str], wishes: Wishes) -> Dataset:
+    """The dataset with a warning that it is a series, unless its splits allow for that."""
+    if not names or dataset.time is not None or wishes.own_folds or named_by(dataset, "drift"):
+        return dataset
+    message = (
+        f"The target and {quoted(names)} move together down the file, as series with a trend do, "
+        "and the splits ignore the rows' order. The estimate is too kind for later rows. "
+        "Give --time a column that orders the rows."
+    )
+    return noting(dataset, Finding("ordered_rows", message, tuple(names), serious=True))
 
 
 def _sample(dataset: Dataset) -> tuple[Dataset, Array]:
@@ -81,9 +131,9 @@ def _features_linger(sample: Dataset, wishes: Wishes) -> bool:
     return any(_lag_correlation(columns[at]) >= ALIKE for at in unsorted)
 
 
-def _is_sorted(values: Array) -> bool:
+def _is_sorted(values: Array, share: float = SORTED) -> bool:
     steps = np.diff(values)
-    return bool(max(np.sum(steps > 0), np.sum(steps < 0)) >= SORTED * np.count_nonzero(steps))
+    return bool(max(np.sum(steps > 0), np.sum(steps < 0)) >= share * np.count_nonzero(steps))
 
 
 def _lag_correlation(values: Array) -> float:

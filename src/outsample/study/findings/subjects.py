@@ -71,8 +71,9 @@ def _holds_a_class(suspect: Suspect, dataset: Dataset) -> bool:
 
 
 def _deserves_a_trial(suspect: Suspect, dataset: Dataset) -> bool:
-    if suspect.context:
-        return suspect.levels >= MANY_LEVELS or suspect.signs >= 2
+    if suspect.context:  # "city_mpg" mentions a place, and is a measurement
+        measured = not suspect.signs and _is_smooth(suspect, dataset)
+        return not measured and (suspect.levels >= MANY_LEVELS or suspect.signs >= 2)
     if suspect.named:
         return True
     if not suspect.numeric:

@@ -18,6 +18,7 @@ from outsample.study.findings.check import (
     some_rows,
     tamed,
 )
+from outsample.study.findings.ordered_rows import trending, warn_of_trend
 from outsample.study.findings.vocabulary import PERIODS, mentions
 
 SAMPLE = 1000
@@ -45,6 +46,9 @@ def check(dataset: Dataset, wishes: Wishes) -> Dataset:
         and not _was_set(name, dataset)
         and _beyond_chance(skill[name], sample, len(skill))
     ]
+    series = trending(dataset, names)
+    dataset = warn_of_trend(dataset, series, wishes)
+    names = [name for name in names if name not in series]
     if not names:
         return dataset
     if len(names) == 1:

@@ -51,6 +51,11 @@ def names_subjects(name: str) -> bool:
     return bool(words & SUBJECTS) and words <= SUBJECTS | NAMING
 
 
+def plainly_names_subjects(name: str) -> bool:
+    """`patient_id` says whose id it is. `channel_id` may number the kinds of something."""
+    return names_subjects(name) and bool({w.removesuffix("id") for w in words_in(name)} & SUBJECTS)
+
+
 def names_context(name: str) -> bool:
     """Whether it names a place, a product or a kind, as `state`, `StoreID` and `storeid` do."""
     stems = {re.sub("(id|code|name)$", "", word) for word in words_in(name)}

@@ -9,6 +9,7 @@ from outsample.data.words import counted
 from outsample.errors import listing
 from outsample.finding import Finding
 from outsample.study.findings.check import Wishes, noting
+from outsample.study.findings.sentinels import CODES
 from outsample.study.training_ranges import cell_text, column_of
 from outsample.views.steps.fences import Fences, limits_of
 
@@ -48,7 +49,7 @@ def _wild(features: Features, dataset: Dataset) -> tuple[list[str], tuple[str, .
     cells, columns = [], []
     for row, place in zip(rows[order], places[order], strict=True):
         name = names.numbers[place]
-        if (column := column_of(name, names)) in coded:
+        if (column := column_of(name, names)) in coded and features.numbers[row, place] in CODES:
             continue
         values = features.numbers[row, place], *fences.ends[:, place]
         cell, low, high = (cell_text(value, name, names) for value in values)

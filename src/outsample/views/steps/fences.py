@@ -124,8 +124,13 @@ def _upper_end(top: Array, bottom: Array, suspects: Array, varied: Array) -> tup
 
 
 def target_range(target: Array) -> tuple[float, float]:
-    """Where such a target can lie: 0 bounds one that never crosses it, and 1 bounds a share."""
+    """Where such a target can lie: 0 bounds one that never crosses it, and 1 bounds a share.
+
+    A percentage shows itself by reaching 100 more than once, and never passing it.
+    """
     low, high = target.min(), target.max()
+    if low >= 0 and high == 100 and np.count_nonzero(target == high) > 1:
+        return 0.0, 100.0
     if low >= 0:
         return 0.0, 1.0 if high <= 1 else np.inf
     return -np.inf, 0.0 if high <= 0 else np.inf
