@@ -92,3 +92,9 @@ def test_follow_up_time_in_a_small_trial_and_names_that_only_start_like_it(name,
     status = rng.permutation(rows) % 2
     table = {name: rng.gamma(4, 100 - 35 * status), "x": rng.normal(size=rows), "status": status}
     assert ("follow_up" in found(table, "status")) == warned
+
+
+def test_a_target_that_only_rises_is_no_copy_of_the_year_or_of_another_series():
+    y, people = 100 + np.random.default_rng(0).uniform(1, 9, (2, 40)).cumsum(axis=1)
+    table = {"year": 1960 + np.arange(40), "people": people, "ly": np.log(y).round(4), "y": y}
+    assert found(table)["target_copy"] == ("ly",)

@@ -55,7 +55,7 @@ def trending(dataset: Dataset, names: list[str]) -> list[str]:
         return []
     rows = np.arange(len(dataset)) if dataset.time is None else dataset.time.argsort(kind="stable")
     sample = dataset.take(rows[:: 1 + len(rows) // (STRETCHES * STRETCH_ROWS)])
-    if _lag_correlation(tamed(sample.y)) < SMOOTH or _is_sorted(sample.y, 1.0):
+    if _lag_correlation(tamed(sample.y)) < SMOOTH or is_sorted(sample.y, 1.0):
         return []
     columns = {name: sample.table.position(name) for name in names}
     series = {
@@ -65,7 +65,7 @@ def trending(dataset: Dataset, names: list[str]) -> list[str]:
         and _shares_only_a_trend(sample.table.values[at], sample.y)
     }
     # Sorting by a column makes the target smooth too.
-    return [] if all(_is_sorted(values, 1.0) for values in series.values()) else list(series)
+    return [] if all(is_sorted(values, 1.0) for values in series.values()) else list(series)
 
 
 def _shares_only_a_trend(values: Array, y: Array) -> bool:
@@ -105,7 +105,7 @@ def _target_lingers(sample: Dataset) -> bool:
     y = sample.y
     if not sample.target.labels:
         order = np.unique(y, return_inverse=True)[1]
-        return not _is_sorted(order) and _lag_correlation(order) >= ALIKE
+        return not is_sorted(order) and _lag_correlation(order) >= ALIKE
     changes, shares = np.count_nonzero(np.diff(y)), np.bincount(y) / len(y)
     by_chance = len(y) * (1 - shares @ shares)
     return bool(np.count_nonzero(shares) <= changes <= (1 - ALIKE) * by_chance)
@@ -121,7 +121,7 @@ def _features_linger(sample: Dataset, wishes: Wishes) -> bool:
         return False  # the estimate is known to be for units already seen
     # The factors of an experiment linger too, but have few values.
     unsorted = [
-        at for at in lingering if columns[at].max() >= FINE_VALUES and not _is_sorted(columns[at])
+        at for at in lingering if columns[at].max() >= FINE_VALUES and not is_sorted(columns[at])
     ]
     # What a column shares with the target lingers only because the target does.
     order = np.unique(sample.y, return_inverse=True)[1]
@@ -131,7 +131,7 @@ def _features_linger(sample: Dataset, wishes: Wishes) -> bool:
     return any(_lag_correlation(columns[at]) >= ALIKE for at in unsorted)
 
 
-def _is_sorted(values: Array, share: float = SORTED) -> bool:
+def is_sorted(values: Array, share: float = SORTED) -> bool:
     steps = np.diff(values)
     return bool(max(np.sum(steps > 0), np.sum(steps < 0)) >= share * np.count_nonzero(steps))
 

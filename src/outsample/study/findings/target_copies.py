@@ -7,7 +7,8 @@ from outsample.data.dataset import Dataset
 from outsample.data.table import Kind
 from outsample.data.words import quoted
 from outsample.finding import Finding
-from outsample.study.findings.check import Wishes, can_lose, noting, some_rows
+from outsample.study.findings.check import Wishes, can_lose, noting, some_rows, tamed
+from outsample.study.findings.ordered_rows import is_sorted
 from outsample.study.findings.too_good import SAMPLE, skills
 from outsample.views.steps.fences import ordinary_ranges
 
@@ -15,6 +16,7 @@ FEWEST_ROWS = 20
 AGREEMENT = 0.99
 MOST_PARTS = 8
 ROUNDING = 1e-3  # of the target's spread, left over when the parts are added
+OFF_THE_LINE = 1e-5  # of the variance
 
 
 def check(dataset: Dataset, wishes: Wishes) -> Dataset:
@@ -50,8 +52,12 @@ def _is_copy(name: str, dataset: Dataset) -> bool:
         if values.dtype.kind != "f":
             return False
         ranks, target_ranks = (np.unique(each, return_inverse=True)[1] for each in (values, y))
-        matches = (values == y, ranks == target_ranks, ranks.max() - ranks == target_ranks)
-        return any(match.mean() >= AGREEMENT for match in matches)
+        if np.mean(values == y) >= AGREEMENT:
+            return True
+        if max(np.mean(each == target_ranks) for each in (ranks, ranks.max() - ranks)) < AGREEMENT:
+            return False
+        # Any two series that only ever rise share their ranks, with each other and with the year.
+        return not is_sorted(y, AGREEMENT) or _on_a_line(values, y)
     codes, classes = np.unique(values, return_inverse=True)[1], len(dataset.target.labels)
     if codes.max() >= 2 * classes or len(y) < 3 * classes:
         return False
@@ -60,6 +66,15 @@ def _is_copy(name: str, dataset: Dataset) -> bool:
     # Mismatches count against the rows outside the largest class, so that a rare class matters.
     mismatches = len(y) - min(table.max(axis=0).sum(), table.max(axis=1).sum())
     return bool(mismatches <= (1 - AGREEMENT) * (len(y) - table.sum(axis=0).max()))
+
+
+def _on_a_line(values: Array, y: Array) -> bool:
+    """Whether one gives the other but for rounding, as they are or on log scales."""
+    first, second = (
+        [tamed(each), *([np.log(each + (each.min() == 0))] if each.min() >= 0 else [])]
+        for each in (values, y)
+    )
+    return any(1 - np.corrcoef(a, b)[0, 1] ** 2 <= OFF_THE_LINE for a in first for b in second)
 
 
 def _parts(sample: Dataset) -> list[str]:
