@@ -22,6 +22,12 @@ def run(tmp_path, monkeypatch, capsys):
     return run
 
 
+def test_the_name_of_a_table_does_not_become_a_folder(run, tmp_path):
+    status, printed = run("--score", "risk", "--out", str(tmp_path / "scores.csv"))
+    assert (status, (tmp_path / "scores.csv").exists()) == (2, False)
+    assert ".html" in printed.err
+
+
 def test_json_is_the_only_output_and_follows_the_costs(run):
     status, printed = run("--score", "risk", "--cost", "bad", "good", "5", "--json")
     document = json.loads(printed.out)

@@ -161,7 +161,8 @@ def test_a_number_that_is_no_date_is_counted():
 def test_one_instant_is_one_value_in_any_zone():
     training = ["2024-01-01T09:00:00+09:00", "2024-01-02T23:30:00+09:00"]
     new = ["2024-01-01T00:00:00Z", "2023-12-31 18:30 -05:30", "2024-01-01 09:00"]
-    assert later(training, new) == (days("2024-01-01T09:00") * 3, [])
+    assert later(training, new) == (days("2024-01-01T09:00") * 3, ["time_zone"])
+    assert later(training, new[:2])[1] == []
     instant = datetime.datetime(2024, 1, 1, tzinfo=datetime.UTC)
     assert later(training, [instant] * 2) == (days("2024-01-01T09:00") * 2, [])
     assert later([cell[:19] for cell in training], new)[1] == ["time_zone"]

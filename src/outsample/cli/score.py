@@ -8,6 +8,7 @@ from typer import Option
 from outsample.cli import options as shared
 from outsample.cli.output import check_output, note, print_json
 from outsample.cli.reading import as_keywords, with_reading_options
+from outsample.errors import InputError
 
 if TYPE_CHECKING:
     from outsample.data.options import ReadOptions
@@ -92,4 +93,9 @@ def _page(table: str, out: Path | None, json: bool) -> Path | None:
     """A script that asks for JSON gets a page only if it names a place for one."""
     if out is None:
         return None if json else shared.default_folder(table, "score.html")
-    return out if out.suffix.lower() in (".html", ".htm") else out / "score.html"
+    if out.suffix.lower() in (".html", ".htm"):
+        return out
+    if out.is_file() or out.suffix.lower() in (".csv", ".tsv", ".json", ".xlsx", ".pdf"):
+        hint = "Give a name that ends in .html, or a folder. --json prints the figures."
+        raise InputError(f"a page cannot be written as {out}.", hint)
+    return out / "score.html"

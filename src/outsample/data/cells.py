@@ -33,6 +33,7 @@ class Cells:
     date_order: str = ""  # if the source states it
     decimal: str = ""  # likewise
     utc_offsets: Array | None = None  # seconds by which each datetime64 is ahead of UTC, or NaN
+    in_seconds: bool = False  # the numbers were typed durations
     codes: Array | None = None  # the numbers that a file's value labels stand for
 
     def __len__(self) -> int:

@@ -21,6 +21,7 @@ _CLOCK = r"([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}(?:\.[0-9]+)?))? ?([ap]m)?"
 _ZONE = r" ?(?:(z|utc|gmt)|[a-z]{1,3}t)? ?(?:([-+])([0-9]{1,2}):?([0-9]{2})?)?"
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 DATE = rf"^(?:{_WEEKDAY})?{_PART}{_GAP}{_PART}(?:{_GAP}{_PART}日?)?(?:(?:t|,? +){_CLOCK}{_ZONE})?$"
+RUN_TOGETHER = rf"^([0-9]{{1,2}})({MONTH})([0-9]{{4}}|[0-9]{{2}})(?:[: ]|$)"  # as in SAS and Stata
 _SPREADSHEET_1970 = 25_569
 _UNIX_UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}  # in a second
 
@@ -40,7 +41,8 @@ class Written:
         import polars as pl
 
         text = text.str.strip_chars()
-        groups = text.str.to_lowercase().str.extract_groups(DATE).struct.unnest()
+        parted = text.str.to_lowercase().str.replace(RUN_TOGETHER, "${1}-${2}-${3} ")
+        groups = parted.str.strip_chars_end().str.extract_groups(DATE).struct.unnest()
         cast = pl.all().replace("", None).cast(pl.Float64, strict=False)
         parts = groups.select(cast).to_numpy().T
         names = np.array([_month_numbers(groups.to_series(place)) for place in range(3)])

@@ -10,7 +10,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells, spell
-from outsample.data.date_parts import DATE, MONTH, Written, days_from_counts
+from outsample.data.date_parts import DATE, MONTH, RUN_TOGETHER, Written, days_from_counts
 from outsample.data.numbers import differing_rows, unreadable
 from outsample.data.options import ReadOptions
 from outsample.data.table import Column
@@ -63,7 +63,7 @@ def names_a_birth(name: str) -> bool:
 
 
 def looks_like_date(cell: str) -> bool:
-    cell = cell.lower()
+    cell = re.sub(RUN_TOGETHER, r"\1-\2-\3 ", cell.lower()).strip()
     return len(cell) < 60 and bool(_CLEARLY.match(cell) and re.match(DATE, cell))
 
 
@@ -83,7 +83,7 @@ def read_dates(cells: Cells, style: Column, options: ReadOptions, trained: bool 
         dates, offsets = _from_counts(cells.values.astype(np.float64), style, options), None
     dates = dates if offsets is None else _in_one_zone(dates, offsets, trained)
     if trained:
-        return dates
+        return _noting_no_zone(dates, offsets)
     return replace(dates, style=replace(dates.style, last_year=_last_year(dates.values)))
 
 
@@ -187,6 +187,19 @@ def _in_one_zone(dates: Dates, offsets: Array, trained: bool) -> Dates:
     return replace(dates, values=np.where(shift == 0, dates.values, moved))
 
 
+def _noting_no_zone(dates: Dates, offsets: Array | None) -> Dates:
+    """An offset does not say when the clocks change, so local times may be an hour out."""
+    name, usual = dates.style.name, dates.style.utc_offset
+    bare = np.isfinite(dates.values) & (True if offsets is None else np.isnan(offsets))
+    if usual is None or not dates.style.timed or not bare.any():
+        return dates
+    wording = (
+        f'"{name}" has no time zone in {{count}}, unlike in training. They are taken to be at '
+        f"UTC{usual / 3_600:+g} all year. If they are not, add their offsets."
+    )
+    return dates.noting(Tally(wording, int(bare.sum()), "cell").finding("time_zone", (name,)))
+
+
 def _years(days: Array) -> Array:
     return np.floor(days).astype("datetime64[D]").astype("datetime64[Y]").astype(np.int64) + 1970
 
@@ -203,15 +216,15 @@ def _last_year(days: Array) -> int:
 def _century(years: Array, name: str) -> tuple[int, list[Finding]]:
     """The latest year that two digits mean, given the years as read from 1969 to 2068.
 
-    That stands, unless it would part a run of years or put births in the future.
+    It is 2068, or this year for births, unless that would part a run of years.
     """
-    years, today = np.unique(years), datetime.date.today().year
-    gaps = np.diff(years, append=years[0] + 100)
-    last = 2068
-    if names_a_birth(name):
-        last = today
-    elif gaps[-1] < min(10, gaps.max()):
-        last = int(years[gaps.argmax()])
+    years, today, births = np.unique(years), datetime.date.today().year, names_a_birth(name)
+    last = today if births else 2068
+    run = np.sort(last - (last - years) % 100)
+    gaps = np.diff(run, append=run[0] + 100)
+    # Ages may fill a century, and a gap among the few oldest is no end of the run.
+    if gaps[-1] < min(10, gaps.max()) and (not births or gaps.max() >= 25):
+        last = int(run[gaps.argmax()])
     read = last - (last - years) % 100
     if np.array_equal(read, years) and years[-1] <= today + 10:
         return last, []
@@ -241,7 +254,8 @@ def _choose_order(readings: dict[str, Array], text: "pl.Series", usual: str) -> 
         return "dmy", ""  # nobody writes month.day.year
     # The first of every month, read the wrong way, is twelve days in January and then a long gap.
     gaps = {o: np.diff(np.unique(readings[o][np.isfinite(readings[o])])) for o in ("mdy", "dmy")}
-    return min(gaps, key=lambda order: gaps[order].max(initial=0)), example
+    # A gap of years, such as the one between 2068 and 1969, is there in either order.
+    return min(gaps, key=lambda o: gaps[o].max(initial=0, where=gaps[o] <= 366)), example
 
 
 def _from_counts(numbers: Array, style: Column, options: ReadOptions) -> Dates:

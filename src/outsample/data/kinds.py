@@ -22,6 +22,7 @@ from outsample.data.numbers import (
 )
 from outsample.data.options import ReadOptions
 from outsample.data.patterns import unread_pattern
+from outsample.data.quantities import time_notation
 from outsample.data.table import Column, Kind, Table
 from outsample.data.words import MISSING_LABELS, means_missing, quoted
 from outsample.errors import InputError
@@ -188,6 +189,8 @@ def _number_style(cells: Cells, kind: Kind | None, sample: list[str]) -> Column 
         return None
     if kind is None and cells.python_type == "bool":
         return None
+    if cells.in_seconds:
+        return Column(cells.name, Kind.NUMBER, notation=time_notation(cells.values))
     if not cells.is_text:
         return _plain(cells.name, Kind.NUMBER)
     numeric = sum(map(looks_numeric, sample)) > 0.3 * len(sample)
@@ -212,6 +215,8 @@ def _as_number(
 ) -> Typed:
     if kind is None and (_are_codes(cells, numbers.values, sample) or _are_lettered_ids(numbers)):
         return _as_words(cells, None, options)
+    if kind is None and _are_listed_choices(numbers):
+        return _as_words(cells, None, options)
     if kind is None and not _strays_are_few(numbers):
         words = _as_words(cells, None, options)
         if np.isfinite(numbers.values).sum() < sum(numbers.strays.values()):
@@ -235,6 +240,12 @@ def _are_lettered_ids(numbers: Numbers) -> bool:
         return False
     counting = distinct[0] <= 1 and len(distinct) > max(120, 0.9 * distinct[-1])
     return bool(counting or _NAMES_AN_ID.search(numbers.style.name))
+
+
+def _are_listed_choices(numbers: Numbers) -> bool:
+    """Beside 1,2,5 and 2,3,4, as a survey writes the boxes ticked, 1,3 has no decimal comma."""
+    lists = [cell for cell in numbers.strays if re.fullmatch(r"\d\d?(,\d\d?){2,}", cell)]
+    return len(lists) >= 2 and not np.any(np.abs(numbers.values) >= 100)
 
 
 def _are_codes(cells: Cells, values: Array, sample: list[str]) -> bool:

@@ -20,6 +20,7 @@ from outsample.finding import Finding, Tally
 
 _MANY = 20_000
 _NUMBER = re.compile(r"([-+]?)0*(\d+?)(?:[.,](\d*?)0*)?")
+_TYPED = re.compile(rf"{_NUMBER.pattern}|true|false", re.I)  # each format spells these its own way
 _MIDNIGHT = re.compile(r"(?<=\d)[t ]00:00(?::00)?$")
 
 
@@ -104,7 +105,7 @@ class Lookup:
         for cell, place, count in zip(spellings, found, counts, strict=True):
             if place < 0 and not means_missing(cell, options.missing):
                 unseen[tidy(cell)] += count
-            elif place >= 0 and tidy(cell) != self._levels[place] and not _NUMBER.fullmatch(cell):
+            elif place >= 0 and tidy(cell) != self._levels[place] and not _TYPED.fullmatch(cell):
                 joined[cell] = self._levels[place]
         findings = list(_spelling_findings(cells.name, joined if cells.is_text else {}, []))
         if unseen:

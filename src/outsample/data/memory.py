@@ -101,7 +101,7 @@ def cells_of(name: str, values: Any) -> Cells:
             "Complex data not supported: give the real and imaginary parts as two columns.",
         )
     if array.dtype.kind == "m":
-        return Cells(name, array / _SECOND, python_type="float64")
+        return Cells(name, array / _SECOND, python_type="float64", in_seconds=True)
     if array.dtype.kind in "biufM":
         return Cells(name, array, python_type=array.dtype.name)
     return _from_objects(name, array.tolist())

@@ -58,8 +58,15 @@ def is_clearly_time(text: "pl.Series") -> Array:
     return text.str.to_lowercase().str.contains(_CLEARLY_TIME).to_numpy()
 
 
+def has_two_parts(text: "pl.Series") -> Array:
+    """Which cells are like 4:35, which may start with hours or with minutes."""
+    return text.str.contains(r"^-?[0-9]+:[0-9]{2}$").to_numpy()
+
+
 def has_minutes_first(text: "pl.Series") -> bool:
-    """Whether 4:35 stands beside cells like 47:10, or like 1:02:03 that take over at the hour."""
+    """Whether 4:35 stands beside 47:10 or 4:36.2, or beside 1:02:03 taking over at the hour."""
+    if text.str.contains(r"^[0-9]+:[0-9]{2}[.,][0-9]").any():
+        return True
     groups = text.str.extract_groups(r"^([0-9]+):[0-9]{2}(:)?").struct.unnest()
     lead, long = _as_floats(groups)[0], groups.to_series(1).is_not_null().to_numpy()
     short = lead[~long & ~np.isnan(lead)]

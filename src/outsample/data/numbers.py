@@ -130,7 +130,11 @@ def read_numbers(
         else:
             numbers = Numbers(np.asarray(cells.values, np.float64), style)
         numbers = _without_missing(numbers, options)
-        if notes := quantities.unsigned_percents(numbers.style, numbers.values, texts.get(place)):
+        notes = quantities.unsigned_percents(numbers.style, numbers.values, texts.get(place))
+        if trained and style.notation in quantities.TIMES and not cells.in_seconds:
+            bare = marked[place][0].values if place in marked else numbers.values
+            notes += quantities.bare_among_times(style.name, bare[~np.isnan(numbers.values)])
+        if notes:
             numbers = replace(numbers, remarks=(*numbers.remarks, *notes))
         found.append(numbers)
     return found
@@ -163,7 +167,7 @@ def _interpreted(
     gaps = [cell for cell in failed.unique().to_list() if means_missing(cell, options.missing)]
     unread = reading.failed[~failed.is_in(gaps).to_numpy()]
     column = quantities.Quantities(style, trained, text, reading.values, unread)
-    column = quantities.with_durations(column)
+    column = quantities.with_durations(quantities.with_spelled_numbers(column))
     column = quantities.with_magnitudes(column, lambda bare: _parse_either(bare, style.decimal))
     if not reading.plain or column.style.notation == "magnitude":
         column = quantities.in_one_currency(quantities.with_percents(column))

@@ -2,6 +2,7 @@
 
 import re
 
+from outsample.data.date_parts import MONTH
 from outsample.data.table import Column, Kind
 from outsample.data.words import quoted
 from outsample.finding import Finding
@@ -13,6 +14,7 @@ _SPLIT = "To use its numbers, give each a column of its own."
 _LOOKS = {  # the first that fits most cells
     r"\d+": ("codes", "--kind {} number reads them as numbers."),
     r"\d{4}[- ]?[QqWw]\d\d?|[Qq]\d[- ]?\d{4}": ("periods", "To use their order, give dates."),
+    rf"(?i)({MONTH})[- ]\d\d?|\d\d?[- ]({MONTH})": ("parts of dates", "Write the year in full."),
     r"\d+(\.\d+){2,}": ("versions or addresses", _SPLIT),
     rf"{_NUMBER}\w? ?(-|–|to) ?{_NUMBER} ?\D{{0,8}}": ("ranges or two-part codes", _SPLIT),
     rf"[(\[]?{_NUMBER}( ?[/x×:;, ] ?{_NUMBER})+[)\]]?": ("several numbers in a cell", _SPLIT),

@@ -16,8 +16,11 @@ if TYPE_CHECKING:
     import polars as pl
 
 CURRENCY = r"(?:US|R|A|C|NZ|HK)?[$€£¥₹₩₽₺₪¢]|\b(?:USD|EUR|GBP|CHF|JPY|kr|zł|Kč)\b"
+_NO_AMOUNT = rf"^(?:(?:{CURRENCY})\s*-|-\s*(?:{CURRENCY}))$"
 _SAME_CURRENCY = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥"}
-_TIMES = ("duration", "minutes")  # in which 4:35 starts with hours, and with minutes
+# In the first of each pair 4:35 starts with hours, and in the second with minutes.
+_SURE_TIMES, _GUESSED_TIMES = ("duration", "minutes"), ("h:mm", "m:ss")
+TIMES = _SURE_TIMES + _GUESSED_TIMES
 _LARGEST_FRACTION = 1.5  # among percentages, a larger number has probably lost its sign
 
 
@@ -53,12 +56,19 @@ class Quantities:
 def with_durations(column: Quantities) -> Quantities:
     """In training, a column is of durations if most of it is."""
     notation = column.style.notation
-    if not len(column.unread) or column.style.unit or notation not in ("plain", *_TIMES):
+    if not len(column.unread) or column.style.unit or notation not in ("plain", *TIMES):
         return column
     text = column.text.gather(column.unread).str.strip_chars()
-    minutes = notation == "minutes" if column.trained else notations.has_minutes_first(text)
-    seconds = notations.read_seconds(text, minutes)
-    if notation in _TIMES:
+    minutes = notation in TIMES[1::2] if column.trained else notations.has_minutes_first(text)
+    seconds, short = notations.read_seconds(text, minutes), notations.has_two_parts(text)
+    if notation in _GUESSED_TIMES:
+        unlike = ~short & (abs(seconds) >= 3_600 if minutes else seconds % 60 > 0)
+        wording = (
+            f"that {notation} cannot hold, which is how the training table's times were read. If "
+            "that was wrong, write those as h:mm:ss and run the study again: {examples}."
+        )
+        column = column.noting("durations", column.unread[unlike], wording, True)
+    if notation in TIMES:
         return column.setting(column.unread, seconds)
     read = np.isfinite(seconds)
     clear = read & notations.is_clearly_time(text)
@@ -71,8 +81,42 @@ def with_durations(column: Quantities) -> Quantities:
         return column
     name, at = column.style.name, int(clear.argmax())
     message = f'"{name}" is read in seconds: {text[at]} is {seconds[at]:,.10g}.'
+    if short[read].all():
+        notation = _GUESSED_TIMES[minutes]
+        message += f" That takes it as {notation}. If it is not, write it as h:mm:ss."
+    else:
+        notation = _SURE_TIMES[minutes] if short.any() else time_notation(seconds)
     column = replace(column, findings=(Finding("durations", message, (name,)),))
-    return column.setting(column.unread, seconds).written_as(_TIMES[minutes])
+    return column.setting(column.unread, seconds).written_as(notation)
+
+
+def time_notation(seconds: Array) -> str:
+    """After training on times that are mostly under an hour, 4:35 is minutes and seconds."""
+    sizes = np.abs(seconds)
+    return _SURE_TIMES[int(np.sum(sizes < 3_600) > np.sum(sizes >= 3_600))]
+
+
+def bare_among_times(name: str, values: Array) -> list[Finding]:
+    """A warning of bare numbers where training had times. A workbook's are often days."""
+    if not (count := np.count_nonzero(np.nan_to_num(values))):
+        return []
+    wording = (
+        f'"{name}" holds times, but has {{count}} with a bare number, read as seconds. '
+        "If the unit is another, write them as h:mm:ss."
+    )
+    return [Tally(wording, int(count), "cell").finding("durations", (name,), True)]
+
+
+def with_spelled_numbers(column: Quantities) -> Quantities:
+    """What a workbook holds as 0 or 1 and writes out otherwise: $ -, and a flag in new rows."""
+    if not len(column.unread) or not column.style.notation:
+        return column
+    text = column.text.gather(column.unread).str.strip_chars()
+    flags = {"false": 0.0, "true": 1.0} if column.trained else {}
+    values = np.where(text.str.contains(_NO_AMOUNT).to_numpy(), 0.0, np.nan)
+    for word, value in flags.items():
+        values[(text.str.to_lowercase() == word).to_numpy()] = value
+    return column.setting(column.unread, values)
 
 
 def with_magnitudes(column: Quantities, parse: Callable[["pl.Series"], Array]) -> Quantities:
@@ -122,11 +166,13 @@ def with_percents(column: Quantities) -> Quantities:
             "are wrong: run the study again."
         )
         return column.noting("percent_units", rows, wording, True)
-    if (
-        not column.trained
-        and bare.any()
-        and np.mean(abs(bare[bare != 0]) > _LARGEST_FRACTION) > 0.5
-    ):
+    if column.style.large:
+        wording = (
+            "with a percent sign, unlike in training. Most numbers there were above "
+            f"{_LARGEST_FRACTION}, so 51% is read as 51. If they were fractions, write 0.51."
+        )
+        return column.noting("percent_units", rows, wording, True)
+    if not column.trained and are_large(bare):
         wording = "with a percent sign among numbers with none, so 51% is read as 51: {examples}."
         return column.written_as("points").noting("percent_units", rows, wording)
     column = column.setting(rows, notations.times_ten_to(column.values[rows], -2))
@@ -137,6 +183,12 @@ def with_percents(column: Quantities) -> Quantities:
         "holds. If the training table had 51 for that, remove the signs."
     )
     return column.noting("percent_units", rows, wording, True)
+
+
+def are_large(values: Array) -> Array:
+    """Along the last axis, whether numbers are like 51 and not 0.51, if they are percentages."""
+    sizes = np.abs(values)
+    return np.asarray(2 * np.sum(sizes > _LARGEST_FRACTION, -1) > np.sum(sizes > 0, -1))
 
 
 def unsigned_percents(style: Column, values: Array, text: "pl.Series | None") -> list[Finding]:

@@ -19,6 +19,7 @@ from outsample.data.memory import IN_MEMORY, number_matrix
 from outsample.data.names import match_column
 from outsample.data.numbers import has_fractions, read_numbers
 from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.quantities import TIMES, are_large
 from outsample.data.reading import Source, read_grid
 from outsample.data.table import Column, Kind, Table
 from outsample.data.target import Target
@@ -48,7 +49,7 @@ class Schema:
     @classmethod
     def of(cls, table: Table, target: Target | None = None) -> "Schema":
         """Identifiers lose their levels: a model has no use for them, and they may be private."""
-        columns = tuple(c if c.is_feature else Column(c.name, c.kind) for c in table.columns)
+        columns = tuple(c if c.is_feature else Column(c.name, c.kind) for c in _sized(table))
         width = 0 if table.sparse is None else table.sparse.shape[1]
         return cls(columns, target, width, table.sparse_names, table.named, table.missing_words)
 
@@ -65,6 +66,7 @@ class Schema:
                 rows = counted_from_one(len(matrix))
                 return Table(IN_MEMORY, self.columns, tuple(matrix.T), rows, matrix=matrix)
         grid = self.named(read_grid(source, options, every_row=True))
+        grid = grid if isinstance(source, Grid) else _noting_closing_rows(grid)
         grid = grid.noting(*self._unknown_percents(grid)) if grid.from_workbook else grid
         as_trained = self._all_numbers and grid.names == self._names
         if as_trained and (matrix := clean_matrix(grid, options)) is not None:
@@ -151,7 +153,7 @@ class Schema:
     def _all_numbers(self) -> bool:
         """Whether numbers that come as numbers need no second look."""
         kinds = (Kind.NUMBER, Kind.CONSTANT)
-        return all(c.kind in kinds and c.notation != "percent" for c in self.columns)
+        return all(c.kind in kinds and c.notation not in ("percent", *TIMES) for c in self.columns)
 
     @cached_property
     def _lookups(self) -> dict[int, Lookup]:
@@ -208,3 +210,19 @@ class Schema:
             dates = read_dates(cells, column, options, trained=True)
             return dates.values, dates.findings()
         return self._lookups[place].read(cells, options)
+
+
+def _noting_closing_rows(grid: Grid) -> Grid:
+    """An array of predictions cannot leave a file's totals blank, as the command does."""
+    last = counted(grid.closing_rows, "row")
+    message = f"Every row of the file gets a result, so ignore that of the last {last}."
+    return grid.noting(Finding("totals_row", message)) if grid.closing_rows else grid
+
+
+def _sized(table: Table) -> list[Column]:
+    """The columns, with a record of what size their bare numbers have, for reading 51% later."""
+    columns, step = list(table.columns), 1 + len(table) // 200
+    bare = [p for p, c in enumerate(columns) if c.kind is Kind.NUMBER and c.notation == "plain"]
+    for at in np.flatnonzero(are_large(np.array([table.values[p][::step] for p in bare]))):
+        columns[bare[at]] = replace(columns[bare[at]], large=True)
+    return columns

@@ -11,7 +11,9 @@ _MISSING = frozenset(
     | {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
 # What R, Weka, databases and spreadsheets write for a missing label. "None" is a label.
-MISSING_LABELS = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "?", "<NA>", "NULL", "null", "#N/A"})
+MISSING_LABELS = frozenset(
+    {"NA", "N/A", "n/a", "NaN", "nan", "?", "<NA>", "NULL", "null", "\\N", "#N/A", "#NULL!"}
+)
 YES = frozenset({"true", "yes", "t", "y"})
 NO = frozenset({"false", "no", "f", "n"})
 

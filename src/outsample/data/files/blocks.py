@@ -24,11 +24,12 @@ from outsample.finding import Finding
 _STRETCH = 65_536
 _PACKED_BLOCK = 16_000_000
 _UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
-# A table has too few words to tell one-byte code pages apart: a guess turns £ into a letter.
+# A table has too few words to tell Latin code pages apart: a guess turns £ into Ł and ñ into ń.
 _GUESSED = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp932", "cp949", "gb18030"),
 )
+_OTHER_ALPHABETS = ("cp1251", "koi8-r", "cp1253", "cp1255", "cp1256")  # no word of them is ASCII
 DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 
 
@@ -97,7 +98,7 @@ class Decoder:
             return []
         message = (
             f"The text was read as {self._encoding}. If letters look wrong, use --encoding, "
-            "such as cp1250 (Central European) or cp1251 (Cyrillic)."
+            "such as cp1250 (Central European), cp1254 (Turkish) or mac-roman."
         )
         return [Finding("encoding", message)]
 
@@ -112,10 +113,13 @@ class Decoder:
 
 def _detect(block: bytes) -> str:
     """The guess is made from the first stretch that is not all ASCII, wherever that is."""
-    stretches = () if block.isascii() else range(0, len(block), _STRETCH)
+    if (plain := block.isascii()) and b"\0" not in block[:_STRETCH]:  # UTF-16 has zeros
+        return "ascii"
+    stretches = () if plain else range(0, len(block), _STRETCH)
     start = next((at for at in stretches if not block[at : at + _STRETCH].isascii()), 0)
     sample = block[start : start + 4 * _STRETCH]
-    return chardet.detect(sample, include_encodings=_GUESSED)["encoding"] or "utf-8"
+    possible = _GUESSED + (_OTHER_ALPHABETS if re.search(rb"[\xc0-\xff]{3}", sample) else ())
+    return chardet.detect(sample, include_encodings=possible)["encoding"] or "utf-8"
 
 
 def _open(path: str) -> io.BufferedReader:
