@@ -57,7 +57,7 @@ def true_scores(model, X, y):
         rows = Predictions(y, model.predict(X))
     else:
         scores = model.predict_proba(X)
-        predicted = model.choice.decision.apply(scores)
+        predicted = model.ensemble.decision.apply(scores)
         rows = Predictions(
             y, predicted, scores, classes=scores.shape[1], positive=model.target.positive
         )

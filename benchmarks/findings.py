@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 
 from outsample.data.dataset import load_dataset
-from outsample.study.findings import Wishes, examine
+from outsample.findings import Overrides, examine
 
 ACTIONS = {"group", "identifier", "target_copy"}  # these take a column away
 WARNINGS = {"possible_group", "too_good", "follow_up"}
@@ -59,7 +59,7 @@ def judge(tables, verbose=False):
     right, tried, seconds = Counter(), Counter(), []
     for case, dataset in tables:
         start = time.process_time()
-        findings = examine(dataset, Wishes()).findings
+        findings = examine(dataset, Overrides()).findings
         seconds.append(time.process_time() - start)
         title = f"{case['package']}/{case['item']}"
         for each in findings:
@@ -89,7 +89,7 @@ def noise(tables=40):
     for rows in (40, 300, 9000):
         for share in (0.005, 0.02, 0.06, 0.2, 0.5):
             found = [
-                examine(load_dataset(noise_table(rng, rows, share), "y"), Wishes()).findings
+                examine(load_dataset(noise_table(rng, rows, share), "y"), Overrides()).findings
                 for _ in range(tables)
             ]
             too_good = sum(any(each.code == "too_good" for each in one) for one in found)
@@ -106,7 +106,7 @@ def timing():
         X[:, ::2] = np.round(10 * X[:, ::2])
         dataset = load_dataset(X, X[:, 1] + rng.normal(size=rows) > 0)
         start = time.process_time()
-        examine(dataset, Wishes())
+        examine(dataset, Overrides())
         print(f"| {rows:,} | {columns:,} | {time.process_time() - start:.2f} |", flush=True)
 
 

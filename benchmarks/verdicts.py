@@ -44,7 +44,7 @@ def main() -> None:
             counts["studies"] += 1
             counts[f"idle threshold, {name}"] += bool(idle_threshold(study.result))
             if promised := top_tenth(study.result.held_out):
-                found = top_tenth(study.test(rest).exam.predictions)
+                found = top_tenth(study.test(rest).test_set.predictions)
                 counts["top tenth given"] += 1
                 counts["top tenth covered"] += promised.low <= found.value <= promised.high
             for size in TEST_ROWS:

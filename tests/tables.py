@@ -5,7 +5,7 @@ import numpy as np
 from outsample.data.features import Features, Names
 from outsample.learners.base import Shape
 from outsample.learners.steps import fit_path
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 
 
 def features(numbers, codes=None, levels=None):
@@ -26,8 +26,8 @@ def training(X, y, classes=None, **roles):
     """A training set. Integer labels are class codes, and floats are a regression target."""
     X = X if isinstance(X, Features) else features(X)
     if y.dtype.kind == "f":
-        return Training(X, y.astype(float), 0, **roles)
-    return Training(X, y.astype(np.int64), classes or int(y.max()) + 1, **roles)
+        return TrainingSet(X, y.astype(float), 0, **roles)
+    return TrainingSet(X, y.astype(np.int64), classes or int(y.max()) + 1, **roles)
 
 
 def rows(X):
@@ -49,7 +49,7 @@ def predictions(learner, train, test, grid=None, seed=0):
     scores = [None] * len(grid)
     for path in learner.paths(grid):
         fitted = fit_path(learner, train, path, seed)
-        for member, predicted in zip(path.members, fitted.predict(test), strict=True):
+        for member, predicted in zip(path.positions, fitted.predict(test), strict=True):
             scores[member] = predicted
     return np.array(scores)
 

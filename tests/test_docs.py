@@ -159,7 +159,7 @@ def test_the_learners_page_has_a_row_for_every_learner_simplest_first():
 
 
 def test_the_findings_page_has_a_row_for_every_check():
-    checks = "".join(map(read, (SOURCE / "outsample/study/findings").glob("*.py")))
+    checks = "".join(map(read, (SOURCE / "outsample/findings").glob("*.py")))
     codes = set(re.findall(r'Finding\(\s*"(\w+)"', checks))
     rows = set(re.findall(r"^\| `(\w+)` \|", read(DOCS / "findings.md"), re.MULTILINE))
     assert codes <= rows

@@ -9,7 +9,7 @@ import numpy as np
 import outsample
 from benchmarks.harness import Race
 from benchmarks.tables import TARGETS, path_of
-from outsample.study.explaining import explain
+from outsample.explain import explain
 
 LEAST_SECONDS, SHARE, MOST_MEGABYTES = 3.0, 0.15, 3.0
 

@@ -4,7 +4,7 @@ import inspect
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from outsample.errors import FindingWarning
 from outsample.storage.values import storable
@@ -82,3 +82,10 @@ def warn_of(findings: Iterable[Finding]) -> None:
 def warn_of_serious(findings: Iterable[Finding]) -> None:
     """For a call whose result lists every finding."""
     warn_of(finding for finding in findings if finding.serious)
+
+
+def findings_json(findings: Iterable[Finding]) -> list[dict[str, Any]]:
+    return [
+        {"code": f.code, "columns": list(f.columns), "message": f.message, "serious": f.serious}
+        for f in findings
+    ]

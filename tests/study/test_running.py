@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import outsample
 from outsample import InputError
 from outsample.engine import workers
-from outsample.engine.jobs import Bench
+from outsample.engine.jobs import JobData
 from outsample.engine.threads import thread_count
 from outsample.learners import KNN, Sklearn
 from outsample.learners.base import Cost
@@ -23,8 +23,8 @@ from tests.tables import frame
 @pytest.fixture
 def jobs(monkeypatch):
     """Every job that is run."""
-    run, seen = Bench.run, []
-    monkeypatch.setattr(Bench, "run", lambda bench, job: seen.append(job) or run(bench, job))
+    run, seen = JobData.run, []
+    monkeypatch.setattr(JobData, "run", lambda data, job: seen.append(job) or run(data, job))
     return seen
 
 
@@ -38,14 +38,14 @@ def test_an_interrupted_study_goes_on_where_it_stopped(tmp_path, monkeypatch, jo
     monkeypatch.setattr(workers, "WORTH_KEEPING_SECONDS", 0)
     jobs.clear()
     with monkeypatch.context() as patch:
-        run = Bench.run
+        run = JobData.run
 
-        def interrupted(bench, job):
+        def interrupted(data, job):
             if tuning(jobs)["lda"] == 6:
                 raise KeyboardInterrupt
-            return run(bench, job)
+            return run(data, job)
 
-        patch.setattr(Bench, "run", interrupted)
+        patch.setattr(JobData, "run", interrupted)
         with pytest.raises(KeyboardInterrupt):
             quick(frame(), "lda", out=tmp_path / "study")
     assert not (tmp_path / "study").exists()

@@ -143,9 +143,9 @@ def test_a_held_out_label_never_decides_whether_a_log_link_is_tried(resample):
 
 def test_a_round_tries_the_boosting_that_its_own_labels_allow():
     def tried(frame):
-        design = outsample.preview(frame, "wear", learners=[Boosting()], folds=3, repeats=1)
-        entry, plan = design.entries[-1], design.plan
-        [at] = [at for at, each in enumerate(plan.rounds) if 0 in each.outer.test]
+        plan = outsample.preview(frame, "wear", learners=[Boosting()], folds=3, repeats=1)
+        entry, resampling = plan.learners[-1], plan.resampling
+        [at] = [at for at, each in enumerate(resampling.outer_folds) if 0 in each.outer.test]
         return [[path.settings for path in entry.paths_by_choice[c]] for c in (at, -1)]
 
     (round_before, final_before), (round_after, final_after) = map(

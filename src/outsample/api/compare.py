@@ -15,7 +15,7 @@ from outsample.finding import warn_of_serious
 from outsample.storage.destinations import check_folder, path_of
 from outsample.study.comparing import run
 from outsample.study.options import Options
-from outsample.study.planning.design import design
+from outsample.study.planning.plan import make_plan
 from outsample.study.progress import Progress
 from outsample.study.tuning.resuming import store_for
 
@@ -66,7 +66,7 @@ def preview(options: Options) -> Preview:
     >>> preview("examples/penguins.csv", target="species").method.plan
     'nested'
     """
-    planned = Preview(**vars(design(options)))
+    planned = Preview(**vars(make_plan(options)))
     warn_of_serious(planned.findings)
     return planned
 
@@ -79,7 +79,7 @@ def conduct(options: Options, started: float, command: str | None = None) -> Stu
         check_folder(out, Study.kind, (options.table, options.test))
     progress = _progress(options.progress)
     try:
-        planned = design(options)
+        planned = make_plan(options)
         progress.planned(planned)
         store = None if out is None else store_for(planned, Path(out).expanduser())
         study = Study(run(planned, progress, started, store, command), path_of(options.table))

@@ -12,7 +12,7 @@ from outsample.arrays import Array
 from outsample.data.dataset import Dataset, load_dataset
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
-from outsample.engine.ledger import Ledger
+from outsample.engine.cache import PredictionCache
 from outsample.engine.shape import shape_of
 from outsample.engine.workers import working
 from outsample.errors import InputError
@@ -24,13 +24,13 @@ from outsample.measures.base import Measure
 from outsample.measures.catalogue import MeasureLike
 from outsample.measures.predictions import Predictions
 from outsample.sampling.folds import k_fold
-from outsample.sampling.plan import Split
-from outsample.study.choosing.goal import Goal, task_of
+from outsample.sampling.resampling import Split
 from outsample.study.options import Options
-from outsample.study.planning.design import goal_of
 from outsample.study.planning.own_splits import users_splits
+from outsample.study.planning.plan import objective_of
 from outsample.study.planning.request import as_learner
-from outsample.study.planning.rows import bench_of, population_of
+from outsample.study.planning.rows import job_data, population_of
+from outsample.tasks.objective import Objective, implied_task
 
 
 @dataclass(frozen=True)
@@ -70,32 +70,32 @@ def cross_validate(
     """
     learner = as_learner(learner)
     roles = Roles(group=group, weight=weight, query=query)
-    task = task or (None if query is not None else task_of(measure))
+    task = task or (None if query is not None else implied_task(measure))
     dataset = load_dataset(table, target, task=task, positive=positive, roles=roles)
     warn_of_serious(dataset.findings)
-    task, bench, splits = dataset.target.task, bench_of(dataset), _splits(dataset, folds, seed)
+    task, data, splits = dataset.target.task, job_data(dataset), _splits(dataset, folds, seed)
     if reason := learner.unsuited(task, weighted=weight is not None):
         raise InputError(f"{learner.name} cannot be used: {reason}.")
-    goal = goal_of(dataset, Options(table, target, measure=measure, seed=seed))
-    shape = shape_for(learner, shape_of(bench, splits))
+    objective = objective_of(dataset, Options(table, target, measure=measure, seed=seed))
+    shape = shape_for(learner, shape_of(data, splits))
     grid = learner.given_grid() if learner.given else learner.grid(shape, steps=False)
     refused = learner.objections(grid, shape)
-    usable = [member for member in range(len(grid)) if member not in refused]
+    usable = [position for position in range(len(grid)) if position not in refused]
     scores = np.full((len(grid), len(splits)), math.nan)
-    with working(bench, threads) as workers:
+    with working(data, threads) as workers:
         # No split is met twice, and memory that is used again is quicker than fresh memory.
-        bench.most_kept = 2 * workers.threads
-        ledger = Ledger(workers, learner, seed)
-        paths = learner.paths([grid[member] for member in usable])
-        ledger.fetch((path, split) for split in splits for path in paths)
-        for path in filter(ledger.works, paths):
-            scores[[usable[member] for member in path.members]] = _scores(
-                ledger, path, splits, goal
+        data.most_kept = 2 * workers.threads
+        cache = PredictionCache(workers, learner, seed)
+        paths = learner.paths([grid[position] for position in usable])
+        cache.fetch((path, split) for split in splits for path in paths)
+        for path in filter(cache.works, paths):
+            scores[[usable[position] for position in path.positions]] = _scores(
+                cache, path, splits, objective
             )
-    failures = refused | {usable[member]: reason for member, reason in ledger.failures.items()}
+    failures = refused | {usable[position]: reason for position, reason in cache.failures.items()}
     if len(failures) == len(grid):
         raise InputError(f"{learner.name} cannot be used: {next(iter(failures.values()))}.")
-    return Grid([dict(setting) for setting in grid], scores, goal.measure.name, failures)
+    return Grid([dict(setting) for setting in grid], scores, objective.measure.name, failures)
 
 
 def _splits(dataset: Dataset, folds: Any, seed: int) -> list[Split]:
@@ -107,13 +107,13 @@ def _splits(dataset: Dataset, folds: Any, seed: int) -> list[Split]:
     return k_fold(population, np.arange(len(dataset)), int(folds), np.random.default_rng(seed))
 
 
-def _scores(ledger: Ledger, path: Path, splits: list[Split], goal: Goal) -> Array:
+def _scores(cache: PredictionCache, path: Path, splits: list[Split], objective: Objective) -> Array:
     scores = np.full((len(path), len(splits)), math.nan)
-    working = [row for row, member in enumerate(path.members) if member not in ledger.failures]
+    working = [row for row, position in enumerate(path.positions) if position not in cache.failures]
     for column, split in enumerate(splits):
-        truth, raw = goal.truth.take(split.test), ledger.scores(path, [split])
+        truth, raw = objective.truth.take(split.test), cache.scores(path, [split])
         for row in working:
-            scores[row, column] = _value(raw[row], ledger.learner.votes, truth, goal.measure)
+            scores[row, column] = _value(raw[row], cache.learner.votes, truth, objective.measure)
     return scores
 
 

@@ -20,9 +20,9 @@ from outsample.data.words import counted, quoted
 from outsample.engine.threads import single_threaded_blas, thread_count
 from outsample.errors import InputError, listing, suggestion
 from outsample.finding import Finding, warn_of
-from outsample.study.findings import identifiers
+from outsample.findings import identifiers
 from outsample.views import neighbours
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 from outsample.views.standard import MOST_LEVELS, standard
 from outsample.views.steps.condensing import TOPICS, condensed
 
@@ -123,7 +123,7 @@ def space_of(
         )
     other = None if to is None else _read_alike(to, whole, table, options)
     features = table.features()
-    train = Training(features, np.zeros(len(table)), classes=0)
+    train = TrainingSet(features, np.zeros(len(table)), classes=0)
     step, train = condensed(train) or (None, train)
     view, queries = standard(train), None
     if other is not None:

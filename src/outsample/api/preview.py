@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from outsample.finding import Finding
-from outsample.study.document import design_json
-from outsample.study.planning.design import Design
+from outsample.study.document import plan_json
+from outsample.study.planning.plan import Plan
 
 
 @dataclass(frozen=True, repr=False)
-class Preview(Design):
+class Preview(Plan):
     """The `method`, the `findings`, and the learners that are `left_out`."""
 
     def __repr__(self) -> str:
@@ -23,4 +23,4 @@ class Preview(Design):
 
     def to_json(self) -> dict[str, Any]:
         """What `outsample compare --dry-run --json` prints."""
-        return design_json(self)
+        return plan_json(self)

@@ -17,7 +17,7 @@ from outsample.data.writing import write_page
 from outsample.errors import InputError
 from outsample.finding import warn_of_serious
 from outsample.measures.catalogue import MeasureLike
-from outsample.study.scoring.scorecard import Scorecard, judge
+from outsample.scoring.scorecard import Scorecard, judge
 
 if TYPE_CHECKING:
     from outsample.report.plots import Plots

@@ -14,8 +14,10 @@ from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
 from outsample.data.writing import check_page, write_page
 from outsample.errors import InputError
+from outsample.explain.equation import with_true_equation
 from outsample.finding import Finding, warn_of_serious
 from outsample.inference.estimates import Estimate
+from outsample.model.model import Model
 from outsample.report import equation, frames
 from outsample.report.discretion import without_cells
 from outsample.storage.destinations import check_inputs, refuse_part_of_a_study
@@ -23,11 +25,9 @@ from outsample.storage.folder import TEST_PAGE, Location, load_value, locked
 from outsample.storage.saving import Work
 from outsample.study.comparing import Finished
 from outsample.study.document import result_json
-from outsample.study.explaining.equation import with_true_equation
 from outsample.study.looks import looks_at, read_looks, write_looks
-from outsample.study.model import Model
 from outsample.study.result import Chosen, Result
-from outsample.study.testing import Tested, examined
+from outsample.study.testing import Tested, score_test_set
 
 if TYPE_CHECKING:
     import polars as pl
@@ -46,7 +46,8 @@ class Study(Saved):
     model: Model
 
     def __init__(self, finished: Finished, origin: Path | None = None) -> None:
-        self.result = with_true_equation(finished.result, finished.model)
+        explanation = with_true_equation(finished.result.explanation, finished.model)
+        self.result = replace(finished.result, explanation=explanation)
         self.model, self.origin = finished.model, origin
         self._sealed, self._measure = finished.sealed, finished.measure
         self._looks = dict.fromkeys(finished.looked_at, 1)
@@ -182,9 +183,11 @@ class Study(Saved):
     def _tested(self, table: Source | None, target: Any, options: ReadOptions) -> Tested:
         if table is not None:
             dataset = self.model.schema.read_labelled(table, options, target)
-            exam = examined(self.model, dataset, self.result.held_out.costs, self.result.sketch)
+            test_set = score_test_set(
+                self.model, dataset, self.result.held_out.costs, self.result.sketch
+            )
         elif self._sealed is not None:
-            exam = self._sealed
+            test_set = self._sealed
         else:
             raise InputError(
                 "this study has no sealed rows.",
@@ -192,21 +195,21 @@ class Study(Saved):
             )
         name = self.result.measure
         # A loaded study has only the measure's name, which is enough for one such as ndcg@5.
-        assessment = exam.assessment(self._measure or (name if "@" in name else None))
+        assessment = test_set.assessment(self._measure or (name if "@" in name else None))
         try:
-            self._count_looks(exam.key)
+            self._count_looks(test_set.key)
         except InputError as error:
             if table is None:
                 hint = f"{error.hint} Every look at sealed rows is counted there. Test a copy."
                 raise InputError(error.problem, hint) from None
             if isinstance(error.__cause__, OSError) and error.__cause__.errno not in _UNWRITABLE:
                 raise
-            self._count_looks(exam.key, record=False)
+            self._count_looks(test_set.key, record=False)
             unsaved = Finding("look_not_counted", f"This look is not on record: {error.problem}")
-            exam = replace(exam, findings=(*exam.findings, unsaved))
-        looks = looks_at(exam.key, self._looks)
+            test_set = replace(test_set, findings=(*test_set.findings, unsaved))
+        looks = looks_at(test_set.key, self._looks)
         expected, rows = self.result.assessment, self.result.rows
-        return Tested(exam, assessment, looks, table is None, expected, name, rows)
+        return Tested(test_set, assessment, looks, table is None, expected, name, rows)
 
     def _is_own_test_page(self, page: Path) -> bool:
         return self.folder is not None and page.resolve() == self.folder.resolve() / TEST_PAGE
@@ -215,8 +218,8 @@ class Study(Saved):
         from outsample.report.page import tested_page
 
         if not show_rows:
-            exam = replace(tested.exam, findings=without_cells(tested.exam.findings))
-            tested = replace(tested, exam=exam)
+            test_set = replace(tested.test_set, findings=without_cells(tested.test_set.findings))
+            tested = replace(tested, test_set=test_set)
         html = tested_page(tested, show_rows)
         if not self._is_own_test_page(page):
             return write_page(page, html)

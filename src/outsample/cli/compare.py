@@ -49,7 +49,7 @@ def compare(
     ] = "standard",
     time_limit: Annotated[float | None, _text("SECONDS", "For the whole command.")] = None,
     resample: Annotated[
-        str, _text("PLAN", "auto (the default), nested, holdout or bootstrap.")
+        str, _text("plan", "auto (the default), nested, holdout or bootstrap.")
     ] = "auto",
     folds: Annotated[int | None, _text("K", "Folds. [default: 5]")] = None,
     repeats: Annotated[int | None, _text("R", "Repeats, or bootstrap samples.")] = None,
@@ -95,11 +95,11 @@ def compare(
 
 def _print_plan(options: "Options", json: bool) -> None:
     from outsample.report.terminal.plan import print_plan
-    from outsample.study.document import design_json
-    from outsample.study.planning.design import design
+    from outsample.study.document import plan_json
+    from outsample.study.planning.plan import make_plan
 
-    planned = design(options)
-    return print_json(design_json(planned)) if json else print_plan(planned)
+    planned = make_plan(options)
+    return print_json(plan_json(planned)) if json else print_plan(planned)
 
 
 def _grids(settings: list[str]) -> dict[str, list[Any]]:

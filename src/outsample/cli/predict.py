@@ -39,8 +39,8 @@ def predict(
     from outsample.data.echo import Echo
     from outsample.finding import Finding, added_up
     from outsample.kernels.interpreting import sparing_numba
+    from outsample.model.batches import predicted_batches
     from outsample.storage.folder import load_model
-    from outsample.study.batches import predicted_batches
 
     form = _form(out)
     check_output(out, table, study=study)

@@ -18,7 +18,7 @@ from outsample.data.target import Outcomes, read_target
 from outsample.data.words import quoted
 from outsample.errors import InputError
 from outsample.finding import Finding
-from outsample.study.findings import identifiers
+from outsample.findings import identifiers
 
 LARGEST_VALUE = 1e145  # sums of squares of larger ones overflow
 LARGEST_RATIO = 1e30  # of the sizes in a column that is large as a whole

@@ -129,8 +129,8 @@ class ClusterResult:
         return [next(c for c in ranked if c.k == k) for k in sorted({c.k for c in ranked})]
 
     def to_json(self) -> dict[str, Any]:
+        from outsample.finding import findings_json
         from outsample.storage.upgrades import FORMAT
-        from outsample.study.document import findings_json
 
         truth = self.truth and {
             **vars(self.truth),

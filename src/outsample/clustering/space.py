@@ -7,7 +7,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.features import Features
 from outsample.storage.values import storable
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 from outsample.views.sparse import SparseColumns
 from outsample.views.standard import Standard, standard
 from outsample.views.steps.condensing import Condensed, condensed
@@ -116,9 +116,9 @@ def principal_axes(centred: Array, most: int) -> tuple[Array, Array]:
     return np.ascontiguousarray(axes), squares / len(centred)
 
 
-def unlabelled(features: Features) -> Training:
+def unlabelled(features: Features) -> TrainingSet:
     """Rows for the views that never look at a target."""
-    return Training(features, np.zeros(len(features)), 0)
+    return TrainingSet(features, np.zeros(len(features)), 0)
 
 
 def _columns(features: Features, scale: bool) -> Columns:

@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from outsample.kernels.compiling import compiling_seconds
 
@@ -16,15 +18,25 @@ class StoppedError(Exception):
 
 
 class Clock:
-    """A deadline that running jobs check. It can be moved."""
+    """A deadline that running jobs check."""
 
-    def __init__(self, deadline: float = math.inf) -> None:
-        self.deadline = deadline  # on `now`
+    def __init__(self) -> None:
+        self._deadline = math.inf  # on `now`
+        self.reserve = 0.0  # seconds before it, kept back for work that must follow
         self._stopped = False
+
+    @contextmanager
+    def until(self, deadline: float, reserve: float = 0.0) -> Iterator[None]:
+        """Work in this block has a deadline. Other work runs to its end."""
+        self._deadline, self.reserve = deadline, reserve
+        try:
+            yield
+        finally:
+            self._deadline = math.inf
 
     def check(self) -> None:
         """Raise `StoppedError` once the deadline has passed."""
-        if self._stopped or now() > self.deadline:
+        if self._stopped or now() > self._deadline - self.reserve:
             raise StoppedError
 
     def stop(self) -> None:

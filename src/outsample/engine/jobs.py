@@ -19,7 +19,7 @@ from outsample.learners.base import Fitted, Learner
 from outsample.learners.settings import Path
 from outsample.learners.steps import fit_path
 from outsample.storage.values import storable
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 
 CACHED_FEATURE_BYTES = 300e6  # the views learned from them take about twice as much again
 
@@ -85,7 +85,7 @@ def usable(scores: Array) -> Array:
     return np.asarray(np.isfinite(scores.max(axis=2)).all(axis=1))
 
 
-class Bench:
+class JobData:
     """The table that jobs work on. It keeps recent training sets, and what they have shared."""
 
     def __init__(
@@ -107,7 +107,7 @@ class Bench:
 
     def __reduce__(self) -> tuple[Any, ...]:
         roles = (self.weights, self.groups, self.queries)
-        return Bench, (self.features, self.target, self.classes, *roles)
+        return JobData, (self.features, self.target, self.classes, *roles)
 
     def run(self, job: Job) -> Outcome:
         """Do one job. A learner's failure is an outcome, not an error."""
@@ -130,18 +130,20 @@ class Bench:
         scores = scores.astype(np.float32 if self.classes else np.float64, copy=False)
         return Outcome(now() - start, scores)
 
-    def training(self, train: RowSet) -> Training:
+    def training(self, train: RowSet) -> TrainingSet:
         """These rows with their labels."""
         return self._kept((train.key,), lambda: self._training(train.rows))
 
-    def _training(self, rows: Array) -> Training:
+    def _training(self, rows: Array) -> TrainingSet:
         groups = None if self.groups is None else self.groups[rows]
         if groups is None and (rows[1:] == rows[:-1]).any():
             groups = rows  # the copies in a bootstrap sample
         weights = None if self.weights is None else self.weights[rows]
         queries = None if self.queries is None else self.queries[rows]
         features, target = self.features.take(rows), self.target[rows]
-        return Training(features, target, self.classes, weights, groups, queries, self.clock.check)
+        return TrainingSet(
+            features, target, self.classes, weights, groups, queries, self.clock.check
+        )
 
     def _held_out(self, train: RowSet, test: RowSet) -> Rows:
         return self._kept((train.key, test.key), lambda: Rows(self.features.take(test.rows)))

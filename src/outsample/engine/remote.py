@@ -7,7 +7,7 @@ from concurrent.futures import CancelledError, Future
 from typing import Any, TypeAlias
 
 from outsample.engine.clock import Clock
-from outsample.engine.jobs import Bench, Job, Outcome
+from outsample.engine.jobs import Job, JobData, Outcome
 from outsample.engine.threads import single_threaded_blas
 from outsample.errors import InputError
 
@@ -16,24 +16,24 @@ Remote: TypeAlias = Callable[[Job], Outcome]
 CONNECT_SECONDS = 5
 ATTEMPTS = 4  # at one job
 
-_received: list[Bench] = []  # in a process of `endable_process`
+_received: list[JobData] = []  # in a process of `endable_process`
 
 
 @contextlib.contextmanager
-def dask_cluster(scheduler: Any, bench: Bench) -> Iterator[tuple[Remote, int]]:
+def dask_cluster(scheduler: Any, data: JobData) -> Iterator[tuple[Remote, int]]:
     """A way to run a job on Dask, given an address or a client, and how many can run at once."""
     with contextlib.ExitStack() as stack:
         client = (
             stack.enter_context(_connect(scheduler)) if isinstance(scheduler, str) else scheduler
         )
-        yield _Cluster(client, bench).run, sum(client.nthreads().values())
+        yield _Cluster(client, data).run, sum(client.nthreads().values())
 
 
 class _Cluster:
     """Dask keeps scattered data on as few workers as it can, so the table may die with one."""
 
-    def __init__(self, client: Any, bench: Bench) -> None:
-        self._client, self._bench, self._address = client, bench, client.scheduler.address
+    def __init__(self, client: Any, data: JobData) -> None:
+        self._client, self._bench, self._address = client, data, client.scheduler.address
         self._lock = threading.Lock()
         self._table = self._scatter()
 
@@ -66,7 +66,7 @@ class _Cluster:
 
 
 @contextlib.contextmanager
-def endable_process(bench: Bench, processes: int) -> Iterator[Remote]:
+def endable_process(data: JobData, processes: int) -> Iterator[Remote]:
     """A way to run a job that never checks the clock. The processes start at the first job."""
     from joblib.externals.loky import ProcessPoolExecutor
 
@@ -76,12 +76,10 @@ def endable_process(bench: Bench, processes: int) -> Iterator[Remote]:
     def run(job: Job) -> Outcome:
         with lock:
             if not pools:
-                pools.append(
-                    ProcessPoolExecutor(processes, initializer=_receive, initargs=(bench,))
-                )
+                pools.append(ProcessPoolExecutor(processes, initializer=_receive, initargs=(data,)))
             future = pools[0].submit(_run_received, job)
         try:
-            return _await(future, bench.clock)
+            return _await(future, data.clock)
         except BaseException:
             end()
             raise
@@ -131,13 +129,13 @@ def _await(future: Any, clock: Clock) -> Outcome:
         clock.check()
 
 
-def _run_job(bench: Bench, boxed: list[Job]) -> Outcome:
+def _run_job(data: JobData, boxed: list[Job]) -> Outcome:
     with single_threaded_blas():
-        return bench.run(boxed[0])
+        return data.run(boxed[0])
 
 
-def _receive(bench: Bench) -> None:
-    _received.append(bench)
+def _receive(data: JobData) -> None:
+    _received.append(data)
 
 
 def _run_received(job: Job) -> Outcome:

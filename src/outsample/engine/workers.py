@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from outsample.engine.jobs import Bench, Job, Outcome
+from outsample.engine.jobs import Job, JobData, Outcome
 from outsample.engine.pool import Map, computing, usable_threads, waiting
 from outsample.engine.remote import Remote, dask_cluster, endable_process
 from outsample.engine.store import Store
@@ -19,8 +19,8 @@ WORTH_KEEPING_SECONDS = 0.1  # a quicker job is cheaper to redo than to store
 class Workers:
     """Runs work in any order, and gives the results in the order asked."""
 
-    def __init__(self, bench: Bench, threads: int, here: Map, store: Store | None) -> None:
-        self.bench = bench
+    def __init__(self, data: JobData, threads: int, here: Map, store: Store | None) -> None:
+        self.data = data
         self.threads = threads
         self.slots = threads  # how many jobs run at once, here or on a cluster
         self.store = store
@@ -43,7 +43,7 @@ class Workers:
         outcome: Outcome | None = store.get(job.key) if store else None
         if outcome is None:
             elsewhere = self.cluster or (None if job.learner.ours else self.endable)
-            outcome = elsewhere(job) if elsewhere else self.bench.run(job)
+            outcome = elsewhere(job) if elsewhere else self.data.run(job)
             if store and not outcome.failure and outcome.seconds > WORTH_KEEPING_SECONDS:
                 store.put(job.key, outcome)
         self.on_job(job)
@@ -52,7 +52,7 @@ class Workers:
 
 @contextlib.contextmanager
 def working(
-    bench: Bench,
+    data: JobData,
     threads: int | None = None,
     scheduler: Any = None,
     store: Store | None = None,
@@ -61,11 +61,11 @@ def working(
     """Workers for one study. Leaving the block, by Ctrl-C too, ends their work without waiting."""
     threads = usable_threads(threads)
     with contextlib.ExitStack() as stack:
-        workers = Workers(bench, threads, stack.enter_context(computing(threads)), store)
+        workers = Workers(data, threads, stack.enter_context(computing(threads)), store)
         if scheduler is not None:
-            workers.cluster, workers.slots = stack.enter_context(dask_cluster(scheduler, bench))
+            workers.cluster, workers.slots = stack.enter_context(dask_cluster(scheduler, data))
             workers.dispatch = stack.enter_context(waiting(2 * workers.slots))
         elif timed:
-            workers.endable = stack.enter_context(endable_process(bench, threads))
-        stack.callback(bench.clock.stop)
+            workers.endable = stack.enter_context(endable_process(data, threads))
+        stack.callback(data.clock.stop)
         yield workers

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from outsample.inference.estimates import Estimate
-from outsample.inference.paired import Contender, mcnemar, plain_rows
+from outsample.inference.paired import ScoredModel, mcnemar, plain_rows
 from outsample.measures.base import Measure
 from outsample.measures.catalogue import measures_for
 from outsample.measures.predictions import Predictions
@@ -48,7 +48,7 @@ def _compared_on(measure: Measure, models: Mapping[str, Predictions]) -> Iterato
     if measure.name == "accuracy" and plain_rows(models[names[0]]):
         test, found = "McNemar", [mcnemar(models[a], models[b]) for a, b in pairs]
     else:
-        read = {name: Contender(measure, [models[name]]) for name in names}
+        read = {name: ScoredModel(measure, [models[name]]) for name in names}
         test = "DeLong" if measure.name == "auc" else "paired"
         found = [read[a].less(read[b]) for a, b in pairs]
     adjusted = holm([difference.p for difference in found])

@@ -98,7 +98,9 @@ def _span(measure: Measure, value: float, usable: Sequence[tuple[Evidence, Readi
     repeats = [repeat for repeat, _ in usable]
     # The nested score leans low, as its models saw fewer rows; the winner's own leans high.
     owns = [_own_range(measure, repeat) for repeat in repeats if repeat.own is not None]
-    lowest, highest = np.mean([own for own in owns if np.isfinite(own).all()] or [[value] * 2], 0)
+    lowest, highest = np.mean(
+        [own for own in owns if np.isfinite(own).all()] or [(value, value)], 0
+    )
     spread = fmean(variance(repeat.nested, reading.influence) for repeat, reading in usable)
     degrees = fmean(freedom(repeat.nested, reading) for repeat, reading in usable)
     widening = _inflation(measure, usable, spread) * share_scored(repeats)

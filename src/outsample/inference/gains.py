@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -46,3 +47,9 @@ def top_tenth(rows: Predictions) -> Estimate | None:
     flagged = np.full(len(rows), 1 - code)
     flagged[top_rows(rows, code)] = code
     return standard_estimate(RECALL, replace(rows, predicted=flagged, positive=code))
+
+
+def top_tenth_json(predictions: Predictions) -> dict[str, Any]:
+    """Only where one of two classes is rare."""
+    found = top_tenth(predictions)
+    return {"top_tenth": found.to_json()} if found else {}

@@ -20,9 +20,9 @@ from outsample.inference.spread import (
 from outsample.measures.base import Measure, Reading
 from outsample.measures.curves import AUC
 from outsample.measures.limits import Span
-from outsample.measures.losses import COST, MSE
+from outsample.measures.losses import COST
 from outsample.measures.predictions import Predictions
-from outsample.measures.ranking import NDCG
+from outsample.tasks import task_of
 
 Repeats: TypeAlias = Sequence[Predictions | Evidence]
 
@@ -35,7 +35,7 @@ class Difference:
     p: float | None
 
 
-class Contender:
+class ScoredModel:
     """A model's readings, one for each repeat."""
 
     def __init__(self, measure: Measure, repeats: Repeats) -> None:
@@ -55,7 +55,7 @@ class Contender:
         resampled = len(self.repeats) > 1 or self.repeats[0].nested.several_folds
         return (CROSS_VALIDATED if resampled else 1.0) * share_scored(self.repeats)
 
-    def less(self, other: "Contender", most_variance: float = math.inf) -> Difference:
+    def less(self, other: "ScoredModel", most_variance: float = math.inf) -> Difference:
         gaps = [_gap(*pair) for pair in zip(self.readings, other.readings, strict=True)]
         pairs = zip((repeat.nested for repeat in self.repeats), gaps, strict=True)
         defined = [(rows, gap) for rows, gap in pairs if math.isfinite(gap.value)]
@@ -92,7 +92,7 @@ def _gap(a: Reading, b: Reading) -> Reading:
 
 def difference(measure: Measure, a: Repeats, b: Repeats) -> Difference:
     """The measure of `a` less that of `b`. For AUC this is DeLong's test."""
-    return Contender(measure, a).less(Contender(measure, b))
+    return ScoredModel(measure, a).less(ScoredModel(measure, b))
 
 
 def mcnemar(a: Predictions, b: Predictions) -> Difference:
@@ -128,12 +128,12 @@ def tied_with_best(measure: Measure, models: Mapping[str, Repeats]) -> dict[str,
     them at least 95% of the time. A model that errs wildly in a few rows would pass on its own
     variance, so a gap may be no noisier than one between two unrelated models like the best.
     """
-    read = {name: Contender(measure, repeats) for name, repeats in models.items()}
+    read = {name: ScoredModel(measure, repeats) for name, repeats in models.items()}
     best = max(read.values(), key=lambda model: model.merit)
     level = (1 - LEVEL) / max(1, len(read) - 1)
     noisiest = 2 * best.own_variance(-1 if measure.greater_is_better else 1) or math.inf
 
-    def tied(model: Contender) -> bool:
+    def tied(model: ScoredModel) -> bool:
         if model.merit == -math.inf:
             return best.merit == -math.inf
         p = model.less(best, noisiest).p
@@ -144,16 +144,14 @@ def tied_with_best(measure: Measure, models: Mapping[str, Repeats]) -> dict[str,
 
 def baseline_measure(predictions: Predictions) -> Measure:
     """What `beats_baseline` judges on."""
-    if predictions.task == "classify":
-        return AUC if predictions.costs is None else COST
-    return MSE if predictions.task == "regress" else NDCG
+    return task_of(predictions).baseline_measure if predictions.costs is None else COST
 
 
 def beats_baseline(model: Repeats, baseline: Repeats, measure: Measure | None = None) -> bool:
     """Whether the model is better than the baseline by more than chance would make it."""
     first = model[0].nested if isinstance(model[0], Evidence) else model[0]
     measure = measure or baseline_measure(first)
-    ours, theirs = Contender(measure, model), Contender(measure, baseline)
+    ours, theirs = ScoredModel(measure, model), ScoredModel(measure, baseline)
     p = ours.less(theirs).p
     if p is None or p >= 1 - LEVEL or ours.merit <= theirs.merit:
         return False

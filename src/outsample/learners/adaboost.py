@@ -20,7 +20,7 @@ from outsample.learners.trees.binary import (
 from outsample.learners.trees.ensemble import Trees
 from outsample.storage.values import storable
 from outsample.views.bins import COARSE_BINS
-from outsample.views.rows import Rows, Training, class_shares
+from outsample.views.rows import Rows, TrainingSet, class_shares
 
 
 @storable("adaboost")
@@ -66,7 +66,7 @@ class AdaBoost(Learner):
         depths = shape.by_spare_time([least + 1], [least, least + 2], [least, least + 2, least + 4])
         return [{"max_depth": depths, "n_estimators": rounds}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> Rounds:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> Rounds:
         counts = np.array(path.values("n_estimators"))
         growth = Growth(
             0, column_count(train), split_rows=2, leaf_rows=1,

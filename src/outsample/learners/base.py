@@ -12,12 +12,12 @@ from outsample.data.target import TASK_WORDS
 from outsample.errors import InputError, listing, suggestion
 from outsample.learners.default_steps import with_steps
 from outsample.learners.settings import Axes, Parameter, Path, Setting, values_given
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 
 Effort: TypeAlias = Literal["quick", "standard", "thorough"]
 TargetRange: TypeAlias = Literal["any", "counts", "positive", "non_negative"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
-Choice = TypeVar("Choice")
+Value = TypeVar("Value")
 
 
 STEPS = {
@@ -54,11 +54,11 @@ class Shape:
         """How many scores a model learns for a row. Two classes share one."""
         return self.classes if self.classes > 2 else 1
 
-    def by_effort(self, quick: Choice, standard: Choice, thorough: Choice) -> Choice:
+    def by_effort(self, quick: Value, standard: Value, thorough: Value) -> Value:
         """The one that suits the effort asked for."""
         return {"quick": quick, "standard": standard, "thorough": thorough}[self.effort]
 
-    def by_spare_time(self, quick: Choice, standard: Choice, thorough: Choice) -> Choice:
+    def by_spare_time(self, quick: Value, standard: Value, thorough: Value) -> Value:
         """The same for what is costly. Repeats gain more, so thorough spends on those first."""
         return self.by_effort(quick, standard, standard if self.repeated else thorough)
 
@@ -112,7 +112,7 @@ class Learner(ABC):
         """The default grid, as products of axes. Both go simplest first."""
 
     @abstractmethod
-    def fit(self, train: Training, path: Path, seed: int) -> Fitted:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> Fitted:
         """Fit every setting of the path. Raise `CannotFitError` with a reason, if need be."""
 
     def cost(self, shape: Shape, path: Path) -> Cost:
@@ -131,7 +131,7 @@ class Learner(ABC):
     def objections(self, grid: Sequence[Setting], shape: Shape) -> dict[int, str]:
         """The same for a whole grid, by position."""
         reasons = (self.objection(self.with_defaults(setting), shape) for setting in grid)
-        return {member: reason for member, reason in enumerate(reasons) if reason}
+        return {position: reason for position, reason in enumerate(reasons) if reason}
 
     def unsuited(self, task: str, weighted: bool = False) -> str | None:
         """Why the learner cannot enter such a study at all. Any regression can rank."""
@@ -172,9 +172,9 @@ class Learner(ABC):
         """The grid, split into the sets of settings that share one fit."""
         settings = [self.with_defaults(setting) for setting in grid]
         sharing: dict[str, list[int]] = {}
-        for member, setting in enumerate(settings):
+        for position, setting in enumerate(settings):
             fixed = [value for name, value in setting.items() if name not in self.along]
-            sharing.setdefault(repr(fixed), []).append(member)
+            sharing.setdefault(repr(fixed), []).append(position)
         return [Path(tuple(settings[m] for m in path), tuple(path)) for path in sharing.values()]
 
     def with_defaults(self, setting: Setting) -> Setting:

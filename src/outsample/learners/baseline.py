@@ -9,7 +9,7 @@ from outsample.arrays import Array
 from outsample.learners.base import Learner, Shape
 from outsample.learners.settings import Axes, Path
 from outsample.storage.values import storable
-from outsample.views.rows import Rows, Training, class_shares
+from outsample.views.rows import Rows, TrainingSet, class_shares
 from outsample.views.target import mean_target
 
 
@@ -35,7 +35,7 @@ class Baseline(Learner):
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return [{}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> Constant:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> Constant:
         if not train.classes:
             return Constant(np.array([mean_target(train)]))
         with np.errstate(divide="ignore"):

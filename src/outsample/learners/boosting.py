@@ -18,7 +18,7 @@ from outsample.learners.trees.ensemble import Trees
 from outsample.learners.trees.lightgbm_text import trees_of
 from outsample.storage.values import converts, storable
 from outsample.views.native import Native, Rescaled, rescaled
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 
 # In log odds. A leaf of a rare class has almost no curvature, so its Newton step would overshoot.
 LONGEST_STEP = 4.0
@@ -142,7 +142,7 @@ class Boosting(Learner):
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return portfolio(shape, amounts=not shape.classes)
 
-    def fit(self, train: Training, path: Path, seed: int) -> Stages:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> Stages:
         binned, objective, labels = self.problem(train, path)
         options = {**objective, **_tree_options(path, len(train)), "seed": seed % 2**31}
         booster = Booster(binned, options)
@@ -155,7 +155,7 @@ class Boosting(Learner):
                 kept[rounds] = booster.rounds
         return Stages(train.shared(rescaled), labels, booster, tuple(kept[n] for n in wanted))
 
-    def problem(self, train: Training, path: Path) -> Problem:
+    def problem(self, train: TrainingSet, path: Path) -> Problem:
         """What to boost on. Every kind of tree shares it."""
         return train.shared(_problem, path["max_bin"], path["objective"] == "tweedie")
 
@@ -195,7 +195,7 @@ def _tree_options(path: Path, rows: int) -> dict[str, Any]:
     }
 
 
-def _problem(train: Training, max_bin: int, logged: bool) -> Problem:
+def _problem(train: TrainingSet, max_bin: int, logged: bool) -> Problem:
     if logged and (train.classes or train.target.min() < 0):
         raise CannotFitError(NEEDS_AMOUNTS)
     if train.classes:
@@ -209,7 +209,7 @@ def _problem(train: Training, max_bin: int, logged: bool) -> Problem:
     )
 
 
-def bins(train: Training, max_bin: int, **fields: Array) -> Bins:
+def bins(train: TrainingSet, max_bin: int, **fields: Array) -> Bins:
     """The training rows as LightGBM holds them, with their weights and these fields."""
     view = train.shared(rescaled)
     categories = range(len(view.native.fill), len(view.exponents))

@@ -19,7 +19,7 @@ from outsample.learners.trees.rules import Node, Wording
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.views.bins import Ranks, ranks
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 
 
 @storable("multiway_tree")
@@ -110,7 +110,7 @@ class C45(Learner):
         confidences = shape.by_effort([0.25], usual, [1e-5, 0.002, 0.01, 0.05, 0.1, 0.25, 0.5])
         return [{"min_samples_leaf": leaves, "confidence": confidences}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> MultiwayTrees:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> MultiwayTrees:
         grower = Grower(train, path["min_samples_leaf"])
         pruned = tuple(
             MultiwayTree(tests, grower.table.high[tests[:, COLUMN], tests[:, CUT]], counts)

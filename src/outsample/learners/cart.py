@@ -26,7 +26,7 @@ from outsample.learners.trees.ensemble import Trees
 from outsample.learners.trees.rules import Node, Wording
 from outsample.storage.values import storable
 from outsample.views.bins import Ranks, binned, single_tree_bins
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 
 ROUNDING = 1e-6  # a split that is worth exactly its price is pruned
 
@@ -100,7 +100,7 @@ class CART(Learner):
         prices = np.geomspace(0.1, min(0.3 / shape.rows, 0.01), shape.by_effort(8, 10, 16))
         return [{"cp": [float(f"{price:.2g}") for price in prices], "min_samples_leaf": leaves}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> PrunedTree:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> PrunedTree:
         growth = Growth(
             0, column_count(train), path["min_samples_split"], path["min_samples_leaf"],
             depth_limit(path["max_depth"]),
@@ -126,7 +126,7 @@ class CART(Learner):
         return single_tree_remark(shape.rows)
 
 
-def _gains(grown: Trees, train: Training, risk: str) -> tuple[Array, float]:
+def _gains(grown: Trees, train: TrainingSet, risk: str) -> tuple[Array, float]:
     """How much risk each split removes, and the root's risk. Both are summed over rows."""
     nodes, values = grown.nodes, grown.entries["value"]
     first, weight = nodes["first"].astype(np.int64), nodes["weight"].astype(float)

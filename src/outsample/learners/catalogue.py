@@ -6,6 +6,8 @@ from typing import cast
 from outsample.errors import InputError, listing, suggestion
 from outsample.learners.base import Learner
 
+BASELINE = "baseline"  # it enters every study
+
 CATALOGUE = {
     "baseline": "Baseline",
     "linear": "Linear",

@@ -19,7 +19,7 @@ from outsample.learners.catalogue import CATALOGUE
 from outsample.learners.settings import Axes, Path, Setting, values_given
 from outsample.storage.values import storable
 from outsample.views.frame import Documents, Frame
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import Standard, standard
 
 View: TypeAlias = Standard | Frame | Documents
@@ -119,7 +119,7 @@ class Sklearn(Learner):
     def paths(self, grid: Sequence[Setting]) -> list[Path]:
         return [Path((setting,), (member,)) for member, setting in enumerate(grid)]
 
-    def fit(self, train: Training, path: Path, seed: int) -> Fitted:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> Fitted:
         present, target = np.empty(0, np.int64), train.target.copy()
         if train.classes:
             present, target = np.unique(target, return_inverse=True)

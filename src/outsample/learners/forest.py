@@ -23,7 +23,7 @@ from outsample.learners.trees.binary import (
 from outsample.learners.trees.ensemble import Trees
 from outsample.storage.values import storable
 from outsample.views.bins import COARSE_BINS
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 
 ROWS_PER_SPLIT = 8_000  # the smallest node size grows with the rows, which bounds a tree's size
 
@@ -86,7 +86,7 @@ class Forest(Learner):
         }
         return [{**axes, "max_samples": [rows]} if rows < shape.rows else axes]
 
-    def fit(self, train: Training, path: Path, seed: int) -> Averaged:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> Averaged:
         counts = np.array(path.values("n_estimators"))
         split_rows = np.array(path.values("min_samples_split"), float)
         depths = np.array([depth_limit(depth) for depth in path.values("max_depth")])

@@ -12,7 +12,7 @@ from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import fit_penalised
 from outsample.learners.lines.objective import Penalty
 from outsample.learners.settings import Axes, Parameter, Path, Setting
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 from outsample.views.target import mean_target
 
 POWERS = {"counts": [1.0], "non_negative": [1.0, 1.5], "positive": [1.0, 2.0], "any": [1.0]}
@@ -52,7 +52,7 @@ class GLM(Learner):
     def relevant(self, setting: Setting) -> Setting:
         return with_one_alpha(setting)
 
-    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:
         power, least = path["power"], train.target.min()
         if least < 0 or (least == 0 and power == 2) or not train.target.any():
             raise CannotFitError(_needs(power))

@@ -13,7 +13,7 @@ from outsample.learners.margins.similarity import BLOCK, Kernel
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.sampling.folds import sample
 from outsample.storage.values import storable
-from outsample.views.rows import Rows, Training, class_shares
+from outsample.views.rows import Rows, TrainingSet, class_shares
 from outsample.views.standard import Standard, softened, standard
 from outsample.views.steps.step import outcomes
 
@@ -78,7 +78,7 @@ class KernelRidge(Learner):
         total = seconds(shape.rows, len(path)) + path["n_iter"] * (seconds(pilot, 1) + slopes)
         return Cost(1e-3 + total, 24e-6 * shape.rows * (shape.rows + shape.width))
 
-    def fit(self, train: Training, path: Path, seed: int) -> Expansion:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> Expansion:
         view, targets = train.shared(standard), outcomes(train)
         inputs, mean = softened(train.encoded(view)), train.weights @ targets / len(train)
         targets = targets - mean
@@ -149,7 +149,7 @@ def _learned(metric: Array, inputs: Array, targets: Array, weights: Array) -> Ar
     return np.asarray(directions * np.sqrt(np.maximum(squares, 0)))
 
 
-def _as_scores(coefficients: Array, mean: Array, train: Training) -> tuple[Array, Array]:
+def _as_scores(coefficients: Array, mean: Array, train: TrainingSet) -> tuple[Array, Array]:
     """The coefficients and the shift, with each class's share on the scale of log odds."""
     if not train.classes:
         return coefficients, mean

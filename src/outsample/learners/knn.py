@@ -12,7 +12,7 @@ from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.storage.values import storable
 from outsample.views.neighbours import METRICS, nearest, tree_wins
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import Standard, standard
 
 NEIGHBOURS_AT_ONCE = 2**21
@@ -62,7 +62,7 @@ class KNN(Learner):
         per_query = search + k * (2.5e-7 + 2e-9 * shape.width)
         return Cost(1e-3 + shape.rows / 4 * per_query, 24e-6 * shape.rows * shape.width + 50)
 
-    def fit(self, train: Training, path: Path, seed: int) -> "Examples":
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> "Examples":
         view = train.shared(standard)
         return Examples(
             view,

@@ -11,7 +11,7 @@ from outsample.learners.base import Cost, Shape
 from outsample.learners.boosting import Boosting, Labels, Problem, bins
 from outsample.learners.boosting_grid import portfolio
 from outsample.learners.settings import Axes, Path
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 LONGEST_LIST = 10_000  # LightGBM's limit; a longer query is cut into several lists
 
@@ -32,7 +32,7 @@ class LambdaMART(Boosting):
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return portfolio(shape, amounts=False)
 
-    def problem(self, train: Training, path: Path) -> Problem:
+    def problem(self, train: TrainingSet, path: Path) -> Problem:
         return train.shared(_lists, path["max_bin"])
 
     def cost(self, shape: Shape, path: Path) -> Cost:
@@ -41,7 +41,7 @@ class LambdaMART(Boosting):
         return Cost(trees.seconds + pairs, trees.megabytes + 16e-6 * shape.rows * shape.columns)
 
 
-def _lists(train: Training, max_bin: int) -> Problem:
+def _lists(train: TrainingSet, max_bin: int) -> Problem:
     if train.queries is None:
         raise CannotFitError("it needs a query column")
     # Rows start out tied, and LightGBM breaks ties by position: the file's order must not count.

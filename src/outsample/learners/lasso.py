@@ -15,7 +15,7 @@ from outsample.learners.lines.newton import decomposable, fit_penalised
 from outsample.learners.lines.objective import Penalty
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.views.moments import design, scatter, target_products
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 from outsample.views.target import centred_target, mean_target
 
 TOLERANCE = 1e-11  # of the target's sum of squares, gained in one sweep
@@ -61,7 +61,7 @@ class Lasso(Learner):
     def relevant(self, setting: Setting) -> Setting:
         return with_one_alpha(setting)
 
-    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:
         penalties = _penalties(train, path)
         if train.classes:
             return fit_penalised(train, class_loss(train), penalties, "log odds")
@@ -89,7 +89,7 @@ def _wide(shape: Shape) -> bool:
     return shape.width > shape.rows or shape.sparse
 
 
-def _penalties(train: Training, path: Path) -> list[Penalty]:
+def _penalties(train: TrainingSet, path: Path) -> list[Penalty]:
     """On the summed loss. Relative ones do not depend on the target's unit, as in glmnet."""
     ratio, size = path["l1_ratio"], len(train)
     unit = 1.0 if train.classes else train.shared(_spread) or 1.0
@@ -102,7 +102,7 @@ def _penalties(train: Training, path: Path) -> list[Penalty]:
     ]
 
 
-def _from_moments(train: Training, penalties: Sequence[Penalty]) -> LinearModel:
+def _from_moments(train: TrainingSet, penalties: Sequence[Penalty]) -> LinearModel:
     """Squared error needs only the columns' products, so the rows are never read again."""
     products, gradient = train.shared(scatter), -train.shared(target_products)[:, 0]
     slopes, each = np.zeros(len(gradient)), np.ones(len(gradient))
@@ -120,5 +120,5 @@ def _from_moments(train: Training, penalties: Sequence[Penalty]) -> LinearModel:
     return linear_model(train, path, mean_target(train), "target")
 
 
-def _spread(train: Training) -> float:
+def _spread(train: TrainingSet) -> float:
     return float(np.sqrt(train.weights @ centred_target(train) ** 2 / len(train)))

@@ -10,7 +10,7 @@ from outsample.learners.lines.costs import decomposing
 from outsample.learners.lines.model import LinearModel, linear_model
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.views.moments import LEAST_VARIANCE, design, spectrum, target_products
-from outsample.views.rows import Training, class_shares
+from outsample.views.rows import TrainingSet, class_shares
 
 
 class LDA(Learner):
@@ -36,7 +36,7 @@ class LDA(Learner):
         determined = shape.fewest_rows > shape.width + shape.classes
         return [{"shrinkage": shrinkages + [0.0] * determined}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:
         axes, shares = train.shared(spectrum), train.shared(class_shares)
         seen = shares > 0
         sizes = len(train) * shares[seen]

@@ -7,7 +7,7 @@ from outsample.learners.lines.costs import decomposing
 from outsample.learners.lines.least_squares import fit_least_squares
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.settings import Axes, Path
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 
 class Linear(Learner):
@@ -19,7 +19,7 @@ class Linear(Learner):
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return [{}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:
         return fit_least_squares(train, [0.0] * len(path))
 
     def cost(self, shape: Shape, path: Path) -> Cost:

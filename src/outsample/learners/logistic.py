@@ -11,7 +11,7 @@ from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import fit_penalised
 from outsample.learners.lines.objective import Penalty
 from outsample.learners.settings import Axes, Parameter, Path
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 
 class Logistic(Learner):
@@ -36,7 +36,7 @@ class Logistic(Learner):
         simplest = min(max(0.3 / shape.rows, 1e-4), 0.1 / max(shape.columns, 10))
         return [{"C": ladder(simplest, shape.by_effort(100, 100, 1000), per_decade)}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:
         penalties = [Penalty(0.0, 0.0 if C is None else 1 / C) for C in path.values("C")]
         return fit_penalised(train, class_loss(train), penalties, "log odds")
 

@@ -12,7 +12,7 @@ from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.storage.values import storable
 from outsample.views.native import seen_levels
-from outsample.views.rows import Rows, Training, class_shares
+from outsample.views.rows import Rows, TrainingSet, class_shares
 from outsample.views.sparse import SparseColumns, sparse_counts
 from outsample.views.standard import standard
 
@@ -126,7 +126,7 @@ class NaiveBayes(Learner):
         alphas = [1.0, 0.3, 0.1, 0.01] if shape.sparse else [10.0, 1.0, 0.1]
         return [{"var_smoothing": [3.0, 1.0, 0.1, 0.01, 1e-9], "alpha": alphas}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> Likelihoods:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> Likelihoods:
         membership = np.zeros((len(train), train.classes))
         membership[np.arange(len(train)), train.target] = train.weights
         tables: list[LevelCounts | TermCounts] = [
@@ -147,7 +147,7 @@ class NaiveBayes(Learner):
         return Cost(5e-4 + 2e-8 * (cells + scores), 4e-5 * cells + 2e-5 * scores)
 
 
-def _normals(train: Training, membership: Array) -> Normals:
+def _normals(train: TrainingSet, membership: Array) -> Normals:
     view = train.shared(standard)
     values, present = _standardised(train, view.centre, view.scale)
     totals = np.maximum(membership.T @ present, 1e-300)
@@ -169,7 +169,7 @@ def _standardised(rows: Rows, centre: Array, scale: Array) -> tuple[Array, Array
     return values, (~missing & np.isfinite(scale)).astype(float)
 
 
-def _level_counts(train: Training, column: int, levels: Array) -> LevelCounts:
+def _level_counts(train: TrainingSet, column: int, levels: Array) -> LevelCounts:
     cells = positions(train.features.codes[:, column], levels) * train.classes + train.target
     counts = np.bincount(cells, train.weights, (len(levels) + 1) * train.classes)
     return LevelCounts(column, levels, counts.reshape(-1, train.classes)[:-1])

@@ -23,10 +23,10 @@ from outsample.kernels.backpropagation import (
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.sampling.folds import Population, set_aside
-from outsample.sampling.plan import Split
+from outsample.sampling.resampling import Split
 from outsample.storage.values import storable
 from outsample.views.ramps import Ramps, ramps
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import Standard, softened, standard
 from outsample.views.target import standard_target
 
@@ -112,7 +112,7 @@ class Network(Learner):
         memory = 40 * count + 8 * batch * len(sizes) * max(sizes) + 24 * shape.rows * width
         return Cost(path["n_networks"] * (1e-3 + epochs * shape.rows * per_row), memory / 1e6)
 
-    def fit(self, train: Training, path: Path, seed: int) -> "Networks":
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> "Networks":
         view = train.shared(standard)
         bends = train.shared(ramps, path["n_ramps"]) if path["n_ramps"] else None
         inputs = _inputs(train.encoded(view), bends, train.features.numbers)
@@ -200,14 +200,14 @@ def _parameter_count(sizes: Sequence[int]) -> int:
     return sum((fan_in + 1) * fan_out for fan_in, fan_out in itertools.pairwise(sizes))
 
 
-def _stopping_split(train: Training, share: float, rng: np.random.Generator) -> Split:
+def _stopping_split(train: TrainingSet, share: float, rng: np.random.Generator) -> Split:
     """The rows to learn from, and those that say when to stop. Groups stay whole."""
     split = set_aside(Population(train.strata, train.groups), share, rng)
     return split if len(split.train) else Split(split.test, split.train)
 
 
 def _trained(
-    train: Training,
+    train: TrainingSet,
     inputs: Array,
     targets: Array,
     sizes: tuple[int, ...],

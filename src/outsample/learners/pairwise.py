@@ -14,10 +14,10 @@ from outsample.learners.lines.grids import ladder
 from outsample.learners.lines.losses import Pairs
 from outsample.learners.lines.model import LinearModel, linear_model
 from outsample.learners.lines.newton import walk
-from outsample.learners.lines.objective import Objective, Penalty
+from outsample.learners.lines.objective import PenalisedLoss, Penalty
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.views.moments import coordinates, spectrum
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 MOST_PAIRS = 4_000_000
 REACH = (4, 100)  # the fewest and the most rows after it that a row is paired with
@@ -40,7 +40,7 @@ class Pairwise(Learner):
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return [{"C": ladder(0.3 / shape.rows, 3000 / shape.rows, shape.by_effort(1, 2, 4))}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:
         if train.queries is None:
             raise CannotFitError("it needs a query column")
         queries = np.unique(train.queries, return_inverse=True)[1]
@@ -49,7 +49,7 @@ class Pairwise(Learner):
         columns, sizes = coordinates(train), np.bincount(queries)
         for column in columns:
             column -= (np.bincount(queries, column) / sizes)[queries]
-        objective = Objective(columns, np.einsum("ij,ij->i", columns, columns), loss)
+        objective = PenalisedLoss(columns, np.einsum("ij,ij->i", columns, columns), loss)
         solved = walk(objective, [Penalty(0.0, 1 / C) for C in path.values("C")], train.checkpoint)
         slopes = train.shared(spectrum).onto_columns(solved[..., :-1].transpose(2, 0, 1))
         return linear_model(train, slopes, np.zeros(1), "score")
@@ -60,7 +60,7 @@ class Pairwise(Learner):
         return Cost(seconds, steps.megabytes + 8e-5 * pairs)
 
 
-def _pairs(train: Training, queries: Array, rng: np.random.Generator) -> Pairs:
+def _pairs(train: TrainingSet, queries: Array, rng: np.random.Generator) -> Pairs:
     """Each row with the next few of its query, in a random order, where their relevance differs."""
     order = shuffled_by_code(queries, rng)
     query, relevance = queries[order], train.target[order]

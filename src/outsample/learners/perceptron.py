@@ -11,7 +11,7 @@ from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.lines.model import LinearModel, linear_model, output_classes
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.views.moments import design
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 SAMPLE = 1000  # rows that set the scale of the scores
 TYPICAL_SCORE = 2.0
@@ -38,7 +38,7 @@ class Perceptron(Learner):
         passes = [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100]
         return [{"max_iter": [count for count in passes if count <= most]}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:
         columns, rng = train.shared(design), np.random.default_rng(seed)
         sample = columns.matrix[rng.permutation(len(train))[:SAMPLE]]
         averages = _averages(train, path.values("max_iter"), rng)
@@ -60,7 +60,7 @@ class Perceptron(Learner):
         return shape.effort != "quick"
 
 
-def _averages(train: Training, passes: list[int], rng: np.random.Generator) -> Array:
+def _averages(train: TrainingSet, passes: list[int], rng: np.random.Generator) -> Array:
     """The average coefficients after each number of passes: settings × outputs × terms."""
     rows, outputs = train.shared(design).matrix, output_classes(train)
     positions = np.full(train.classes, -1)

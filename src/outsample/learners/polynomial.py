@@ -16,7 +16,7 @@ from outsample.learners.lines.model import LinearModel
 from outsample.learners.ridge import ALPHA
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.views.powers import Powers, products_of
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 from outsample.views.standard import standard
 
 MOST_PRODUCTS = 10_000
@@ -44,7 +44,7 @@ class Polynomial(Learner):
         alphas = ladder(shape.rows, shape.rows / 1e5, shape.by_effort(1, 1, 2))
         return [{"degree": _affordable_degrees(shape), "alpha": alphas}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:
         powers = Powers(train.shared(standard), path["degree"])
         products = products_of(len(powers.standard.centre), powers.degree)
         if products > MOST_PRODUCTS or products * len(train) > MOST_CELLS:

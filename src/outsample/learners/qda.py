@@ -11,7 +11,7 @@ from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.storage.values import storable
 from outsample.views.moments import LEAST_VARIANCE
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import Standard, standard
 
 
@@ -82,7 +82,7 @@ class QDA(Learner):
         finer = sorted([*usual, 0.97, 0.8, 0.6, 0.4, 0.05, 0.02, 0.0003, 1e-5], reverse=True)
         return [{"reg_param": shape.by_effort([0.5, 0.1, 0.01], usual, finer)}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> Ellipsoids:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> Ellipsoids:
         view = train.shared(standard)
         classes = tuple(_ellipsoid(train, view, code) for code in range(train.classes))
         return Ellipsoids(view, classes, np.array(path.values("reg_param"), float))
@@ -98,7 +98,7 @@ class QDA(Learner):
         return shape.effort != "quick" and shape.width < shape.rows
 
 
-def _ellipsoid(train: Training, view: Standard, code: int) -> Ellipsoid | None:
+def _ellipsoid(train: TrainingSet, view: Standard, code: int) -> Ellipsoid | None:
     train.checkpoint()
     members = np.flatnonzero(train.target == code)
     if not len(members):

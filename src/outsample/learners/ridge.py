@@ -10,7 +10,7 @@ from outsample.learners.lines.least_squares import fit_least_squares
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import LARGEST_DECOMPOSITION
 from outsample.learners.settings import Axes, Parameter, Path
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 ALPHA = Parameter("the penalty on squared coefficients", 1.0, 0, larger_is_simpler=True)
 
@@ -33,7 +33,7 @@ class Ridge(Learner):
         strongest = 3 * max(shape.rows, shape.width)
         return [{"alpha": ladder(strongest, 1e-6 * strongest, shape.by_effort(1, 2, 4))}]
 
-    def fit(self, train: Training, path: Path, seed: int) -> LinearModel:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:
         return fit_least_squares(train, path.values("alpha"))
 
     def cost(self, shape: Shape, path: Path) -> Cost:

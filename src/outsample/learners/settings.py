@@ -68,7 +68,7 @@ class Path:
     """Settings that share one fit, with defaults filled in, and their positions in the grid."""
 
     settings: tuple[Setting, ...]
-    members: tuple[int, ...]
+    positions: tuple[int, ...]
 
     def __len__(self) -> int:
         return len(self.settings)

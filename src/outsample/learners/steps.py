@@ -12,7 +12,7 @@ from outsample.data.features import Features, Names
 from outsample.learners.base import Cost, Fitted, Learner, Shape
 from outsample.learners.settings import Path
 from outsample.storage.values import storable
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.steps.components import components
 from outsample.views.steps.condensing import TOPICS, condensed
 from outsample.views.steps.fences import fences, prediction_fences
@@ -49,7 +49,7 @@ class Stepped:
         return rows
 
 
-def fit_path(learner: Learner, train: Training, path: Path, seed: int) -> Fitted:
+def fit_path(learner: Learner, train: TrainingSet, path: Path, seed: int) -> Fitted:
     """Fit every setting of the path."""
     bounds = train.shared(prediction_fences, 0.25 if learner.explodes else 1.0)
     steps = []

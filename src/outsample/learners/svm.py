@@ -21,7 +21,7 @@ from outsample.learners.margins.solvers import (
     solve_exactly,
 )
 from outsample.learners.settings import Axes, Parameter, Path, Setting
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 from outsample.views.standard import standard
 from outsample.views.target import standard_target
 
@@ -102,7 +102,7 @@ class SVM(Learner):
         held = 24 * shape.rows * (shape.width + len(path) * max(shape.classes, 1))
         return Cost(machines * (fit + 5e-5 * len(path)) + predict, (8 * cells + held) / 1e6)
 
-    def fit(self, train: Training, path: Path, seed: int) -> Machines:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> Machines:
         view = train.shared(standard)
         points = train.encoded(view)
         spread = points.shape[1] * points.var() if points.size else 0.0
@@ -145,7 +145,7 @@ def _solve(problem: Problem, walks: Walks, settings: int, seed: int) -> Solution
 
 
 def _classify(
-    train: Training, points: Array, solve: Callable[[Problem], Solution], settings: int
+    train: TrainingSet, points: Array, solve: Callable[[Problem], Solution], settings: int
 ) -> tuple[Array, Array]:
     members = {label: np.flatnonzero(train.target == label) for label in np.unique(train.target)}
     coefficients = np.zeros((len(train), settings, train.classes))
@@ -165,7 +165,7 @@ def _classify(
 
 
 def _regress(
-    train: Training, points: Array, solve: Callable[[Problem], Solution], settings: int
+    train: TrainingSet, points: Array, solve: Callable[[Problem], Solution], settings: int
 ) -> tuple[Array, Array]:
     target, centre, scale = standard_target(train)
     solution = solve(Problem(points, target, -train.weights, train.weights, train.checkpoint))

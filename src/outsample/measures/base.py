@@ -46,6 +46,12 @@ class Measure(ABC):
         """The figure alone, NaN if undefined."""
         return self.read(predictions).value
 
+    def loss(self, value: float) -> float:
+        """A value such that less is better, and undefined is worst."""
+        if math.isnan(value):
+            return math.inf
+        return -value if self.greater_is_better else value
+
     @abstractmethod
     def read(self, predictions: Predictions) -> Reading:
         """The figure with each row's influence on it, or the reason why there is none."""

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 from outsample.data.reading import Source
 from outsample.errors import InputError
+from outsample.explain.coefficients import LinearSummary
+from outsample.explain.equation import term_values
+from outsample.model.ensemble import BLEND
+from outsample.model.model import Model
 from outsample.report.numbers import precise
 from outsample.report.text import named, short
-from outsample.study.choosing.names import BLEND
-from outsample.study.explaining.coefficients import LinearSummary
-from outsample.study.explaining.equation import term_values
-from outsample.study.model import Model
 from outsample.study.result import Result
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ from outsample.study.result import Result
 if TYPE_CHECKING:
     import polars as pl
 
-    from outsample.study.explaining import Explanation
-    from outsample.study.explaining.coefficients import LinearSummary
+    from outsample.explain import Explanation
+    from outsample.explain.coefficients import LinearSummary
 
 
 def leaderboard(result: Result) -> "pl.DataFrame":

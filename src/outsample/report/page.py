@@ -5,6 +5,8 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from outsample.data.words import counted
+from outsample.explain.explanation import Miss
+from outsample.explain.misses import worst_rows
 from outsample.report import html, verdicts, wording
 from outsample.report.blocks import Block, Bullets, Cell, Folded, Heading, Paragraph, Section, Table
 from outsample.report.numbers import p_value
@@ -14,13 +16,11 @@ from outsample.report.sections import answer, predictions, standings, workings
 from outsample.report.sections.method import method
 from outsample.report.sections.threshold import threshold
 from outsample.report.text import short
-from outsample.study.explaining.explanation import Miss
-from outsample.study.explaining.misses import worst_rows
 from outsample.study.result import Result
 from outsample.study.testing import Tested
 
 if TYPE_CHECKING:
-    from outsample.study.scoring.scorecard import Scorecard
+    from outsample.scoring.scorecard import Scorecard
 
 MOST_COMPARISONS = 200
 THRESHOLD = "Try another threshold"
@@ -77,8 +77,8 @@ def study_notebook(result: Result) -> str:
 
 
 def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 (no test)
-    exam = tested.exam
-    target, rows = exam.target, exam.predictions
+    test_set = tested.test_set
+    target, rows = test_set.target, test_set.predictions
     judged = Judged.one(target, rows, tested.assessment)
     opening = [
         Paragraph(" ".join(performance(target, tested.assessment, rows)), "lead"),
@@ -90,7 +90,7 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
     ]
     table = predictions.measures({"These rows": tested.assessment, "Expected": tested.expected})
     misses = [
-        Miss(int(exam.row_numbers[at]), *said, {})
+        Miss(int(test_set.row_numbers[at]), *said, {})
         for at, said in worst_rows(rows, target.labels).items()
     ]
     sections = [
@@ -103,7 +103,7 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
     ]
     title = f"The saved model on {verdicts.tested_rows(tested)}"
     return html.page(
-        f"{PurePath(exam.source).name} · look {tested.looks}",
+        f"{PurePath(test_set.source).name} · look {tested.looks}",
         title,
         opening,
         sections,

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from rich.live import Live
     from rich.table import Table
 
-    from outsample.study.planning.design import Design
+    from outsample.study.planning.plan import Plan
+
 
 TRUSTED_SHARE = 0.2  # of the work; from here the pace so far alone gives the time left
 
@@ -32,18 +33,18 @@ class TerminalProgress(Progress):
         self._measure = self._leader = self._step = ""
         announce_compiling()
 
-    def planned(self, design: "Design") -> None:
+    def planned(self, plan: "Plan") -> None:
         from rich.live import Live
 
         from outsample.report.screen import console_on
         from outsample.report.terminal.plan import plan_screen
         from outsample.report.wording import lowered
 
-        screen = plan_screen(design, with_table=not self._summary_follows)
+        screen = plan_screen(plan, with_table=not self._summary_follows)
         screen.gap()
         screen.print(sys.stderr)
-        self._started, self._expected = time.monotonic(), design.method.expected_seconds
-        self._measure = lowered(design.goal.measure.title)
+        self._started, self._expected = time.monotonic(), plan.method.expected_seconds
+        self._measure = lowered(plan.objective.measure.title)
         if sys.stderr.isatty():
             self._live = Live(
                 console=console_on(sys.stderr),

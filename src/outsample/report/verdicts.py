@@ -13,15 +13,15 @@ from outsample.report.wording import caveats, in_doubt, lowered
 
 if TYPE_CHECKING:
     from outsample.inference.comparisons import Comparison
-    from outsample.study.scoring.scorecard import Scorecard
+    from outsample.scoring.scorecard import Scorecard
     from outsample.study.testing import Tested
 
 
 def tested_rows(tested: "Tested") -> str:
-    rows = len(tested.exam.predictions)
+    rows = len(tested.test_set.predictions)
     if tested.sealed:
         return f"its {counted(rows, 'sealed row')}"
-    return f"{counted(rows, 'row')} of {PurePath(tested.exam.source).name}"
+    return f"{counted(rows, 'row')} of {PurePath(tested.test_set.source).name}"
 
 
 def as_expected(tested: "Tested") -> str:

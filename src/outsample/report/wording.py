@@ -10,10 +10,12 @@ from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
 from outsample.inference.gains import rare_class
 from outsample.inference.paired import baseline_measure
+from outsample.learners.catalogue import BASELINE
 from outsample.learners.settings import describe
 from outsample.measures.confusion import Confusion
 from outsample.measures.costs import costs_in_words
 from outsample.measures.predictions import Predictions
+from outsample.model.ensemble import BLEND
 from outsample.report.numbers import (
     decimals_for,
     figure,
@@ -23,9 +25,8 @@ from outsample.report.numbers import (
 )
 from outsample.report.performance import flags_few, performance
 from outsample.report.text import joined, named, sentence
-from outsample.study.choosing.goal import COUNTERPARTS
-from outsample.study.choosing.names import BASELINE, BLEND, SIMPLEST
-from outsample.study.result import LeftOut, Method, Result
+from outsample.study.result import SIMPLEST, LeftOut, Method, Result
+from outsample.tasks.classification import COUNTERPARTS
 
 _TASKS = {"classify": "Classification of", "regress": "Regression of", "rank": "Ranking by"}
 _ROLES = {

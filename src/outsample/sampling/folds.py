@@ -8,7 +8,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import places_in_runs
 from outsample.errors import InputError
-from outsample.sampling.plan import Split
+from outsample.sampling.resampling import Split
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.errors import InputError
-from outsample.sampling.plan import Split
+from outsample.sampling.resampling import Split
 
 
 def given_splits(

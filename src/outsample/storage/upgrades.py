@@ -36,14 +36,20 @@ def _each_instance(stored: Any, upgrade: Callable[[Instance], Instance]) -> Any:
 
 def _from_format_1(instance: Instance) -> Instance:
     """Format 1 named a class by its import path, and kept boosted trees as LightGBM's text."""
-    tag = _TAGS_OF_PATHS.get(instance["class"], instance["class"])
-    if tag == "binary_trees":
-        fields = {"view" if name == "ranks" else name: f for name, f in instance["fields"].items()}
-        return {"class": tag, "fields": fields}
-    return {**instance, "class": tag}
+    tag: str = _TAGS_OF_PATHS.get(instance["class"]) or instance["class"]
+    if (renamed := _FIELDS_OF_FORMAT_1.get(tag)) is None:
+        return {**instance, "class": tag}
+    return {"class": tag, "fields": {renamed.get(k, k): v for k, v in instance["fields"].items()}}
 
 
 _UPGRADES = {1: _from_format_1}
+
+_FIELDS_OF_FORMAT_1 = {
+    "binary_trees": {"ranks": "view"},
+    "candidate": {"member": "position"},
+    "model": {"choice": "ensemble"},
+    "tuned_learner": {"finalists": "best_settings"},
+}
 
 _TAGS_OF_PATHS = {
     "clustering.methods.examples:Examples": "cluster_examples",
@@ -99,7 +105,7 @@ _TAGS_OF_PATHS = {
     "measures.confusion:Confusion": "confusion",
     "measures.predictions:Predictions": "predictions",
     "study.choosing.calibration:Calibration": "calibration",
-    "study.choosing.choice:Choice": "choice",
+    "study.choosing.choice:Choice": "ensemble",
     "study.choosing.decision:Decision": "decision",
     "study.choosing.settings:Candidate": "candidate",
     "study.explaining.coefficients:LinearSummary": "linear_summary",

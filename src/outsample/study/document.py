@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from outsample.data.target import Target
-from outsample.finding import Finding
+from outsample.finding import findings_json
 from outsample.inference.assessment import estimates_json
-from outsample.inference.gains import top_tenth
+from outsample.inference.gains import top_tenth_json
 from outsample.inference.spread import LEVEL
 from outsample.measures.predictions import Predictions
 from outsample.storage.upgrades import FORMAT
-from outsample.study.planning.design import Design
-from outsample.study.result import LeftOut, Method, Result, Standing
+from outsample.study.planning.plan import Plan
+from outsample.study.result import LeaderboardRow, LeftOut, Method, Result
 
 
 def result_json(result: Result) -> dict[str, Any]:
@@ -51,13 +51,13 @@ def result_json(result: Result) -> dict[str, Any]:
     }
 
 
-def design_json(design: Design) -> dict[str, Any]:
-    dataset = design.dataset
+def plan_json(plan: Plan) -> dict[str, Any]:
+    dataset = plan.dataset
     return {
-        **opening_json(dataset.target, len(dataset), design.goal.measure.name),
-        "method": method_json(design.method),
-        "expected_seconds": round(design.method.expected_seconds, 1),
-        "left_out": left_out_json(design.left_out),
+        **opening_json(dataset.target, len(dataset), plan.objective.measure.name),
+        "method": method_json(plan.method),
+        "expected_seconds": round(plan.method.expected_seconds, 1),
+        "left_out": left_out_json(plan.left_out),
         "findings": findings_json(dataset.findings),
     }
 
@@ -87,19 +87,6 @@ def left_out_json(left_out: Iterable[LeftOut]) -> list[dict[str, Any]]:
     ]
 
 
-def findings_json(findings: Iterable[Finding]) -> list[dict[str, Any]]:
-    return [
-        {"code": f.code, "columns": list(f.columns), "message": f.message, "serious": f.serious}
-        for f in findings
-    ]
-
-
-def top_tenth_json(predictions: Predictions) -> dict[str, Any]:
-    """Only where one of two classes is rare."""
-    found = top_tenth(predictions)
-    return {"top_tenth": found.to_json()} if found else {}
-
-
 def costs_json(predictions: Predictions, target: Target) -> list[dict[str, Any]]:
     """The costs that differ from the usual 1 for a mistake and 0 otherwise."""
     if predictions.costs is None:
@@ -112,7 +99,7 @@ def costs_json(predictions: Predictions, target: Target) -> list[dict[str, Any]]
     ]
 
 
-def _standing_json(standing: Standing) -> dict[str, Any]:
+def _standing_json(standing: LeaderboardRow) -> dict[str, Any]:
     return {
         "learner": standing.learner,
         "settings": _finite(standing.settings),

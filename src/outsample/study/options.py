@@ -1,21 +1,22 @@
 """What `compare` can be told. docs/reference.md says what each option means."""
 
+import dataclasses
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
 from outsample.errors import InputError, listing, refuse_unknown, suggestion
+from outsample.findings.check import Overrides
 from outsample.learners.base import EFFORTS, Effort, Learner
 from outsample.measures.catalogue import MeasureLike
-from outsample.study.findings.check import Wishes
-
-if TYPE_CHECKING:
-    from outsample.study.progress import Progress
+from outsample.study.progress import Progress
 
 PLANS = ("auto", "nested", "holdout", "bootstrap")
 MOST_REPEATS = 1000
@@ -82,7 +83,7 @@ class Options:
     show_rows: bool = False
     threads: int | None = None
     scheduler: Any = None
-    progress: "bool | Progress" = False
+    progress: bool | Progress = False
 
     def __post_init__(self) -> None:
         _check_word("effort", self.effort, EFFORTS)
@@ -107,9 +108,9 @@ class Options:
         return Roles(**{field.name: getattr(self, field.name) for field in fields(Roles)})
 
     @property
-    def wishes(self) -> Wishes:
+    def overrides(self) -> Overrides:
         own_folds = self.fold is not None or not isinstance(self.folds, Integral | None)
-        return Wishes(self.roles.keep, own_folds)
+        return Overrides(self.roles.keep, own_folds)
 
     @property
     def reading(self) -> ReadOptions:
@@ -133,3 +134,32 @@ def _check_whole(name: str, value: Any, low: int, high: int) -> None:
 def _check_number(name: str, value: Any, below: float, wanted: str) -> None:
     if value is not None and not (isinstance(value, Real) and 0 < float(value) < below):
         raise InputError(f"--{name} cannot be {value}.", f"Give {wanted}.")
+
+
+NO_EFFECT = {"table", "out", "threads", "scheduler", "progress", "report", "show_rows"}
+
+
+def python_call(options: Options) -> str:
+    """`outsample.compare(...)` with the options that were given. Data is shown by a name."""
+    given = [
+        f"{field.name}={_shown(value, field.name)}"
+        for field in dataclasses.fields(options)
+        if field.name not in NO_EFFECT
+        and not _is_default(value := getattr(options, field.name), field.default)
+    ]
+    return f"outsample.compare({', '.join([_shown(options.table, 'table'), *given])})"
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    return type(value) is type(default) and value == default
+
+
+def _shown(value: Any, name: str) -> str:
+    if isinstance(value, os.PathLike):
+        return repr(os.fspath(value))
+    if hasattr(value, "shape") and not isinstance(value, np.generic):
+        return name
+    if name in ("table", "target", "test") and not isinstance(value, str):
+        return name
+    shown = getattr(value, "__name__", None) or repr(value)
+    return shown if len(shown) < 300 else name

@@ -1,16 +1,13 @@
 """What a running study tells whoever is watching."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from outsample.study.planning.design import Design
+from typing import Any
 
 
 class Progress:
     """Tells no one. Calls may come from any thread."""
 
-    def planned(self, design: "Design") -> None:
-        """The plan is settled, and fitting is about to start."""
+    def planned(self, plan: Any) -> None:
+        """The `Plan` is settled, and fitting is about to start."""
 
     def advanced(self, share: float) -> None:
         """This share of the expected work is done."""

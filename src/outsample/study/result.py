@@ -2,22 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from outsample.arrays import Array
 from outsample.data.schema import Schema
 from outsample.data.target import Target
+from outsample.explain.explanation import Explanation
 from outsample.finding import Finding
+from outsample.findings.later_table import Sketch
 from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
 from outsample.learners.settings import Setting, describe
 from outsample.measures.predictions import Predictions
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
-from outsample.study.findings.later_table import Sketch
 
-if TYPE_CHECKING:
-    from outsample.study.explaining import Explanation
+SIMPLEST = "simplest"  # for --choose: the first of the learners tied with the best
 
 
 @storable("left_out")
@@ -36,7 +35,7 @@ class LeftOut:
         """One entry for each setting that is out, or for each reason if they all are."""
         if len(reasons) == len(grid):
             return [cls(learner, reason) for reason in list(dict.fromkeys(reasons.values()))[:3]]
-        return [cls(learner, reasons[member], grid[member]) for member in sorted(reasons)]
+        return [cls(learner, reasons[position], grid[position]) for position in sorted(reasons)]
 
     def __str__(self) -> str:
         which = f" with {describe(self.settings)}" if self.settings else ""
@@ -74,8 +73,8 @@ class Trial:
 
 @storable("leaderboard_row")
 @dataclass(frozen=True)
-class Standing:
-    """A row of the leaderboard: the nested estimate of always choosing this family."""
+class LeaderboardRow:
+    """A row of the leaderboard: the nested estimate of always choosing this learner."""
 
     learner: str
     settings: Setting  # for a blend, its members' weights
@@ -119,7 +118,7 @@ class Result:
     method: Method
     chosen: Chosen
     assessment: Assessment  # the headline: from the test table if there was one
-    leaderboard: tuple[Standing, ...]  # best first
+    leaderboard: tuple[LeaderboardRow, ...]  # best first
     beats_baseline: bool
     left_out: tuple[LeftOut, ...]
     findings: tuple[Finding, ...]
@@ -132,7 +131,7 @@ class Result:
     versions: Mapping[str, str] = field(default_factory=dict)
     tested: Predictions | None = None  # the test table's rows
     resampled: Assessment | None = None  # the estimate without the test table
-    explanation: "Explanation | None" = None
+    explanation: Explanation | None = None
     index: Mapping[str, Array] = field(default_factory=dict)  # a pandas table's own row labels
 
     @property
@@ -145,6 +144,6 @@ class Result:
         for labels in self.index.values():
             require(self.row_numbers <= len(labels), "the table's index is cut short")
 
-    def standing(self, learner: str) -> Standing:
+    def standing(self, learner: str) -> LeaderboardRow:
         """A learner's row of the leaderboard."""
         return next(row for row in self.leaderboard if row.learner == learner)

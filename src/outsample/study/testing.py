@@ -1,32 +1,32 @@
 """Scoring the saved model on rows that it has never seen."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
 from outsample.data.target import Target
 from outsample.engine.jobs import digest
-from outsample.finding import Finding
+from outsample.finding import Finding, findings_json
+from outsample.findings.later_table import Sketch, examine_test_table
+from outsample.findings.shortfalls import shortfalls
 from outsample.inference.assessment import Assessment, assess
 from outsample.inference.estimates import Estimate
-from outsample.measures.catalogue import MeasureLike, find_measure
+from outsample.inference.gains import top_tenth_json
+from outsample.measures.catalogue import MeasureLike
 from outsample.measures.predictions import Predictions
+from outsample.model.ensemble import pooled
+from outsample.model.model import Model
 from outsample.storage.values import storable
-from outsample.study.document import findings_json, opening_json, top_tenth_json
-from outsample.study.findings.later_table import Sketch, examine_test_table
-from outsample.study.labels import labels_of
+from outsample.study.document import opening_json
 from outsample.study.looks import column_digests
-from outsample.study.model import Model
-from outsample.study.shortfalls import shortfalls
+from outsample.tasks import task_of
 
 
 @storable("test_predictions")
 @dataclass(frozen=True)
-class Exam:
+class ScoredTestSet:
     """A model's predictions for labelled rows. For sealed rows, this is all that is stored."""
 
     source: str
@@ -45,8 +45,7 @@ class Exam:
     def assessment(self, measure: MeasureLike | None) -> Assessment:
         """The usual measures and this one. A function is told of any class that is new here."""
         target = self.target
-        classes = target.classes if target.labels else None
-        also = [] if measure is None else [find_measure(measure, target.task, classes)]
+        also = [] if measure is None else [task_of(target).measure(measure, target)]
         return assess(self.predictions, target.labels, also=also)
 
 
@@ -54,7 +53,7 @@ class Exam:
 class Tested:
     """What `outsample test` reports."""
 
-    exam: Exam
+    test_set: ScoredTestSet
     assessment: Assessment
     looks: int  # at these rows, this one included
     sealed: bool
@@ -66,7 +65,7 @@ class Tested:
         values = ", ".join(
             f"{k}={e.value:.4g}" for k, e in self.estimate.items() if e.value is not None
         )
-        return f"Tested(rows={len(self.exam.predictions)}, looks={self.looks}, {values})"
+        return f"Tested(rows={len(self.test_set.predictions)}, looks={self.looks}, {values})"
 
     @property
     def estimate(self) -> Mapping[str, Estimate]:
@@ -74,41 +73,39 @@ class Tested:
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        exam = self.exam
+        test_set = self.test_set
         failed = shortfalls(
-            exam.target, exam.predictions, self.assessment, self.expected, self.trained_on
+            test_set.target, test_set.predictions, self.assessment, self.expected, self.trained_on
         )
         if self.looks < 2:
-            return (*failed, *exam.findings)
+            return (*failed, *test_set.findings)
         message = (
             f"This is look {self.looks} at these rows. If an earlier look guided any change, "
             "the score is now too kind."
         )
-        return (Finding("repeated_look", message, serious=True), *failed, *exam.findings)
+        return (Finding("repeated_look", message, serious=True), *failed, *test_set.findings)
 
     def to_json(self) -> dict[str, Any]:
         return {
-            **opening_json(self.exam.target, len(self.exam.predictions), self.measure),
+            **opening_json(self.test_set.target, len(self.test_set.predictions), self.measure),
             **self.assessment.to_json(),
-            **top_tenth_json(self.exam.predictions),
+            **top_tenth_json(self.test_set.predictions),
             "looks": self.looks,
             "findings": findings_json(self.findings),
         }
 
 
-def examined(
+def score_test_set(
     model: Model, dataset: Dataset, costs: Array | None, train: Sketch | None = None
-) -> Exam:
+) -> ScoredTestSet:
     """Predict a dataset that the model's schema has read, and compare it with `train`."""
     findings: tuple[Finding, ...] = ()
     if train:
         found = (*examine_test_table(train, dataset.table), *dataset.findings)
         findings = tuple(dict.fromkeys((*found, *model.findings(dataset.table))))
-    truth = labels_of(dataset, costs)
-    scores = model.scores(dataset.table)
-    predictions = model.choice.decision.beside(scores, truth)
-    if truth.classes > scores.shape[1]:
-        unseen = np.zeros((len(scores), truth.classes - scores.shape[1]))
-        predictions = replace(predictions, scores=np.hstack([scores, unseen]))
+    truth = task_of(dataset.target).truth(dataset, costs)
+    predictions = pooled([model.ensemble], [model.scores(dataset.table)], truth)
     source, rows = dataset.table.source, dataset.row_numbers
-    return Exam(source, dataset.target, predictions, rows, findings, column_digests(dataset))
+    return ScoredTestSet(
+        source, dataset.target, predictions, rows, findings, column_digests(dataset)
+    )

@@ -11,7 +11,7 @@ from outsample.data.features import Features
 from outsample.errors import CannotFitError
 from outsample.kernels.binning import fill_bins
 from outsample.storage.values import storable
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 EXACT_BINS = 2**16 - 1
 FINE_BINS = 4095
@@ -52,7 +52,7 @@ class Binned(NamedTuple):
     classes: int
 
 
-def ranks(train: Training) -> Ranks:
+def ranks(train: TrainingSet) -> Ranks:
     """Order each category's levels by the target, so that a threshold picks a good subset."""
     return Ranks(tuple(_level_ranks(codes, train) for codes in train.features.codes.T))
 
@@ -62,7 +62,7 @@ def single_tree_bins(rows: int) -> int:
     return EXACT_BINS if rows <= EXACT_BINS else FINE_BINS
 
 
-def binned(train: Training, most: int) -> Binned:
+def binned(train: TrainingSet, most: int) -> Binned:
     """The ranked view of the training rows, in at most so many bins a column."""
     matrix = train.encoded(train.shared(ranks))
     rows = np.argsort(train.target, kind="stable") if train.classes else np.arange(len(train))
@@ -81,7 +81,7 @@ def binned(train: Training, most: int) -> Binned:
     return Binned(bins, sizes, low, high, target, train.weights[rows], int(train.classes))
 
 
-def _level_ranks(codes: Array, train: Training) -> Array:
+def _level_ranks(codes: Array, train: TrainingSet) -> Array:
     counts = np.bincount(codes[codes >= 0])
     many = np.count_nonzero(counts) > MANY_LEVELS
     levels = np.flatnonzero(counts >= (RARE if many else 1))
@@ -97,7 +97,7 @@ def _level_ranks(codes: Array, train: Training) -> Array:
     return ranked
 
 
-def _level_scores(levels: Array, rows: Array, train: Training) -> tuple[Array, float]:
+def _level_scores(levels: Array, rows: Array, train: TrainingSet) -> tuple[Array, float]:
     """Each level's place along the direction in which the levels' mean targets differ most, and
     how many times more they differ than chance would have them."""
     target, weights = train.target[rows], train.weights[rows]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from outsample.arrays import Array, Sparse
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 from outsample.views.sparse import SparseDesign, sparse_design
 from outsample.views.standard import Standard, standard
 from outsample.views.target import centred_target
@@ -29,7 +29,7 @@ class Design:
         return isinstance(self.matrix, np.ndarray)
 
 
-def design(train: Training) -> Design:
+def design(train: TrainingSet) -> Design:
     """The standard view of the training rows, with any text or sparse block beside it."""
     sparse = train.features.is_sparse
     view = train.shared(sparse_design) if sparse else train.shared(standard)
@@ -43,7 +43,7 @@ def design(train: Training) -> Design:
     return Design(view, matrix, mean, np.sqrt(np.maximum(squares / len(train) - mean**2, 0)))
 
 
-def scatter(train: Training) -> Array:
+def scatter(train: TrainingSet) -> Array:
     """Sums of squares and products about the means."""
     columns = train.shared(design)
     rooted = _rooted(train, columns.matrix)
@@ -52,7 +52,7 @@ def scatter(train: Training) -> Array:
     return products
 
 
-def target_products(train: Training) -> Array:
+def target_products(train: TrainingSet) -> Array:
     """Sums of centred columns times the target, or each class's indicator: width × outputs."""
     columns = train.shared(design)
     if not train.classes:
@@ -89,7 +89,7 @@ class Spectrum:
         return rotated if self.rows is None else np.tensordot(self.rows.T, rotated, 1)
 
 
-def spectrum(train: Training) -> Spectrum:
+def spectrum(train: TrainingSet) -> Spectrum:
     """Decompose whichever is smaller: the products of columns, or the products of rows."""
     columns = train.shared(design)
     wide = len(columns.mean) > len(train)
@@ -100,7 +100,7 @@ def spectrum(train: Training) -> Spectrum:
     return Spectrum(squares, vectors / np.sqrt(squares) if wide else vectors, rows)
 
 
-def coordinates(train: Training) -> Array:
+def coordinates(train: TrainingSet) -> Array:
     """The centred training rows on the principal axes: axes × rows."""
     columns, axes = train.shared(design), train.shared(spectrum)
     if axes.rows is not None:
@@ -110,6 +110,6 @@ def coordinates(train: Training) -> Array:
     return rotated
 
 
-def _rooted(train: Training, matrix: Array) -> Array:
+def _rooted(train: TrainingSet, matrix: Array) -> Array:
     """The matrix whose plain products are the weighted ones."""
     return matrix * np.sqrt(train.weights)[:, None] if train.weighted else matrix

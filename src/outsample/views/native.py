@@ -8,7 +8,7 @@ from outsample.arrays import Array
 from outsample.data.codes import positions
 from outsample.data.features import Features
 from outsample.storage.values import storable
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 
 @storable("native_view")
@@ -40,7 +40,7 @@ class Rescaled:
             return np.ldexp(matrix, -self.exponents) if self.exponents.any() else matrix
 
 
-def rescaled(train: Training) -> Rescaled:
+def rescaled(train: TrainingSet) -> Rescaled:
     """Bring vast and tiny columns to about 1, since LightGBM reads all below 1e-35 as zero."""
     view, numbers = train.shared(native), train.features.numbers
     exponents = np.zeros(numbers.shape[1] + len(view.levels), np.int32)
@@ -51,12 +51,12 @@ def rescaled(train: Training) -> Rescaled:
     return Rescaled(view, exponents)
 
 
-def native(train: Training) -> Native:
+def native(train: TrainingSet) -> Native:
     """Learn the view. A gap first met in new rows reads as the training median."""
     numbers = train.features.numbers
     return Native(np.median(numbers, axis=0), train.shared(seen_levels))
 
 
-def seen_levels(train: Training) -> tuple[Array, ...]:
+def seen_levels(train: TrainingSet) -> tuple[Array, ...]:
     """For each category, the codes found in the training rows, in order."""
     return tuple(np.flatnonzero(np.bincount(codes + 1)[1:]) for codes in train.features.codes.T)

@@ -6,7 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.storage.values import storable
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 
 @storable("ramps")
@@ -28,7 +28,7 @@ class Ramps:
         return np.hstack(blocks)
 
 
-def ramps(train: Training, most: int) -> Ramps:
+def ramps(train: TrainingSet, most: int) -> Ramps:
     """Learn at most this many for each number. One with only two values needs none."""
     columns, knots, means = [], [], []
     for column, values in enumerate(train.features.numbers.T):

@@ -43,7 +43,7 @@ class Rows:
         return cast(Result, self._known[key])
 
 
-class Training(Rows):
+class TrainingSet(Rows):
     """Rows with their labels.
 
     `target` holds int64 class codes below `classes`, or float64 numbers where `classes` is 0. A
@@ -78,14 +78,14 @@ class Training(Rows):
         return self.target if self.classes else np.zeros(len(self), np.int64)
 
     def shared(
-        self, learn: Callable[["Training", *Arguments], Result], *arguments: *Arguments
+        self, learn: Callable[["TrainingSet", *Arguments], Result], *arguments: *Arguments
     ) -> Result:
         """`learn(self, *arguments)`, computed once for all the learners that ask for it."""
         return self._once((learn, *arguments), lambda: learn(self, *arguments))
 
-    def take(self, rows: Array) -> "Training":
+    def take(self, rows: Array) -> "TrainingSet":
         """Some of these rows, with nothing yet learned from them."""
-        return Training(
+        return TrainingSet(
             self.features.take(rows),
             self.target[rows],
             self.classes,
@@ -95,12 +95,12 @@ class Training(Rows):
             self.checkpoint,
         )
 
-    def with_features(self, features: Features) -> "Training":
+    def with_features(self, features: Features) -> "TrainingSet":
         """The same rows, described by other features."""
         roles = (self.weights if self.weighted else None, self.groups, self.queries)
-        return Training(features, self.target, self.classes, *roles, self.checkpoint)
+        return TrainingSet(features, self.target, self.classes, *roles, self.checkpoint)
 
 
-def class_shares(train: Training) -> Array:
+def class_shares(train: TrainingSet) -> Array:
     """Each class's share of the training weight."""
     return np.bincount(train.target, train.weights / len(train), train.classes)

@@ -7,7 +7,7 @@ import numpy as np
 from outsample.arrays import Array, Sparse
 from outsample.data.features import Features, Names
 from outsample.storage.values import storable
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 from outsample.views.standard import Standard, standard
 from outsample.views.text import Vocabulary, vocabularies
 
@@ -56,12 +56,12 @@ class SparseDesign:
         return [*self.dense.column_names(names), *block, *terms]
 
 
-def sparse_design(train: Training) -> SparseDesign:
+def sparse_design(train: TrainingSet) -> SparseDesign:
     """Learn the view for linear models."""
     return SparseDesign(train.shared(standard), train.shared(sparse_columns))
 
 
-def sparse_columns(train: Training) -> SparseColumns:
+def sparse_columns(train: TrainingSet) -> SparseColumns:
     """Learn the vocabularies, and scale each column of a sparse block by its largest size."""
     factors = None
     if (block := train.features.sparse) is not None:
@@ -71,7 +71,7 @@ def sparse_columns(train: Training) -> SparseColumns:
     return SparseColumns(factors, train.shared(vocabularies))
 
 
-def sparse_counts(train: Training) -> SparseColumns:
+def sparse_counts(train: TrainingSet) -> SparseColumns:
     """The same columns with a sparse block left unscaled, for learners that read it as counts."""
     view = train.shared(sparse_columns)
     return view if view.factors is None else SparseColumns(None, view.vocabularies)

@@ -8,7 +8,7 @@ from outsample.arrays import Array
 from outsample.data.codes import commonest
 from outsample.data.features import Features, Names
 from outsample.storage.values import storable
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 MOST_LEVELS = 64  # rarer levels share the all-zero code
 
@@ -50,7 +50,7 @@ class Standard:
         return [*names.numbers, *flags]
 
 
-def standard(train: Training) -> Standard:
+def standard(train: TrainingSet) -> Standard:
     """Learn the view."""
     numbers = train.features.numbers
     missing = np.isnan(numbers)

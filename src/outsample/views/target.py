@@ -3,21 +3,21 @@
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 from outsample.views.standard import centre_and_scale
 
 
-def mean_target(train: Training) -> float:
+def mean_target(train: TrainingSet) -> float:
     """The weighted mean."""
     return float(np.average(train.target, weights=train.weights))
 
 
-def centred_target(train: Training) -> Array:
+def centred_target(train: TrainingSet) -> Array:
     """The target less its weighted mean."""
     return train.target - mean_target(train)
 
 
-def standard_target(train: Training) -> tuple[Array, float, float]:
+def standard_target(train: TrainingSet) -> tuple[Array, float, float]:
     """The standardised target, and the centre and scale that undo it. A constant has scale 0."""
     column = train.target[:, None]
     (centre,), (scale,) = centre_and_scale(column, np.zeros(column.shape, bool), train.weights)

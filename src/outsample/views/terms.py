@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 from outsample.views.standard import standard
 
 
@@ -20,7 +20,7 @@ class Term(NamedTuple):
     unit: float = 1.0
 
 
-def terms_of(train: Training, order: Sequence[str] = ()) -> list[Term]:
+def terms_of(train: TrainingSet, order: Sequence[str] = ()) -> list[Term]:
     """With an intercept they span what the standard view does. Columns follow `order`."""
     view, names = train.shared(standard), train.features.names
     plain = zip(view.column_names(names), train.encoded(view).T, strict=True)

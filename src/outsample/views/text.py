@@ -8,7 +8,7 @@ from outsample.arrays import Array, Sparse
 from outsample.data.codes import commonest, positions
 from outsample.data.features import Features, Names
 from outsample.storage.values import storable
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 FEWEST_ROWS = 2  # that a term must appear in
 MOST_TERMS = 50_000  # of each unit in each column; the commonest are kept
@@ -42,7 +42,7 @@ class Vocabulary:
         return [f'{names.texts[self.column]} {verb} "{term}"' for term in terms]
 
 
-def vocabularies(train: Training) -> tuple[Vocabulary, ...]:
+def vocabularies(train: TrainingSet) -> tuple[Vocabulary, ...]:
     """Learn the words of each text column and, unless it is very large, its characters."""
     return tuple(
         _vocabulary(train, column, unit)
@@ -52,7 +52,7 @@ def vocabularies(train: Training) -> tuple[Vocabulary, ...]:
     )
 
 
-def _vocabulary(train: Training, column: int, unit: str) -> Vocabulary:
+def _vocabulary(train: TrainingSet, column: int, unit: str) -> Vocabulary:
     train.checkpoint()
     terms, counts = train.features.grams[column].counts(unit)
     rows_with = np.bincount(counts.indices)

@@ -4,7 +4,7 @@ from scipy.optimize import minimize
 
 from outsample.learners.lines.losses import Binomial, Multinomial, Squared, Tweedie
 from outsample.learners.lines.newton import walk
-from outsample.learners.lines.objective import Objective, Penalty
+from outsample.learners.lines.objective import PenalisedLoss, Penalty
 
 FAMILIES = ["squared", "binomial", "multinomial", "poisson", "tweedie", "gamma"]
 
@@ -29,7 +29,7 @@ def problem(family, seed, awkward=False, single=False):
         "tweedie": Tweedie(np.floor(amounts), weights, 1.6),
         "gamma": Tweedie(amounts, weights, 2),
     }[family]
-    return Objective(columns, columns**2 @ weights, loss, single)
+    return PenalisedLoss(columns, columns**2 @ weights, loss, single)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -11,7 +11,7 @@ from scipy.linalg.lapack import dpotrs
 
 from outsample.arrays import Array
 from outsample.kernels.coordinate_descent import descend
-from outsample.learners.lines.objective import Objective, Penalty, Point
+from outsample.learners.lines.objective import PenalisedLoss, Penalty, Point
 
 MEMORY = 12  # steps that L-BFGS remembers
 DEAREST_HESSIAN = 60  # in steps; beyond it, the classes' own blocks are the better buy
@@ -25,7 +25,7 @@ SETTLED = 1e-10  # or gains this share of the loss
 class Smooth:
     """L-BFGS that starts from the last Hessian, or its blocks, or else from its diagonal."""
 
-    def __init__(self, objective: Objective, exact: bool = False) -> None:
+    def __init__(self, objective: PenalisedLoss, exact: bool = False) -> None:
         self.objective = objective
         outputs, terms = objective.start.coefficients.shape
         order = outputs * terms
@@ -108,7 +108,7 @@ class Smooth:
 class Sparing:
     """Coordinate descent on a quadratic model, over the coefficients that are or may be in use."""
 
-    def __init__(self, objective: Objective) -> None:
+    def __init__(self, objective: PenalisedLoss) -> None:
         self.objective = objective
         self.chosen = np.zeros(objective.start.coefficients.shape, bool)
         self.hessian = np.empty((0, 0))

@@ -10,11 +10,11 @@ from outsample.learners.lines.model import LinearModel, Scale, linear_model, out
 from outsample.learners.lines.newton import decomposable, fit_penalised
 from outsample.learners.lines.objective import Penalty
 from outsample.views.moments import spectrum, target_products
-from outsample.views.rows import Training, class_shares
+from outsample.views.rows import TrainingSet, class_shares
 from outsample.views.target import mean_target
 
 
-def fit_least_squares(train: Training, alphas: Sequence[float]) -> LinearModel:
+def fit_least_squares(train: TrainingSet, alphas: Sequence[float]) -> LinearModel:
     """Regress the target, or each class's indicator. Of equally good fits, take the shortest."""
     scale: Scale = "probability" if train.classes else "target"
     if not decomposable(train):
@@ -29,7 +29,7 @@ def fit_least_squares(train: Training, alphas: Sequence[float]) -> LinearModel:
     return linear_model(train, axes.onto_columns(shrunk), mean, scale)
 
 
-def _by_iterating(train: Training, alphas: Sequence[float], scale: Scale) -> LinearModel:
+def _by_iterating(train: TrainingSet, alphas: Sequence[float], scale: Scale) -> LinearModel:
     penalties = [Penalty(0.0, alpha) for alpha in alphas]
     targets = (
         (train.target == c for c in output_classes(train)) if train.classes else [train.target]

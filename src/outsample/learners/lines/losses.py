@@ -7,7 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.learners.lines.model import output_classes
-from outsample.views.rows import Training, class_shares
+from outsample.views.rows import TrainingSet, class_shares
 
 
 class Loss(Protocol):
@@ -136,7 +136,7 @@ class Pairs:
         return [np.bincount(side, values[0], self.size)[None] for side in self.sides]
 
 
-def class_loss(train: Training) -> Loss:
+def class_loss(train: TrainingSet) -> Loss:
     """The log loss over the classes that the training rows have."""
     classes = output_classes(train)
     seen = train.shared(class_shares) > 0

@@ -11,7 +11,7 @@ from outsample.data.features import Names
 from outsample.storage.values import storable
 from outsample.views.moments import design
 from outsample.views.powers import Powers
-from outsample.views.rows import Rows, Training, class_shares
+from outsample.views.rows import Rows, TrainingSet, class_shares
 from outsample.views.sparse import SparseDesign
 from outsample.views.standard import Standard
 
@@ -113,7 +113,7 @@ class LinearModel:
 
 
 def linear_model(
-    train: Training, slopes: Array, at_mean: Array | float, scale: Scale
+    train: TrainingSet, slopes: Array, at_mean: Array | float, scale: Scale
 ) -> LinearModel:
     """The model with these slopes, whose sums are `at_mean` for the average training row."""
     columns = train.shared(design)
@@ -123,7 +123,7 @@ def linear_model(
     return LinearModel(columns.view, slopes, intercepts, scale, seen, columns.spread)
 
 
-def output_classes(train: Training) -> Array:
+def output_classes(train: TrainingSet) -> Array:
     """The class that each output stands for."""
     seen = np.flatnonzero(train.shared(class_shares))
     return seen[1:] if len(seen) == 2 else seen

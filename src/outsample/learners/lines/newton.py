@@ -10,9 +10,9 @@ from outsample.arrays import Array
 from outsample.learners.lines.directions import Smooth, Sparing
 from outsample.learners.lines.losses import Loss
 from outsample.learners.lines.model import LinearModel, Scale, linear_model
-from outsample.learners.lines.objective import Objective, Penalty, Point
+from outsample.learners.lines.objective import PenalisedLoss, Penalty, Point
 from outsample.views.moments import coordinates, design, spectrum
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 from outsample.views.standard import standard
 
 TOLERANCE = 1e-6  # stop when a step promises less than this share of the objective
@@ -24,7 +24,7 @@ LEAST_SINGLE_PENALTY = 1e-3
 
 
 def fit_penalised(
-    train: Training, loss: Loss, penalties: Sequence[Penalty], scale: Scale
+    train: TrainingSet, loss: Loss, penalties: Sequence[Penalty], scale: Scale
 ) -> LinearModel:
     """The model that minimises the loss, for each penalty."""
     columns = train.shared(design)
@@ -35,12 +35,12 @@ def fit_penalised(
     )
     single = tame and len(train) >= FEWEST_SINGLE_ROWS
     if rotated:
-        objective = Objective(coordinates(train), train.shared(spectrum).squares, loss, single)
+        objective = PenalisedLoss(coordinates(train), train.shared(spectrum).squares, loss, single)
     elif columns.dense:
         centred = (columns.matrix - columns.mean).T
-        objective = Objective(centred, len(train) * columns.spread**2, loss, single)
+        objective = PenalisedLoss(centred, len(train) * columns.spread**2, loss, single)
     else:
-        objective = Objective(columns.matrix.T, _evened_squares(train), loss)
+        objective = PenalisedLoss(columns.matrix.T, _evened_squares(train), loss)
     solved = walk(objective, penalties, train.checkpoint)
     slopes, at_mean = solved[..., :-1].transpose(2, 0, 1), solved[..., -1]
     if rotated:
@@ -50,13 +50,13 @@ def fit_penalised(
     return linear_model(train, slopes, at_mean, scale)
 
 
-def decomposable(train: Training) -> bool:
+def decomposable(train: TrainingSet) -> bool:
     """Whether the principal axes are worth their price."""
     columns = train.shared(design)
     return columns.dense and min(columns.matrix.shape) <= LARGEST_DECOMPOSITION
 
 
-def _evened_squares(train: Training) -> Array:
+def _evened_squares(train: TrainingSet) -> Array:
     """Treating all sparse columns alike keeps steps in the rows' span, and halves their number."""
     columns = train.shared(design)
     squares: Array = len(train) * (columns.spread**2 + columns.mean**2)
@@ -67,7 +67,7 @@ def _evened_squares(train: Training) -> Array:
 
 @np.errstate(over="ignore", invalid="ignore")  # a step that overflows is not taken
 def walk(
-    objective: Objective, penalties: Sequence[Penalty], checkpoint: Callable[[], None]
+    objective: PenalisedLoss, penalties: Sequence[Penalty], checkpoint: Callable[[], None]
 ) -> Array:
     """The best coefficients, penalties × outputs × terms. The strongest penalty is solved first."""
     ordered = sorted(set(penalties), reverse=True)
@@ -84,7 +84,7 @@ def walk(
 
 
 def _follow(
-    objective: Objective,
+    objective: PenalisedLoss,
     guide: Smooth | Sparing,
     penalties: list[Penalty],
     checkpoint: Callable[[], None],
@@ -99,7 +99,7 @@ def _follow(
 
 
 def _ahead(
-    objective: Objective, point: Point, penalty: Penalty, solved: dict[Penalty, Array]
+    objective: PenalisedLoss, point: Point, penalty: Penalty, solved: dict[Penalty, Array]
 ) -> Point:
     """Carry the path on in a straight line against the logarithm of the penalty, if that helps."""
     (earlier, before), (last, now) = list(solved.items())[-2:]
@@ -109,7 +109,7 @@ def _ahead(
 
 
 def _minimise(
-    objective: Objective,
+    objective: PenalisedLoss,
     guide: Smooth | Sparing,
     point: Point,
     penalty: Penalty,

@@ -33,7 +33,7 @@ class Point:
     state: Array
 
 
-class Objective:
+class PenalisedLoss:
     """`columns` is width × rows, and `squares` holds each one's weighted sum of squares.
 
     With `single`, the work on the rows is done in float32. The loss is still summed in float64.

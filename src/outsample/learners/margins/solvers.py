@@ -65,7 +65,7 @@ def landmark_count(rows: int) -> int:
 def solve_approximately(problem: Problem, walks: Walks, settings: int, seed: int) -> Solution:
     """Nyström's method: a linear machine in the space that some landmark rows span."""
     from outsample.learners.lines.newton import walk as newton
-    from outsample.learners.lines.objective import Objective, Penalty
+    from outsample.learners.lines.objective import PenalisedLoss, Penalty
 
     size = len(problem.points)
     solution = Solution(np.zeros((settings, size)), np.zeros(settings))
@@ -83,7 +83,7 @@ def solve_approximately(problem: Problem, walks: Walks, settings: int, seed: int
         columns -= centre[:, None]
         squares = np.einsum("ij,ij->i", columns, columns)
         for epsilon, walk in by_epsilon.items():
-            objective = Objective(columns, squares, SmoothHinge(problem, epsilon))
+            objective = PenalisedLoss(columns, squares, SmoothHinge(problem, epsilon))
             penalties = [Penalty(0.0, 1 / strength) for strength, _ in walk]
             solved = newton(objective, penalties, problem.checkpoint)[:, 0]
             members = np.array([member for _, member in walk])

@@ -14,7 +14,7 @@ from outsample.kernels.growing import (
 from outsample.learners.settings import Parameter
 from outsample.learners.trees.ensemble import Trees
 from outsample.views.bins import binned, ranks, single_tree_bins
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 CELLS_PER_CALL = 10**7  # rows × columns tried, which keeps a kernel call under a second
 FIRST_ROOM = 2**21  # nodes
@@ -28,7 +28,7 @@ MIN_SAMPLES_LEAF = Parameter(
 )
 
 
-def grow(train: Training, bins: int, count: int, growth: Growth) -> Trees:
+def grow(train: TrainingSet, bins: int, count: int, growth: Growth) -> Trees:
     """Grow `count` trees, or fewer where boosting ends early."""
     table = train.shared(binned, bins)
     space = space_for(table)
@@ -60,7 +60,7 @@ def single_tree_remark(rows: int) -> str | None:
     return f"splits a column in at most {bins - 1:,} places" if bins < rows else None
 
 
-def column_count(train: Training) -> int:
+def column_count(train: TrainingSet) -> int:
     """Numbers and categories."""
     return int(train.features.numbers.shape[1] + train.features.codes.shape[1])
 

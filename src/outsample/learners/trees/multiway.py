@@ -21,7 +21,7 @@ from outsample.kernels.multiway import (
     rate_tests,
 )
 from outsample.views.bins import MANY_LEVELS, binned, single_tree_bins
-from outsample.views.rows import Training
+from outsample.views.rows import TrainingSet
 
 LEAF = np.array([[0, 0, 0, 1]])
 SIMPLER_BY = 0.1  # a simpler tree wins unless it expects this many more errors
@@ -61,7 +61,7 @@ def children_of(tests: Array, index: int) -> Iterator[int]:
 class Grower:
     """Grows trees on one training set, where two branches of a test must get `least` rows."""
 
-    def __init__(self, train: Training, least: float) -> None:
+    def __init__(self, train: TrainingSet, least: float) -> None:
         self.table = table = train.shared(binned, single_tree_bins(len(train)))
         self.least, self.checkpoint = float(least), train.checkpoint
         self.labels = table.target.astype(np.int64)

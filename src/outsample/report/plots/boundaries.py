@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.explain.explanation import Boundaries
 from outsample.report.plots.panel import COLOURS, Panel, point_style, text
 from outsample.report.text import named
-from outsample.study.explaining.explanation import Boundaries
 from outsample.study.result import Result
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import numpy as np
 from outsample.learners.settings import describe
 from outsample.report.plots.panel import BLUE, Panel, text, training_line
 from outsample.report.wording import measure_title
-from outsample.study.result import Result, Standing, Trial
+from outsample.study.result import LeaderboardRow, Result, Trial
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,7 +31,7 @@ def complexity(result: Result) -> list[Panel]:
     return panels
 
 
-def _path(standing: Standing) -> tuple[str, list[Trial]]:
+def _path(standing: LeaderboardRow) -> tuple[str, list[Trial]]:
     """The longest run of trials that differ from the best in one setting, simplest first."""
     best = standing.settings
 

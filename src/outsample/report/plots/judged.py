@@ -20,7 +20,7 @@ from outsample.study.result import Result
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from outsample.study.scoring.scorecard import Scorecard
+    from outsample.scoring.scorecard import Scorecard
 
 MOST_CURVES = 30  # of the commonest classes
 NAMED_OF_MANY = 3

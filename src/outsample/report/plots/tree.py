@@ -5,11 +5,12 @@ import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from outsample.explain.readable import top_of
 from outsample.learners.trees.rules import Node
+from outsample.model.model import MOSTLY
 from outsample.report.numbers import count, figure, percent
 from outsample.report.plots.panel import COLOURS, FAINT, Panel, text
 from outsample.report.text import short
-from outsample.study.explaining.readable import MOSTLY, top_of
 from outsample.study.result import Result
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from outsample.explain.coefficients import LinearSummary
 from outsample.inference.estimates import Estimate
 from outsample.inference.regression import Regression, Sequential
 from outsample.learners.lines.model import CoefficientTable
@@ -20,7 +21,6 @@ from outsample.report.blocks import (
 )
 from outsample.report.numbers import figure, p_value, precise
 from outsample.report.text import named, short
-from outsample.study.explaining.coefficients import LinearSummary
 
 MOST_TERMS = 100
 MOST_OUTPUTS = 8

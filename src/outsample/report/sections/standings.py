@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from outsample.learners.catalogue import CATALOGUE, learner_class
+from outsample.learners.catalogue import BASELINE, CATALOGUE, learner_class
 from outsample.learners.settings import describe
+from outsample.model.ensemble import BLEND
 from outsample.report import wording
 from outsample.report.blocks import (
     Block,
@@ -20,7 +21,6 @@ from outsample.report.numbers import decimals_for, duration, figure, interval
 from outsample.report.plots.boundaries import boundaries
 from outsample.report.plots.complexity import complexity
 from outsample.report.plots.learning_curve import learning_curve
-from outsample.study.choosing.names import BASELINE, BLEND
 from outsample.study.result import Result
 
 OPEN_PANELS = 3

@@ -5,6 +5,7 @@ from itertools import compress, islice
 
 from outsample.data.target import Target
 from outsample.data.words import counted
+from outsample.explain.explanation import Breakdown, Importance, Miss, Readable
 from outsample.learners.trees.rules import rules
 from outsample.report import equation, wording
 from outsample.report.blocks import (
@@ -25,7 +26,6 @@ from outsample.report.plots.tree import tree
 from outsample.report.sections.linear import linear
 from outsample.report.sections.predictions import estimate_cell
 from outsample.report.text import joined, named, short
-from outsample.study.explaining.explanation import Breakdown, Importance, Miss, Readable
 from outsample.study.result import Result
 
 

@@ -18,22 +18,22 @@ from outsample.report.terminal import parts
 from outsample.report.text import named, short
 
 if TYPE_CHECKING:
-    from outsample.study.scoring.scorecard import Scorecard
+    from outsample.scoring.scorecard import Scorecard
     from outsample.study.testing import Tested
 
 MOST_COMPARISONS = 12
 
 
 def tested_screen(tested: "Tested", folder: Path | None, page: Path | None) -> Screen:
-    screen, target = Screen(), tested.exam.target
+    screen, target = Screen(), tested.test_set.target
     parts.warnings(screen, tested.findings)
     screen.say(f"The saved model on {verdicts.tested_rows(tested)}", "bold")
-    screen.say(" ".join(performance(target, tested.assessment, tested.exam.predictions)))
+    screen.say(" ".join(performance(target, tested.assessment, tested.test_set.predictions)))
     screen.say(verdicts.as_expected(tested))
-    screen.say(flags_few(target, tested.assessment, tested.exam.predictions))
+    screen.say(flags_few(target, tested.assessment, tested.test_set.predictions))
     screen.gap()
     _measures(screen, {"these rows": tested.assessment, "the study expected": tested.expected})
-    parts.confusion(screen, tested.assessment, tested.exam.predictions)
+    parts.confusion(screen, tested.assessment, tested.test_set.predictions)
     screen.item("Task", [wording.task(target, fixed=True)])
     parts.notes(screen, tested.findings, wording.caveats(tested.assessment))
     if page:

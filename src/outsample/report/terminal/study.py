@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from outsample.learners.catalogue import BASELINE
 from outsample.learners.trees.rules import rules
 from outsample.report import equation, wording
 from outsample.report.numbers import (
@@ -15,8 +16,7 @@ from outsample.report.numbers import (
 from outsample.report.screen import WARNING, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import short
-from outsample.study.choosing.names import BASELINE
-from outsample.study.result import Result, Standing
+from outsample.study.result import LeaderboardRow, Result
 
 if TYPE_CHECKING:
     pass
@@ -80,7 +80,7 @@ def _leaderboard(screen: Screen, result: Result, most: int) -> None:
     main, *others = wording.leading_measures(result.held_out, result.measure, shown[0].estimates)
     places = {name: decimals_for(s.estimates[name] for s in shown) for name in (main, *others)}
 
-    def row(standing: Standing) -> list[str]:
+    def row(standing: LeaderboardRow) -> list[str]:
         saved = "*" if standing.learner == result.chosen.learner else " "
         values = [figure(standing.estimates[name].value, places[name]) for name in places]
         limits = interval(standing.estimates[main], places[main])

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from outsample.learners.base import EFFORTS, Learner, Shape, TargetRange
+from outsample.learners.catalogue import BASELINE
 from outsample.learners.settings import Path, Setting
 from outsample.learners.steps import shape_for
-from outsample.study.choosing.names import BASELINE
 from outsample.study.planning.budget import Schedule, Workload, allowance, schedule
 from outsample.study.planning.request import Request
 from outsample.study.result import LeftOut
@@ -18,7 +18,7 @@ MORE_ROWS = 1.5  # times as many training rows are worth a smaller grid
 
 
 @dataclass(frozen=True)
-class Entry:
+class LearnerPlan:
     """A learner as it enters a study."""
 
     learner: Learner
@@ -34,7 +34,7 @@ class Entry:
 
 def line_up(
     request: Request, task: str, shape: Shape, load: Workload, core_seconds: float | None
-) -> tuple[list[Entry], list[LeftOut]]:
+) -> tuple[list[LearnerPlan], list[LeftOut]]:
     """The entries, and what is left out. `core_seconds` is what a time limit leaves for fitting."""
     left_out: list[LeftOut] = []
     entering: list[Learner] = []
@@ -52,7 +52,7 @@ def line_up(
         if len(refused) < len(grid) or any(_usable(learner, each) for each in shapes):
             entering.append(learner)
 
-    def entry(learner: Learner, seconds: float) -> Entry | None:
+    def entry(learner: Learner, seconds: float) -> LearnerPlan | None:
         return _entry(learner, shape_for(learner, shape), load, seconds)
 
     allowed = {
@@ -69,8 +69,10 @@ def line_up(
 
 
 def _within_limit(
-    entry: Callable[[Learner, float], Entry | None], allowed: Mapping[Learner, float], limit: float
-) -> dict[Learner, Entry | None]:
+    entry: Callable[[Learner, float], LearnerPlan | None],
+    allowed: Mapping[Learner, float],
+    limit: float,
+) -> dict[Learner, LearnerPlan | None]:
     """Shrink every allowance until the entries fit, then offer what is left, favourites first."""
     for scale in (0.85**step for step in range(1, 60)):
         planned = {
@@ -86,11 +88,11 @@ def _within_limit(
     return planned
 
 
-def _seconds(*entries: Entry | None) -> float:
+def _seconds(*entries: LearnerPlan | None) -> float:
     return sum(entry.schedule.seconds for entry in entries if entry)
 
 
-def _entry(learner: Learner, shape: Shape, load: Workload, seconds: float) -> Entry | None:
+def _entry(learner: Learner, shape: Shape, load: Workload, seconds: float) -> LearnerPlan | None:
     """The learner within its allowance: on its grid, or on a smaller one with many more rows."""
     if learner.name == BASELINE or not learner.ours:
         seconds = math.inf  # the first costs nothing, and the cost of the others is unknown
@@ -99,7 +101,7 @@ def _entry(learner: Learner, shape: Shape, load: Workload, seconds: float) -> En
         grid, paths, by_choice = _layout(learner, replace(shape, effort=effort))
         if paths and (found := schedule(learner, paths, shape, load, seconds)):
             if (rows := found.most_rows or load.largest) >= MORE_ROWS * most_rows:
-                best, most_rows = Entry(learner, grid, paths, found, by_choice), rows
+                best, most_rows = LearnerPlan(learner, grid, paths, found, by_choice), rows
             if MORE_ROWS * most_rows > load.largest:
                 break
     return best
@@ -128,4 +130,4 @@ def _shapes(shape: Shape) -> dict[TargetRange, Shape]:
 def _usable(learner: Learner, shape: Shape) -> list[Setting]:
     grid = learner.grid(shape)
     refused = learner.objections(grid, shape)
-    return [setting for member, setting in enumerate(grid) if member not in refused]
+    return [setting for position, setting in enumerate(grid) if position not in refused]

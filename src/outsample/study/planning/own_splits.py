@@ -9,7 +9,7 @@ from outsample.data.dataset import Dataset
 from outsample.errors import InputError
 from outsample.sampling.folds import Population, splits_of
 from outsample.sampling.given import given_splits
-from outsample.sampling.plan import Split
+from outsample.sampling.resampling import Split
 from outsample.study.options import Options
 from outsample.study.planning.rows import population_of
 

@@ -6,9 +6,18 @@ from typing import Any
 
 from outsample.errors import InputError, listing
 from outsample.learners.base import Learner
-from outsample.learners.catalogue import CATALOGUE, learner_class
-from outsample.study.choosing.families import Rules
-from outsample.study.choosing.names import BASELINE, BLEND, SIMPLEST
+from outsample.learners.catalogue import BASELINE, CATALOGUE, learner_class
+from outsample.model.ensemble import BLEND
+from outsample.study.result import SIMPLEST
+
+
+@dataclass(frozen=True)
+class Eligibility:
+    """Who may win."""
+
+    eligible: frozenset[str]
+    insisted: str | None  # a learner, or the simplest of those tied with the best
+    priors: Mapping[str, float]  # how often each learner tends to win, if it may join a blend
 
 
 @dataclass(frozen=True)
@@ -17,7 +26,7 @@ class Request:
 
     learners: Sequence[Learner]
     named: frozenset[str]  # these enter whether or not they would by default
-    rules: Rules
+    eligibility: Eligibility
 
 
 def requested(
@@ -54,9 +63,9 @@ def requested(
         *(name for name in CATALOGUE if name in by_name),
         *(n for n in by_name if n not in CATALOGUE),
     ]
-    promise = {name: max(each.time_share, 1) for name, each in by_name.items() if not each.explodes}
-    rules = Rules(frozenset(eligible), choose, promise)
-    return Request([by_name[name] for name in order], frozenset(named), rules)
+    priors = {name: max(each.time_share, 1) for name, each in by_name.items() if not each.explodes}
+    eligibility = Eligibility(frozenset(eligible), choose, priors)
+    return Request([by_name[name] for name in order], frozenset(named), eligibility)
 
 
 def as_learner(given: object) -> Learner:

@@ -1,14 +1,14 @@
 """Which resampling plan suits the table, and why."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from outsample.data.dataset import Dataset
 from outsample.errors import InputError
-from outsample.sampling import plans
+from outsample.sampling import schemes
 from outsample.sampling.folds import Population
-from outsample.sampling.plan import Plan, thinned
+from outsample.sampling.resampling import Resampling, thinned
 from outsample.study.options import Options
 from outsample.study.planning.own_splits import own_splits
 from outsample.study.planning.rows import population_of
@@ -26,34 +26,29 @@ JUDGED_ROWS = 50_000  # more do not change a choice
 KEPT_SCORES = 1_500_000  # for each setting, which bounds the memory for predictions
 
 
-@dataclass(frozen=True)
-class Resampling:
-    plan: Plan
-    description: str
-    reason: str
-    folds: int
-
-
-def resampling(dataset: Dataset, options: Options) -> Resampling:
+def choose_resampling(dataset: Dataset, options: Options) -> Resampling:
     """The plan that was asked for, or the one that suits."""
     population, rng = population_of(dataset), np.random.default_rng(options.seed)
     if (own := own_splits(dataset, options)) is not None:
-        plan = plans.given(population, own, rng)
-        found = Resampling(plan, f"nested on your {len(own)} splits", "you gave them", len(own))
+        resampling = schemes.given(population, own, rng)
+        words = f"nested on your {len(own)} splits"
+        found = replace(resampling, description=words, reason="you gave them", folds=len(own))
     else:
         found = _built(population, dataset, options, rng)
-    return replace(found, plan=_within_memory(found.plan, dataset, rng))
+    return _within_memory(found, dataset, rng)
 
 
-def _within_memory(plan: Plan, dataset: Dataset, rng: np.random.Generator) -> Plan:
+def _within_memory(
+    resampling: Resampling, dataset: Dataset, rng: np.random.Generator
+) -> Resampling:
     """The plan, with its choices judged on a sample if every row's scores would be too many."""
-    judged = len(np.unique(np.concatenate([split.test for split in plan.final])))
-    copies = sum(len(split.test) for splits in plan.choices for split in splits) / judged
+    judged = len(np.unique(np.concatenate([split.test for split in resampling.final])))
+    copies = sum(len(split.test) for splits in resampling.choices for split in splits) / judged
     most = min(JUDGED_ROWS, max(5_000, KEPT_SCORES / copies / max(len(dataset.target.labels), 2)))
     if judged <= most:
-        return plan
+        return resampling
     units = np.arange(len(dataset)) if dataset.queries is None else dataset.queries
-    return thinned(plan, rng.random(units.max() + 1)[units] < most / judged)
+    return thinned(resampling, rng.random(units.max() + 1)[units] < most / judged)
 
 
 def _built(
@@ -66,22 +61,22 @@ def _built(
     _check_compatible(name, ordered, options)
     if name == "holdout":
         again = len(dataset) < CHOOSE_AGAIN_ROWS and options.effort != "quick"
-        plan, folds = plans.holdout(population, rng, again), 1
+        resampling, folds = schemes.holdout(population, rng, again), 1
         words = "a 60/20/20 train, validation and test split" + " in time order" * ordered
     elif name == "bootstrap":
         samples = options.repeats or BOOTSTRAP_SAMPLES
-        plan = plans.bootstrap(population, folds, samples, rng)
+        resampling = schemes.bootstrap(population, folds, samples, rng)
         words = f"{samples} bootstrap samples, with {folds}-fold choosing inside each"
     elif ordered:
-        plan = plans.in_time_order(population, folds)
-        folds = len(plan.rounds)
+        resampling = schemes.in_time_order(population, folds)
+        folds = len(resampling.outer_folds)
         words = f"{folds} periods, each predicted from those before it"
     else:
         repeats = options.repeats or _usual_repeats(population, dataset, options, folds)
-        plan = plans.nested(population, folds, repeats, rng)
+        resampling = schemes.nested(population, folds, repeats, rng)
         repeated = f", repeated {repeats} times" if repeats > 1 else ""
         words = f"nested {folds}-fold cross-validation{repeated}"
-    return Resampling(plan, words, reason, folds)
+    return replace(resampling, description=words, reason=reason, folds=folds)
 
 
 def _folds(population: Population, dataset: Dataset, options: Options) -> int:
@@ -98,8 +93,8 @@ def _folds(population: Population, dataset: Dataset, options: Options) -> int:
 
 def _check_compatible(name: str, ordered: bool, options: Options) -> None:
     if options.repeats and options.repeats > 1 and (ordered or name == "holdout"):
-        plan = "time order" if ordered else "a holdout"
-        raise InputError(f"--repeats cannot be used with {plan}.", "Leave it out.")
+        resampling = "time order" if ordered else "a holdout"
+        raise InputError(f"--repeats cannot be used with {resampling}.", "Leave it out.")
     if name == "bootstrap" and ordered:
         raise InputError(
             "a bootstrap would train on the future.", "Leave out --time or --resample."

@@ -2,36 +2,40 @@
 
 from collections.abc import Sequence
 
-from outsample.engine.ledger import Ledger
+from outsample.engine.cache import PredictionCache
 from outsample.learners.settings import Path
 from outsample.sampling.folds import sample
-from outsample.sampling.plan import Split
-from outsample.study.choosing.goal import Goal
-from outsample.study.choosing.settings import best_of
+from outsample.sampling.resampling import Split
 from outsample.study.planning.budget import survivors
-from outsample.study.planning.lineup import Entry
-from outsample.study.tuning.judging import judged
+from outsample.study.planning.lineup import LearnerPlan
+from outsample.study.tuning.candidates import best_of, candidates_of
+from outsample.tasks.objective import Objective
 
 JUDGED_ROWS = 10_000
 
 
 def race(
-    entry: Entry, choices: Sequence[Sequence[Split]], goal: Goal, ledger: Ledger
+    entry: LearnerPlan,
+    choices: Sequence[Sequence[Split]],
+    objective: Objective,
+    cache: PredictionCache,
 ) -> list[list[Path]]:
     """The paths left for each choice. A race sees only the rows that its choice may see."""
-    strata, seed = ledger.workers.bench.strata, ledger.seed
+    strata, seed = cache.workers.data.strata, cache.seed
     courses = [max(splits, key=lambda split: len(split.train)) for splits in choices]
     races = [
-        (course, tuple(path.members for path in paths))
+        (course, tuple(path.positions for path in paths))
         for course, paths in zip(courses, entry.paths_by_choice, strict=True)
     ]
     running = dict(zip(races, map(list, entry.paths_by_choice), strict=True))
 
     def best_loss(path: Path, heat: Split) -> float:
-        return goal.loss(best_of(judged([path], [heat], goal, ledger), goal).value)
+        return objective.measure.loss(
+            best_of(candidates_of([path], [heat], objective, cache), objective).value
+        )
 
     def ahead(paths: list[Path], heat: Split) -> list[Path]:
-        ranked = sorted(filter(ledger.works, paths), key=lambda path: best_loss(path, heat))
+        ranked = sorted(filter(cache.works, paths), key=lambda path: best_loss(path, heat))
         return ranked[: survivors(len(paths))]
 
     for rows in entry.schedule.heats:
@@ -43,7 +47,7 @@ def race(
             for course in courses
         }
         heats = [(paths, by_course[course]) for (course, _), paths in running.items()]
-        ledger.fetch((path, heat) for paths, heat in heats for path in paths)
-        kept = ledger.workers.map(lambda each: ahead(*each), heats)
+        cache.fetch((path, heat) for paths, heat in heats for path in paths)
+        kept = cache.workers.map(lambda each: ahead(*each), heats)
         running = dict(zip(running, kept, strict=True))
     return [running[each] for each in races]

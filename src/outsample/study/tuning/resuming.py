@@ -9,20 +9,20 @@ from outsample.engine.jobs import digest
 from outsample.engine.store import Store
 from outsample.errors import InputError
 from outsample.storage.folder import PARTIAL, WORK, data_folder
-from outsample.study.planning.design import Design
+from outsample.study.planning.plan import Plan
 
 
-def store_for(design: Design, folder: Path) -> Store:
+def store_for(plan: Plan, folder: Path) -> Store:
     """Work goes to a hidden folder beside the study's, and into the study when that is saved."""
     earlier = None
     with contextlib.suppress(InputError):
         earlier = data_folder(folder) / WORK
-    bench, features = design.bench, design.bench.features
+    data, features = plan.data, plan.data.features
     block = features.sparse
     sparse = () if block is None else (block.shape, block.indptr, block.indices, block.data)
     fingerprint = digest(
         *(_release(), features.names, features.numbers, features.codes, *features.texts, *sparse),
-        *(bench.target, bench.classes, bench.weights, bench.groups, bench.queries),
+        *(data.target, data.classes, data.weights, data.groups, data.queries),
     )
     folder = folder.resolve()
     if folder.exists() and not os.access(folder.parent, os.W_OK):  # such as a mounted volume

@@ -8,7 +8,7 @@ from outsample.arrays import Array
 from outsample.data.features import Features, Names
 from outsample.storage.values import storable
 from outsample.views.moments import design, spectrum
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import Standard, standard
 from outsample.views.steps.step import Learned
 
@@ -28,7 +28,7 @@ class Components:
         return Names(numbers=tuple(f"component {n + 1}" for n in range(len(self.centre))))
 
 
-def components(train: Training, count: int) -> Learned:
+def components(train: TrainingSet, count: int) -> Learned:
     """Learn the step. Every count, and the linear learners, share one decomposition."""
     principal = train.shared(spectrum)
     leading = np.argsort(-principal.squares, kind="stable")[:count]

@@ -10,7 +10,7 @@ import numpy as np
 from outsample.arrays import Array, Sparse
 from outsample.data.features import Features, Names
 from outsample.storage.values import storable
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.sparse import SparseColumns, sparse_columns
 from outsample.views.steps.step import Learned, fold_weights, folds, outcome_names, outcomes
 
@@ -42,7 +42,7 @@ class Condensed:
         return Features(self.renamed(features.names), numbers, features.codes)
 
 
-def condensed(train: Training) -> Learned:
+def condensed(train: TrainingSet) -> Learned:
     """Learn the step. The training rows' own scores are cross-fitted."""
     if not train.features.is_sparse:
         return None
@@ -66,7 +66,7 @@ def _topics(matrix: Sparse) -> Array:
     return np.asarray(spanned @ (vectors[:, kept] / np.sqrt(squares[kept])), np.float32)
 
 
-def _score(train: Training, matrix: Sparse, target: Array) -> tuple[Array, Array]:
+def _score(train: TrainingSet, matrix: Sparse, target: Array) -> tuple[Array, Array]:
     """Ridge coefficients from all the rows, and each row's score from the other folds."""
     weights = fold_weights(train).T
     means = target @ weights / np.maximum(weights.sum(axis=0), 1e-300)
@@ -76,7 +76,7 @@ def _score(train: Training, matrix: Sparse, target: Array) -> tuple[Array, Array
     return coefficients[:, -1], own
 
 
-def _ridge(train: Training, matrix: Sparse, targets: Array, weights: Array) -> Array:
+def _ridge(train: TrainingSet, matrix: Sparse, targets: Array, weights: Array) -> Array:
     """A few conjugate-gradient steps. Each column is one fit, and all share the sparse products."""
     penalty = matrix.data @ matrix.data / len(train)  # a row's mean squared length
     residual = matrix.T @ (weights * targets)

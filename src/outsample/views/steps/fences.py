@@ -12,7 +12,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.features import Features, Names
 from outsample.storage.values import storable
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.steps.step import Step
 
 LEAST_STRETCH, MOST_STRETCH = 3.0, 30.0
@@ -60,7 +60,7 @@ class Fences:
         return np.nonzero(outside if outside.any() else outside[:0])
 
 
-def fences(train: Training) -> tuple[Step, Training]:
+def fences(train: TrainingSet) -> tuple[Step, TrainingSet]:
     """Learn the step. Rows with no wild cell stay as they are, with all that they have shared."""
     step = Fences(*limits_of(train.features))
     held = step.apply(train.features).features
@@ -136,7 +136,7 @@ def target_range(target: Array) -> tuple[float, float]:
     return -np.inf, 0.0 if high <= 0 else np.inf
 
 
-def prediction_fences(train: Training, power: float) -> tuple[float, float] | None:
+def prediction_fences(train: TrainingSet, power: float) -> tuple[float, float] | None:
     """Bounds on a predicted number, since a product of fenced columns can still be huge."""
     if train.classes or train.queries is not None:
         return None

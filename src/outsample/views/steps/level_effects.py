@@ -9,7 +9,7 @@ from outsample.data.codes import positions
 from outsample.data.features import Features, Names
 from outsample.storage.values import storable
 from outsample.views.native import seen_levels
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import MOST_LEVELS
 from outsample.views.steps.step import (
     Learned,
@@ -56,7 +56,7 @@ class LevelEffects:
         return np.delete(np.arange(len(names.categories)), self.columns)
 
 
-def level_effects(train: Training) -> Learned:
+def level_effects(train: TrainingSet) -> Learned:
     """Learn the step. The training rows' own values are cross-fitted."""
     seen = train.shared(seen_levels)
     columns = tuple(column for column, levels in enumerate(seen) if len(levels) > MOST_LEVELS)

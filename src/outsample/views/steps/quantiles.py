@@ -7,7 +7,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.features import Features, Names
 from outsample.storage.values import storable
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import centre_and_scale
 from outsample.views.steps.step import Learned
 
@@ -38,7 +38,7 @@ class NormalScores:
         return replace(names, numbers=tuple(numbers))
 
 
-def normal_scores(train: Training) -> Learned:
+def normal_scores(train: TrainingSet) -> Learned:
     """Learn the step, for the columns that are skewed in these rows."""
     sample = _sample(train.features.numbers)
     columns = np.flatnonzero(skewness(sample) > SKEWED)
@@ -49,7 +49,7 @@ def normal_scores(train: Training) -> Learned:
     return step, train.with_features(step.apply(train.features).features)
 
 
-def normal_scores_if_needed(train: Training) -> Learned:
+def normal_scores_if_needed(train: TrainingSet) -> Learned:
     """The same step, only if most numbers in these rows are very skewed."""
     skews = skewness(train.features.numbers)
     skews = skews[skews > 0]

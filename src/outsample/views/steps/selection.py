@@ -7,7 +7,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.features import Features, Names
 from outsample.storage.values import storable
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import standard
 from outsample.views.steps.step import Learned, with_categories
 from outsample.views.target import centred_target
@@ -29,7 +29,7 @@ class Selection:
         return with_categories(replace(names, numbers=numbers), self.categories)
 
 
-def selection(train: Training, count: int) -> Learned:
+def selection(train: TrainingSet, count: int) -> Learned:
     """Learn the step. One ranking serves every count."""
     numbers = train.features.numbers.shape[1]
     if count >= numbers + train.features.codes.shape[1]:
@@ -39,14 +39,14 @@ def selection(train: Training, count: int) -> Learned:
     return step, train.with_features(step.apply(train.features).features)
 
 
-def ranking(train: Training) -> Array:
+def ranking(train: TrainingSet) -> Array:
     """Positions among the numbers and then the categories, from the smallest p-value up."""
     tests = [_test_numbers(train), *(_test_category(train, c) for c in train.features.codes.T)]
     p_values, strengths = (np.hstack(part) for part in zip(*tests, strict=True))
     return np.lexsort((-strengths, p_values))  # with many rows, p-values round to a tie at 0
 
 
-def _test_numbers(train: Training) -> tuple[Array, Array]:
+def _test_numbers(train: TrainingSet) -> tuple[Array, Array]:
     values = train.encoded(train.shared(standard))[:, : train.features.numbers.shape[1]]
     if train.classes:
         return _between_groups(values, train.target, train.weights)
@@ -56,7 +56,7 @@ def _test_numbers(train: Training) -> tuple[Array, Array]:
     return _f_test(explained, 1, len(train))
 
 
-def _test_category(train: Training, codes: Array) -> tuple[Array, Array]:
+def _test_category(train: TrainingSet, codes: Array) -> tuple[Array, Array]:
     """A gap counts as a level."""
     from scipy.special import chdtrc
 

@@ -8,7 +8,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import random_blocks
 from outsample.data.features import Features, Names
-from outsample.views.rows import Rows, Training
+from outsample.views.rows import Rows, TrainingSet
 
 FOLDS = 5
 
@@ -24,10 +24,10 @@ class Step(Protocol):
 
 
 # A step, and the training set after it. Where there is nothing to do, there is no step.
-Learned: TypeAlias = tuple[Step, Training] | None
+Learned: TypeAlias = tuple[Step, TrainingSet] | None
 
 
-def folds(train: Training) -> Array:
+def folds(train: TrainingSet) -> Array:
     """A fold for each row, keeping groups whole.
 
     A feature made from labels is cross-fitted: each training row gets it from the other folds.
@@ -37,12 +37,12 @@ def folds(train: Training) -> Array:
     return random_blocks(len(train), units, FOLDS)
 
 
-def fold_weights(train: Training) -> Array:
+def fold_weights(train: TrainingSet) -> Array:
     """The row weights without each fold in turn, and then with all: fits × rows."""
     return np.asarray(train.weights * (train.shared(folds) != np.arange(FOLDS + 1)[:, None]))
 
 
-def outcomes(train: Training) -> Array:
+def outcomes(train: TrainingSet) -> Array:
     """The target as rows × numbers: itself, or an indicator of each class (one for two classes)."""
     if not train.classes:
         return train.target[:, None]

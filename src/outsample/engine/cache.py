@@ -1,0 +1,101 @@
+"""One learner's predictions on many splits, with each training set fitted once."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.engine.jobs import Job, RowSet, usable
+from outsample.engine.workers import Workers
+from outsample.learners.base import Learner
+from outsample.learners.settings import Path
+from outsample.sampling.folds import sample
+from outsample.sampling.resampling import Split
+
+
+class PredictionCache:
+    """Ask with `fetch`, then read with `scores`. Training sets are sampled down to `most_rows`."""
+
+    def __init__(
+        self, workers: Workers, learner: Learner, seed: int, most_rows: int | None = None
+    ) -> None:
+        self.workers, self.learner, self.seed, self.most_rows = workers, learner, seed, most_rows
+        self.failures: dict[int, str] = {}  # by position in the grid
+        self.seconds = 0.0
+        self.jobs: list[Job] = []
+        self._training: dict[Split, RowSet] = {}
+        self._scores: dict[tuple[tuple[int, ...], str], list[tuple[Array, Array]]] = {}
+
+    def fetch(self, wanted: Iterable[tuple[Path, Split]]) -> None:
+        """Run one job for each path and training set, which predicts all the rows asked of it."""
+        asked: dict[tuple[tuple[int, ...], str], tuple[Path, list[Split]]] = {}
+        for path, split in wanted:
+            if not self.covers(path, split):
+                asked.setdefault((path.positions, self.training(split).key), (path, []))[1].append(
+                    split
+                )
+        tests: dict[tuple[Split, ...], RowSet] = {}
+        jobs = []
+        for path, splits in sorted(asked.values(), key=lambda ask: self.training(ask[1][0]).key):
+            if tuple(splits) not in tests:
+                tests[tuple(splits)] = RowSet(_union([split.test for split in splits]))
+            jobs.append(
+                Job(self.learner, path, self.training(splits[0]), tests[tuple(splits)], self.seed)
+            )
+        self.jobs += jobs
+        for job, outcome in zip(jobs, self.workers.run(jobs), strict=True):
+            self.seconds += outcome.seconds
+            self._enter(job, outcome.scores, outcome.failure)
+
+    def covers(self, path: Path, split: Split) -> bool:
+        """Whether `scores` can answer without more fitting."""
+        return self._find(path, split) is not None
+
+    def scores(self, path: Path, splits: Sequence[Split], part: slice = slice(None)) -> Array:
+        """Settings × the splits' test rows, one split after another × outputs."""
+        parts = []
+        for split in splits:
+            found = self._find(path, split)
+            assert found is not None
+            scores, positions = found[0][part], found[1]
+            parts.append(scores if positions is None else scores.take(positions, axis=1))
+        return np.concatenate(parts, axis=1)
+
+    def works(self, path: Path) -> bool:
+        """Whether any setting of the path has never failed."""
+        return any(position not in self.failures for position in path.positions)
+
+    def training(self, split: Split) -> RowSet:
+        """The rows that this learner trains on in a split."""
+        if split not in self._training:
+            rows = split.train
+            if self.most_rows is not None:
+                rows = sample(rows, self.workers.data.strata, self.most_rows, self.seed)
+            self._training[split] = RowSet(rows)
+        return self._training[split]
+
+    def _enter(self, job: Job, scores: Array | None, failure: str | None) -> None:
+        assert job.test is not None
+        failed = np.ones(len(job.path), bool) if scores is None else ~usable(scores)
+        if scores is not None:
+            self._scores.setdefault((job.path.positions, job.train.key), []).append(
+                (job.test.rows, scores)
+            )
+        for at in np.flatnonzero(failed):
+            self.failures.setdefault(
+                job.path.positions[at], failure or "its predictions were not finite"
+            )
+
+    def _find(self, path: Path, split: Split) -> tuple[Array, Array | None] | None:
+        """A job's scores, and where the split's rows are in them unless they are all of them."""
+        for rows, scores in self._scores.get((path.positions, self.training(split).key), []):
+            if np.array_equal(rows, split.test):
+                return scores, None
+            positions = rows.searchsorted(split.test)
+            if (rows.take(positions, mode="clip") == split.test).all():
+                return scores, positions
+        return None
+
+
+def _union(parts: Sequence[Array]) -> Array:
+    return np.flatnonzero(np.bincount(np.concatenate(parts)))

@@ -1,0 +1,99 @@
+"""What the report says of how a model works, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from outsample.arrays import Array
+from outsample.explain.coefficients import LinearSummary
+from outsample.inference.estimates import Estimate
+from outsample.learners.trees.rules import Node
+from outsample.storage.values import storable
+
+
+@storable("importance")
+@dataclass(frozen=True)
+class Importance:
+    """How much worse the study's measure gets when one column is shuffled among held-out rows."""
+
+    harms: Mapping[str, Estimate]  # by column, the greatest first
+    rows: int  # that were shuffled
+    training_rows: int  # the most that a model behind it had
+    columns_in_all: int  # more than `harms` has, where a wide table was screened
+
+
+@storable("dependence")
+@dataclass(frozen=True)
+class Dependence:
+    """The mean prediction if every row had each of these values in one column."""
+
+    column: str
+    values: Array  # numbers, or positions in `levels`
+    levels: tuple[str, ...]  # empty for a number
+    outputs: tuple[str, ...]  # the classes whose probability it is; empty for a number
+    means: Array  # values × outputs
+
+
+@storable("boundaries")
+@dataclass(frozen=True)
+class Boundaries:
+    """The leading learners, refitted on two dimensions so that their decisions can be seen."""
+
+    axes: tuple[str, str]
+    labels: tuple[str, ...]  # the commonest classes
+    points: Array  # rows × 2
+    classes: Array  # of those rows, as positions in `labels`
+    across: Array
+    up: Array
+    scores: Mapping[str, Array]  # by learner: up × across × classes; the highest is predicted
+
+
+@storable("miss")
+@dataclass(frozen=True)
+class Miss:
+    """A held-out row that was predicted badly."""
+
+    row: int  # in the file, from 1
+    truth: str
+    predicted: str
+    amount: float  # the probability given to the true class, the error, or the ideal rank
+    cells: Mapping[str, str]
+
+
+@storable("breakdown_level")
+@dataclass(frozen=True)
+class Level:
+    name: str
+    rows: int
+    estimates: Mapping[str, Estimate]
+
+
+@storable("breakdown")
+@dataclass(frozen=True)
+class Breakdown:
+    """The measures within the levels of one column."""
+
+    column: str
+    levels: tuple[Level, ...]
+
+
+@storable("readable_model")
+@dataclass(frozen=True)
+class Readable:
+    """A model that can be read: the best single learner or else the best linear one."""
+
+    learner: str
+    tree: Node | None = None  # its top, if it is large
+    leaves: int = 0  # of the whole tree
+    linear: LinearSummary | None = None
+    words: Mapping[str, tuple[str, ...]] | None = None  # by what they point to, strongest first
+
+
+@storable("explanation")
+@dataclass(frozen=True)
+class Explanation:
+    importance: Importance | None = None
+    dependences: tuple[Dependence, ...] = ()
+    boundaries: Boundaries | None = None
+    readable: Readable | None = None
+    misses: tuple[Miss, ...] = ()
+    breakdowns: tuple[Breakdown, ...] = ()

@@ -1,0 +1,108 @@
+"""Models that can be read as they are: a tree's rules, coefficients, and telling words."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from outsample.explain.coefficients import summarise_linear
+from outsample.explain.context import Context
+from outsample.explain.equation import calibrated
+from outsample.explain.explanation import Readable
+from outsample.explain.importance import MOST_COLUMNS
+from outsample.learners.lines.equations import LINES
+from outsample.learners.lines.model import CoefficientTable, LinearModel
+from outsample.learners.steps import unwrap
+from outsample.learners.trees.rules import Node, SingleTree
+from outsample.model.model import Member, Model, as_decided
+from outsample.sampling.resampling import FINAL
+
+TREES = ("cart", "c45")
+MOST_LEAVES, DEEPEST = 100, 20
+WORDS = 12  # for each class
+
+
+def readable(context: Context, model: Model) -> Readable | None:
+    """The saved model or the best single learner. Text and wide tables get the best linear one."""
+    member = _member(context, model)
+    if member is None:
+        return None
+    dataset, target = context.dataset, model.target
+    inner, names = unwrap(member.fitted, dataset.features.names)
+    if isinstance(inner, SingleTree):
+        tree = inner.tree(names, target.labels)
+        decision = context.final.ensemble(member.learner).decision
+        top = as_decided(top_of(tree, MOST_LEAVES, DEEPEST), member, decision, target.labels)
+        return Readable(member.learner, top, tree.leaves)
+    if not isinstance(inner, LinearModel):
+        return None
+    job = (
+        context.selections[FINAL]
+        .members[member.learner]
+        .job(np.arange(len(dataset)), context.data.strata)
+    )
+    summary = summarise_linear(
+        job.learner,
+        member.settings,
+        member.fitted,
+        context.data.training(job.train),
+        target.labels,
+        1 if target.positive is None else target.positive,
+        dataset.table.names,
+    )
+    assert summary is not None
+    summary = calibrated(summary, member, model.schema)
+    words = _telling_words(summary.coefficients, names.texts, target.labels)
+    return Readable(member.learner, linear=summary, words=words or None)
+
+
+def _member(context: Context, model: Model) -> Member | None:
+    final = context.final
+    name = final.best_single if len(model.members) > 1 else model.members[0].learner
+    sparse = context.data.features.is_sparse
+    if sparse or (context.shape.columns > MOST_COLUMNS and name not in TREES):
+        losses = {
+            line: context.objective.measure.loss(context.final.members[line].value)
+            for line in LINES
+            if line in final.members
+            and (context.final.members[line].learner.takes_sparse or not sparse)
+        }
+        name = name if name in losses else min(losses, key=losses.__getitem__, default=name)
+    saved = [member for member in model.members if member.learner == name]
+    if saved:
+        return saved[0]
+    return context.fit(FINAL, name).members[0] if name in (*TREES, *LINES) else None
+
+
+def top_of(tree: Node, most_leaves: int, deepest: int) -> Node:
+    """The deepest cut of the tree that is small enough, and at least its first split."""
+
+    def cut(node: Node, depth: int) -> Node:
+        return replace(node, children=tuple(cut(c, depth - 1) for c in node.children if depth))
+
+    depth = 1
+    while depth < deepest and cut(tree, depth + 1).leaves <= most_leaves:
+        depth += 1
+    return cut(tree, depth)
+
+
+def _telling_words(
+    table: CoefficientTable, texts: tuple[str, ...], labels: tuple[str, ...]
+) -> dict[str, tuple[str, ...]]:
+    """Whole words only: runs of characters say the same less clearly."""
+    words = {
+        place: term.removeprefix(prefix).removesuffix('"') + f" ({text})" * (len(texts) > 1)
+        for place, term in enumerate(table.terms)
+        for text in texts
+        if term.startswith(prefix := f'{text} says "')
+    }
+    # Per unit favours rare words and per deviation common ones. Their product favours neither.
+    strengths = table.estimates * np.abs(table.per_deviation)
+    pulls = dict(zip(table.outputs or ["higher"], strengths.T, strict=True))
+    if len(pulls) == 1:
+        other = next((label for label in labels if label not in pulls), "lower")
+        pulls[other] = -strengths[:, 0]
+    telling = {
+        name: [words[at] for at in np.argsort(-pull, kind="stable") if at in words and pull[at] > 0]
+        for name, pull in pulls.items()
+    }
+    return {name: tuple(found[:WORDS]) for name, found in telling.items() if found}

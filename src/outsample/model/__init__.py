@@ -1,0 +1,1 @@
+"""The saved model: how it is specified, fitted and used."""

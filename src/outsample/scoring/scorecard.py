@@ -1,0 +1,250 @@
+"""Judging predictions that something else made."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.answers import Answers
+from outsample.data.target import Target, with_positive
+from outsample.data.words import counted
+from outsample.errors import InputError
+from outsample.finding import Finding, findings_json
+from outsample.inference.assessment import Assessment, assess
+from outsample.inference.comparisons import Comparison, comparisons
+from outsample.inference.estimates import Estimate
+from outsample.inference.gains import RARE, class_shares, top_tenth_json
+from outsample.inference.spread import LEVEL
+from outsample.measures.base import Measure
+from outsample.measures.catalogue import MeasureLike, find_measure
+from outsample.measures.costs import cost_matrix, costs_in_words
+from outsample.measures.given import are_probabilities, at_least_two
+from outsample.measures.losses import COST
+from outsample.measures.predictions import Predictions
+from outsample.measures.thresholds import decide
+from outsample.scoring.columns import class_scores
+from outsample.storage.upgrades import FORMAT
+
+MOST_MODELS = 50  # every pair is compared
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """One model's figures, and the predictions behind them."""
+
+    assessment: Assessment
+    predictions: Predictions
+    threshold: float | None = None  # above which its scores were taken as the positive class
+
+    @property
+    def estimate(self) -> Mapping[str, Estimate]:
+        return self.assessment.estimates
+
+    def to_json(self) -> dict[str, Any]:
+        threshold = {} if self.threshold is None else {"threshold": self.threshold}
+        return {**self.assessment.to_json(), **top_tenth_json(self.predictions), **threshold}
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecard:
+    """Every model's figures on the same rows, and tests between the models."""
+
+    target: Target
+    rows: int
+    models: Mapping[str, Scored]
+    comparisons: tuple[Comparison, ...]
+    findings: tuple[Finding, ...]
+    measures: tuple[Measure, ...]  # that were compared, the one that names the best first
+
+    @property
+    def best(self) -> str | None:
+        """Of several models, the one that leads on the deciding measure."""
+        return self.best_on(self.measures[0]) if self.measures else None
+
+    def best_on(self, measure: Measure) -> str:
+        values = _values(self.models, measure)
+        return (max if measure.greater_is_better else min)(values, key=values.__getitem__)
+
+    def lacking(self, measure: Measure) -> list[str]:
+        """The models that have no figure for this measure."""
+        values = _values(self.models, measure)
+        return [name for name in self.models if name not in values]
+
+    @property
+    def positive(self) -> str | None:
+        return None if self.target.positive is None else self.target.labels[self.target.positive]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "task": self.target.task,
+            "rows": self.rows,
+            "positive": self.positive,
+            "level": LEVEL,
+            "models": {name: model.to_json() for name, model in self.models.items()},
+            "best": self.best,
+            "best_on": self.measures[0].name if self.measures else None,
+            "comparisons": [comparison.to_json() for comparison in self.comparisons],
+            "findings": findings_json(self.findings),
+        }
+
+
+def judge(
+    answers: Answers,
+    *,
+    costs: Mapping[tuple[Any, Any], float] | None = None,
+    threshold: float | None = None,
+    also: Sequence[MeasureLike] = (),
+) -> Scorecard:
+    """Score each column of `answers`, on the rows for which they all have a prediction."""
+    answers = _complete_rows(answers)
+    target, findings = answers.target, list(answers.findings)
+    scores: Mapping[str, Array] = {}
+    if target.task == "classify":
+        if len(target.labels) == 1:
+            target = with_positive(at_least_two(target), None, answers.y)
+        by_class = class_scores(target, answers.scores)
+        target, scores = by_class.target, by_class.models
+        findings += by_class.findings
+    _check_threshold(threshold, target, scores)
+    truth = _truth(answers, target, costs)
+    if truth.costs is not None:
+        findings.append(Finding("costs", costs_in_words(target.labels, truth.costs)))
+
+    columns = answers.predicted if truth.classes else answers.predicted | answers.scores
+    models = {name: replace(truth, predicted=column) for name, column in columns.items()}
+    for name, matrix in scores.items():
+        models[name] = _from_scores(models.get(name, truth), matrix, threshold)
+    if len(models) > MOST_MODELS:
+        raise InputError(
+            f"at most {MOST_MODELS} models are compared at once, not {len(models)}.",
+            "Name fewer columns.",
+        )
+    measures = _asked_for(also, target, models)
+    scored = {
+        name: Scored(assess(rows, target.labels, also=measures), rows, _threshold(rows, threshold))
+        for name, rows in models.items()
+    }
+    findings += _remarks(target, scored)
+    deciding = _deciding(truth, scored, measures)
+    compared = comparisons(models, [*measures, *deciding])
+    return Scorecard(target, len(truth), scored, compared, tuple(findings), deciding)
+
+
+def _deciding(
+    truth: Predictions, models: Mapping[str, Scored], asked: Sequence[Measure]
+) -> tuple[Measure, ...]:
+    """What the user cares for comes first, and then what most models can be measured on."""
+    lopsided = truth.classes and class_shares(truth).max() >= 1 - RARE
+    usual = {
+        "classify": ("auc", "balanced_accuracy" if lopsided else "accuracy"),
+        "regress": ("mse",),
+        "rank": ("ndcg",),
+    }[truth.task]
+    measures = [find_measure(name, truth.task) for name in usual]
+    measures.sort(key=lambda measure: -len(_values(models, measure)))
+    wanted = [*asked, *[COST] * (truth.costs is not None), *measures]
+    return tuple({m.name: m for m in wanted if len(_values(models, m)) > 1}.values())
+
+
+def _values(models: Mapping[str, Scored], measure: Measure) -> dict[str, float]:
+    estimates = {name: model.estimate.get(measure.name) for name, model in models.items()}
+    return {name: e.value for name, e in estimates.items() if e and e.value is not None}
+
+
+def _complete_rows(answers: Answers) -> Answers:
+    """Models are compared on the same rows, so a row that one of them lacks is left out for all."""
+    gaps = {
+        name: column < 0 if column.dtype.kind == "i" else ~np.isfinite(column)
+        for name, column in (answers.predicted | answers.scores).items()
+    }
+    kept = ~np.logical_or.reduce(list(gaps.values()))
+    if kept.all():
+        return answers
+    names = tuple(name for name, missing in gaps.items() if missing.any())
+    listed = " or ".join(f'"{name}"' for name in names[:5])
+    if not kept.any():
+        raise InputError(f"every row lacks a prediction in {listed}.", "Is it the right column?")
+    message = f"Left out {counted(int((~kept).sum()), 'row')} with no prediction in {listed}."
+    predicted, scores, roles = (
+        {name: column[kept] for name, column in columns.items()}
+        for columns in (answers.predicted, answers.scores, answers.roles)
+    )
+    findings = (*answers.findings, Finding("missing_prediction", message, names))
+    rows = answers.row_numbers[kept]
+    return Answers(answers.target, answers.y[kept], predicted, scores, roles, rows, findings)
+
+
+def _check_threshold(threshold: float | None, target: Target, scores: Mapping[str, Array]) -> None:
+    if threshold is None:
+        return
+    if len(target.labels) != 2 or not scores:
+        raise InputError("--threshold needs two classes and a --score column.", "Leave it out.")
+    if not np.isfinite(threshold):
+        raise InputError(
+            f"--threshold must be a finite number, not {threshold}.", "Give one, or leave it out."
+        )
+
+
+def _truth(
+    answers: Answers, target: Target, costs: Mapping[tuple[Any, Any], float] | None
+) -> Predictions:
+    if (target.task == "rank") != ("query" in answers.roles):
+        raise InputError("--task rank and --query COL go together.", "Give both, or neither.")
+    return Predictions(
+        answers.y,
+        classes=len(target.labels),
+        positive=target.positive,
+        weights=answers.roles.get("weight"),
+        groups=answers.roles.get("group"),
+        queries=answers.roles.get("query"),
+        costs=cost_matrix(target, costs),
+    )
+
+
+def _from_scores(rows: Predictions, scores: Array, threshold: float | None) -> Predictions:
+    """Scores give labels too, where there is a rule for it: any other scale has no middle."""
+    rows = replace(rows, scores=scores, probabilities=are_probabilities(scores))
+    if not (rows.probabilities or rows.classes > 2 or threshold is not None):
+        return rows
+    costs = rows.costs if rows.probabilities else None
+    return replace(rows, predicted=decide(scores, rows.positive, threshold, costs))
+
+
+def _threshold(rows: Predictions, given: float | None) -> float | None:
+    if rows.classes != 2 or rows.scores is None or rows.predicted is None:
+        return None
+    return 0.5 if given is None and rows.costs is None else given
+
+
+def _asked_for(
+    also: Sequence[MeasureLike], target: Target, models: Mapping[str, Predictions]
+) -> list[Measure]:
+    labels = target.classes if target.labels else None
+    measures = [find_measure(wanted, target.task, labels) for wanted in also]
+    for measure in measures:
+        if not any(map(measure.applies_to, models.values())):
+            option = "--predicted" if measure.needs == "labels" else "--score"
+            raise InputError(
+                f"{measure.name} needs {measure.needs}, and no column has them.",
+                f"Name one with {option}.",
+            )
+    return measures
+
+
+def _remarks(target: Target, models: Mapping[str, Scored]) -> Iterator[Finding]:
+    for name, model in models.items():
+        rows, auc = model.predictions, model.estimate.get("auc")
+        if auc and auc.value is not None and auc.value < 0.5 and target.positive is not None:
+            yield Finding(
+                "reversed_score",
+                f'"{name}" has an AUC below 0.5, so it may score the other class, '
+                f'"{target.labels[1 - target.positive]}". If so, name that with --positive.',
+                (name,),
+            )
+        if rows.scores is not None and not rows.probabilities:
+            labels = " For labels, give --threshold." * (rows.predicted is None)
+            message = f'"{name}" does not hold probabilities, so it has no log loss or Brier score.'
+            yield Finding("not_probabilities", message + labels, (name,))

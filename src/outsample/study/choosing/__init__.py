@@ -1,1 +1,0 @@
-"""Choosing family, setting, blend, calibration and threshold from out-of-fold predictions."""

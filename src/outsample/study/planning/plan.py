@@ -1,0 +1,186 @@
+"""Step 1, plan: from the user's options to everything that is settled before the first fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from outsample.arrays import Array
+from outsample.data.dataset import Dataset, load_dataset
+from outsample.engine.jobs import JobData, RowSet
+from outsample.engine.shape import study_shape
+from outsample.engine.threads import thread_count
+from outsample.errors import InputError, listing
+from outsample.finding import Finding
+from outsample.findings import examine
+from outsample.findings.check import noting
+from outsample.learners.base import Shape
+from outsample.learners.steps import shape_for
+from outsample.measures.costs import cost_matrix
+from outsample.measures.losses import COST
+from outsample.model.ensemble import BLEND
+from outsample.sampling.resampling import Resampling
+from outsample.study.options import Options
+from outsample.study.planning.budget import Workload
+from outsample.study.planning.lineup import LearnerPlan, line_up
+from outsample.study.planning.request import Eligibility, requested
+from outsample.study.planning.resampling import choose_resampling
+from outsample.study.planning.rows import job_data, seal
+from outsample.study.result import SIMPLEST, LeftOut, Method
+from outsample.tasks import task_of
+from outsample.tasks.classification import counterpart
+from outsample.tasks.objective import Objective
+
+
+@dataclass(frozen=True)
+class Plan:
+    options: Options
+    dataset: Dataset  # without the sealed rows and the columns that findings left out
+    sealed: Dataset | None
+    test: Dataset | None
+    data: JobData
+    shape: Shape
+    objective: Objective
+    resampling: Resampling
+    learners: Sequence[LearnerPlan]
+    eligibility: Eligibility
+    left_out: Sequence[LeftOut]
+    method: Method
+
+
+def make_plan(options: Options) -> Plan:
+    """Read the table, look it over, and lay out the splits and the learners."""
+    request = requested(options.learners, options.set, options.choose)
+    whole = load_dataset(
+        options.table,
+        options.target,
+        task=options.task,
+        positive=options.positive,
+        roles=options.roles,
+        options=options.reading,
+    )
+    dataset, sealed = seal(whole, options)
+    objective = objective_of(dataset, options)  # its errors come before any slow step
+    dataset = examine(dataset, options.overrides)
+    if sealed is not None:
+        sealed = sealed.without(set(sealed.table.names) - set(dataset.table.names))
+    test = None if options.test is None else _test_table(dataset, options)
+    objective = replace(objective, truth=objective.task.truth(dataset, objective.truth.costs))
+    dataset = _with_break_even_note(dataset, objective)
+    resampling = choose_resampling(dataset, options)
+    data = job_data(dataset)
+    shape = study_shape(data, resampling, options.effort)
+    load = _workload(resampling, len(dataset))
+    threads = thread_count(options.threads)
+    core_seconds = options.time_limit and _fitting_seconds(options.time_limit) * threads
+    entries, left_out = line_up(request, dataset.target.task, shape, load, core_seconds)
+    check_rivals([entry.name for entry in entries], request.eligibility, left_out)
+    method = Method(
+        plan=resampling.name,
+        description=resampling.description,
+        reason=resampling.reason,
+        folds=resampling.folds,
+        repeats=len(resampling.repeats),
+        effort=options.effort,
+        seed=int(options.seed),
+        learners={entry.name: len(entry.grid) for entry in entries},
+        training_sets=len(load.choosing) + len(load.scoring),
+        remarks=_remarks(entries, shape),
+        expected_seconds=sum(entry.schedule.seconds for entry in entries) / threads,
+        sealed_rows=len(sealed) if sealed else 0,
+    )
+    return Plan(
+        options,
+        dataset,
+        sealed,
+        test,
+        data,
+        shape,
+        objective,
+        resampling,
+        entries,
+        request.eligibility,
+        left_out,
+        method,
+    )
+
+
+def check_rivals(
+    names: Sequence[str], eligibility: Eligibility, left_out: Sequence[LeftOut]
+) -> None:
+    """Stop if no learner that may win is left."""
+    wanted = (
+        eligibility.eligible
+        if eligibility.insisted in (None, BLEND, SIMPLEST)
+        else {eligibility.insisted}
+    )
+    if not wanted & set(names):
+        reasons = "\n  ".join(str(each) for each in left_out if each.learner in wanted)
+        raise InputError(f"no model is left to choose from {listing(sorted(wanted))}.", reasons)
+
+
+def objective_of(dataset: Dataset, options: Options) -> Objective:
+    """What to choose on, if the options suit the target."""
+    target = dataset.target
+    costs = cost_matrix(target, options.costs)
+    if target.task == "rank" and dataset.queries is None:
+        raise InputError(
+            "ranking needs to know which rows are ranked together.", "Add --query COL."
+        )
+    if options.threshold is not None and len(target.labels) != 2:
+        raise InputError("--threshold is for a target with two classes.", "For more, use --cost.")
+    task = task_of(target)
+    measure = task.measure(
+        options.measure or (task.default_measure if costs is None else COST).name, target
+    )
+    if measure.name == "cost" and costs is None:
+        raise InputError(
+            "the measure is cost, but no costs were given.", "Add --cost TRUE PREDICTED AMOUNT."
+        )
+    threshold = None if options.threshold is None else float(options.threshold)
+    return Objective(task, measure, task.truth(dataset, costs), threshold)
+
+
+def _with_break_even_note(dataset: Dataset, objective: Objective) -> Dataset:
+    other = counterpart(objective.measure, objective.truth, objective.threshold)
+    if other is None:
+        return dataset
+    name = objective.measure.name
+    message = (
+        f"A useless model can have perfect {name}, so the threshold is set where {name} about "
+        f"equals {other.name}. --threshold or --cost overrules this."
+    )
+    return noting(dataset, Finding("break_even", message))
+
+
+def _fitting_seconds(time_limit: float) -> float:
+    """What reading, choosing and the report leave of it. Some of their time is fixed."""
+    return max(0.6 * time_limit, 0.85 * time_limit - 2.5)
+
+
+def _test_table(dataset: Dataset, options: Options) -> Dataset:
+    if isinstance(options.test, tuple):  # X and y
+        return dataset.schema.read_labelled(options.test[0], options.reading, options.test[1])
+    return dataset.schema.read_labelled(options.test, options.reading)
+
+
+def _workload(resampling: Resampling, rows: int) -> Workload:
+    def sizes(trains: Sequence[Array]) -> dict[str, int]:
+        return {RowSet(train).key: len(train) for train in trains}
+
+    choosing = sizes([split.train for splits in resampling.choices for split in splits])
+    outer = sizes([each.outer.train for each in resampling.outer_folds])
+    scoring = [size for key, size in outer.items() if key not in choosing]
+    races = len({max(splits, key=lambda split: len(split.train)) for splits in resampling.choices})
+    return Workload(list(choosing.values()), [*scoring, rows], races)
+
+
+def _remarks(entries: Sequence[LearnerPlan], shape: Shape) -> tuple[str, ...]:
+    remarks = []
+    if racing := [entry.name for entry in entries if entry.schedule.heats]:
+        remarks.append(f"Settings are raced on growing samples for {listing(racing, 20)}.")
+    if capped := [f"{e.name} {e.schedule.most_rows:,}" for e in entries if e.schedule.most_rows]:
+        remarks.append(f"To save time, training rows are capped: {listing(capped, 20)}.")
+    for entry in entries:
+        rows = min(shape.rows, entry.schedule.most_rows or shape.rows)
+        if remark := entry.learner.remark(replace(shape_for(entry.learner, shape), rows=rows)):
+            remarks.append(f"{entry.name}: {remark}")
+    return tuple(remarks)

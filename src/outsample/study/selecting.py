@@ -1,0 +1,81 @@
+"""Step 3, select: for each outer fold and for the end, one learner or a blend of them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.engine.workers import Workers
+from outsample.inference.paired import tied_with_best
+from outsample.measures.predictions import Predictions
+from outsample.model.ensemble import BLEND, Ensemble
+from outsample.model.specification import MemberSpec, Selection
+from outsample.sampling.resampling import FINAL
+from outsample.study.blending import blend, likelihood_gain
+from outsample.study.planning.plan import Plan
+from outsample.study.planning.request import Eligibility
+from outsample.study.result import SIMPLEST
+from outsample.study.tuning.candidates import Candidate
+from outsample.study.tuning.learner import TunedLearner
+from outsample.tasks.objective import Objective, first_best
+
+LEAST_GAIN = 1.0  # in log-likelihood over the best single learner, for a blend to win
+
+
+def select(plan: Plan, tuned: Mapping[str, TunedLearner], workers: Workers) -> dict[int, Selection]:
+    """The same choosing, on each outer fold's inner predictions and then for the saved model."""
+    planned = {each.name: each for each in plan.learners}
+
+    def spec(name: str, candidate: Candidate) -> MemberSpec:
+        each = planned[name]
+        best = each.grid[candidate.position], candidate.calibration, candidate.value
+        return MemberSpec(each.learner, *best, each.schedule.most_rows, plan.options.seed)
+
+    def selection(at: int) -> Selection:
+        best = {name: t.best_settings[at] for name, t in tuned.items() if at in t.best_settings}
+        candidates = {name: each.candidate for name, each in best.items()}
+        outputs = {name: each.inner for name, each in best.items()}
+        splits = plan.resampling.choices[at]
+        truth = plan.objective.truth_on(splits)
+        copies = len(truth) / len(np.unique(np.concatenate([split.test for split in splits])))
+        chosen = choose(candidates, outputs, truth, plan.objective, plan.eligibility, copies)
+        return Selection({name: spec(name, each) for name, each in candidates.items()}, *chosen)
+
+    choices = [*range(len(plan.resampling.outer_folds)), FINAL]
+    return dict(zip(choices, workers.map(selection, choices), strict=True))
+
+
+def choose(
+    candidates: Mapping[str, Candidate],
+    outputs: Mapping[str, Array],
+    truth: Predictions,
+    objective: Objective,
+    eligibility: Eligibility,
+    copies: float,
+) -> tuple[dict[str, Ensemble], str, str]:
+    """Every rival, the winner and the best single learner, from candidates given simplest first.
+
+    Their calibrated out-of-fold `outputs` hold `copies` predictions of each row, on average.
+    """
+    criterion = objective.criterion
+    rivals = {name: Ensemble({name: 1.0}, each.decision) for name, each in candidates.items()}
+    singles = [name for name in candidates if name in eligibility.eligible] or list(candidates)
+    winner = single = singles[first_best([criterion.loss(candidates[n].value) for n in singles])]
+    if BLEND in eligibility.eligible:
+        priors = {name: eligibility.priors[name] for name in singles if name in eligibility.priors}
+        priors = priors or dict.fromkeys(singles, 1.0)
+        rivals[BLEND] = blend(
+            {name: outputs[name] for name in priors}, truth, objective, priors, copies
+        )
+        pair = [rivals[name].predictions(outputs, truth) for name in (BLEND, single)]
+        blended, alone = (criterion.loss(criterion.value(each)) for each in pair)
+        gain = likelihood_gain([rivals[name].combine(outputs) for name in (BLEND, single)], truth)
+        if len(rivals[BLEND].weights) > 1 and blended < alone and gain > LEAST_GAIN * copies:
+            winner = BLEND
+    if eligibility.insisted == SIMPLEST:
+        scored = {name: [rivals[name].predictions(outputs, truth)] for name in [*singles, winner]}
+        tied = tied_with_best(criterion, scored)
+        winner = next((name for name in scored if tied[name]), winner)
+    elif eligibility.insisted is not None:
+        winner = eligibility.insisted
+    return rivals, winner, single

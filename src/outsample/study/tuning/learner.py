@@ -1,0 +1,117 @@
+"""Run one learner through the resampling, and keep only its best setting for each choice."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from outsample.arrays import Array
+from outsample.engine.cache import PredictionCache
+from outsample.learners.settings import Path
+from outsample.sampling.folds import sample
+from outsample.sampling.resampling import FINAL, Resampling, Split
+from outsample.storage.values import storable
+from outsample.study.planning.lineup import LearnerPlan
+from outsample.study.result import Trial
+from outsample.study.tuning.candidates import Candidate, best_of, candidates_of
+from outsample.study.tuning.racing import race
+from outsample.tasks.objective import Objective
+
+TRAINING_ROWS_SCORED = 500  # for the training side of the complexity curves
+
+
+@storable("best_setting")
+@dataclass(frozen=True)
+class BestSetting:
+    """A learner's best setting for one choice, and its calibrated outputs."""
+
+    candidate: Candidate
+    inner: Array  # on the rows that chose it
+    held_out: tuple[Array, ...]  # on the round's test rows: by the outer model, then each probe
+
+
+@storable("tuned_learner")
+@dataclass(frozen=True)
+class TunedLearner:
+    """What is left of a learner's jobs. It has no best settings if every setting failed."""
+
+    best_settings: Mapping[int, BestSetting]  # by round, and `FINAL`; absent where no setting suits
+    trials: tuple[Trial, ...]
+    failures: Mapping[int, str]
+    seconds: float
+    refit_seconds: float = 0.0  # as the jobs so far suggest
+
+
+def tune_learner(
+    entry: LearnerPlan, resampling: Resampling, objective: Objective, cache: PredictionCache
+) -> TunedLearner:
+    """Fit the grid, choose a setting for each round and for the end, and predict with them."""
+    choices = resampling.choices
+    paths = race(entry, choices, objective, cache)
+    largest = max(resampling.final, key=lambda split: len(split.train))
+    trained_on = cache.training(largest).rows
+    in_sample = Split(
+        largest.train, sample(trained_on, cache.workers.data.strata, TRAINING_ROWS_SCORED, 0)
+    )
+    probed = [(*each.inner, *each.probes) for each in resampling.outer_folds]
+    needs = zip([*probed, (*resampling.final, in_sample)], paths, strict=True)
+    cache.fetch((path, split) for splits, kept in needs for split in splits for path in kept)
+
+    entered = [
+        at for at in (*range(len(resampling.outer_folds)), FINAL) if entry.paths_by_choice[at]
+    ]
+    field = cache.workers.map(
+        lambda at: candidates_of(paths[at], choices[at], objective, cache), entered
+    )
+    reader = _Reader(entry, cache)
+    while True:
+        field = [
+            [c for c in candidates if c.position not in cache.failures] for candidates in field
+        ]
+        if not all(field):
+            return TunedLearner({}, (), cache.failures, cache.seconds)
+        best = {
+            at: best_of(candidates, objective)
+            for at, candidates in zip(entered, field, strict=True)
+        }
+        outers = {at: resampling.outer_folds[at].outer for at in entered if at != FINAL}
+        cache.fetch((reader.path(best[at], outer), outer) for at, outer in outers.items())
+        if not any(candidate.position in cache.failures for candidate in best.values()):
+            break
+
+    def best_setting(at: int) -> BestSetting:
+        scored = () if at == FINAL else (outers[at], *resampling.outer_folds[at].probes)
+        held_out = tuple(reader.outputs(best[at], [split]) for split in scored)
+        return BestSetting(best[at], reader.outputs(best[at], choices[at]), held_out)
+
+    def trial(candidate: Candidate) -> Trial:
+        fitted = objective.value(reader.outputs(candidate, [in_sample]), seen, candidate.decision)
+        return Trial(entry.grid[candidate.position], candidate.value, fitted)
+
+    seen = objective.truth_on([in_sample])
+    best_settings = dict(zip(entered, cache.workers.map(best_setting, entered), strict=True))
+    last = field[-1] if FINAL in best else []
+    trials = [trial(c) for c in sorted(last, key=lambda candidate: candidate.position)]
+    rows = min(len(objective.truth), entry.schedule.most_rows or len(objective.truth))
+    refit = cache.seconds * rows / sum(len(job.train.rows) for job in cache.jobs)
+    return TunedLearner(best_settings, tuple(trials), cache.failures, cache.seconds, refit)
+
+
+def _alone(entry: LearnerPlan, position: int) -> Path:
+    """One setting of the grid as a path of its own."""
+    return Path((entry.learner.with_defaults(entry.grid[position]),), (position,))
+
+
+class _Reader:
+    """One setting's outputs, from its path's job if that was run, or else from a job of its own."""
+
+    def __init__(self, entry: LearnerPlan, cache: PredictionCache) -> None:
+        self.entry, self.cache = entry, cache
+        self.paths = {position: path for path in entry.paths for position in path.positions}
+
+    def path(self, candidate: Candidate, split: Split) -> Path:
+        whole = self.paths[candidate.position]
+        return whole if self.cache.covers(whole, split) else _alone(self.entry, candidate.position)
+
+    def outputs(self, candidate: Candidate, splits: Sequence[Split]) -> Array:
+        path = self.path(candidate, splits[0])
+        at = path.positions.index(candidate.position)
+        return candidate.calibration.apply(self.cache.scores(path, splits, slice(at, at + 1))[0])

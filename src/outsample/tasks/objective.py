@@ -1,0 +1,59 @@
+"""What "better" means in a study."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.measures.base import Measure
+from outsample.measures.catalogue import MEASURES, MeasureLike
+from outsample.measures.predictions import Predictions
+from outsample.sampling.resampling import Split
+from outsample.tasks.base import Task
+from outsample.tasks.decision import Decision
+
+
+@dataclass(frozen=True)
+class Objective:
+    """The measure to choose on, and the whole table's labels and roles in `truth`."""
+
+    task: Task
+    measure: Measure
+    truth: Predictions
+    threshold: float | None = None
+
+    @cached_property
+    def criterion(self) -> Measure:
+        """The measure or, where a useless model could make that perfect, one held in check."""
+        return self.task.criterion(self.measure, self.truth, self.threshold)
+
+    def truth_on(self, splits: Sequence[Split]) -> Predictions:
+        """The labels of the splits' test rows, one split after another."""
+        rows = np.concatenate([split.test for split in splits])
+        folds = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
+        return replace(self.truth.take(rows), folds=folds)
+
+    def decision(self, outputs: Array, truth: Predictions) -> Decision:
+        """How to turn these calibrated outputs into answers."""
+        return self.task.decision(outputs, truth, self.measure, self.threshold)
+
+    def value(self, outputs: Array, truth: Predictions, decision: Decision) -> float:
+        """The criterion's value for these outputs."""
+        if self.measure.needs in ("scores", "probabilities"):  # which spares deciding
+            return self.measure.value(replace(truth, scores=outputs))
+        answers = self.task.answers(outputs, decision)
+        return self.criterion.value(self.task.predictions(outputs, answers, truth))
+
+
+def implied_task(measure: MeasureLike | None) -> str | None:
+    """The task that asking for this measure implies, if it implies one."""
+    tasks = {task for known in MEASURES if known.name == measure for task in known.tasks}
+    return tasks.pop() if len(tasks) == 1 else None
+
+
+def first_best(losses: Sequence[float] | Array) -> int:
+    """The position of the least loss. Ties, to within rounding, go to the earlier and simpler."""
+    least = min(losses)
+    return int(np.argmax(np.asarray(losses) <= least + 1e-7 * abs(least)))
