@@ -79,7 +79,7 @@ class Cells:
         """Whether some cell of a text column has one of these characters."""
         if isinstance(self.values, np.ndarray) or len(self) <= _FEW:
             return not set(characters).isdisjoint("".join(filter(None, listed(self.values))))
-        return bool(self.text().str.contains_any(list(characters)).any())
+        return holds_any(self.text(), characters)
 
     def holding(self, words: Collection[str]) -> set[str]:
         """Those of the words that some cell of a text column is."""
@@ -158,6 +158,12 @@ class Grid:
 
     def noting(self, *findings: Finding) -> "Grid":
         return replace(self, findings=self.findings + findings)
+
+
+def holds_any(text: "pl.Series", characters: str) -> bool:
+    """Whether some cell has one of the characters. One search of all costs half of one for each."""
+    joined = text.str.join("").item()
+    return any(character in joined for character in characters)
 
 
 def side_by_side(columns: Collection[Cells]) -> Array | None:

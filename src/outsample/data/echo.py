@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from outsample.arrays import Array
-from outsample.data.cells import Grid
+from outsample.data.cells import Grid, holds_any
 from outsample.data.files.typed import as_text
 from outsample.data.names import folded
 from outsample.data.writing import harmless
@@ -79,6 +79,6 @@ def inert(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _guarded(series: pl.Series) -> pl.Series:
     series = series.alias("")  # Polars takes a name like ^a$ for a pattern
-    if series.dtype != pl.String or not (runs := series.str.contains(_RUNS)).any():
+    if series.dtype != pl.String or not holds_any(series, "=\uff1d(!"):
         return series
-    return ("'" + series).zip_with(runs.fill_null(False), series)
+    return ("'" + series).zip_with(series.str.contains(_RUNS).fill_null(False), series)

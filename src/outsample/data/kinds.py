@@ -7,7 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import sparse, tags
-from outsample.data.cells import Cells, Grid, listed
+from outsample.data.cells import Cells, Grid, listed, spell
 from outsample.data.dates import looks_like_date, read_dates
 from outsample.data.levels import read_levels
 from outsample.data.names import tidy
@@ -336,7 +336,15 @@ def _as_words(cells: Cells, kind: Kind | None, options: ReadOptions) -> Typed:
         column = Column(cells.name, Kind.TEXT, notation="tags" if listing else "plain")
         return Typed(column, read_text(cells, column, options))
     findings = found.findings if kind is Kind.CATEGORY else ()
-    return Typed(Column(cells.name, kind, found.levels), found.codes, findings)
+    column = Column(cells.name, kind, found.levels, label_codes=_label_codes(cells, found.codes))
+    return Typed(column, found.codes, findings)
+
+
+def _label_codes(cells: Cells, places: Array) -> tuple[str, ...]:
+    if cells.codes is None:
+        return ()
+    distinct, rows = np.unique(places, return_index=True)
+    return tuple(map(spell, cells.codes[rows[distinct >= 0]]))
 
 
 def kind_of_words(levels: tuple[str, ...], rows: int) -> Kind:

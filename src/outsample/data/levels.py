@@ -87,8 +87,9 @@ def _read_many(cells: Cells, options: ReadOptions) -> Levels:
 class Lookup:
     """Finds the known level that a cell of a later table stands for."""
 
-    def __init__(self, levels: Sequence[str]) -> None:
+    def __init__(self, levels: Sequence[str], label_codes: Sequence[str] = ()) -> None:
         self._levels = levels
+        self._label_codes = label_codes
         self._places = {level: place for place, level in enumerate(levels)}
 
     def find(self, cell: str) -> int:
@@ -98,6 +99,8 @@ class Lookup:
 
     def read(self, cells: Cells, options: ReadOptions) -> tuple[Array, list[Finding]]:
         """The codes. A value that is no known level is missing."""
+        if cells.codes is not None and all(map(_NUMBER.fullmatch, self._levels)):
+            cells = Cells(cells.name, cells.codes)  # training had the codes without their labels
         spellings, codes = cells.spellings()
         found = [-1 if cell.strip() in options.missing else self.find(cell) for cell in spellings]
         counts = Levels(tuple(spellings), codes).counts().tolist()
@@ -120,6 +123,8 @@ class Lookup:
         for level, place in self._places.items():
             key = _meaning(level)
             places[key] = -1 if key in places else place
+        if self._label_codes:  # an export may have these for the labels, and 1 may well mean no
+            return {_meaning(code): place for place, code in enumerate(self._label_codes)} | places
         if len(places) <= 2:  # a flag may be saved as TRUE, yes or 1
             for words in ({*YES, "1"}, {*NO, "0"}):
                 if places.keys() <= YES | NO | {"0", "1"} and len(words & places.keys()) == 1:

@@ -11,7 +11,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import quantities
-from outsample.data.cells import Cells
+from outsample.data.cells import Cells, holds_any
 from outsample.data.options import ReadOptions
 from outsample.data.table import Column
 from outsample.data.words import means_missing
@@ -143,6 +143,8 @@ def read_numbers(
 def marks_shown(cells: Cells, style: Column) -> tuple[set[str], str]:
     """The decimal marks that this text allows, and a cell that depends on the mark."""
     text = _without_unit(cells.text(), style.unit)
+    if not holds_any(text, ".,"):
+        return {".", ","}, ""
     text = text.filter(text.str.contains_any([".", ","]))
     for part in (text.gather_every(1 + len(text) // 2_000), text):
         points, commas = (_parse_columns({0: part}, mark) for mark in ".,")

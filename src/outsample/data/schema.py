@@ -157,7 +157,8 @@ class Schema:
 
     @cached_property
     def _lookups(self) -> dict[int, Lookup]:
-        return {p: Lookup(c.levels) for p, c in enumerate(self.columns) if c.kind is Kind.CATEGORY}
+        columns = enumerate(self.columns)
+        return {p: Lookup(c.levels, c.label_codes) for p, c in columns if c.kind is Kind.CATEGORY}
 
     def _check_width(self, width: int, source: str) -> None:
         if width not in (len(self.columns), len(self.source_names)):

@@ -42,6 +42,7 @@ class Column:
     notation: str = ""  # "plain", "percent", "duration", "tags", ...; empty in a study of format 1
     currency: str = ""  # the sign that the amounts have
     utc_offset: float | None = None  # in seconds: the zone that times with a zone are moved to
+    label_codes: tuple[str, ...] = ()  # the number behind each level, if those are value labels
     large: bool = False  # the bare numbers of training were like 51, not 0.51
     last_year: int = 2068  # the latest that a two-digit year can mean
 
