@@ -5,9 +5,9 @@ from outsample.data.roles import Roles
 from outsample.findings import Overrides, examine
 
 
-def score_test_set(table, target="y", keep=(), **roles):
+def examined(table, target="y", keep=(), **roles):
     return examine(load_dataset(table, target, roles=Roles(keep=keep, **roles)), Overrides(keep))
 
 
 def found(*arguments, **keywords):
-    return {each.code: each.columns for each in score_test_set(*arguments, **keywords).findings}
+    return {each.code: each.columns for each in examined(*arguments, **keywords).findings}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.findings.examining import found, score_test_set
+from tests.findings.examining import examined, found
 from tests.studies import codes, quick
 from tests.tables import frame, subjects
 
@@ -31,7 +31,7 @@ def test_noise_has_no_findings_in_any_dimension(columns):
 def test_identifiers_and_counters_are_left_out_unless_kept(name, values):
     table = frame() | {name: values}
     assert found(table) == {"identifier": (name,)}
-    assert score_test_set(table).features.names == score_test_set(frame()).features.names
+    assert examined(table).features.names == examined(frame()).features.names
     assert found(table, keep=[name]) == {}
 
 
@@ -44,7 +44,7 @@ def test_a_counter_that_is_the_time_or_the_only_feature_stays():
 @pytest.mark.parametrize("name", ["subject", "code"])
 def test_a_subjects_id_becomes_the_group(name, spell):
     table, ids = subjects()
-    dataset = score_test_set(table | {name: [spell(each) for each in ids]})
+    dataset = examined(table | {name: [spell(each) for each in ids]})
     assert [(each.code, each.columns) for each in dataset.findings] == [("group", (name,))]
     assert name not in dataset.table.names
     assert len(set(zip(dataset.groups, ids, strict=True))) == len(set(dataset.groups)) == 60
@@ -53,7 +53,7 @@ def test_a_subjects_id_becomes_the_group(name, spell):
 @pytest.mark.parametrize("noise", [0, 0.05])
 def test_copies_stay_together_with_no_id(noise):
     table, ids = subjects(noise=noise)
-    groups = score_test_set(table).groups
+    groups = examined(table).groups
     assert len(set(zip(groups, ids, strict=True))) == len(set(groups)) == 60
 
 
@@ -77,7 +77,7 @@ def test_a_telling_category_stays_a_feature():
     state = rng.integers(0, 50, 1000)
     table = frame(1000, 0) | {"where": [f"s{each}" for each in state]}
     table["y"] = table["y"] + 0.5 * rng.normal(size=50)[state]
-    dataset = score_test_set(table)
+    dataset = examined(table)
     assert "where" in dataset.table.names
     assert dataset.groups is None
     assert not any(each.serious for each in dataset.findings)

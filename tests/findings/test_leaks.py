@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.findings.examining import found, score_test_set
+from tests.findings.examining import examined, found
 from tests.tables import frame, subjects
 
 
@@ -50,7 +50,7 @@ def survival(time, event):
     ("time", "event"), [("futime", "status"), ("days", "y"), ("zq", "death"), ("tstroke", "stroke")]
 )
 def test_follow_up_time_beside_an_event_flag_is_a_warning(time, event):
-    dataset = score_test_set(survival(time, event), event)
+    dataset = examined(survival(time, event), event)
     [finding] = dataset.findings
     assert (finding.code, finding.columns, finding.serious) == ("follow_up", (time,), True)
     assert time in dataset.table.names

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from tests.findings.examining import found, score_test_set
+from tests.findings.examining import examined, found
 from tests.tables import frame
 
 
@@ -19,7 +19,7 @@ def series(seed=0):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_neighbouring_rows_that_resemble_each_other_are_a_warning(seed):
-    [finding] = [each for each in score_test_set(series(seed)).findings if each.serious]
+    [finding] = [each for each in examined(series(seed)).findings if each.serious]
     assert finding.code == "ordered_rows"
     counted = series(seed) | {"n": np.arange(400)}
     assert {"identifier", "ordered_rows"} <= set(found(counted))
@@ -46,7 +46,7 @@ def test_a_class_oversampled_before_the_split_is_a_warning(interpolated):
     first, second = X[rng.integers(0, 30, (2, 170))]
     made = first + interpolated * rng.random((170, 1)) * (second - first)
     y = np.r_[np.arange(230) < 30, np.ones(170, bool)]
-    dataset = score_test_set(named(np.vstack([X, made]).round(3), y))
+    dataset = examined(named(np.vstack([X, made]).round(3), y))
     [finding] = [each for each in dataset.findings if each.serious]
     assert finding.code == "oversampled"
     assert ("interpolated" in finding.message) == interpolated
@@ -100,6 +100,6 @@ def test_a_birth_date_or_a_time_of_day_is_not_drift():
 
 def test_digits_and_marks_are_left_out_with_a_word_on_what_they_look_like():
     pressure = [f"{100 + row // 3}/{60 + row % 30}" for row in range(120)]
-    findings = score_test_set(frame() | {"bp": pressure}).findings
+    findings = examined(frame() | {"bp": pressure}).findings
     assert [each.code for each in findings] == ["digits_and_marks", "identifier"]
     assert "only names the rows" not in findings[1].message

@@ -5,7 +5,7 @@ import pytest
 
 from outsample.errors import CannotFitError
 from outsample.findings import trials
-from tests.findings.examining import found, score_test_set
+from tests.findings.examining import examined, found
 from tests.studies import quick
 
 
@@ -31,7 +31,7 @@ def figures(finding):
 
 @pytest.mark.parametrize("shuffled", [False, True])
 def test_a_subject_is_found_by_layout_under_any_name(shuffled):
-    dataset = score_test_set(panel("zq", shuffled=shuffled))
+    dataset = examined(panel("zq", shuffled=shuffled))
     [finding] = dataset.findings
     assert (finding.code, finding.columns, finding.serious) == ("group", ("zq",), False)
     assert len(set(dataset.groups)) == 60
@@ -42,7 +42,7 @@ def test_a_subject_is_found_by_layout_under_any_name(shuffled):
 
 @pytest.mark.parametrize("name", ["country", "StoreID", "product_code"])
 def test_a_place_or_product_stays_a_feature_and_gets_both_figures(name):
-    dataset = score_test_set(panel(name))
+    dataset = examined(panel(name))
     [finding] = dataset.findings
     assert (finding.code, finding.columns, finding.serious) == ("possible_group", (name,), False)
     assert name in dataset.table.names
@@ -74,7 +74,7 @@ def test_bare_codes_with_their_own_targets_get_a_warning_and_stay():
     rng = np.random.default_rng(0)
     code = rng.integers(1, 41, 800)
     y = rng.normal(size=41)[code] + rng.normal(size=800)
-    [finding] = score_test_set({"zq": code, "x": rng.normal(size=800), "y": y}).findings
+    [finding] = examined({"zq": code, "x": rng.normal(size=800), "y": y}).findings
     assert (finding.code, finding.columns, finding.serious) == ("possible_group", ("zq",), True)
 
 
@@ -93,7 +93,7 @@ def test_subjects_are_grouped_without_figures_if_lightgbm_is_missing(monkeypatch
         raise CannotFitError("LightGBM is not installed")
 
     monkeypatch.setattr(trials, "Bins", missing)
-    [finding] = score_test_set(panel("zq")).findings
+    [finding] = examined(panel("zq")).findings
     assert (finding.code, figures(finding)) == ("group", [])
 
 

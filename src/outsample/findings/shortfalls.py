@@ -28,7 +28,7 @@ def shortfalls(
     trained_on: float = math.inf,
 ) -> tuple[Finding, ...]:
     """`found` is the assessment of these rows, and `expected` that of a study of `trained_on`."""
-    return (*_guessing(found, expected), *_bias(target, rows, trained_on))
+    return (*_guessing(found, expected), *_bias(target, rows, expected, trained_on))
 
 
 def _guessing(found: Assessment, expected: Assessment) -> Iterator[Finding]:
@@ -52,13 +52,18 @@ def _guessing(found: Assessment, expected: Assessment) -> Iterator[Finding]:
             yield Finding("too_few_to_tell", message)
 
 
-def _bias(target: Target, rows: Predictions, trained_on: float) -> Iterator[Finding]:
+def _bias(
+    target: Target, rows: Predictions, expected: Assessment, trained_on: float
+) -> Iterator[Finding]:
     """Calibration in the large: the mean prediction against the mean outcome."""
     if rows.task == "rank" or rows.effective_units < FEWEST_UNITS:
         return
     if rows.task == "regress":
         spread = math.sqrt(rows.mean((rows.truth - rows.mean(rows.truth)) ** 2))
-        gap, p = _gap(rows, rows.truth - rows.answers, trained_on)
+        # Rows that happen to lack a skewed target's largest values show too little spread.
+        mse = expected.estimates.get("mse")
+        claimed = (mse and mse.value) or 0.0
+        gap, p = _gap(rows, rows.truth - rows.answers, trained_on, claimed / len(rows))
         if p < SIGNIFICANT and abs(gap) > LEAST_BIAS * spread:
             places = max(0, 1 - math.floor(math.log10(abs(gap))))
             said, seen = (f"{rows.mean(v):z,.{places}f}" for v in (rows.answers, rows.truth))

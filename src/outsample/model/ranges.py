@@ -12,7 +12,7 @@ from outsample.storage.layouts import parts_must_agree
 from outsample.storage.values import storable
 from outsample.views.steps.fences import Fences, limits_of
 
-FAR = 0.5  # of the way to a fence: with a light tail, the range's own length beyond its end
+FAR = 0.5  # of the way to a fence: with a light tail, 0.7 of the range's length beyond its end
 RARELY_BLANK, MOSTLY_BLANK = 0.1, 0.5
 FEWEST_ROWS = 20  # to tell that a column is mostly blank
 _TOLD_OF_GAPS = ("unseen_level", "unreadable_cells", "numbers_and_words", "mixed_currencies")
@@ -44,7 +44,7 @@ class TrainingRanges:
             column = column_of(name, names)
             wording = (
                 f'"{column}" is far outside its training range, {low} to {high}, in {{count}}: '
-                "{examples}. Check the unit, and do not rely on those predictions."
+                "{examples}. Those predictions are less sure; check for a slip or another unit."
             )
             examples = dict.fromkeys(cell_text(cell, name, names) for cell in cells[:3])
             tally = Tally(wording, len(cells), "row", tuple(examples))
