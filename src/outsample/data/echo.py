@@ -43,8 +43,7 @@ class Echo:
                 free = f"{name}_{number}"
             if free != name:
                 self.renamed[name] = free
-            answers = self._series(values[: len(grid) - grid.closing_rows])
-            columns[free] = answers.extend_constant(None, grid.closing_rows)
+            columns[free] = self._series(values).extend_constant(None, grid.closing_rows)
         self.out.write(self._encoded(pl.DataFrame(columns)))
         self.rows += len(grid)
 

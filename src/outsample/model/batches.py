@@ -83,9 +83,14 @@ def _spooled(grids: Iterator[Grid], look: Callable[[Grid], None]) -> Iterator[Gr
 
 
 def _predicted(model: Model, grid: Grid, options: ReadOptions) -> Batch:
-    table = model.schema.read(grid, options)
+    table = model.schema.read(_data_rows(grid), options)
     findings = model.findings(table) if isinstance(model, Model) else table.findings  # a clustering
     return replace(grid, findings=findings), model.outputs(table)
+
+
+def _data_rows(grid: Grid) -> Grid:
+    """Without closing totals, which must neither be remarked on nor take a rank."""
+    return grid.take(np.arange(len(grid) - grid.closing_rows)) if grid.closing_rows else grid
 
 
 def _ranked(
@@ -96,6 +101,7 @@ def _ranked(
     scores, queries, findings = [], [], []
     for grid in grids():
         grid, outputs = _predicted(model, grid, options)
+        grid = _data_rows(grid)
         cells = model.schema.find(query, grid)
         if cells is None:
             message = f'There is no column "{query}", so all rows are ranked as one query.'
