@@ -11,7 +11,8 @@ SHARED = Path(os.environ.get("OUTSAMPLE_SHARED", Path(__file__).parents[2] / "sh
 def shared():
     """The folder of real tables and reference values, which is not in the repository."""
     if not SHARED.is_dir():
-        pytest.skip("needs the reference tables: set OUTSAMPLE_SHARED to their folder")
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("needs the reference tables: set OUTSAMPLE_SHARED to their folder")
     return SHARED
 
 

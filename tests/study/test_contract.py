@@ -59,6 +59,16 @@ def test_many_threads_give_the_same_study_as_one(name, saved):
     )
 
 
+@pytest.mark.parametrize("name", [name for name in CATALOGUE if name != "baseline"])
+def test_a_copy_under_another_name_gives_the_same_study(name, saved):
+    table, options = case(name)
+    copied = quick(table, [learner_class(name)().renamed("twin")], fold=FOLDS, **options)
+    original = saved[1][name]
+    assert copied.chosen.settings == original.chosen.settings
+    assert copied.predictions.equals(original.predictions)
+    np.testing.assert_array_equal(copied.model.predict(table), original.model.predict(table))
+
+
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_a_resumed_run_gives_the_same_study(name, saved):
     table, options = case(name)

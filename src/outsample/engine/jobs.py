@@ -114,7 +114,8 @@ class JobData:
         self.clock.check()
         start = now()
         # The seed comes from the rows and the learner, never from the order of running.
-        seed = int(digest(job.seed, job.learner.name, job.train.key)[:7], 16)
+        class_name = getattr(type(job.learner), "name", job.learner.name)  # as a copy's original
+        seed = int(digest(job.seed, class_name, job.train.key)[:7], 16)
         try:
             fitted = fit_path(job.learner, self.training(job.train), job.path, seed)
             if job.test is None:

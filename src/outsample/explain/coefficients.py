@@ -12,7 +12,6 @@ from outsample.errors import listing
 from outsample.inference import regression
 from outsample.inference.regression import Ratio, Regression, Sequential
 from outsample.learners.base import Fitted, Learner
-from outsample.learners.lines.equations import is_unpenalised
 from outsample.learners.lines.losses import Binomial, Loss, Squared, Tweedie, class_loss
 from outsample.learners.lines.model import CoefficientTable, LinearModel
 from outsample.learners.lines.newton import walk
@@ -72,7 +71,7 @@ def summarise_linear(
     if not isinstance(inner, LinearModel):
         return None
     table = inner.coefficients(names, labels, positive, MOST_WORDS if names.texts else MOST_TERMS)
-    family = _unpenalised(learner.name, learner.with_defaults(setting), train, labels, positive)
+    family = _unpenalised(learner, learner.with_defaults(setting), train, labels, positive)
     # Tests of features that were chosen or built with the target's help would flatter them.
     as_given = names == train.features.names and not train.features.is_sparse
     if family is None or not as_given or inner.slopes.size > MOST_COEFFICIENTS:
@@ -83,15 +82,12 @@ def summarise_linear(
 
 
 def _unpenalised(
-    name: str, setting: Setting, train: TrainingSet, labels: Sequence[str], positive: int
+    learner: Learner, setting: Setting, train: TrainingSet, labels: Sequence[str], positive: int
 ) -> Family | None:
-    if not is_unpenalised(name, setting, train.classes):
+    if not learner.is_unpenalised(setting, train.classes):
         return None
-    if name == "glm":
-        loss, poisson = (
-            Tweedie(train.target, train.weights, setting["power"]),
-            setting["power"] == 1,
-        )
+    if power := learner.variance_power(setting):
+        loss, poisson = Tweedie(train.target, train.weights, power), power == 1
         return Family(loss, "rate ratio" if poisson else "ratio of means", poisson)
     if not train.classes:
         return Family(Squared(train.target, train.weights))

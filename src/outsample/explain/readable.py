@@ -9,14 +9,12 @@ from outsample.explain.context import Context
 from outsample.explain.equation import calibrated
 from outsample.explain.explanation import Readable
 from outsample.explain.importance import MOST_COLUMNS
-from outsample.learners.lines.equations import LINES
 from outsample.learners.lines.model import CoefficientTable, LinearModel
 from outsample.learners.steps import unwrap
 from outsample.learners.trees.rules import Node, SingleTree
 from outsample.model.model import Member, Model, as_decided
 from outsample.sampling.resampling import FINAL
 
-TREES = ("cart", "c45")
 MOST_LEAVES, DEEPEST = 100, 20
 WORDS = 12  # for each class
 
@@ -56,21 +54,25 @@ def readable(context: Context, model: Model) -> Readable | None:
 
 
 def _member(context: Context, model: Model) -> Member | None:
-    final = context.final
-    name = final.best_single if len(model.members) > 1 else model.members[0].learner
+    specs = context.final.members
+    name = context.final.best_single if len(model.members) > 1 else model.members[0].learner
     sparse = context.data.features.is_sparse
-    if sparse or (context.shape.columns > MOST_COLUMNS and name not in TREES):
+    if sparse or (context.shape.columns > MOST_COLUMNS and specs[name].learner.form != "tree"):
+        # Of equally good lines, one that was made for the task reads best.
         losses = {
-            line: context.objective.measure.loss(context.final.members[line].value)
-            for line in LINES
-            if line in final.members
-            and (context.final.members[line].learner.takes_sparse or not sparse)
+            line: (context.objective.measure.loss(spec.value), len(spec.learner.tasks))
+            for line, spec in specs.items()
+            if spec.learner.form == "line" and (spec.learner.takes_sparse or not sparse)
         }
         name = name if name in losses else min(losses, key=losses.__getitem__, default=name)
     saved = [member for member in model.members if member.learner == name]
     if saved:
         return saved[0]
-    return context.fit(FINAL, name).members[0] if name in (*TREES, *LINES) else None
+    return (
+        context.fit(FINAL, name).members[0]
+        if specs[name].learner.form in ("tree", "line")
+        else None
+    )
 
 
 def top_of(tree: Node, most_leaves: int, deepest: int) -> Node:

@@ -3,23 +3,24 @@
 import copy
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Protocol, Self, TypeAlias, TypeVar, get_args
 
 from outsample.arrays import Array
 from outsample.data.target import TASK_WORDS
 from outsample.errors import InputError, listing, suggestion
-from outsample.learners.default_steps import with_steps
 from outsample.learners.settings import Axes, Parameter, Path, Setting, values_given
 from outsample.views.rows import Rows, TrainingSet
 
 Effort: TypeAlias = Literal["quick", "standard", "thorough"]
 TargetRange: TypeAlias = Literal["any", "counts", "positive", "non_negative"]
+# How a fit is read: as coefficients of the features, or of terms made from them, or as rules.
+Form: TypeAlias = Literal["line", "curve", "tree"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
 Value = TypeVar("Value")
 
-
+MOST_ROWS_FOR_PCA = 2_000
 STEPS = {
     "transform": Parameter(
         "turn skewed numbers into normal scores; auto does so only if most are very skewed",
@@ -96,7 +97,11 @@ class Learner(ABC):
     votes = False
     explodes = False  # just outside the training rows, so it is fenced closer and joins no blend
     ours = True  # it checks the clock, and its name and settings say all that it does
-    time_share = 1.0  # how often it wins: its claim on time that is short, and on a blend
+    form: Form | None = None
+    likes: tuple[str, ...] = ()  # the `STEPS` that its default grid tries, where they may help
+    cheap = False  # enough to try each setting both with and without a transform
+    time_share = 1.0  # its claim on time that is short
+    blend_prior = 1.0  # the larger, the less its weight in a blend is penalised
     takes_weights = True
     takes_sparse = False  # otherwise text and sparse blocks arrive reduced to a few numbers
 
@@ -147,12 +152,20 @@ class Learner(ABC):
         """The setting without what has no effect in it, such as gamma for a linear kernel."""
         return setting
 
+    def is_unpenalised(self, setting: Setting, classes: int) -> bool:
+        """Whether this is a line fitted by maximum likelihood, for which the usual tests hold."""
+        return False
+
+    def variance_power(self, setting: Setting) -> float:
+        """The power of the mean that a number's variance is taken to grow with."""
+        return 0.0
+
     def grid(self, shape: Shape, steps: bool = True) -> list[Setting]:
         """The default grid, with the values that were given in place of their axes.
 
         Unless values were given or `steps` is false, it also tries the steps that suit the shape.
         """
-        products = with_steps(self, shape) if steps and not self.given else self.axes(shape)
+        products = self._axes_with_steps(shape) if steps and not self.given else self.axes(shape)
         grid = self._product([{**axes, **self._given_simplest_first()} for axes in products])
         if self.given:
             return grid
@@ -162,6 +175,12 @@ class Learner(ABC):
         """A copy with these values given as well."""
         changed = copy.copy(self)
         changed.given = self.given | {name: self._checked(name, v) for name, v in settings.items()}
+        return changed
+
+    def renamed(self, name: str) -> Self:
+        """A copy that enters a study under another name, and fits exactly as this one does."""
+        changed = copy.copy(self)
+        changed.name = name
         return changed
 
     def given_grid(self) -> list[Setting]:
@@ -186,6 +205,22 @@ class Learner(ABC):
     def _parameters_and_steps(self) -> Mapping[str, Parameter]:
         return {**self.parameters, **STEPS}
 
+    def _axes_with_steps(self, shape: Shape) -> Iterator[Axes]:
+        """Its own axes, and coarser copies of them behind each step that may help."""
+        own = self.axes(shape)
+        # Skew is measured in each training set, never here, where held-out rows would have a say.
+        if "transform" not in self.likes or not shape.columns:
+            yield from own
+        elif shape.by_spare_time(False, self.cheap and not shape.sparse, True):
+            yield from own
+            yield from ({**_coarser(axes, 8), "transform": ["quantile"]} for axes in own)
+        else:
+            yield from ({**axes, "transform": ["auto"]} for axes in own)
+        for step, count in _reductions(shape):
+            if step in self.likes:
+                narrow = replace(shape, columns=count, width=count, sparse=False, effort="quick")
+                yield from ({**_coarser(axes, 5), step: [count]} for axes in self.axes(narrow))
+
     def _given_simplest_first(self) -> Axes:
         known = self._parameters_and_steps if self.ours else {}
         return {n: known[n].simplest_first(v) if n in known else v for n, v in self.given.items()}
@@ -207,3 +242,27 @@ class Learner(ABC):
             )
         label = f"{self.name}.{name}"
         return [known[name].checked(label, value) for value in values_given(label, values)]
+
+
+def _reductions(shape: Shape) -> list[tuple[str, int]]:
+    """Steps that narrow a table with more columns than rows, and to how many."""
+    if shape.columns <= shape.rows:
+        return []
+    counts = shape.by_spare_time([50], [20, 200], [5, 20, 60, 200, 600])
+    reductions = [("select", count) for count in counts if 2 * count <= shape.columns]
+    reductions = reductions or [("select", shape.columns // 2)]
+    if shape.rows <= MOST_ROWS_FOR_PCA:
+        most = max(shape.fewest_rows // 3, 1)
+        sizes = {min(count, most) for count in shape.by_spare_time([10], [15], [5, 15, 45])}
+        reductions += [("pca", count) for count in sorted(sizes)]
+    return reductions
+
+
+def _coarser(axes: Axes, most: int) -> dict[str, Sequence[object]]:
+    """At most this many values along each axis, evenly spaced and with both ends."""
+    return {
+        name: values
+        if len(values) <= most
+        else [values[round(n * (len(values) - 1) / (most - 1))] for n in range(most)]
+        for name, values in axes.items()
+    }

@@ -138,6 +138,7 @@ class Boosting(Learner):
     }  # fmt: skip
     along = ("n_estimators",)
     time_share = 6.0
+    blend_prior = 6.0
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return portfolio(shape, amounts=not shape.classes)

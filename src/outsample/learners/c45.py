@@ -102,6 +102,7 @@ class C45(Learner):
     tasks = ("classify",)
     votes = True
     time_share = 0.4
+    form = "tree"
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         leaf = min(max(shape.rows // 30, 2), 12)

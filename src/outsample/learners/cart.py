@@ -91,6 +91,7 @@ class CART(Learner):
     along = ("cp", "ccp_alpha")
     votes = True
     time_share = 0.4
+    form = "tree"
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         leaf = min(max(shape.rows // 60, 1), 5)

@@ -13,6 +13,7 @@ class ExtraTrees(Forest):
     name = "extra_trees"
     summary = "a forest with random thresholds, which gives smoother predictions"
     time_share = 1.0
+    blend_prior = 1.0
     random_cuts = True
 
     def by_default(self, shape: Shape) -> bool:

@@ -73,6 +73,7 @@ class Forest(Learner):
     along = ("n_estimators", "min_samples_split", "max_depth")
     votes = True
     time_share = 1.5
+    blend_prior = 1.5
     random_cuts = False
 
     def axes(self, shape: Shape) -> Sequence[Axes]:

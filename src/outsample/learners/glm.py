@@ -27,7 +27,6 @@ class GLM(Learner):
     """
 
     name = "glm"
-    explodes = True
     summary = "Poisson, gamma and Tweedie regression, for counts and amounts"
     parameters: ClassVar = {
         "power": Parameter("1 for Poisson, 2 for gamma, between them Tweedie", 1.0, 1, 2),
@@ -40,6 +39,8 @@ class GLM(Learner):
     along = ("alpha", "relative_alpha")
     tasks = ("regress",)
     time_share = 0.4
+    form = "line"
+    explodes = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         strongest = 30 * max(shape.columns, 10) / shape.rows
@@ -60,6 +61,13 @@ class GLM(Learner):
         penalties = [Penalty(0.0, len(train) * alpha) for alpha in alphas_of(path, unit)]
         loss = Tweedie(train.target, train.weights, power)
         return fit_penalised(train, loss, penalties, "log target")
+
+    def is_unpenalised(self, setting: Setting, classes: int) -> bool:
+        relative = setting["relative_alpha"]
+        return not (setting["alpha"] if relative is None else relative)
+
+    def variance_power(self, setting: Setting) -> float:
+        return float(setting["power"])
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         return iterating(shape, len(path), steps=8)

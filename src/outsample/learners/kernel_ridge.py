@@ -62,6 +62,8 @@ class KernelRidge(Learner):
     }
     along = ("alpha",)
     time_share = 1.5
+    blend_prior = 1.5
+    likes = ("transform", "select", "pca")
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return [{"alpha": [2.0, 0.3, 0.04, 0.004]}]

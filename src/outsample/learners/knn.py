@@ -34,6 +34,8 @@ class KNN(Learner):
     }
     along = ("n_neighbors", "weights")
     votes = True
+    likes = ("transform", "select", "pca")
+    cheap = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         usual = [80, 56, 40, 28, 20, 14, 10, 7, 5, 3, 2, 1]

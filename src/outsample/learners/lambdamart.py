@@ -27,6 +27,7 @@ class LambdaMART(Boosting):
     summary = "boosted trees that order each query's rows (LightGBM)"
     tasks = ("rank",)
     time_share = 4.0
+    blend_prior = 4.0
     parameters: ClassVar = {n: p for n, p in Boosting.parameters.items() if n != "objective"}
 
     def axes(self, shape: Shape) -> Sequence[Axes]:

@@ -45,6 +45,9 @@ class Lasso(Learner):
     along = ("alpha", "relative_alpha")
     takes_sparse = True
     time_share = 0.4
+    form = "line"
+    likes = ("transform",)  # it selects by itself
+    cheap = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         if shape.sparse:

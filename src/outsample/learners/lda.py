@@ -28,6 +28,9 @@ class LDA(Learner):
     }
     along = ("shrinkage",)
     tasks = ("classify",)
+    form = "line"
+    likes = ("transform", "select", "pca")
+    cheap = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         usual = [1.0, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.03, 0.01, 0.001]

@@ -6,7 +6,7 @@ from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.lines.costs import decomposing
 from outsample.learners.lines.least_squares import fit_least_squares
 from outsample.learners.lines.model import LinearModel
-from outsample.learners.settings import Axes, Path
+from outsample.learners.settings import Axes, Path, Setting
 from outsample.views.rows import TrainingSet
 
 
@@ -15,12 +15,16 @@ class Linear(Learner):
 
     name = "linear"
     summary = "ordinary least squares"
+    form = "line"
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return [{}]
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:
         return fit_least_squares(train, [0.0] * len(path))
+
+    def is_unpenalised(self, setting: Setting, classes: int) -> bool:
+        return not classes
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         return decomposing(shape, 1)

@@ -10,7 +10,7 @@ from outsample.learners.lines.losses import class_loss
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import fit_penalised
 from outsample.learners.lines.objective import Penalty
-from outsample.learners.settings import Axes, Parameter, Path
+from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.views.rows import TrainingSet
 
 
@@ -28,6 +28,9 @@ class Logistic(Learner):
     along = ("C",)
     tasks = ("classify",)
     takes_sparse = True
+    form = "line"
+    likes = ("transform", "select", "pca")
+    cheap = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         per_decade = shape.by_effort(1, 2, 4)
@@ -39,6 +42,9 @@ class Logistic(Learner):
     def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:
         penalties = [Penalty(0.0, 0.0 if C is None else 1 / C) for C in path.values("C")]
         return fit_penalised(train, class_loss(train), penalties, "log odds")
+
+    def is_unpenalised(self, setting: Setting, classes: int) -> bool:
+        return setting["C"] is None
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         return iterating(shape, len(path), steps=15 if shape.classes > 2 or shape.sparse else 6)

@@ -117,6 +117,8 @@ class NaiveBayes(Learner):
     tasks = ("classify",)
     takes_sparse = True
     time_share = 0.4
+    likes = ("transform", "select", "pca")
+    cheap = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         if not shape.sparse and shape.width == shape.columns:

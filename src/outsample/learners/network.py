@@ -63,6 +63,8 @@ class Network(Learner):
         "n_ramps": Parameter("inputs added for each number, one a quantile", 0, 0, 256, whole=True),
     }
     time_share = 2.5
+    blend_prior = 2.5
+    likes = ("transform", "select", "pca")
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         size = bisect.bisect([500, 2000, 10_000], shape.rows)

@@ -36,6 +36,7 @@ class Pairwise(Learner):
     parameters: ClassVar = {"C": Parameter("the inverse of the penalty", 1.0, 0, above_low=True)}
     along = ("C",)
     tasks = ("rank",)
+    form = "line"
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return [{"C": ladder(0.3 / shape.rows, 3000 / shape.rows, shape.by_effort(1, 2, 4))}]

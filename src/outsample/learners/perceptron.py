@@ -31,6 +31,7 @@ class Perceptron(Learner):
     along = ("max_iter",)
     tasks = ("classify",)
     time_share = 0.4
+    form = "line"
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         # Averaging settles after a number of visits, so a long table needs fewer passes.

@@ -31,7 +31,6 @@ class Polynomial(Learner):
     """
 
     name = "polynomial"
-    explodes = True
     summary = "ridge regression on powers and products of the numbers"
     parameters: ClassVar = {
         "degree": Parameter("the most factors in a term", 2, 1, 20, whole=True),
@@ -39,6 +38,8 @@ class Polynomial(Learner):
     }
     along = ("alpha",)
     time_share = 0.4
+    form = "curve"
+    explodes = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         alphas = ladder(shape.rows, shape.rows / 1e5, shape.by_effort(1, 1, 2))

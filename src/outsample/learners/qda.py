@@ -76,6 +76,8 @@ class QDA(Learner):
     along = ("reg_param",)
     tasks = ("classify",)
     time_share = 0.4
+    likes = ("transform", "select", "pca")
+    cheap = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         usual = [0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0001]

@@ -9,7 +9,7 @@ from outsample.learners.lines.grids import ladder
 from outsample.learners.lines.least_squares import fit_least_squares
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import LARGEST_DECOMPOSITION
-from outsample.learners.settings import Axes, Parameter, Path
+from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.views.rows import TrainingSet
 
 ALPHA = Parameter("the penalty on squared coefficients", 1.0, 0, larger_is_simpler=True)
@@ -26,6 +26,9 @@ class Ridge(Learner):
     parameters: ClassVar = {"alpha": ALPHA}
     along = ("alpha",)
     takes_sparse = True
+    form = "line"
+    likes = ("transform", "select", "pca")
+    cheap = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         if shape.sparse:  # a row of text has the same length, however many words there are
@@ -35,6 +38,9 @@ class Ridge(Learner):
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:
         return fit_least_squares(train, path.values("alpha"))
+
+    def is_unpenalised(self, setting: Setting, classes: int) -> bool:
+        return not classes and not setting["alpha"]
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         if shape.sparse or min(shape.rows, shape.width) > LARGEST_DECOMPOSITION:

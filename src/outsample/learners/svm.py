@@ -52,6 +52,8 @@ class SVM(Learner):
     }
     along = ("gamma", "gamma_factor", "degree", "coef0", "epsilon", "C")
     time_share = 1.5
+    blend_prior = 1.5
+    likes = ("transform", "select", "pca")
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         strengths = [0.25, 1.0, 4.0, 16.0, 64.0]

@@ -94,7 +94,8 @@ class Model:
 
     def with_examples(self, rows: Source, target: Any = None) -> "Model":
         """A kNN model that also knows these labelled rows. Nothing is refitted."""
-        if [member.learner for member in self.members] != ["knn"]:
+        inner, _ = unwrap(self.members[0].fitted, self.schema.feature_names())
+        if len(self.members) > 1 or not hasattr(inner, "with_examples"):
             raise InputError("only a kNN model takes new examples.", 'Use choose="knn".')
         new = self.schema.read_labelled(rows, target=target)
         if unseen := new.target.labels[len(self.target.labels) :]:

@@ -63,7 +63,7 @@ def requested(
         *(name for name in CATALOGUE if name in by_name),
         *(n for n in by_name if n not in CATALOGUE),
     ]
-    priors = {name: max(each.time_share, 1) for name, each in by_name.items() if not each.explodes}
+    priors = {name: each.blend_prior for name, each in by_name.items() if not each.explodes}
     eligibility = Eligibility(frozenset(eligible), choose, priors)
     return Request([by_name[name] for name in order], frozenset(named), eligibility)
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.engine.cache import PredictionCache
-from outsample.learners.lines.equations import LINES, is_unpenalised
 from outsample.learners.settings import Path, Setting
 from outsample.sampling.resampling import Split
 from outsample.storage.values import storable
@@ -41,10 +40,10 @@ def candidates_of(
     scores = np.concatenate([cache.scores(path, splits) for path in paths])
     if len(working) < len(settings):
         scores = scores[[at in working for at in settings]]
-    linear = learner.ours and learner.name in (*LINES, "polynomial")
+    linear = learner.form in ("line", "curve")
 
     def candidate(at: int, setting: Setting, raw: Array, calibration: Calibration) -> Candidate:
-        if linear and is_unpenalised(learner.name, setting, truth.classes):
+        if learner.is_unpenalised(setting, truth.classes):
             calibration = task.uncalibrated(calibration)  # its standard errors are for the fit
         outputs = calibration.apply(raw)
         decision = objective.decision(outputs, truth)
