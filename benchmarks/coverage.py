@@ -20,8 +20,8 @@ from threadpoolctl import threadpool_limits
 
 import outsample
 from benchmarks.worlds import WIDE_NOISE, WORLDS
-from outsample.measures.catalogue import measures_for
 from outsample.measures.predictions import Predictions
+from outsample.tasks.measures import measures_for
 
 CHEAP = {
     "classify": ["lda", "knn", "cart", "blend"],

@@ -5,9 +5,9 @@ import pytest
 
 from outsample.inference.assessment import assess
 from outsample.inference.estimates import Evidence
-from outsample.measures.catalogue import find_measure
 from outsample.measures.predictions import Predictions
 from outsample.storage.values import pack, unpack
+from outsample.tasks.measures import find_measure
 from tests.predictions import classified, ranked
 
 

@@ -6,8 +6,8 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 from outsample.inference.estimates import Evidence, nested_estimate, standard_estimate
-from outsample.measures.catalogue import find_measure, measures_for
 from outsample.measures.predictions import Predictions, both_classes
+from outsample.tasks.measures import find_measure, measures_for
 from tests.predictions import classified, ranked, regressed
 
 ACCURACY, AUC, LOG_LOSS = (find_measure(n, "classify") for n in ("accuracy", "auc", "log_loss"))

@@ -8,8 +8,8 @@ from sklearn import metrics
 
 from outsample.errors import InputError
 from outsample.inference.estimates import Evidence, nested_estimate, standard_estimate
-from outsample.measures.catalogue import MEASURES, find_measure, measures_for
 from outsample.measures.predictions import Predictions
+from outsample.tasks.measures import MEASURES, find_measure, measures_for
 from tests.predictions import classified, ranked, regressed
 
 COSTS = np.array([[0, 1, 2], [5, 0, 1], [3, 2, -1.0]])

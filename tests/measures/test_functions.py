@@ -10,7 +10,7 @@ from sklearn import metrics
 from outsample import measures
 from outsample.errors import InputError
 from outsample.inference.estimates import standard_estimate
-from outsample.measures.catalogue import MEASURES, find_measure
+from outsample.tasks.measures import MEASURES, find_measure
 from tests.predictions import classified, ranked, regressed
 
 
@@ -26,9 +26,9 @@ def test_the_textbook_confusion_matrix():
     assert round(measures.kappa(matrix), 2) == 0.36
 
 
-@pytest.mark.parametrize("measure", MEASURES, ids=lambda m: f"{m.name} {m.tasks[0]}")
+@pytest.mark.parametrize("measure", MEASURES, ids=lambda m: f"{m.name} {MEASURES[m]}")
 def test_every_measure_has_a_function_that_agrees(measure):
-    task = measure.tasks[0]
+    task = MEASURES[measure]
     name = "precision_at" if (measure.name, task) == ("precision", "rank") else measure.name
     rows = {
         "classify": classified(weighted=True, costs=np.array([[0, 1], [5, 0]])),

@@ -8,8 +8,8 @@ from sklearn import metrics
 from outsample.errors import InputError
 from outsample.inference.estimates import standard_estimate
 from outsample.inference.spread import variance
-from outsample.measures.catalogue import find_measure
 from outsample.measures.own import custom
+from outsample.tasks.measures import find_measure
 from tests.predictions import classified, ranked, regressed
 
 

@@ -6,8 +6,8 @@ import pytest
 from sklearn.metrics import ndcg_score
 
 from outsample.inference.estimates import standard_estimate
-from outsample.measures.catalogue import find_measure
 from outsample.measures.predictions import Predictions
+from outsample.tasks.measures import find_measure
 from tests.predictions import ranked
 
 NAMES = {

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from outsample.measures.catalogue import find_measure
 from outsample.measures.predictions import Predictions, both_classes
 from outsample.measures.thresholds import best_threshold, decide
+from outsample.tasks.measures import find_measure
 from tests.predictions import classified
 
 

@@ -1,12 +1,11 @@
 """`outsample.cross_validate`: the engine by itself."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset, load_dataset
@@ -20,9 +19,7 @@ from outsample.finding import warn_of_serious
 from outsample.learners.base import Learner
 from outsample.learners.settings import Path
 from outsample.learners.steps import shape_for
-from outsample.measures.base import Measure
 from outsample.measures.catalogue import MeasureLike
-from outsample.measures.predictions import Predictions
 from outsample.sampling.folds import k_fold
 from outsample.sampling.resampling import Split
 from outsample.study.options import Options
@@ -30,7 +27,8 @@ from outsample.study.planning.own_splits import users_splits
 from outsample.study.planning.plan import objective_of
 from outsample.study.planning.request import as_learner
 from outsample.study.planning.rows import job_data, population_of
-from outsample.tasks.objective import Objective, implied_task
+from outsample.tasks.measures import implied_task
+from outsample.tasks.objective import Objective
 
 
 @dataclass(frozen=True)
@@ -110,18 +108,10 @@ def _splits(dataset: Dataset, folds: Any, seed: int) -> list[Split]:
 def _scores(cache: PredictionCache, path: Path, splits: list[Split], objective: Objective) -> Array:
     scores = np.full((len(path), len(splits)), math.nan)
     working = [row for row, position in enumerate(path.positions) if position not in cache.failures]
+    measure, votes = objective.measure, cache.learner.votes
     for column, split in enumerate(splits):
         truth, raw = objective.truth.take(split.test), cache.scores(path, [split])
         for row in working:
-            scores[row, column] = _value(raw[row], cache.learner.votes, truth, objective.measure)
+            predictions = objective.task.as_fitted(raw[row], truth, votes, measure.needs)
+            scores[row, column] = measure.value(predictions)
     return scores
-
-
-def _value(raw: Array, votes: bool, truth: Predictions, measure: Measure) -> float:
-    if not truth.classes:
-        return measure.value(replace(truth, predicted=raw[:, 0]))
-    if measure.needs == "labels":
-        return measure.value(replace(truth, predicted=raw.argmax(axis=1)))
-    return measure.value(
-        replace(truth, scores=raw if votes else softmax(raw.astype(float), axis=1))
-    )

@@ -109,7 +109,7 @@ def _columns(given: str | Sequence[str] | None, names: Sequence[str]) -> list[st
 
 def _check_labels(answers: Answers) -> None:
     """Catch probabilities given as labels, which would score 0 and look like a result."""
-    if answers.target.task != "classify":
+    if not answers.target.labels:
         return
     true = set(answers.y.tolist())
     for name, codes in answers.predicted.items():

@@ -12,8 +12,8 @@ from outsample.explain.cells import MISSING, spelled
 from outsample.explain.context import Context
 from outsample.explain.explanation import Breakdown, Level
 from outsample.inference.estimates import Evidence, nested_estimate
-from outsample.measures.catalogue import measures_for
 from outsample.sampling.resampling import Resampling
+from outsample.tasks.measures import measures_for
 
 MOST_LEVELS = 24  # rarer levels are pooled, and more numbers than this are banded
 BANDS = 4

@@ -8,10 +8,10 @@ import numpy as np
 
 from outsample.inference.estimates import Estimate, Evidence, nested_estimate, standard_estimate
 from outsample.measures.base import Measure
-from outsample.measures.catalogue import measures_for
 from outsample.measures.confusion import Confusion
 from outsample.measures.predictions import Predictions
 from outsample.storage.values import storable
+from outsample.tasks.measures import measures_for
 
 
 @storable("assessment")

@@ -8,8 +8,8 @@ from typing import Any
 from outsample.inference.estimates import Estimate
 from outsample.inference.paired import ScoredModel, mcnemar, plain_rows
 from outsample.measures.base import Measure
-from outsample.measures.catalogue import measures_for
 from outsample.measures.predictions import Predictions
+from outsample.tasks.measures import measures_for
 
 _COMPARED = ("auc", "accuracy", "cost", "log_loss", "mse", "mae", "ndcg", "map")
 

@@ -38,7 +38,6 @@ class Measure(ABC):
     title: str
     _: KW_ONLY
     greater_is_better: bool = True
-    tasks: tuple[str, ...] = ("classify",)
     needs: Needs = "labels"
     per_class: bool = False  # for many classes, it is the mean of one figure for each
 
@@ -62,8 +61,6 @@ class Measure(ABC):
 
     def applies_to(self, predictions: Predictions) -> bool:
         """Whether the predictions hold what this measure needs."""
-        if predictions.task not in self.tasks:
-            return False
         if self.needs in ("labels", "numbers"):
             return predictions.predicted is not None
         usable = predictions.probabilities or self.needs == "scores"

@@ -13,9 +13,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from outsample.errors import InputError
-from outsample.measures import curves, labels, losses
+from outsample.measures import curves, labels, losses, ranking
 from outsample.measures.base import Measure
-from outsample.measures.catalogue import find_measure
 from outsample.measures.confusion import Confusion
 from outsample.measures.costs import cost_matrix
 from outsample.measures.given import given_labels, given_numbers, given_ranking, given_scores
@@ -185,28 +184,28 @@ def ndcg(
     y: Any, scores: Any, queries: Any = None, *, k: int | None = 10, weights: Any = None
 ) -> float:
     """Normalised discounted cumulative gain over each query's first `k` items."""
-    return _of_ranking("ndcg", k, y, scores, queries, weights)
+    return _of_ranking(ranking.NDCG, k, y, scores, queries, weights)
 
 
 def map(
     y: Any, scores: Any, queries: Any = None, *, k: int | None = None, weights: Any = None
 ) -> float:
     """The mean over queries of the average precision."""
-    return _of_ranking("map", k, y, scores, queries, weights)
+    return _of_ranking(ranking.MAP, k, y, scores, queries, weights)
 
 
 def mrr(
     y: Any, scores: Any, queries: Any = None, *, k: int | None = None, weights: Any = None
 ) -> float:
     """The mean over queries of one over the rank of the first relevant item."""
-    return _of_ranking("mrr", k, y, scores, queries, weights)
+    return _of_ranking(ranking.MRR, k, y, scores, queries, weights)
 
 
 def precision_at(
     y: Any, scores: Any, queries: Any = None, *, k: int = 10, weights: Any = None
 ) -> float:
     """The share of each query's first `k` ranks that hold a relevant item."""
-    return _of_ranking("precision", k, y, scores, queries, weights)
+    return _of_ranking(ranking.PRECISION, k, y, scores, queries, weights)
 
 
 def _are_plain(y: Any, scores: Any) -> bool:
@@ -222,6 +221,6 @@ def _of_probabilities(measure: Measure, *given: Any) -> float:
     return measure.value(rows)
 
 
-def _of_ranking(name: str, depth: int | None, *given: Any) -> float:
+def _of_ranking(measure: ranking.RankMeasure, depth: int | None, *given: Any) -> float:
     rows = given_ranking(*given)
-    return find_measure(f"{name}@{len(rows) if depth is None else depth}", "rank").value(rows)
+    return measure.at(str(len(rows) if depth is None else depth)).value(rows)

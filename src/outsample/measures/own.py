@@ -4,7 +4,7 @@ import inspect
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -29,10 +29,6 @@ class Custom(Measure):
     function: Callable[..., Any]
     weight_keyword: str | None
     labels: Array | None = field(default=None, compare=False)  # what each class code stands for
-
-    def for_task(self, task: str, labels: Array | None) -> "Custom":
-        needs = self.needs if task == "classify" else "numbers"
-        return replace(self, tasks=(task,), needs=needs, labels=labels)
 
     def value(self, predictions: Predictions) -> float:
         if predictions.queries is None:

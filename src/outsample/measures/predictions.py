@@ -28,15 +28,15 @@ class Predictions:
     folds: Array | None = None  # codes of the model behind each row; AUC compares within them
     queries: Array | None = None
     costs: Array | None = None  # [true, predicted]
+    declared_task: str | None = None  # otherwise the plainest that these arrays allow
 
     def __len__(self) -> int:
         return len(self.truth)
 
     @property
     def task(self) -> str:
-        if self.classes:
-            return "classify"
-        return "regress" if self.queries is None else "rank"
+        plainest = "classify" if self.classes else "regress" if self.queries is None else "rank"
+        return self.declared_task or plainest
 
     @property
     def positive_class(self) -> int:
@@ -120,6 +120,7 @@ class Predictions:
             classes=2,
             positive=1,
             costs=None,
+            declared_task=None,
         )
 
 

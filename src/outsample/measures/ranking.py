@@ -13,6 +13,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.codes import order_by_code
+from outsample.errors import InputError
 from outsample.measures.base import Measure, Needs, Reading
 from outsample.measures.limits import Limits, Span, share_limits
 from outsample.measures.predictions import Predictions
@@ -108,11 +109,14 @@ class RankMeasure(Measure):
 
     formula: Callable[[Lists, float], Array]
     depth: float = math.inf
-    tasks: tuple[str, ...] = field(default=("rank",), kw_only=True)
     needs: Needs = field(default="numbers", kw_only=True)
 
-    def at(self, depth: int) -> "RankMeasure":
-        """The same measure over the first `depth` ranks."""
+    def at(self, ranks: str) -> "RankMeasure":
+        """The same measure over so many of the first ranks."""
+        if not ranks.isdecimal() or not 0 < float(ranks) < 1e9:
+            problem = f'"{self.name}@{ranks}" needs a number of ranks after the @.'
+            raise InputError(problem, f"For example: {self.name}@5")
+        depth = int(ranks)
         title = f"{self.title.partition('@')[0]}@{depth}"
         return replace(self, name=f"{self.name}@{depth}", title=title, depth=depth)
 

@@ -17,13 +17,10 @@ FEW_FLAGGED = 0.2  # of as many rows as the rare class has
 
 
 def performance(target: Target, assessment: Assessment, rows: Predictions) -> list[str]:
-    """A few sentences. Only the first says that its limits are a 95% interval."""
+    """Each measure that is known has its say. Only the first calls its limits a 95% interval."""
     known = {name: e for name, e in assessment.estimates.items() if e.value is not None}
-    if target.task == "classify":
-        sentences = _of_classes(target, known, rows)
-    else:
-        sentences = (_of_numbers if target.task == "regress" else _of_rankings)(target, known)
-    first, *others = [*sentences] or [""]
+    sentences = [*_of_classes(target, known, rows), *_of_amounts_and_ranks(target, known)]
+    first, *others = sentences or [""]
     return [first, *(text.replace(_INTERVAL, "") for text in others)] if first else []
 
 
@@ -85,16 +82,13 @@ def _accuracy(target: Target, known: Mapping[str, Estimate], rows: Predictions) 
     yield f"{right}, but always saying {commonest} gets {percent(shares.max())}."
 
 
-def _of_numbers(target: Target, known: Mapping[str, Estimate]) -> Iterator[str]:
+def _of_amounts_and_ranks(target: Target, known: Mapping[str, Estimate]) -> Iterator[str]:
     if "mae" in known:
         yield f"It misses {named(target.name)} by {_amount(known['mae'], ' on average')}."
     if "r2" in known and (known["r2"].value or 0) > 0:
         yield f"It explains {_share(known['r2'], ' of the variation')}; that is its R²."
     elif "r2" in known:
         yield f"It explains none of the variation: its R² is {_amount(known['r2'], '')}."
-
-
-def _of_rankings(target: Target, known: Mapping[str, Estimate]) -> Iterator[str]:
     if "ndcg" in known:
         worth = _share(known["ndcg"], " of the best possible ten")
         yield f"Its top ten rows are worth {worth}; that is its NDCG@10."

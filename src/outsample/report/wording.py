@@ -26,9 +26,9 @@ from outsample.report.numbers import (
 from outsample.report.performance import flags_few, performance
 from outsample.report.text import joined, named, sentence
 from outsample.study.result import SIMPLEST, LeftOut, Method, Result
+from outsample.tasks import task_of
 from outsample.tasks.classification import COUNTERPARTS
 
-_TASKS = {"classify": "Classification of", "regress": "Regression of", "rank": "Ranking by"}
 _ROLES = {
     "group": "rows of one {} stay together",
     "query": "ranked within {}",
@@ -36,18 +36,13 @@ _ROLES = {
     "weight": "weighted by {}",
     "fold": "split by {}",
 }
-_FAMILIAR = {
-    "classify": ("auc", "accuracy"),
-    "regress": ("rmse", "mae", "r2"),
-    "rank": ("ndcg", "map", "mrr"),
-}
 
 
 def leading_measures(
     rows: Predictions, measure: str | None, known: Mapping[str, object]
 ) -> list[str]:
     """The measure that was chosen on, then those that people know best."""
-    familiar = _FAMILIAR[rows.task]
+    familiar = task_of(rows).familiar_measures
     if rare_class(rows) is not None:  # doing nothing is accurate
         familiar = ("auc", "average_precision") if "auc" in known else ("recall", "precision")
     other = COUNTERPARTS.get(measure or "") if rows.classes == 2 else None
@@ -93,7 +88,7 @@ def headline(result: Result) -> str:
 
 def outlook(result: Result) -> list[str]:
     """How well the saved model will do."""
-    new = "On new queries" if result.target.task == "rank" else "On new rows"
+    new = f"On new {task_of(result.target).units}"
     where = new if result.tested is None else "On the test table"
     if result.tested is None and in_doubt(result.findings):
         where = "Taken at face value"
@@ -161,7 +156,7 @@ def unlike_its_row(result: Result) -> str:
 
 def task(target: Target, fixed: bool = False) -> str:
     """The task and the positive class and, unless they are `fixed`, how to overrule each."""
-    words = f"{_TASKS[target.task]} {named(target.name)}"
+    words = f"{task_of(target).title} {named(target.name)}"
     if target.reason == "as asked" and not fixed:
         words += ", as asked"
     elif target.reason and not fixed:

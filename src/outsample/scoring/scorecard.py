@@ -18,14 +18,17 @@ from outsample.inference.estimates import Estimate
 from outsample.inference.gains import RARE, class_shares, top_tenth_json
 from outsample.inference.spread import LEVEL
 from outsample.measures.base import Measure
-from outsample.measures.catalogue import MeasureLike, find_measure
+from outsample.measures.catalogue import MeasureLike
 from outsample.measures.costs import cost_matrix, costs_in_words
 from outsample.measures.given import are_probabilities, at_least_two
+from outsample.measures.labels import ACCURACY, BALANCED_ACCURACY
 from outsample.measures.losses import COST
 from outsample.measures.predictions import Predictions
 from outsample.measures.thresholds import decide
 from outsample.scoring.columns import class_scores
 from outsample.storage.upgrades import FORMAT
+from outsample.tasks import task_of
+from outsample.tasks.measures import find_measure
 
 MOST_MODELS = 50  # every pair is compared
 
@@ -102,7 +105,7 @@ def judge(
     answers = _complete_rows(answers)
     target, findings = answers.target, list(answers.findings)
     scores: Mapping[str, Array] = {}
-    if target.task == "classify":
+    if target.labels:
         if len(target.labels) == 1:
             target = with_positive(at_least_two(target), None, answers.y)
         by_class = class_scores(target, answers.scores)
@@ -138,12 +141,8 @@ def _deciding(
 ) -> tuple[Measure, ...]:
     """What the user cares for comes first, and then what most models can be measured on."""
     lopsided = truth.classes and class_shares(truth).max() >= 1 - RARE
-    usual = {
-        "classify": ("auc", "balanced_accuracy" if lopsided else "accuracy"),
-        "regress": ("mse",),
-        "rank": ("ndcg",),
-    }[truth.task]
-    measures = [find_measure(name, truth.task) for name in usual]
+    usual = task_of(truth).compared_on
+    measures = [BALANCED_ACCURACY if each is ACCURACY and lopsided else each for each in usual]
     measures.sort(key=lambda measure: -len(_values(models, measure)))
     wanted = [*asked, *[COST] * (truth.costs is not None), *measures]
     return tuple({m.name: m for m in wanted if len(_values(models, m)) > 1}.values())
@@ -191,7 +190,7 @@ def _check_threshold(threshold: float | None, target: Target, scores: Mapping[st
 def _truth(
     answers: Answers, target: Target, costs: Mapping[tuple[Any, Any], float] | None
 ) -> Predictions:
-    if (target.task == "rank") != ("query" in answers.roles):
+    if task_of(target).needs_queries != ("query" in answers.roles):
         raise InputError("--task rank and --query COL go together.", "Give both, or neither.")
     return Predictions(
         answers.y,
@@ -201,6 +200,7 @@ def _truth(
         groups=answers.roles.get("group"),
         queries=answers.roles.get("query"),
         costs=cost_matrix(target, costs),
+        declared_task=target.task,
     )
 
 
@@ -222,8 +222,7 @@ def _threshold(rows: Predictions, given: float | None) -> float | None:
 def _asked_for(
     also: Sequence[MeasureLike], target: Target, models: Mapping[str, Predictions]
 ) -> list[Measure]:
-    labels = target.classes if target.labels else None
-    measures = [find_measure(wanted, target.task, labels) for wanted in also]
+    measures = [find_measure(wanted, target.task, target.classes) for wanted in also]
     for measure in measures:
         if not any(map(measure.applies_to, models.values())):
             option = "--predicted" if measure.needs == "labels" else "--score"

@@ -3,14 +3,15 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
 from outsample.data.target import Target
-from outsample.measures.base import Measure
-from outsample.measures.catalogue import MeasureLike, find_measure
+from outsample.measures.base import Measure, Needs
+from outsample.measures.catalogue import MeasureLike
 from outsample.measures.predictions import Predictions
 from outsample.tasks.calibration import Calibration
 from outsample.tasks.decision import Decision
@@ -25,8 +26,17 @@ class Task(ABC):
     """
 
     name: str
+    title: str  # goes before the target's name
+    units = "rows"  # what new cases come as
+    served_by: tuple[str, ...]  # a learner may enter if it is made for any of these tasks
+    predicts_amounts = False  # on the target's own scale, so that an error is a difference
+    needs_queries = False
+    measures: tuple[Measure, ...]
     default_measure: Measure
     baseline_measure: Measure  # what beating the baseline is judged on
+    familiar_measures: tuple[str, ...]  # the names of those that people know best
+    miss_titles: tuple[str, str]  # of the first two arrays that `misses` gives
+    miss_unit: Literal["share", "amount", "place"]  # of the second
 
     def strata(self, y: Array) -> Array:
         """Codes that every split should have its share of."""
@@ -38,11 +48,15 @@ class Task(ABC):
         if groups is None and dataset.queries is None and time is not None:
             edges = np.quantile(time, np.linspace(0, 1, TIME_BLOCKS + 1)[1:-1], method="lower")
             groups = np.searchsorted(edges, time)
-        return Predictions(dataset.y, weights=dataset.weights, groups=groups)
+        return Predictions(
+            dataset.y, weights=dataset.weights, groups=groups, declared_task=self.name
+        )
 
     def measure(self, wanted: MeasureLike, target: Target) -> Measure:
         """The measure with this name, or a function as one."""
-        return find_measure(wanted, self.name)
+        from outsample.tasks.measures import find_measure
+
+        return find_measure(wanted, self.name, target.classes)
 
     def criterion(self, measure: Measure, truth: Predictions, threshold: float | None) -> Measure:
         """What choices are made on, when this measure is asked for."""
@@ -78,6 +92,12 @@ class Task(ABC):
     def predictions(self, outputs: Array, answers: Array, truth: Predictions) -> Predictions:
         """Outputs and answers beside the truth."""
         return replace(truth, predicted=answers)
+
+    def as_fitted(
+        self, scores: Array, truth: Predictions, votes: bool, needs: Needs
+    ) -> Predictions:
+        """What a measure needs, from raw scores with no calibration or tuned decision."""
+        return replace(truth, predicted=scores[:, 0])
 
     def blend_terms(self, outputs: Array, truth: Predictions) -> Array:
         """For each row, all that its loss depends on. It averages as the outputs do."""

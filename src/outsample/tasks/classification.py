@@ -9,10 +9,16 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
 from outsample.data.target import Target
-from outsample.measures.base import Measure
-from outsample.measures.catalogue import MeasureLike, find_measure
+from outsample.measures.base import Measure, Needs
+from outsample.measures.catalogue import OF_CLASSES
 from outsample.measures.curves import AUC
-from outsample.measures.labels import BALANCED_ACCURACY, RECALL, SPECIFICITY, Counts, LabelMeasure
+from outsample.measures.labels import (
+    BALANCED_ACCURACY,
+    RECALL,
+    SPECIFICITY,
+    Counts,
+    LabelMeasure,
+)
 from outsample.measures.losses import LOG_LOSS
 from outsample.measures.predictions import Predictions
 from outsample.measures.thresholds import best_threshold
@@ -28,8 +34,14 @@ UNTUNED = {"precision", "specificity", "accuracy", "error"}  # the likeliest cla
 
 class Classification(Task):
     name = "classify"
+    title = "Classification of"
+    served_by: tuple[str, ...] = ("classify",)
+    measures = OF_CLASSES
     default_measure = LOG_LOSS
     baseline_measure = AUC
+    familiar_measures: tuple[str, ...] = ("auc", "accuracy")
+    miss_titles = ("Predicted", "Probability of the truth")
+    miss_unit = "share"
 
     def strata(self, y: Array) -> Array:
         return y
@@ -40,9 +52,6 @@ class Classification(Task):
             costs = np.pad(costs, (0, classes - len(costs)), constant_values=1.0)
         positive = dataset.target.positive if classes == 2 else None
         return replace(super().truth(dataset), classes=classes, positive=positive, costs=costs)
-
-    def measure(self, wanted: MeasureLike, target: Target) -> Measure:
-        return find_measure(wanted, self.name, target.classes)
 
     def criterion(self, measure: Measure, truth: Predictions, threshold: float | None) -> Measure:
         other = counterpart(measure, truth, threshold)
@@ -87,6 +96,15 @@ class Classification(Task):
         if unseen := truth.classes - outputs.shape[1]:  # classes that training never saw
             outputs = np.hstack([outputs, np.zeros((len(outputs), unseen))])
         return replace(truth, predicted=answers, scores=outputs)
+
+    def as_fitted(
+        self, scores: Array, truth: Predictions, votes: bool, needs: Needs
+    ) -> Predictions:
+        if needs == "labels":
+            return replace(truth, predicted=scores.argmax(axis=1))
+        from scipy.special import softmax  # slow to import, and predicting does without
+
+        return replace(truth, scores=scores if votes else softmax(scores.astype(float), axis=1))
 
     def blend_terms(self, outputs: Array, truth: Predictions) -> Array:
         return np.asarray(outputs[np.arange(len(truth)), truth.truth])

@@ -8,7 +8,6 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.measures.base import Measure
-from outsample.measures.catalogue import MEASURES, MeasureLike
 from outsample.measures.predictions import Predictions
 from outsample.sampling.resampling import Split
 from outsample.tasks.base import Task
@@ -45,12 +44,6 @@ class Objective:
             return self.measure.value(replace(truth, scores=outputs))
         answers = self.task.answers(outputs, decision)
         return self.criterion.value(self.task.predictions(outputs, answers, truth))
-
-
-def implied_task(measure: MeasureLike | None) -> str | None:
-    """The task that asking for this measure implies, if it implies one."""
-    tasks = {task for known in MEASURES if known.name == measure for task in known.tasks}
-    return tasks.pop() if len(tasks) == 1 else None
 
 
 def first_best(losses: Sequence[float] | Array) -> int:

@@ -7,6 +7,8 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import places_in_runs
 from outsample.data.dataset import Dataset
+from outsample.errors import InputError
+from outsample.measures.catalogue import OF_RANKINGS
 from outsample.measures.predictions import Predictions
 from outsample.measures.ranking import NDCG
 from outsample.tasks.base import Task
@@ -15,9 +17,21 @@ from outsample.tasks.calibration import FLATTEST, Calibration
 
 class Ranking(Task):
     name = "rank"
+    title = "Ranking by"
+    units = "queries"
+    served_by = ("rank", "regress")
+    needs_queries = True
+    measures = OF_RANKINGS
     default_measure = baseline_measure = NDCG
+    familiar_measures = ("ndcg", "map", "mrr")
+    miss_titles = ("Place given", "Place deserved")
+    miss_unit = "place"
 
     def truth(self, dataset: Dataset, costs: Array | None = None) -> Predictions:
+        if dataset.queries is None:
+            name = dataset.role_names.get("query")
+            hint = f'Add "{name}" to {dataset.table.source}.' if name else "Add --query COL."
+            raise InputError("ranking needs to know which rows are ranked together.", hint)
         return replace(super().truth(dataset), queries=dataset.queries)
 
     def calibrate(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.measures.catalogue import OF_NUMBERS
 from outsample.measures.losses import MSE
 from outsample.measures.predictions import Predictions
 from outsample.tasks.base import Task
@@ -13,7 +14,14 @@ LEVEL = 0.95
 
 class Regression(Task):
     name = "regress"
+    title = "Regression of"
+    served_by = ("regress",)
+    predicts_amounts = True
+    measures = OF_NUMBERS
     default_measure = baseline_measure = MSE
+    familiar_measures = ("rmse", "mae", "r2")
+    miss_titles = ("Predicted", "True less predicted")
+    miss_unit = "amount"
 
     def interval(self, held_out: Predictions, y: Array) -> tuple[float | None, tuple[float, float]]:
         errors = held_out.answers - held_out.truth

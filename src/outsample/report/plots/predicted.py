@@ -7,6 +7,7 @@ from outsample.measures.predictions import Predictions
 from outsample.report.plots.judged import Judged
 from outsample.report.plots.panel import MOST_POINTS, Panel, reference, scatter
 from outsample.report.text import short
+from outsample.tasks import task_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +25,7 @@ def predicted(judged: Judged) -> list[Panel]:
             f"True {short(judged.target.name, 24)}",
         )
         for name, rows in judged.models.items()
-        if rows.task == "regress"
+        if task_of(rows).predicts_amounts
     ]
 
 

@@ -19,7 +19,7 @@ PLACES = 10
 def relevance(judged: Judged) -> list[Panel]:
     """For ranking: the mean relevance at each place, between the best and a random order."""
     rows = next(iter(judged.models.values()))
-    if rows.task != "rank":
+    if rows.queries is None:
         return []
     lines = {name: _by_place(each, each.answers) for name, each in judged.models.items()}
     best, chance = _by_place(rows, rows.truth), _by_place(rows, np.zeros(len(rows)))

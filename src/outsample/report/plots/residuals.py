@@ -9,6 +9,7 @@ from outsample.arrays import Array
 from outsample.report.numbers import figure
 from outsample.report.plots.judged import Judged
 from outsample.report.plots.panel import BLUE, RED, Panel, reference, scatter
+from outsample.tasks import task_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,7 +23,7 @@ def residuals(judged: Judged) -> list[Panel]:
     """For regression: the errors against the predictions, and their histogram."""
     panels = []
     for name, rows in judged.models.items():
-        if rows.task != "regress":
+        if not task_of(rows).predicts_amounts:
             continue
         errors = rows.truth - rows.answers
         low, high = np.quantile(errors, [0.05, 0.95])

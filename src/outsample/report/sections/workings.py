@@ -27,6 +27,7 @@ from outsample.report.sections.linear import linear
 from outsample.report.sections.predictions import estimate_cell
 from outsample.report.text import joined, named, short
 from outsample.study.result import Result
+from outsample.tasks import task_of
 
 
 def uses(result: Result) -> Iterator[Block]:
@@ -60,11 +61,8 @@ def worst(target: Target, misses: Sequence[Miss], show_rows: bool) -> Iterator[B
         return
     yield Heading("The worst-predicted rows")
     yield Paragraph("They are worth a look: such rows often hold a slip or a wrong label.")
-    titles, said = {
-        "classify": (["Predicted", "Probability of the truth"], percent),
-        "regress": (["Predicted", "True less predicted"], figure),
-        "rank": (["Place given", "Place deserved"], "{:.0f}".format),
-    }[target.task]
+    task = task_of(target)
+    said = {"share": percent, "amount": figure, "place": "{:.0f}".format}[task.miss_unit]
     rows = [
         [
             str(miss.row),
@@ -76,7 +74,7 @@ def worst(target: Target, misses: Sequence[Miss], show_rows: bool) -> Iterator[B
     ]
     long = [at for at, cells in enumerate(zip(*rows, strict=True)) if max(map(len, cells)) > 20]
     columns = [short(name, 30) for name in misses[0].cells]
-    yield Table(["Row", "True", *titles, *columns], rows, words=long)
+    yield Table(["Row", "True", *task.miss_titles, *columns], rows, words=long)
 
 
 def _importance(result: Result, found: Importance) -> Iterator[Block]:
