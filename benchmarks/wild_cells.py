@@ -81,11 +81,11 @@ def main():
     parser.add_argument("--clean", action="store_true")
     asked = parser.parse_args()
     prepare_worker()
-    print("| Table | Mean loss | Moved, training cell | Moved, new cell | Named | Named |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Table | Mean loss | Median | Moved, training cell | Moved, new cell | Named | Named |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for population in (*TABLES, *HEAVY_TAILED, *TRENDING):
         found = np.array([losses(population, seed, asked) for seed in range(asked.seeds)]).T
-        cells = [population.source, f"{found[0].mean():.5g}"]
+        cells = [population.source, f"{found[0].mean():.5g}", f"{np.median(found[0]):.5g}"]
         cells += [f"{np.median(np.abs(moves)):.1%}" for moves in found[1:3]]
         cells += [f"{named.sum():.0f} of {asked.seeds}" for named in found[3:]]
         print("|", " | ".join(cells), "|", flush=True)

@@ -31,7 +31,7 @@ class Killing(Progress):
         if self.killed:
             return
         client, scheduler = self.client, self.client.cluster.scheduler
-        [table] = [key for key in scheduler.tasks if str(key).startswith("Bench")]
+        [table] = [key for key in scheduler.tasks if str(key).startswith("JobData")]
         self.killed = [each.address for each in scheduler.tasks[table].who_has]
         if self.spare:
             client.cluster.scale(3)

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +7,7 @@ import statsmodels.api as sm
 
 from outsample.explain.coefficients import summarise_linear
 from outsample.learners import GLM, LDA, Baseline, Linear, Logistic, Ridge
+from outsample.learners.steps import fit_path
 from outsample.storage.values import pack, unpack
 from tests.learners.lines.fitting import fitted, from_frame
 from tests.tables import features, mixed, rows, training
@@ -17,7 +17,8 @@ LABELS = ("a", "b", "c")
 
 def summary(learner, train, **options):
     setting = learner.given_grid()[0]
-    return summarise_linear(learner, setting, fitted(learner, train), train, LABELS, **options)
+    model = fit_path(learner, train, learner.paths([setting])[0], 0).pick(0)
+    return summarise_linear(learner, setting, model, train, LABELS, **options)
 
 
 def of_frame(learner, frame, target):
@@ -128,8 +129,7 @@ def test_the_tests_describe_the_very_model_that_predicts():
     X, y = mixed(classes=0)
     train = training(X, y)
     result = summary(Linear(), train).regression
-    unbounded = replace(fitted(Linear(), train), bounds=None)  # the tests are of the equation
-    errors = unbounded.predict(rows(X))[0, :, 0] - y
+    errors = fitted(Linear(), train).predict(rows(X))[0, :, 0] - y
     assert result.deviance == pytest.approx(errors @ errors)
     assert {"x3 is missing", "c1 is missing or rare"} < set(result.terms)
     assert not result.aliased

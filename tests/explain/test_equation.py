@@ -118,7 +118,7 @@ def test_the_equation_names_its_fences_and_the_terms_keep_to_them():
     text = " ".join(str(study).split())
     assert "far outside its training range" in text
     assert "kept from 0 to" in text
-    assert study.terms({"a": [1e6], "b": [0]})["a"][0] == pytest.approx(rows.a.max())
+    assert study.terms({"a": [300], "b": [0]})["a"][0] == pytest.approx(rows.a.max())
     assert "error" in study.coefficients.columns
 
 

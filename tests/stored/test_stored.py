@@ -60,7 +60,7 @@ def test_no_two_classes_share_a_tag():
 def test_the_work_kept_for_resuming_opens():
     kept = [path for path in ARCHIVES if path.parent.name == "work"]
     opened = {type(read_archive(path, written_in=format_of(path))).__name__ for path in kept}
-    assert opened == {"Tuned", "Outcome"}
+    assert opened == {"TunedLearner", "Outcome"}
 
 
 def test_every_format_and_every_learner_has_a_stored_study():

@@ -47,7 +47,7 @@ def test_no_learner_explodes_on_a_far_out_cell(learner):
 def test_a_product_of_fenced_columns_is_fenced_too():
     model = study_of(table(), learners=[Polynomial(degree=6, alpha=1e-6)]).model
     with pytest.warns(UserWarning, match="far outside"):
-        assert 0 <= model.predict({"hours": [90_000.0], "load": [35.0]})[0] < 250
+        assert 0 <= model.predict({"hours": [90_000.0], "load": [35.0]})[0] < 450
 
 
 @pytest.mark.parametrize("wild", [100, 1e4, 1.7e308])
@@ -112,6 +112,14 @@ def test_a_trend_in_time_is_still_extrapolated():
     model = study_of(sales, "sales", time="day").model
     with warnings.catch_warnings(action="error"):
         assert model.predict(pl.DataFrame({"day": start + np.array([200])})) > 250
+
+
+def test_growth_that_speeds_up_is_still_extrapolated():
+    t = np.arange(130.0)
+    sales = t**2 + np.random.default_rng(0).normal(0, 20, 130)
+    past = {"month": t[:100], "sales": sales[:100]}
+    model = study_of(past, "sales", [Polynomial(degree=2, alpha=1e-6)], keep="month").model
+    np.testing.assert_allclose(model.predict({"month": t[100:]}), sales[100:], rtol=0.02)
 
 
 def test_predict_counts_the_rows_that_are_far_out_or_newly_blank():

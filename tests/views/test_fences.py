@@ -39,7 +39,7 @@ def test_all_columns_at_once_agree_with_one_at_a_time():
         np.testing.assert_array_equal(ordinary_ranges(numbers).ends.T, expected)
 
 
-@pytest.mark.parametrize("wild", [153, 15_300, 1.7e308, -999, -1.7e308])
+@pytest.mark.parametrize("wild", [153, -99])
 def test_a_wild_cell_is_read_as_the_nearest_usual_value(wild):
     usual = np.random.default_rng(0).normal(15, 3, 160)
     end = usual.max() if wild > 0 else usual.min()
@@ -47,9 +47,16 @@ def test_a_wild_cell_is_read_as_the_nearest_usual_value(wild):
     assert held(usual, [wild]) == [end]
 
 
+@pytest.mark.parametrize("absurd", [15_300, -999, 1.7e308, -1.7e308])
+def test_an_absurd_cell_is_read_as_the_median(absurd):
+    usual = np.random.default_rng(0).normal(15, 3, 161)
+    assert held([*usual, absurd])[-1] == pytest.approx(np.median(usual), abs=0.1)
+    assert held(usual, [absurd]) == [np.median(usual)]
+
+
 def test_wild_cells_do_not_hide_each_other():
     usual = np.arange(200) % 5 + 1
-    assert held([*usual, 3000, 3000, 4000, -999, -999]).tolist()[-5:] == [5, 5, 5, 1, 1]
+    assert held([*usual, 30, 30, 4000, -99, -20]).tolist()[-5:] == [5, 5, 3, 3, 1]
 
 
 def test_ordinary_extrapolation_and_gaps_are_untouched():

@@ -33,7 +33,7 @@ class _Cluster:
     """Dask keeps scattered data on as few workers as it can, so the table may die with one."""
 
     def __init__(self, client: Any, data: JobData) -> None:
-        self._client, self._bench, self._address = client, data, client.scheduler.address
+        self._client, self._data, self._address = client, data, client.scheduler.address
         self._lock = threading.Lock()
         self._table = self._scatter()
 
@@ -44,8 +44,8 @@ class _Cluster:
             table = self._table
             with contextlib.suppress(CancelledError, KilledWorker):
                 future = self._client.submit(_run_job, table, [job], pure=False)
-                return _await(future, self._bench.clock)
-            self._bench.clock.check()
+                return _await(future, self._data.clock)
+            self._data.clock.check()
             with self._lock:
                 if self._table is table:  # or another job has sent it again
                     self._table = self._scatter()
@@ -57,7 +57,7 @@ class _Cluster:
     def _scatter(self) -> Any:
         try:
             self._client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-            return self._client.scatter([self._bench], hash=False)[0]
+            return self._client.scatter([self._data], hash=False)[0]
         except TimeoutError:
             raise InputError(
                 f"the Dask scheduler at {self._address} has no workers.",

@@ -142,7 +142,7 @@ def _about_terms(table: CoefficientTable, member: Member, schema: Schema) -> Ite
         )
     if isinstance(fitted := member.fitted, Stepped):
         if own.numbers and any(isinstance(step, Fences) for step in fitted.steps):
-            yield "A number far outside its training range counts as the end of that range."
+            yield "A number far outside its training range counts as its end or its median."
         if fitted.bounds:
             yield "Predictions are kept from {:z,.6g} to {:z,.6g}.".format(*fitted.bounds)
     if len(table.terms) < table.terms_in_use:

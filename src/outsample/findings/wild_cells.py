@@ -11,7 +11,7 @@ from outsample.finding import Finding
 from outsample.findings.check import Overrides, noting
 from outsample.findings.sentinels import CODES
 from outsample.model.ranges import cell_text, column_of
-from outsample.views.steps.fences import Fences, limits_of
+from outsample.views.steps.fences import Fences
 
 MOST_NAMED = 4
 
@@ -22,7 +22,7 @@ def check(dataset: Dataset, overrides: Overrides) -> Dataset:
         message = (
             f"{counted(len(cells), 'cell')} {'lies' if len(cells) == 1 else 'lie'} far from the "
             f"rest of {'its' if len(cells) == 1 else 'their'} column: "
-            f"{listing(cells, MOST_NAMED)}. Models read such a cell as the nearest usual value. "
+            f"{listing(cells, MOST_NAMED)}. Models read such a cell as a usual value. "
             "Correct any that is a mistake."
         )
         dataset = noting(dataset, Finding("wild_cell", message, columns))
@@ -42,7 +42,7 @@ def check(dataset: Dataset, overrides: Overrides) -> Dataset:
 
 def _wild(features: Features, dataset: Dataset) -> tuple[list[str], tuple[str, ...]]:
     """Each wild cell in words, furthest first, and their columns. No-data codes are told apart."""
-    fences, names = Fences(*limits_of(features)), features.names
+    fences, names = Fences.of(features), features.names
     coded = {name for each in dataset.findings if each.code == "sentinel" for name in each.columns}
     rows, places = fences.beyond(features.numbers)
     order = np.argsort(-_distances(features.numbers[rows, places], fences.ends[:, places]))

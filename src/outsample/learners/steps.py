@@ -51,7 +51,7 @@ class Stepped:
 
 def fit_path(learner: Learner, train: TrainingSet, path: Path, seed: int) -> Fitted:
     """Fit every setting of the path."""
-    bounds = train.shared(prediction_fences, 0.25 if learner.explodes else 1.0)
+    bounds = train.shared(prediction_fences, learner.explodes)
     steps = []
     for stage in _stages(learner, path):
         if learned := train.shared(*stage):

@@ -10,7 +10,7 @@ from outsample.data.table import Table
 from outsample.finding import Finding, Tally
 from outsample.storage.layouts import parts_must_agree
 from outsample.storage.values import storable
-from outsample.views.steps.fences import Fences, limits_of
+from outsample.views.steps.fences import Fences
 
 FAR = 0.5  # of the way to a fence: with a light tail, 0.7 of the range's length beyond its end
 RARELY_BLANK, MOSTLY_BLANK = 0.1, 0.5
@@ -28,7 +28,7 @@ class TrainingRanges:
 
     @classmethod
     def of(cls, features: Features) -> "TrainingRanges":
-        return cls(Fences(*limits_of(features, FAR)), _gaps(features).mean(axis=0))
+        return cls(Fences.of(features, FAR), _gaps(features).mean(axis=0))
 
     @parts_must_agree()
     def findings(self, features: Features, table: Table) -> list[Finding]:

@@ -46,7 +46,7 @@ _VIEWS = {
     "vocabulary": {"terms": "bytes count", "rarity": "positive count"},
     "ramps": {"knots": "finite _", "means": "finite _"},
     "condensed_text": {"topics": "float terms _", "scores": "float terms _"},
-    "fences": {"ends": "float 2 numbers", "fences": "float 2 numbers"},
+    "fences": {"ends": "float 2 numbers", "fences": "float 2 numbers", "medians": "float numbers"},
     "feature_selection": {"numbers": "index _", "categories": "index _"},
     "level_effects": {"levels": "index _", "effects": "float _ outcomes"},
     "normal_scores": {"columns": "index knots", "knots": "float _", "scores": "float _"},

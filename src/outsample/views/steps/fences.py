@@ -2,6 +2,7 @@
 
 A cell beyond a fence is read as the nearest end of the column's ordinary range. It is not left at
 the fence itself, which is so far out that one such row would still outweigh thousands of others.
+A cell ten times further out still is no measurement at all, and is read as the median.
 """
 
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from outsample.views.steps.step import Step
 
 LEAST_STRETCH, MOST_STRETCH = 3.0, 30.0
 LIGHT_TAIL = 0.25  # about what Hill's estimate gives for a small normal sample
+ABSURD = 10.0  # times a fence's distance from the range
 MOST_WILD = 10  # cells at each end; more than that are a part of the column, and can be learned
 TAIL = 60  # the cells at each end whose spacing shows how heavy the tail is
 FEWEST_CELLS = 10  # that differ from the median, to tell what is ordinary
@@ -25,10 +27,11 @@ SORTED_CELLS = 4_000_000  # at once, which bounds the memory
 
 
 class Ranges(NamedTuple):
-    """Each column's lowest and highest ordinary value, in the rows of 2 × columns arrays."""
+    """Each column's lowest and highest ordinary value, as 2 × columns, and its median."""
 
     ends: Array
     stretch: Array  # how many times its length the range may grow at that end, by its tail
+    medians: Array
 
     @np.errstate(over="ignore")
     def stretched(self, power: float = 1.0) -> Array:
@@ -42,13 +45,28 @@ class Ranges(NamedTuple):
 class Fences:
     ends: Array  # 2 × columns
     fences: Array
+    medians: Array
+
+    @classmethod
+    def of(cls, features: Features, power: float = 1.0) -> "Fences":
+        """With a `power` below 1, they are nearer."""
+        ranges = ordinary_ranges(features.numbers)
+        limits = ranges.stretched(power)
+        if dates := features.names.dates:
+            dated = np.isin(features.names.numbers, dates)
+            limits[0, dated] = np.minimum(limits[0], ranges.ends[0] - DATE_MARGIN)[dated]
+            limits[1, dated] = np.maximum(limits[1], ranges.ends[1] + DATE_MARGIN)[dated]
+        return cls(ranges.ends, limits, ranges.medians)
 
     def apply(self, features: Features) -> Rows:
         rows, columns = self.beyond(features.numbers)
         if not len(rows):
             return Rows(features)
         numbers = features.numbers.copy()
-        numbers[rows, columns] = np.clip(numbers[rows, columns], *self.ends[:, columns])
+        cells = numbers[rows, columns]
+        end, fence = (np.clip(cells, *limits[:, columns]) for limits in (self.ends, self.fences))
+        absurd = np.abs(cells / ABSURD - end / ABSURD) > np.abs(fence - end)
+        numbers[rows, columns] = np.where(absurd, self.medians[columns], end)
         return Rows(replace(features, numbers=numbers))
 
     def renamed(self, names: Names) -> Names:
@@ -62,28 +80,16 @@ class Fences:
 
 def fences(train: TrainingSet) -> tuple[Step, TrainingSet]:
     """Learn the step. Rows with no wild cell stay as they are, with all that they have shared."""
-    step = Fences(*limits_of(train.features))
+    step = Fences.of(train.features)
     held = step.apply(train.features).features
     return step, train if held is train.features else train.with_features(held)
-
-
-def limits_of(features: Features, power: float = 1.0) -> tuple[Array, Array]:
-    """The numbers' ordinary ranges, and those stretched."""
-    ranges = ordinary_ranges(features.numbers)
-    limits = ranges.stretched(power)
-    if dates := features.names.dates:
-        dated = np.isin(features.names.numbers, dates)
-        limits[0, dated] = np.minimum(limits[0], ranges.ends[0] - DATE_MARGIN)[dated]
-        limits[1, dated] = np.maximum(limits[1], ranges.ends[1] + DATE_MARGIN)[dated]
-    return ranges.ends, limits
 
 
 def ordinary_ranges(numbers: Array) -> Ranges:
     """The range of each column without its wild cells. An empty column has NaN."""
     width = max(1, SORTED_CELLS // max(len(numbers), 1))
     blocks = (numbers[:, at : at + width] for at in range(0, max(numbers.shape[1], 1), width))
-    ends, stretch = zip(*map(_ranges, blocks), strict=True)
-    return Ranges(np.hstack(ends), np.hstack(stretch))
+    return Ranges(*map(np.hstack, zip(*map(_ranges, blocks), strict=True)))
 
 
 def _ranges(numbers: Array) -> Ranges:
@@ -100,7 +106,7 @@ def _ranges(numbers: Array) -> Ranges:
         _upper_end(top, bottom, suspects, varied)
         for top, bottom in ((-lowest, -highest), (highest, lowest))
     )
-    return Ranges(np.array([-low, high]), np.array([below, above]))
+    return Ranges(np.array([-low, high]), np.array([below, above]), median[:, 0])
 
 
 @np.errstate(all="ignore")
@@ -136,12 +142,17 @@ def target_range(target: Array) -> tuple[float, float]:
     return -np.inf, 0.0 if high <= 0 else np.inf
 
 
-def prediction_fences(train: TrainingSet, power: float) -> tuple[float, float] | None:
-    """Bounds on a predicted number, since a product of fenced columns can still be huge."""
+def prediction_fences(train: TrainingSet, explodes: bool) -> tuple[float, float] | None:
+    """Bounds on a predicted number, since a product of fenced columns can still be huge.
+
+    A learner that `explodes` does so in just the rows of a heavy tail, so it gets no room for one.
+    """
     if train.classes or train.queries is not None:
         return None
     # No true value is called wild: a rare large one may be just what a row is like.
     ranges = ordinary_ranges(train.target[:, None])
-    whole = ranges._replace(ends=np.array([[train.target.min()], [train.target.max()]]))
-    low, high = np.clip(whole.stretched(power)[:, 0], *target_range(train.target))
+    ranges = ranges._replace(ends=np.array([[train.target.min()], [train.target.max()]]))
+    if explodes:
+        ranges = ranges._replace(stretch=np.minimum(ranges.stretch, LEAST_STRETCH))
+    low, high = np.clip(ranges.stretched()[:, 0], *target_range(train.target))
     return float(low), float(high)
