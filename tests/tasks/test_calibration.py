@@ -98,3 +98,13 @@ def test_narrow_scores_far_from_zero_still_give_the_rate_of_a_rare_class(share, 
         scores = np.column_stack([np.zeros(2000), odds])
         [calibration] = platt_scaling(scores[None], Predictions(truth, classes=2))
         assert calibration.apply(scores)[:, 1].mean() == pytest.approx(share, rel=0.04)
+
+
+def test_a_class_that_the_scores_mask_gets_its_share_back():
+    truth, logits = scored(4)
+    masked = logits - [0, 1.5, 0, 0]
+    [calibration] = platt_scaling(masked[None], truth)
+    probabilities = calibration.apply(masked)
+    shares = np.bincount(truth.truth) / len(truth)
+    np.testing.assert_allclose(probabilities.mean(axis=0), shares, atol=0.005)
+    assert loss(probabilities, truth) < loss(np.exp(log_softmax(masked, axis=1)), truth) - 0.05

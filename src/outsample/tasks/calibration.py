@@ -1,7 +1,8 @@
-"""Raw scores to probabilities, by the same two-number recipe for every learner.
+"""Raw scores to probabilities, by the same recipe for every learner.
 
 Probabilities are softmax(slope × score + shift × direction). The direction is the second class
-for two classes (Platt's method), and the log class shares for more. Arrays are laid out as
+for two classes (Platt's method), and the log class shares for more. Where that leaves a class's
+count wrong, each class gets a shift of its own. Arrays are laid out as
 settings × classes × rows, so that sums over the few classes run along whole rows of memory.
 """
 
@@ -22,6 +23,7 @@ FLATTEST = 0.01  # the slope stays positive: noise must not be turned upside dow
 PULL = 0.01  # towards leaving the scores alone, which matters only when rows are few
 LEAST_FLOOR = 1e-6  # keeps a linear model's loss finite, and its equation true to six places
 ROWS_TIMES_CLASSES = 40_000  # plenty for two numbers
+MISCOUNT, SCALINGS = 2.0, 6  # standard errors of a class's count; steps that mend it
 
 
 @storable("calibration")
@@ -74,9 +76,35 @@ def platt_scaling(
         :, None
     ]
     arrays = (_log_scale(scores[:, rows], votes, straight), direction, targets, weights)
-    fitted = _minimise_log_loss(*(array.astype(np.float32, copy=False) for array in arrays))
+    logits, pull, targets, weights = (array.astype(np.float32, copy=False) for array in arrays)
+    fitted = _minimise_log_loss(logits, pull, targets, weights)
+    slopes, biases = fitted[:, 0], fitted[:, 1:] * direction
+    if classes > 2:
+        biases = _matching_shares(logits, slopes, biases, targets @ weights, weights)
     floor = 0.1 / (count + 1)
-    return [Calibration(float(a), c * direction, floor, votes, straight) for a, c in fitted]
+    pairs = zip(slopes, biases, strict=True)
+    return [Calibration(float(slope), bias, floor, votes, straight) for slope, bias in pairs]
+
+
+def _matching_shares(
+    logits: Array, slopes: Array, biases: Array, counts: Array, weights: Array
+) -> Array:
+    """A bias for each class, in settings whose one shift leaves a class's count wrong.
+
+    Least squares, for one, masks a class that lies between two others. Iterative scaling mends it.
+    """
+
+    def expected(settings: Array | slice) -> Array:
+        scaled = logits[settings] * slopes[settings, None, None].astype(np.float32)
+        scaled += biases[settings, :, None].astype(np.float32)
+        return np.asarray(_softmax(scaled) @ weights)
+
+    biases = biases.copy()
+    errors = np.sqrt(counts * (1 - counts / counts.sum()) + 1)
+    wrong = np.flatnonzero((np.abs(expected(slice(None)) - counts) > MISCOUNT * errors).any(axis=1))
+    for _ in range(SCALINGS if len(wrong) else 0):
+        biases[wrong] += np.log((counts + 1) / (expected(wrong) + 1))
+    return biases
 
 
 def _enough_rows(classes: Array, weights: Array, most: int) -> tuple[Array | slice, Array]:
