@@ -141,8 +141,7 @@ def _deciding(
 ) -> tuple[Measure, ...]:
     """What the user cares for comes first, and then what most models can be measured on."""
     lopsided = truth.classes and class_shares(truth).max() >= 1 - RARE
-    usual = task_of(truth).compared_on
-    measures = [BALANCED_ACCURACY if each is ACCURACY and lopsided else each for each in usual]
+    measures = [task_of(truth).baseline_measure, BALANCED_ACCURACY if lopsided else ACCURACY]
     measures.sort(key=lambda measure: -len(_values(models, measure)))
     wanted = [*asked, *[COST] * (truth.costs is not None), *measures]
     return tuple({m.name: m for m in wanted if len(_values(models, m)) > 1}.values())
