@@ -63,7 +63,7 @@ def nested_search(frame, design):
     """
     plan, y = design.plan, design.dataset.y
     timed = plan.rounds[0].inner[0]
-    searched = sum(len(s.train) for splits in plan.choices for s in splits) / len(timed.train)
+    searched = sum(len(s.train) for splits in plan.inner_splits for s in splits) / len(timed.train)
     refitted = sum(len(each.outer.train) for each in plan.rounds) / len(timed.train)
     measure, seconds, scores = "mse" if is_numeric(y) else "accuracy", [], []
 

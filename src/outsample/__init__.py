@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from outsample.api.compare import compare, preview
     from outsample.api.cross_validate import cross_validate
     from outsample.api.estimators import Classifier, Regressor
-    from outsample.api.load import load
     from outsample.api.nearest import nearest
+    from outsample.api.saved import load
     from outsample.api.score import score
     from outsample.api.study import Study
 
@@ -46,6 +46,7 @@ _MODULES = {
     "Clustering": "cluster",
     "Classifier": "estimators",
     "Regressor": "estimators",
+    "load": "saved",
     "preview": "compare",
 }
 

@@ -12,15 +12,15 @@ from outsample.learners.trees import binary
 from tests.learners.test_cart import fitted, table
 from tests.tables import mixed, predictions, rows, training
 
-both = pytest.mark.parametrize("family", [Forest, ExtraTrees])
+both = pytest.mark.parametrize("learner_type", [Forest, ExtraTrees])
 
 
 @both
 @pytest.mark.parametrize("classes", [0, 2, 6])
-def test_every_setting_of_one_forest_equals_a_forest_grown_for_it(family, classes):
+def test_every_setting_of_one_forest_equals_a_forest_grown_for_it(learner_type, classes):
     X, y = mixed(classes=classes)
     train, test = training(X.take(np.arange(120)), y[:120]), rows(X)
-    learner = family(
+    learner = learner_type(
         n_estimators=[3, 8], min_samples_split=[2, 9, 30], max_depth=[2, 5, None], max_features=2
     )
     grid = learner.given_grid()[::-1]
@@ -31,9 +31,11 @@ def test_every_setting_of_one_forest_equals_a_forest_grown_for_it(family, classe
         np.testing.assert_array_equal(model.pick(index).predict(test)[0], scores)
 
 
-@pytest.mark.parametrize(("family", "peer"), [(Forest, "RandomForest"), (ExtraTrees, "ExtraTrees")])
+@pytest.mark.parametrize(
+    ("learner_type", "peer"), [(Forest, "RandomForest"), (ExtraTrees, "ExtraTrees")]
+)
 @pytest.mark.parametrize("classes", [0, 3])
-def test_it_is_nearer_to_scikit_learn_than_another_of_its_seeds_is(family, peer, classes):
+def test_it_is_nearer_to_scikit_learn_than_another_of_its_seeds_is(learner_type, peer, classes):
     X, y, _ = table(400, 5, classes)
     X[:, 0] = np.exp(X[:, 0])  # here, cuts drawn evenly by rank would be other cuts
     settings = {"max_features": 2, "min_samples_leaf": 2}
@@ -43,18 +45,18 @@ def test_it_is_nearer_to_scikit_learn_than_another_of_its_seeds_is(family, peer,
         model.predict_proba(X[200:]) if classes else model.predict(X[200:])[:, None]
         for model in models
     )
-    learner = family(n_estimators=1000, **settings)
+    learner = learner_type(n_estimators=1000, **settings)
     ours = predictions(learner, training(X[:200], y[:200]), rows(X[200:]))[0]
     assert np.square(ours - one).mean() < np.square(other - one).mean()
 
 
 @both
 @pytest.mark.parametrize("classes", [0, 2, 40])
-def test_leaves_hold_the_training_rows_that_their_thresholds_send_them(family, classes):
+def test_leaves_hold_the_training_rows_that_their_thresholds_send_them(learner_type, classes):
     X, y, weights = table(700, 6, classes)  # more distinct values than bins
     X[np.random.default_rng(0).random(X.shape) < 0.15] = np.nan
     train = training(X, y, weights=weights)
-    growth = binary.Growth(1, 5, 12, 3, 50, random_cuts=family.random_cuts)
+    growth = binary.Growth(1, 5, 12, 3, 50, random_cuts=learner_type.random_cuts)
     grown = binary.grow(train, 255, 1, growth)
     scores = grown.sums(rows(X), np.array([1]), np.zeros(1), np.array([50]))[0]
     waiting = [(0, np.arange(len(X)))]
@@ -100,9 +102,9 @@ def test_trees_do_not_depend_on_how_the_work_is_batched(monkeypatch):
 
 
 @both
-def test_a_tall_table_gets_trees_of_bounded_size_and_the_plan_says_so(family):
+def test_a_tall_table_gets_trees_of_bounded_size_and_the_plan_says_so(learner_type):
     tall = Shape(10**6, 10**6, 30, 30, 2)
-    for setting in family().grid(tall):
+    for setting in learner_type().grid(tall):
         assert setting["max_samples"] / setting["min_samples_split"] < 10_000
-    assert "100,000 rows" in family().remark(tall)
-    assert family().remark(replace(tall, rows=5000)) is None
+    assert "100,000 rows" in learner_type().remark(tall)
+    assert learner_type().remark(replace(tall, rows=5000)) is None

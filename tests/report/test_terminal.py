@@ -82,7 +82,7 @@ def test_noise_is_said_plainly_not_to_beat_the_baseline():
     assert "Nothing clearly beats the baseline" in text
 
 
-def test_the_verdict_on_the_baseline_quotes_the_measure_that_it_was_judged_on():
+def test_the_conclusion_on_the_baseline_quotes_the_measure_that_it_was_judged_on():
     study = examples.tree()
     assert study.result.measure == "log_loss"
     assert f"rows: AUC {with_interval(study.estimate['auc'])} against 0.500." in prose(repr(study))

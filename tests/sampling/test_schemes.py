@@ -55,7 +55,9 @@ def assert_sealed_off(resampling, units):
 
 @settings(max_examples=25, derandomize=True, deadline=None)
 @given(st.sampled_from(sorted(PLANS)), st.integers(40, 150), st.booleans(), st.integers(0, 99))
-def test_a_round_never_chooses_or_trains_on_its_held_out_rows_or_groups(name, size, grouped, seed):
+def test_an_outer_fold_never_chooses_or_trains_on_its_test_rows_or_groups(
+    name, size, grouped, seed
+):
     people = population(size, grouped, seed=seed)
     resampling = PLANS[name](people, np.random.default_rng(seed))
     assert_sealed_off(resampling, people.units(np.arange(size)))

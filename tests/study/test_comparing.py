@@ -80,7 +80,7 @@ def test_a_holdouts_last_fifth_has_a_say_in_the_saved_model_and_none_in_the_scor
     last_fifth = np.isin(np.arange(300), before.result.row_numbers - 1)
     after = quick(table | {"y": np.where(last_fifth, -3, 1) * table["y"]}, **options)
     np.testing.assert_array_equal(before.result.held_out.answers, after.result.held_out.answers)
-    assert after.result.standing("ridge").settings != before.result.standing("ridge").settings
+    assert after.result.row_of("ridge").settings != before.result.row_of("ridge").settings
 
 
 @pytest.mark.parametrize(("size", "standard", "thorough"), [(100, 3, 12), (600, 1, 4)])
@@ -143,7 +143,7 @@ def test_curves_show_learning_and_overfitting():
     result = quick(frame(400, 0), [KNN(n_neighbors=[1, 5, 150], weights="uniform")]).result
     assert [point.rows for point in result.learning_curve] == [40, 80, 160, 320]
     assert result.learning_curve[0].held_out.value > result.learning_curve[-1].held_out.value
-    smooth, middling, jagged = result.standing("knn").trials
+    smooth, middling, jagged = result.row_of("knn").trials
     assert jagged.training == pytest.approx(0)
     assert middling.held_out < min(smooth.held_out, jagged.held_out)
 

@@ -44,7 +44,7 @@ def test_costs_decide_the_measure_the_predictions_and_the_baseline():
     expected = study.model.predict_proba(table)[:, 1] > 1 / 21
     np.testing.assert_array_equal(study.model.predict(table), expected)
     always_alarm = np.mean(table["y"] == 0)
-    assert study.result.standing("baseline").estimates["cost"].value == pytest.approx(always_alarm)
+    assert study.result.row_of("baseline").estimates["cost"].value == pytest.approx(always_alarm)
     assert study.estimate["cost"].value < always_alarm
 
 
@@ -158,8 +158,8 @@ def test_a_blend_wins_only_where_it_is_better():
 def test_choosing_a_named_learner_reports_that_learners_own_estimate():
     study = quick(frame(), choose="knn")
     assert [member.learner for member in study.model.members] == ["knn"]
-    assert study.estimate == study.result.standing("knn").estimates
-    assert study.estimate != study.result.standing("logistic").estimates
+    assert study.estimate == study.result.row_of("knn").estimates
+    assert study.estimate != study.result.row_of("logistic").estimates
 
 
 def test_simplest_takes_the_baseline_on_noise_and_not_on_a_signal():

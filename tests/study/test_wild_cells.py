@@ -149,16 +149,16 @@ def test_a_held_out_label_never_decides_whether_a_log_link_is_tried(resample):
     )
 
 
-def test_a_round_tries_the_boosting_that_its_own_labels_allow():
+def test_an_outer_fold_tries_the_boosting_that_its_own_labels_allow():
     def tried(frame):
         plan = outsample.preview(frame, "wear", learners=[Boosting()], folds=3, repeats=1)
-        entry, resampling = plan.learners[-1], plan.resampling
+        planned, resampling = plan.learners[-1], plan.resampling
         [at] = [at for at, each in enumerate(resampling.outer_folds) if 0 in each.outer.test]
-        return [[path.settings for path in entry.paths_by_choice[c]] for c in (at, -1)]
+        return [[path.settings for path in planned.paths_by_selection[c]] for c in (at, -1)]
 
-    (round_before, final_before), (round_after, final_after) = map(
+    (fold_before, final_before), (fold_after, final_after) = map(
         tried, [table(), changed(table(), "wear", 0, -1)]
     )
-    assert sorted(map(repr, round_before)) == sorted(map(repr, round_after))
+    assert sorted(map(repr, fold_before)) == sorted(map(repr, fold_after))
     assert "tweedie" in repr(final_before)
     assert "tweedie" not in repr(final_after)

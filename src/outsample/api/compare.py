@@ -4,18 +4,19 @@ import functools
 import inspect
 import shutil
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from outsample.api.preview import Preview
 from outsample.api.study import Study
 from outsample.data.forks import require_polars
 from outsample.engine.clock import now
-from outsample.finding import warn_of_serious
+from outsample.finding import Finding, warn_of_serious
 from outsample.storage.destinations import check_folder, path_of
 from outsample.study.comparing import run
+from outsample.study.document import plan_json
 from outsample.study.options import Options
-from outsample.study.planning.plan import make_plan
+from outsample.study.planning.plan import Plan, make_plan
 from outsample.study.progress import Progress
 from outsample.study.tuning.resuming import store_for
 
@@ -60,6 +61,24 @@ def compare(options: Options) -> Study:
 
 
 @_taking(Options)
+@dataclass(frozen=True, repr=False)
+class Preview(Plan):
+    """The `method`, the `findings`, and the learners that are `left_out`."""
+
+    def __repr__(self) -> str:
+        from outsample.report.terminal.plan import plan_screen
+
+        return str(plan_screen(self))
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.dataset.findings
+
+    def to_json(self) -> dict[str, Any]:
+        """What `outsample compare --dry-run --json` prints."""
+        return plan_json(self)
+
+
 def preview(options: Options) -> Preview:
     """What `compare` would do, without fitting anything. Print it to see the plan.
 

@@ -12,7 +12,6 @@ from outsample.data.dataset import Dataset, load_dataset
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
 from outsample.engine.cache import PredictionCache
-from outsample.engine.shape import shape_of
 from outsample.engine.workers import working
 from outsample.errors import InputError
 from outsample.finding import warn_of_serious
@@ -23,10 +22,10 @@ from outsample.measures.catalogue import MeasureLike
 from outsample.sampling.folds import k_fold
 from outsample.sampling.resampling import Split
 from outsample.study.options import Options
-from outsample.study.planning.own_splits import users_splits
 from outsample.study.planning.plan import objective_of
 from outsample.study.planning.request import as_learner
-from outsample.study.planning.rows import job_data, population_of
+from outsample.study.planning.resampling import users_splits
+from outsample.study.planning.rows import job_data, population_of, shape_of
 from outsample.tasks.measures import implied_task
 from outsample.tasks.objective import Objective
 

@@ -54,9 +54,9 @@ def nearest(
     """
     dropped = [drop] if isinstance(drop, str) else list(drop)
     if not _is_array(table):
-        space = space_of(table, to, dropped, read_options(nearest, reading))
-        warn_of(space.findings)
-        return search(space.points, space.queries, k, distance, threads)
+        encoded = encode(table, to, dropped, read_options(nearest, reading))
+        warn_of(encoded.findings)
+        return search(encoded.points, encoded.queries, k, distance, threads)
     if dropped or reading:
         raise InputError("an array is taken as it is.", "To drop or reread columns, give a frame.")
     queries = None if to is None else _matrix(to, "queries")
@@ -95,7 +95,7 @@ def _excess(points: Array, queries: Array | None) -> int:
 
 
 @dataclass(frozen=True)
-class Space:
+class Encoded:
     """Two tables as points that can be compared. With no `queries`, the points are the queries."""
 
     points: Array
@@ -106,9 +106,9 @@ class Space:
     findings: tuple[Finding, ...]
 
 
-def space_of(
+def encode(
     source: Source, to: Source | None, drop: Sequence[str], options: ReadOptions = AS_FOUND
-) -> Space:
+) -> Encoded:
     """Read both tables, and encode them with what is learned from the first."""
     whole = read_table(source, options)
     dropped = {whole.position(name) for name in drop}
@@ -136,7 +136,7 @@ def space_of(
         *_simplifications(features),
     )
     rows = table.row_numbers, (other or table).row_numbers
-    return Space(view.apply(train.features), queries, *rows, used, findings)
+    return Encoded(view.apply(train.features), queries, *rows, used, findings)
 
 
 def _read_alike(source: Source, whole: Table, table: Table, options: ReadOptions) -> Table:

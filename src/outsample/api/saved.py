@@ -1,4 +1,4 @@
-"""What every kind of study that has a folder can do."""
+"""What every kind of study that has a folder can do, and `outsample.load`."""
 
 import importlib
 from abc import ABC, abstractmethod
@@ -129,3 +129,11 @@ def screen_in(folder: Path) -> "Screen":
     """The same for the terminal."""
     result = load_value(folder, "result")
     return class_in(folder)._screen(result, folder)
+
+
+def load(folder: Location, trust: bool = False) -> Any:
+    """Open a saved `Study` or `Clustering`. `Study.load` and `Clustering.load` insist on one.
+
+    No stored code runs, unless the folder holds a pickle and `trust` is true.
+    """
+    return class_in(folder).load(folder, trust)

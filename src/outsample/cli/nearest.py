@@ -12,7 +12,7 @@ from outsample.cli.reading import with_reading_options
 from outsample.errors import InputError, listing
 
 if TYPE_CHECKING:
-    from outsample.api.nearest import Space
+    from outsample.api.nearest import Encoded
     from outsample.arrays import Array
     from outsample.data.options import ReadOptions
 
@@ -37,30 +37,30 @@ def nearest(
     options: "ReadOptions",
 ) -> None:
     """List the rows of TABLE that are nearest to each of its rows, or to another table's."""
-    from outsample.api.nearest import search, space_of
+    from outsample.api.nearest import encode, search
     from outsample.data.writing import atomic_file
     from outsample.kernels.interpreting import sparing_numba
 
     if out and out.suffix.lower() not in ("", ".csv", ".json"):
         raise InputError(f"neighbours cannot be written as {out.suffix}.", "Use .csv or .json.")
     check_output(out, table, to)
-    space = space_of(table, to, drop or (), options)
-    for finding in space.findings:
+    encoded = encode(table, to, drop or (), options)
+    for finding in encoded.findings:
         note(f"note: {finding.message}")
     with sparing_numba():
-        found = search(space.points, space.queries, k, distance, threads)
-    if space.columns:
-        note(f"Compared by: {listing(space.columns)}")
+        found = search(encoded.points, encoded.queries, k, distance, threads)
+    if encoded.columns:
+        note(f"Compared by: {listing(encoded.columns)}")
     if out is None:
-        _write(sys.stdout.buffer, space, *found, json)
+        _write(sys.stdout.buffer, encoded, *found, json)
         return
     with atomic_file(out) as file:
-        _write(file, space, *found, json or out.suffix.lower() == ".json")
-    note(f"Wrote the neighbours of {len(space.query_rows):,} rows to {out}.")
+        _write(file, encoded, *found, json or out.suffix.lower() == ".json")
+    note(f"Wrote the neighbours of {len(encoded.query_rows):,} rows to {out}.")
 
 
 def _write(
-    stream: BinaryIO, space: "Space", distances: "Array", indices: "Array", as_json: bool
+    stream: BinaryIO, encoded: "Encoded", distances: "Array", indices: "Array", as_json: bool
 ) -> None:
     """A line for each row and neighbour, or a JSON item for each row."""
     import numpy as np
@@ -72,7 +72,7 @@ def _write(
         stream.write(b'{"rows": %d, "k": %d, "nearest": [\n' % (count, k))
     for start in range(0, count, size):
         block = slice(start, start + size)
-        rows, neighbours = space.query_rows[block], space.point_rows[indices[block]]
+        rows, neighbours = encoded.query_rows[block], encoded.point_rows[indices[block]]
         if as_json:
             items = {"row": rows, "neighbours": neighbours, "distances": distances[block]}
             text = pl.DataFrame(items).write_ndjson().rstrip().replace("\n", ",\n")

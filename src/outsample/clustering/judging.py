@@ -19,7 +19,7 @@ from outsample.clustering.space import space_of
 from outsample.clustering.sweep import Key, Plan, Sweep
 from outsample.clustering.valleys import Valleys
 from outsample.data.features import Features
-from outsample.engine.pool import Map
+from outsample.engine.threads import Map
 
 FEWEST_ROWS = 8  # two clusters with a pair of rows in each half
 TIE = 0.005

@@ -13,7 +13,7 @@ from outsample.errors import InputError, listing, suggestion
 USUAL_MOST = 10
 WARD_MOST = 30  # further cuts of a tree cost next to nothing
 MOST_CLUSTERS = 200
-MOST_CHOICES = 50
+MOST_KS = 50
 ROWS_FOR_A_CLUSTER = 4  # a pair in each half
 
 _NAMES = {name: (name,) for name in METHODS} | {"mixture": (*MIXTURES,), "hierarchical": LINKAGES}
@@ -66,12 +66,12 @@ def _ks(given: Any) -> tuple[int, ...]:
     if given is None:
         return ()
     several = isinstance(given, Iterable) and not isinstance(given, str)
-    ks = list(islice(given, MOST_CHOICES + 1)) if several else [given]
+    ks = list(islice(given, MOST_KS + 1)) if several else [given]
     if not ks or not all(_is_whole(k) and 1 <= k <= MOST_CLUSTERS for k in ks):
         hint = f"Give a whole number from 1 to {MOST_CLUSTERS}, or a range of them."
         raise InputError(f"k cannot be {given!r}.", hint)
-    if len(ks) > MOST_CHOICES:
-        raise InputError(f"at most {MOST_CHOICES} values of k can be tried.", "Narrow the range.")
+    if len(ks) > MOST_KS:
+        raise InputError(f"at most {MOST_KS} values of k can be tried.", "Narrow the range.")
     return tuple(sorted(set(map(int, ks))))
 
 

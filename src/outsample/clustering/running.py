@@ -8,7 +8,6 @@ from outsample.arrays import Array
 from outsample.clustering import maps, scores
 from outsample.clustering.describing import traits
 from outsample.clustering.judging import Judge, choose
-from outsample.clustering.methods.examples import Examples
 from outsample.clustering.methods.hierarchy import LINKAGES
 from outsample.clustering.methods.kmeans import Centres
 from outsample.clustering.methods.mixture import Mixture
@@ -25,11 +24,11 @@ from outsample.clustering.result import (
     Profile,
 )
 from outsample.clustering.space import space_of
-from outsample.clustering.sweep import Partition, Plan, Sweep, distinct_rows
+from outsample.clustering.sweep import Examples, Partition, Plan, Sweep, distinct_rows
 from outsample.data.features import Features
 from outsample.data.target import Outcomes
 from outsample.data.words import counted
-from outsample.engine.pool import Map, computing, usable_threads
+from outsample.engine.threads import Map, computing, usable_threads
 from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.views.standard import MOST_LEVELS

@@ -49,18 +49,18 @@ def cohesion(labels: Array, neighbours: Array) -> float:
 
 def silhouettes(distances: Array, partitions: Sequence[Array]) -> list[Array]:
     """Each row's silhouette in each partition, from one product with the square `distances`."""
-    members = [labels == np.unique(labels)[:, None] for labels in partitions]
-    totals = np.vstack(members).astype(distances.dtype) @ distances
-    parts = np.split(totals, np.cumsum([len(member) for member in members])[:-1])
-    return [_silhouette(*both) for both in zip(members, parts, strict=True)]
+    indicators = [labels == np.unique(labels)[:, None] for labels in partitions]
+    totals = np.vstack(indicators).astype(distances.dtype) @ distances
+    parts = np.split(totals, np.cumsum([len(inside) for inside in indicators])[:-1])
+    return [_silhouette(*both) for both in zip(indicators, parts, strict=True)]
 
 
-def _silhouette(member: Array, totals: Array) -> Array:
-    sizes, own = member.sum(axis=1), member.argmax(axis=0)
+def _silhouette(inside: Array, totals: Array) -> Array:
+    sizes, own = inside.sum(axis=1), inside.argmax(axis=0)
     if len(sizes) == 1:
         return np.zeros(len(own))
     within = totals[own, np.arange(len(own))] / np.maximum(sizes[own] - 1, 1)
-    between = np.where(member, np.inf, totals / sizes[:, None]).min(axis=0)
+    between = np.where(inside, np.inf, totals / sizes[:, None]).min(axis=0)
     widths = (between - within) / np.maximum(np.maximum(within, between), 1e-300)
     return np.asarray(np.where(sizes[own] > 1, widths, 0.0))
 

@@ -1,22 +1,39 @@
 """Every method at every k on one set of points, sharing whatever two fits have in common."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.clustering.methods.examples import Examples
 from outsample.clustering.methods.hierarchy import LINKAGES, cuts, tree
 from outsample.clustering.methods.kmeans import Centres, kmeans
-from outsample.clustering.methods.mixture import KINDS, Mixture, mixtures
+from outsample.clustering.methods.mixture import KINDS, VIEWS, Mixture, View, mixtures
 from outsample.clustering.methods.spectral import NEIGHBOURS, affinities, spectral
-from outsample.clustering.methods.starts import VIEWS, View
+from outsample.storage.values import storable
 from outsample.views.neighbours import nearest
 
 MIXTURES = {f"mixture_{kind}": kind for kind in KINDS}
 METHODS = ("kmeans", *MIXTURES, *LINKAGES, "spectral")  # a tie goes to the earliest
+
+
+@storable("cluster_examples")
+@dataclass(frozen=True)
+class Examples:
+    """A row belongs with the nearest of the rows that were clustered."""
+
+    points: Array
+    labels: Array
+
+    def assign(self, points: Array) -> Array:
+        return self.labels[nearest(self.points, points, 1)[1][:, 0]]
+
+    def refitted(self, points: Array) -> "Examples":
+        """These methods need memory for every pair of rows, so they keep to their sample."""
+        return self
+
 
 Partition: TypeAlias = Centres | Mixture | Examples
 Key: TypeAlias = tuple[str, int]  # a method and a k

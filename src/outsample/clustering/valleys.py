@@ -42,12 +42,12 @@ class Valleys:
         Each pair has two chances: along Fisher's straight line, and, for curved shapes, along the
         difference between a row's distances from the two clusters.
         """
-        members = [np.flatnonzero(known_labels == cluster) for cluster in range(k)]
-        if min(map(len, members)) < 2:
+        rows_of = [np.flatnonzero(known_labels == cluster) for cluster in range(k)]
+        if min(map(len, rows_of)) < 2:
             return 0.0
         labels = np.concatenate([known_labels, held_out_labels])
-        reach = [self.distances[rows].min(axis=0) for rows in members]
-        shapes = [_Shape(self.points[rows]) for rows in members]
+        reach = [self.distances[rows].min(axis=0) for rows in rows_of]
+        shapes = [_Shape(self.points[rows]) for rows in rows_of]
         depths = []
         for a, b in combinations(range(k), 2):
             rows = np.flatnonzero((labels == a) | (labels == b))

@@ -1,4 +1,4 @@
-"""One thread budget for our pool, BLAS and OpenMP, shared by every study in the process."""
+"""Work spread over threads, on one budget with BLAS that every study in the process shares."""
 
 import contextlib
 import functools
@@ -6,10 +6,13 @@ import multiprocessing
 import os
 import sys
 import threading
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, TypeAlias
 
 from outsample.errors import InputError
+
+Map: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
 
 
 def thread_count(asked: int | None = None) -> int:
@@ -87,3 +90,47 @@ def _libraries(modules_loaded: int) -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+def usable_threads(asked: int | None) -> int:
+    """As asked, but only one inside another study's job."""
+    return 1 if holds_a_core() else thread_count(asked)
+
+
+@contextlib.contextmanager
+def computing(threads: int) -> Iterator[Map]:
+    """A map for work that needs a core. It takes turns with any other study in the process."""
+    with single_threaded_blas(), waiting(threads) as each:
+
+        def on_cores(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+            return list(map(work, items)) if holds_a_core() else each(one_core()(work), items)
+
+        yield on_cores
+
+
+@contextlib.contextmanager
+def waiting(threads: int) -> Iterator[Map]:
+    """A map for work that waits on other work. Leaving the block drops its queue, at once."""
+    if threads == 1:
+        yield lambda work, items: list(map(work, items))
+        return
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="outsample")
+    try:
+        yield lambda work, items: _results([pool.submit(work, item) for item in items])
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _results(futures: list[Future[Any]]) -> list[Any]:
+    try:
+        return [_result(future) for future in futures]
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _result(future: Future[Any]) -> Any:
+    # Ctrl-C does not end a wait on Windows before Python 3.14, so the waits are short.
+    while not future.done():
+        wait([future], timeout=0.2)
+    return future.result()

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from outsample.engine.jobs import Job, JobData, Outcome
-from outsample.engine.pool import Map, computing, usable_threads, waiting
 from outsample.engine.remote import Remote, dask_cluster, endable_process
 from outsample.engine.store import Store
+from outsample.engine.threads import Map, computing, usable_threads, waiting
 from outsample.storage.values import is_built_in
 
 Item = TypeVar("Item")

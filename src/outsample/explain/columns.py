@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from outsample.data.features import Features
-from outsample.data.table import Kind, Table
+from outsample.data.table import Column, Kind, Table
 
 SPARSE_BLOCK = "(the sparse columns)"
+MISSING = "(missing)"
+LONGEST = 200  # characters
 
 
 @dataclass(frozen=True)
@@ -52,3 +54,16 @@ def swapped(features: Features, columns: Sequence[Placed], donor: Features) -> F
     return replace(
         features, numbers=numbers, codes=codes, texts=texts, grams=tuple(grams), sparse=sparse
     )
+
+
+def spelled(column: Column, value: float | int | str) -> str:
+    if isinstance(value, str):
+        return value[:LONGEST] or MISSING
+    if isinstance(value, int):
+        return column.levels[value][:LONGEST] if value >= 0 else MISSING
+    if np.isnan(value):
+        return MISSING
+    if column.kind is not Kind.DATE:
+        return f"{value:.10g}"
+    moment = np.datetime64(round(value * 1440), "m")
+    return str(moment if column.timed else moment.astype("datetime64[D]")).replace("T", " ")

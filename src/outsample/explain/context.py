@@ -51,7 +51,7 @@ class Context:
         return max(LEAST_SECONDS, SHARE * self.study_seconds)
 
     def fit(self, at: int, name: str, rows: Array | None = None) -> Model:
-        """A learner or the blend as that choice tuned it, on these rows or on all."""
+        """A learner or the blend as that selection tuned it, on these rows or on all."""
         rows = np.arange(len(self.dataset)) if rows is None else rows
         return self.selections[at].fit(name, rows, self.dataset.schema, self.workers)
 
@@ -61,7 +61,7 @@ class Context:
         return pooled([self.selections[at].ensemble(name) for at in folds], outputs, truth)
 
     def fitting_seconds(self, at: int, rows: int) -> float:
-        """To fit the winner, as that choice tuned it, on up to this many rows."""
+        """To fit the winner, as that selection tuned it, on up to this many rows."""
         return sum(seconds for seconds, _ in self._fits(at, rows))
 
     def predicting_seconds(self, at: int, rows: int) -> float:

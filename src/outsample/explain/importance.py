@@ -27,7 +27,7 @@ SCREENING_ROWS, SCREENING_BLOCKS = 16, 48
 
 @dataclass(frozen=True)
 class Shuffler:
-    """One round's model, and held-out rows on which to shuffle its columns."""
+    """One outer fold's model, and held-out rows on which to shuffle its columns."""
 
     model: Model
     rows: Features  # repeated, once for each shuffle
@@ -38,7 +38,7 @@ class Shuffler:
 
 
 def importance(context: Context, columns: Sequence[Placed]) -> Importance | None:
-    """For the learner that won, as each round tuned and fitted it without the shuffled rows."""
+    """For the winner, as each outer fold tuned and fitted it without the shuffled rows."""
     winner = context.final.winner
     if not columns or winner == BASELINE:
         return None
@@ -54,8 +54,8 @@ def importance(context: Context, columns: Sequence[Placed]) -> Importance | None
 
     def predictions(changed: Sequence[Placed]) -> list[Predictions]:
         context.data.clock.check()
-        by_round = [np.split(shuffler.outputs(changed), shuffles) for shuffler in shufflers]
-        return [context.pooled(folds, winner, each, truth) for each in zip(*by_round, strict=True)]
+        by_fold = [np.split(shuffler.outputs(changed), shuffles) for shuffler in shufflers]
+        return [context.pooled(folds, winner, each, truth) for each in zip(*by_fold, strict=True)]
 
     def harm(column: Placed) -> Estimate:
         pair = (predictions([column]), intact)
@@ -69,7 +69,7 @@ def importance(context: Context, columns: Sequence[Placed]) -> Importance | None
 
 
 def _affordable(context: Context, columns: int) -> tuple[dict[int, Split], int]:
-    """The rounds to use, cut down to what the allowance buys, and how often to shuffle."""
+    """The outer folds to use, cut down to what the allowance buys, and how often to shuffle."""
     resampling, seconds = context.resampling, context.allowance
     folds = resampling.repeats[0][::-1]  # in time order, the last is the most like the saved model
     size = len(resampling.outer_folds[folds[0]].outer.train)

@@ -6,7 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
-from outsample.explain.cells import spelled
+from outsample.explain.columns import spelled
 from outsample.explain.explanation import Miss
 from outsample.inference.estimates import Evidence
 from outsample.measures.predictions import Predictions

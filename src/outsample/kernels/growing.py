@@ -63,7 +63,7 @@ class Growth(NamedTuple):
     learning_rate: float = 0.0  # above 0, each tree is a round of SAMME
 
 
-class Space(NamedTuple):
+class Scratch(NamedTuple):
     """Scratch arrays."""
 
     row_weight: Array  # by row of the table
@@ -91,11 +91,11 @@ class Space(NamedTuple):
     filled: Array
 
 
-def space_for(table: Any) -> Space:
+def scratch_for(table: Any) -> Scratch:
     """Scratch arrays that suit a binned table."""
     (columns, rows), bins = table.bins.shape, max(table.sizes)
     slots = max(table.classes, 2) + 1
-    return Space(
+    return Scratch(
         row_weight=table.weights.copy(),
         leaf=np.empty(rows, np.uint32),
         rows=np.empty(rows, np.uint32),
@@ -125,7 +125,13 @@ def space_for(table: Any) -> Space:
 @lean
 @kernel
 def grow_trees(
-    table: Any, growth: Growth, space: Space, nodes: Array, entries: Array, roots: Array, work: int
+    table: Any,
+    growth: Growth,
+    space: Scratch,
+    nodes: Array,
+    entries: Array,
+    roots: Array,
+    work: int,
 ) -> bool:
     """Grow a tree for each of `roots`, going on from `space.progress`. Returns whether it is done.
 
@@ -161,7 +167,7 @@ def grow_trees(
 
 
 @step
-def _grow_node(table: Any, growth: Growth, space: Space, nodes: Array, entries: Array) -> int:
+def _grow_node(table: Any, growth: Growth, space: Scratch, nodes: Array, entries: Array) -> int:
     """Write the node on top of the stack, and stack its children. Returns its number of rows."""
     at = space.progress[0]
     task, next_task = space.stack[at["waiting"] - 1], space.stack[at["waiting"]]
@@ -196,7 +202,7 @@ def _random(seed: int, index: int) -> int:
 
 
 @step
-def _draw_rows(weights: Array, growth: Growth, space: Space, seed: int) -> int:
+def _draw_rows(weights: Array, growth: Growth, space: Scratch, seed: int) -> int:
     """Start a tree: its bootstrap sample is a weight for each row. Returns how many have one."""
     for column in range(len(space.columns)):
         space.constant_until[column] = 0
@@ -216,7 +222,7 @@ def _draw_rows(weights: Array, growth: Growth, space: Space, seed: int) -> int:
 
 @step
 def _describe(
-    target: Array, classes: int, space: Space, rows: Array, node: Any, entries: Array, first: int
+    target: Array, classes: int, space: Scratch, rows: Array, node: Any, entries: Array, first: int
 ) -> bool:
     """Write the node as a leaf, and lay out its rows' slots. Returns whether its targets vary."""
     current = target[rows[0]]
@@ -247,7 +253,7 @@ def _describe(
 
 @step
 def _split(
-    table: Any, growth: Growth, space: Space, rows: Array, node: Any, end: int, seed: int
+    table: Any, growth: Growth, space: Scratch, rows: Array, node: Any, end: int, seed: int
 ) -> int:
     """Choose the node's split and move its rows. Returns how many go left, or 0 for no split."""
     columns, slots = space.columns, whole(node["entries"])
@@ -291,7 +297,7 @@ def _split(
 
 @step
 def _draw_columns(
-    space: Space, tried: int, wanted: int, shuffle: bool, end: int, seed: int
+    space: Scratch, tried: int, wanted: int, shuffle: bool, end: int, seed: int
 ) -> tuple[int, int]:
     """Fill the lanes with the next columns. Returns how many were tried, and the busy lanes."""
     columns, busy = space.columns, 0
@@ -307,13 +313,13 @@ def _draw_columns(
 
 
 @step
-def _lanes(bins: Array, space: Space) -> tuple[Array, Array, Array, Array]:
+def _lanes(bins: Array, space: Scratch) -> tuple[Array, Array, Array, Array]:
     """Each lane's column. An idle lane still has the one it had before."""
     return bins[space.lanes[0]], bins[space.lanes[1]], bins[space.lanes[2]], bins[space.lanes[3]]
 
 
 @step
-def _add_rows(bins: Array, space: Space, busy: int, rows: Array, slots: int) -> None:
+def _add_rows(bins: Array, space: Scratch, busy: int, rows: Array, slots: int) -> None:
     """Add the rows to each lane's histogram.
 
     An addition must wait for the last one to the same cell, so one pass serves several columns.
@@ -340,7 +346,7 @@ def _add_rows(bins: Array, space: Space, busy: int, rows: Array, slots: int) -> 
 
 @step
 def _best_cut(
-    table: Any, space: Space, lane: int, rows: Array, slots: int, leaf_rows: int
+    table: Any, space: Scratch, lane: int, rows: Array, slots: int, leaf_rows: int
 ) -> tuple[float, int, int, float]:
     """The gain, last bin on the left, side for missing values and threshold of the best cut."""
     column, cells, counts, stride = (
@@ -386,7 +392,7 @@ def _best_cut(
 
 
 @step
-def _list_filled(space: Space, lane: int, size: int, rows: Array, stride: Any) -> int:
+def _list_filled(space: Scratch, lane: int, size: int, rows: Array, stride: Any) -> int:
     """List the lane's bins that hold rows, and clear its bit set. Returns how many do."""
     filled = np.uint64(0)
     if _are_few(rows, space):
@@ -421,7 +427,7 @@ def _add_slots(
 
 
 @step
-def _gather(bins: Array, space: Space, rows: Array) -> None:
+def _gather(bins: Array, space: Scratch, rows: Array) -> None:
     """Copy the rows' bins in each lane, and note the least and the most."""
     a, b, c, d = _lanes(bins, space)
     least = most = (a[rows[0]], b[rows[0]], c[rows[0]], d[rows[0]])
@@ -445,7 +451,7 @@ def _gather(bins: Array, space: Space, rows: Array) -> None:
 @reordering
 @step
 def _random_cut(
-    table: Any, space: Space, lane: int, slots: int, leaf_rows: int
+    table: Any, space: Scratch, lane: int, slots: int, leaf_rows: int
 ) -> tuple[float, int, int, float]:
     """As `_best_cut`, for a threshold drawn evenly over the node's values and a random side."""
     low, high = table.low[space.lanes[lane]], table.high[space.lanes[lane]]
@@ -490,7 +496,7 @@ def _gain(squares: float, weight: float, total: float) -> float:
 
 
 @step
-def _are_few(rows: Array, space: Space) -> bool:
+def _are_few(rows: Array, space: Scratch) -> bool:
     return 4 * len(rows) < len(space.filled)
 
 
@@ -521,7 +527,7 @@ def _partition(bins: Array, rows: Array, spare: Array, cut: int, side: int) -> i
 
 @step
 def _boost(
-    target: Array, rate: float, space: Space, nodes: Array, tree: Array, entries: Array
+    target: Array, rate: float, space: Scratch, nodes: Array, tree: Array, entries: Array
 ) -> float:
     """Turn a tree into one vote of SAMME's weight, and raise the rows that it gets wrong.
 

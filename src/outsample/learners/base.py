@@ -47,7 +47,7 @@ class Shape:
     weighted: bool = False
     sparse: bool = False  # there is text or a sparse block
     target: TargetRange = "any"
-    target_by_choice: tuple[TargetRange, ...] = ()  # in the rows that each choice may see
+    target_by_selection: tuple[TargetRange, ...] = ()  # in the rows that each selection may see
     repeated: bool = False  # the folds are dealt more than once
 
     @property
@@ -83,7 +83,7 @@ class Fitted(Protocol):
 
 
 class Learner(ABC):
-    """A family of models. A list of values means "tune over these"; a single value fixes it.
+    """A way to fit models. A list of values means "tune over these"; a single value fixes it.
 
     Class scores are on the scale of log probabilities (any shift; -inf for a class that is absent)
     unless `votes` is set, in which case they are shares that sum to 1. Neither is calibrated.

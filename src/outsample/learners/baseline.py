@@ -10,7 +10,7 @@ from outsample.learners.base import Learner, Shape
 from outsample.learners.settings import Axes, Path
 from outsample.storage.values import storable
 from outsample.views.rows import Rows, TrainingSet, class_shares
-from outsample.views.target import mean_target
+from outsample.views.standard import mean_target
 
 
 @storable("constant_model")

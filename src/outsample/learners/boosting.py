@@ -97,10 +97,10 @@ class Stages:
 
     def predict(self, test: Rows) -> Array:
         matrix = _matrix(test, self.view)
-        stops, members = np.unique(self.rounds, return_inverse=True)
+        stops, positions = np.unique(self.rounds, return_inverse=True)
         spans = itertools.pairwise([0, *stops.tolist()])
         gains = [self.booster.scores(matrix, start, stop) for start, stop in spans]
-        return self.labels.decode(np.cumsum(gains, axis=0)[members])
+        return self.labels.decode(np.cumsum(gains, axis=0)[positions])
 
     def pick(self, index: int) -> BoostedTrees:
         text = self.booster.text(self.rounds[index])

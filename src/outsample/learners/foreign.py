@@ -117,7 +117,7 @@ class Sklearn(Learner):
         return setting
 
     def paths(self, grid: Sequence[Setting]) -> list[Path]:
-        return [Path((setting,), (member,)) for member, setting in enumerate(grid)]
+        return [Path((setting,), (position,)) for position, setting in enumerate(grid)]
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> Fitted:
         present, target = np.empty(0, np.int64), train.target.copy()

@@ -5,15 +5,14 @@ from typing import ClassVar
 
 from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.costs import iterating
-from outsample.learners.lines.grids import alphas_of, ladder, with_one_alpha
+from outsample.learners.lines.grids import alphas_of, iterating, ladder, with_one_alpha
 from outsample.learners.lines.losses import Tweedie
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import fit_penalised
 from outsample.learners.lines.objective import Penalty
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.views.rows import TrainingSet
-from outsample.views.target import mean_target
+from outsample.views.standard import mean_target
 
 POWERS = {"counts": [1.0], "non_negative": [1.0, 1.5], "positive": [1.0, 2.0], "any": [1.0]}
 

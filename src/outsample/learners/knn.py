@@ -130,12 +130,12 @@ class Examples:
         amounts = votes if self.classes else votes * targets
         totals = votes.cumsum(axis=1)
         tally, counted = np.zeros(rows * outputs), 0
-        for member in np.argsort(self.n_neighbors):
-            if self.by_distance[member] == by_distance:
-                k = min(self.n_neighbors[member], votes.shape[1])
+        for position in np.argsort(self.n_neighbors):
+            if self.by_distance[position] == by_distance:
+                k = min(self.n_neighbors[position], votes.shape[1])
                 # Adding vote by vote gives the same sums whichever other k are on the path.
                 np.add.at(tally, cells[:, counted:k].ravel(), amounts[:, counted:k].ravel())
-                np.divide(tally.reshape(rows, outputs), totals[:, k - 1 : k], out=scores[member])
+                np.divide(tally.reshape(rows, outputs), totals[:, k - 1 : k], out=scores[position])
                 counted = k
 
 

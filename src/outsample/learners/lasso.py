@@ -7,8 +7,7 @@ import numpy as np
 
 from outsample.kernels.coordinate_descent import descend
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.costs import decomposing, iterating
-from outsample.learners.lines.grids import alphas_of, ladder, with_one_alpha
+from outsample.learners.lines.grids import alphas_of, decomposing, iterating, ladder, with_one_alpha
 from outsample.learners.lines.losses import Squared, class_loss
 from outsample.learners.lines.model import LinearModel, linear_model
 from outsample.learners.lines.newton import decomposable, fit_penalised
@@ -16,7 +15,7 @@ from outsample.learners.lines.objective import Penalty
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.views.moments import design, scatter, target_products
 from outsample.views.rows import TrainingSet
-from outsample.views.target import centred_target, mean_target
+from outsample.views.standard import centred_target, mean_target
 
 TOLERANCE = 1e-11  # of the target's sum of squares, gained in one sweep
 MOST_CALLS = 10

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.costs import decomposing
+from outsample.learners.lines.grids import decomposing
 from outsample.learners.lines.model import LinearModel, linear_model
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.views.moments import LEAST_VARIANCE, design, spectrum, target_products

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.costs import decomposing
+from outsample.learners.lines.grids import decomposing
 from outsample.learners.lines.least_squares import fit_least_squares
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.settings import Axes, Path, Setting

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.costs import iterating
-from outsample.learners.lines.grids import ladder
+from outsample.learners.lines.grids import iterating, ladder
 from outsample.learners.lines.losses import class_loss
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import fit_penalised

@@ -27,8 +27,7 @@ from outsample.sampling.resampling import Split
 from outsample.storage.values import storable
 from outsample.views.ramps import Ramps, ramps
 from outsample.views.rows import Rows, TrainingSet
-from outsample.views.standard import Standard, softened, standard
-from outsample.views.target import standard_target
+from outsample.views.standard import Standard, softened, standard, standard_target
 
 WORK_A_CALL = 2 * 10**9  # parameters × rows between two looks at the clock
 ROWS_AT_ONCE = 4096

@@ -9,8 +9,7 @@ from outsample.arrays import Array
 from outsample.data.codes import shuffled_by_code
 from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.costs import decomposing, iterating
-from outsample.learners.lines.grids import ladder
+from outsample.learners.lines.grids import decomposing, iterating, ladder
 from outsample.learners.lines.losses import Pairs
 from outsample.learners.lines.model import LinearModel, linear_model
 from outsample.learners.lines.newton import walk

@@ -9,8 +9,7 @@ import numpy as np
 from outsample.data.features import Features
 from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.costs import decomposing
-from outsample.learners.lines.grids import ladder
+from outsample.learners.lines.grids import decomposing, ladder
 from outsample.learners.lines.least_squares import fit_least_squares
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.ridge import ALPHA

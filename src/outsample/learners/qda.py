@@ -102,11 +102,11 @@ class QDA(Learner):
 
 def _ellipsoid(train: TrainingSet, view: Standard, code: int) -> Ellipsoid | None:
     train.checkpoint()
-    members = np.flatnonzero(train.target == code)
-    if not len(members):
+    own = np.flatnonzero(train.target == code)
+    if not len(own):
         return None
-    rows, weights = train.encoded(view).take(members, axis=0), train.weights[members]
-    size, total = len(members), weights.sum()
+    rows, weights = train.encoded(view).take(own, axis=0), train.weights[own]
+    size, total = len(own), weights.sum()
     mean = weights @ rows / total
     rows -= mean
     rows *= np.sqrt(weights / total * size / max(size - 1, 1))[:, None]

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.costs import decomposing, iterating
-from outsample.learners.lines.grids import ladder
+from outsample.learners.lines.grids import decomposing, iterating, ladder
 from outsample.learners.lines.least_squares import fit_least_squares
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import LARGEST_DECOMPOSITION

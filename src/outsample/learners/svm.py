@@ -22,8 +22,7 @@ from outsample.learners.margins.solvers import (
 )
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.views.rows import TrainingSet
-from outsample.views.standard import standard
-from outsample.views.target import standard_target
+from outsample.views.standard import standard, standard_target
 
 MOST_EXACT_ROWS = 6000  # for one machine; its two matrices then take 290 MB
 
@@ -133,10 +132,10 @@ def _kernel(setting: Setting, scale: float) -> Kernel:
 
 def _walks(kernels: Sequence[Kernel], path: Path, classify: bool = False) -> Walks:
     walks: dict[Kernel, dict[float, list[tuple[float, int]]]] = {}
-    for member, setting in sorted(enumerate(path.settings), key=lambda pair: pair[1]["C"]):
+    for position, setting in sorted(enumerate(path.settings), key=lambda pair: pair[1]["C"]):
         epsilon = 0.0 if classify else float(setting["epsilon"])
-        walk = walks.setdefault(kernels[member], {}).setdefault(epsilon, [])
-        walk.append((float(setting["C"]), member))
+        walk = walks.setdefault(kernels[position], {}).setdefault(epsilon, [])
+        walk.append((float(setting["C"]), position))
     return walks
 
 
@@ -149,19 +148,19 @@ def _solve(problem: Problem, walks: Walks, settings: int, seed: int) -> Solution
 def _classify(
     train: TrainingSet, points: Array, solve: Callable[[Problem], Solution], settings: int
 ) -> tuple[Array, Array]:
-    members = {label: np.flatnonzero(train.target == label) for label in np.unique(train.target)}
+    rows_of = {label: np.flatnonzero(train.target == label) for label in np.unique(train.target)}
     coefficients = np.zeros((len(train), settings, train.classes))
     biases = np.zeros((settings, train.classes, train.classes))
-    absent = ~np.isin(np.arange(train.classes), list(members))
+    absent = ~np.isin(np.arange(train.classes), list(rows_of))
     biases[:, np.outer(~absent, absent)], biases[:, np.outer(absent, ~absent)] = np.inf, -np.inf
-    for first, second in itertools.combinations(members, 2):
-        rows, split = np.concatenate([members[first], members[second]]), len(members[first])
+    for first, second in itertools.combinations(rows_of, 2):
+        rows, split = np.concatenate([rows_of[first], rows_of[second]]), len(rows_of[first])
         signs = np.where(train.target[rows] == first, 1.0, -1.0)
         reach = signs * train.weights[rows]
         bounds = np.minimum(reach, 0), np.maximum(reach, 0)
         solution = solve(Problem(points[rows], signs, *bounds, train.checkpoint))
-        coefficients[members[first], :, second] = solution.coefficients[:, :split].T
-        coefficients[members[second], :, first] = -solution.coefficients[:, split:].T
+        coefficients[rows_of[first], :, second] = solution.coefficients[:, :split].T
+        coefficients[rows_of[second], :, first] = -solution.coefficients[:, split:].T
         biases[:, first, second], biases[:, second, first] = solution.biases, -solution.biases
     return coefficients, biases
 

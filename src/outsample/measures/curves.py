@@ -143,9 +143,9 @@ def _judged_classes(predictions: Predictions) -> Sequence[int]:
 
 def _class_sizes(predictions: Predictions, span: Span) -> list[tuple[float, float]]:
     """The effective sizes of each class and of the rest, where there are both."""
-    members = (predictions.truth == code for code in _judged_classes(predictions))
+    in_class = (predictions.truth == code for code in _judged_classes(predictions))
     size = predictions.effective_size
-    sizes = [(size(ours, grouped=span.flat), size(~ours, grouped=span.flat)) for ours in members]
+    sizes = [(size(ours, grouped=span.flat), size(~ours, grouped=span.flat)) for ours in in_class]
     return [pair for pair in sizes if all(pair)]
 
 

@@ -41,7 +41,7 @@ class MemberSpec:
 
 @dataclass(frozen=True)
 class Selection:
-    """What one choice made of the learners: that of an outer fold, or the final one."""
+    """What was selected on one outer fold's inner splits, or for the saved model."""
 
     members: Mapping[str, MemberSpec]
     ensembles: Mapping[str, Ensemble]  # each learner by itself, and the blend

@@ -23,17 +23,17 @@ def leaderboard(result: Result) -> "pl.DataFrame":
     import polars as pl
 
     rows = []
-    for standing in result.leaderboard:
-        row: dict[str, Any] = {"learner": standing.learner}
-        for name in dict.fromkeys([result.measure, *standing.estimates]):
-            estimate = standing.estimates[name]
-            row |= {
+    for row in result.leaderboard:
+        cells: dict[str, Any] = {"learner": row.learner}
+        for name in dict.fromkeys([result.measure, *row.estimates]):
+            estimate = row.estimates[name]
+            cells |= {
                 name: estimate.value,
                 f"{name}_low": estimate.low,
                 f"{name}_high": estimate.high,
             }
-        row |= {"tied_with_best": standing.tied_with_best, "seconds": standing.seconds}
-        rows.append(row | {"settings": describe(standing.settings)})
+        cells |= {"tied_with_best": row.tied_with_best, "seconds": row.seconds}
+        rows.append(cells | {"settings": describe(row.settings)})
     return pl.DataFrame(rows, infer_schema_length=None)
 
 
@@ -113,9 +113,9 @@ def trials(result: Result) -> "pl.DataFrame":
     import polars as pl
 
     return pl.DataFrame(
-        {"learner": standing.learner, **vars(trial), "settings": describe(trial.settings)}
-        for standing in result.leaderboard
-        for trial in standing.trials
+        {"learner": row.learner, **vars(trial), "settings": describe(trial.settings)}
+        for row in result.leaderboard
+        for trial in row.trials
     )
 
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from outsample.data.words import counted
 from outsample.explain.explanation import Miss
 from outsample.explain.misses import worst_rows
-from outsample.report import html, verdicts, wording
+from outsample.report import conclusions, html, wording
 from outsample.report.blocks import Block, Bullets, Cell, Folded, Heading, Paragraph, Section, Table
 from outsample.report.numbers import p_value
 from outsample.report.performance import flags_few, performance
 from outsample.report.plots.judged import Judged
-from outsample.report.sections import answer, predictions, standings, workings
+from outsample.report.sections import answer, leaderboard, predictions, workings
 from outsample.report.sections.method import method
 from outsample.report.sections.threshold import threshold
 from outsample.report.text import short
@@ -38,12 +38,12 @@ def study_page(result: Result, show_rows: bool = False) -> str:
     ]
     evidence = [*predictions.mistakes(judged), *predictions.curves(judged)]
     sections = [
-        Section("Leaderboard", [*standings.standings(result)]),
+        Section("Leaderboard", [*leaderboard.section(result)]),
         Section("How well it predicts", [*evidence, Heading("Every measure"), *every]),
         Section(THRESHOLD, [*threshold(result.target, rows, result.chosen.threshold)]),
         Section("What it uses", [*workings.uses(result)]),
         Section("Where it fails", [*workings.failures(result, show_rows)]),
-        Section("How the learners fit", [*standings.fit(result)]),
+        Section("How the learners fit", [*leaderboard.fit(result)]),
         Section("How it was done", [*method(result)]),
     ]
     learners = counted(len(result.method.learners), "learner")
@@ -68,7 +68,7 @@ def study_notebook(result: Result) -> str:
             Paragraph(" ".join([*wording.outlook(result), wording.against_baseline(result)])),
             Paragraph(wording.idle_threshold(result)),
             Paragraph(" ".join([*wording.recipe(result), *wording.decision(result)])),
-            standings.leaderboard(result, drawn=False),
+            leaderboard.ranking(result, drawn=False),
             Paragraph(f"{wording.task(result.target)} Rows: {wording.rows_used(result)}"),
             Bullets([*wording.absences(result.left_out), *wording.caveats(result.assessment)]),
             *answer.notes(result.findings),
@@ -82,7 +82,7 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
     judged = Judged.one(target, rows, tested.assessment)
     opening = [
         Paragraph(" ".join(performance(target, tested.assessment, rows)), "lead"),
-        Paragraph(verdicts.as_expected(tested)),
+        Paragraph(conclusions.as_expected(tested)),
         Paragraph(flags_few(target, tested.assessment, rows)),
         answer.cards(rows, tested.assessment, tested.measure),
         Paragraph(" ".join([wording.task(target, fixed=True), *wording.costs(target, rows.costs)])),
@@ -101,7 +101,7 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
         Section(THRESHOLD, [*threshold(target, rows, None)]),
         Section("Where it fails", [*workings.worst(target, misses, show_rows)]),
     ]
-    title = f"The saved model on {verdicts.tested_rows(tested)}"
+    title = f"The saved model on {conclusions.tested_rows(tested)}"
     return html.page(
         f"{PurePath(test_set.source).name} · look {tested.looks}",
         title,
@@ -116,7 +116,7 @@ def scorecard_page(card: "Scorecard", source: str) -> str:
     judged = Judged.of_scorecard(card)
     drawn = judged.models
     opening = [
-        Paragraph(" ".join(verdicts.scored(card)), "lead"),
+        Paragraph(" ".join(conclusions.scored(card)), "lead"),
         *(
             answer.cards(m.predictions, m.assessment)
             for m in card.models.values()
@@ -130,7 +130,7 @@ def scorecard_page(card: "Scorecard", source: str) -> str:
         len(drawn) < len(assessments)
     )
     sections = [
-        Section("Every measure", [table, Bullets(verdicts.scored_caveats(card))]),
+        Section("Every measure", [table, Bullets(conclusions.scored_caveats(card))]),
         Section("Differences", [*_differences(card)]),
         Section(
             "How well it predicts",
@@ -140,7 +140,7 @@ def scorecard_page(card: "Scorecard", source: str) -> str:
     ]
     return html.page(
         PurePath(source).name,
-        verdicts.scored_title(card),
+        conclusions.scored_title(card),
         opening,
         sections,
         answer.warnings(card.findings),
@@ -156,7 +156,7 @@ def _differences(card: "Scorecard") -> Iterator[Block]:
     )
     rows: list[list[str | Cell]] = [
         [
-            verdicts.compared_on(card, each),
+            conclusions.compared_on(card, each),
             short(each.a, 40),
             short(each.b, 40),
             predictions.estimate_cell(each.difference),

@@ -117,7 +117,7 @@ def recipe(result: Result) -> Iterator[str]:
 
 def against_baseline(result: Result) -> str:
     """Whether the model is any use, with the measure that this was judged on."""
-    judged, baseline = baseline_measure(result.held_out), result.standing(BASELINE)
+    judged, baseline = baseline_measure(result.held_out), result.row_of(BASELINE)
     ours = (result.resampled or result.assessment).estimates[judged.name]
     theirs = figure(baseline.estimates[judged.name].value, decimals_for([ours]))
     accuracy = baseline.estimates.get("accuracy", Estimate(None)).value
@@ -130,8 +130,10 @@ def against_baseline(result: Result) -> str:
     evidence = f": {'in resampling, ' * bool(result.resampled)}{figures}"
     words = f"the baseline, which {rule}{'' if ours.value is None else evidence}."
     if not result.beats_baseline:
-        verdict = "Nothing clearly beats" if baseline.tied_with_best else "It does not clearly beat"
-        return f"{verdict} {words}"
+        conclusion = (
+            "Nothing clearly beats" if baseline.tied_with_best else "It does not clearly beat"
+        )
+        return f"{conclusion} {words}"
     tie = ""
     if baseline.tied_with_best:
         title = lowered(measure_title(result))
@@ -144,7 +146,7 @@ def unlike_its_row(result: Result) -> str:
     if result.resampled:
         return "The leaderboard is from resampling, not from the test table."
     ours = result.assessment.estimates[result.measure]
-    own = result.standing(result.chosen.learner).estimates[result.measure]
+    own = result.row_of(result.chosen.learner).estimates[result.measure]
     places = decimals_for([ours])
     if figure(ours.value, places) == figure(own.value, places):
         return ""

@@ -13,7 +13,7 @@ from outsample.sampling.resampling import Split
 
 @dataclass(frozen=True)
 class Population:
-    """What a split must respect, with one entry for each row."""
+    """What a split must respect, with one value for each row."""
 
     strata: Array  # class codes, or zeros
     groups: Array | None = None

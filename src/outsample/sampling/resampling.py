@@ -7,7 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 
-FINAL = -1  # the choice of the saved model comes after those of the outer folds
+FINAL = -1  # the selection of the saved model comes after those of the outer folds
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class OuterFold:
 
 @dataclass(frozen=True, eq=False)
 class Resampling:
-    """The rounds give the estimate. The `final` splits choose the model that is saved."""
+    """The outer folds give the estimate. The `final` splits choose the model that is saved."""
 
     name: str
     outer_folds: tuple[OuterFold, ...]
@@ -44,13 +44,13 @@ class Resampling:
     folds: int = 0
 
     @property
-    def choices(self) -> list[tuple[Split, ...]]:
-        """The splits behind each choice: one for each round, then the final one."""
+    def inner_splits(self) -> list[tuple[Split, ...]]:
+        """The splits behind each selection: one for each outer fold, then the final one."""
         return [*(each.inner for each in self.outer_folds), self.final]
 
     @property
     def repeats(self) -> list[list[int]]:
-        """The positions of the rounds in each repeat."""
+        """The positions of the outer folds in each repeat."""
         count = self.outer_folds[-1].repeat + 1
         return [
             [i for i, r in enumerate(self.outer_folds) if r.repeat == at] for at in range(count)
@@ -75,7 +75,7 @@ def nest(splits: Sequence[Split], split_anew: Callable[[Array], list[Split]]) ->
 
 
 def thinned(resampling: Resampling, kept: Array) -> Resampling:
-    """The plan with its choices judged only on the rows where `kept` is true."""
+    """The plan with its selections judged only on the rows where `kept` is true."""
 
     def thin(splits: tuple[Split, ...]) -> tuple[Split, ...]:
         return tuple(Split(split.train, split.test[kept[split.test]]) for split in splits)

@@ -35,7 +35,7 @@ def result_json(result: Result) -> dict[str, Any]:
         **({"resampled": estimates_json(result.resampled.estimates)} if result.resampled else {}),
         **top_tenth_json(result.tested or result.held_out),
         "costs": costs_json(result.held_out, result.target),
-        "leaderboard": [_standing_json(standing) for standing in result.leaderboard],
+        "leaderboard": [_row_json(row) for row in result.leaderboard],
         "left_out": left_out_json(result.left_out),
         "findings": findings_json(result.findings),
         "learning_curve": [
@@ -43,9 +43,9 @@ def result_json(result: Result) -> dict[str, Any]:
             for p in result.learning_curve
         ],
         "complexity_curves": {
-            standing.learner: [_finite(vars(trial)) for trial in standing.trials]
-            for standing in result.leaderboard
-            if len(standing.trials) > 1
+            row.learner: [_finite(vars(trial)) for trial in row.trials]
+            for row in result.leaderboard
+            if len(row.trials) > 1
         },
         "seconds": round(result.seconds, 2),
     }
@@ -99,13 +99,13 @@ def costs_json(predictions: Predictions, target: Target) -> list[dict[str, Any]]
     ]
 
 
-def _standing_json(standing: LeaderboardRow) -> dict[str, Any]:
+def _row_json(row: LeaderboardRow) -> dict[str, Any]:
     return {
-        "learner": standing.learner,
-        "settings": _finite(standing.settings),
-        "estimate": estimates_json(standing.estimates),
-        "tied_with_best": standing.tied_with_best,
-        "seconds": round(standing.seconds, 3),
+        "learner": row.learner,
+        "settings": _finite(row.settings),
+        "estimate": estimates_json(row.estimates),
+        "tied_with_best": row.tied_with_best,
+        "seconds": round(row.seconds, 3),
     }
 
 

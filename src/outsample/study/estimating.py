@@ -104,7 +104,7 @@ class _OuterFolds:
     def _own(
         self, positions: Sequence[int], name: str | None, truth: Predictions
     ) -> Predictions | None:
-        """The final choice's predictions of these folds' rows, where those rows chose it."""
+        """The final selection's predictions of these folds' rows, where those rows chose it."""
         resampling, ensemble = self.plan.resampling, self.selections[FINAL].ensemble(name)
         outputs = {m: self.tuned[m].best_settings[FINAL].inner for m in ensemble.weights}
         if resampling.name == "bootstrap":  # no final split is an outer fold here, so use them all

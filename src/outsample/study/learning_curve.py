@@ -6,7 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.engine.jobs import usable
-from outsample.engine.pool import waiting
+from outsample.engine.threads import waiting
 from outsample.explain.context import Context
 from outsample.inference.estimates import standard_estimate
 from outsample.measures.predictions import Predictions
@@ -18,14 +18,14 @@ from outsample.study.tuning.learner import TRAINING_ROWS_SCORED, TunedLearner
 SHARES = (1 / 8, 1 / 4, 1 / 2)
 SPARSER_SHARES, MANY_ROWS = (1 / 64, 1 / 16, 1 / 4), 5_000  # where fits are costly
 FEWEST_ROWS = 10
-ENOUGH_HELD_OUT = 1_000  # further rounds are not used
+ENOUGH_HELD_OUT = 1_000  # further outer folds are not used
 MOST_HELD_OUT = 20_000
 
 
 def learning_curve(
     context: Context, tuned: Mapping[str, TunedLearner]
 ) -> tuple[LearningPoint, ...]:
-    """Each round keeps its own setting and calibration, so its held-out rows stay unseen."""
+    """Each outer fold keeps its own setting and calibration, so its held-out rows stay unseen."""
     name = context.final.best_single
     folds: list[int] = []
     for at in reversed(context.resampling.repeats[0]):

@@ -32,7 +32,7 @@ class LeftOut:
     def of_settings(
         cls, learner: str, grid: Sequence[Setting], reasons: Mapping[int, str]
     ) -> list["LeftOut"]:
-        """One entry for each setting that is out, or for each reason if they all are."""
+        """One for each setting that is out, or for each reason if they all are."""
         if len(reasons) == len(grid):
             return [cls(learner, reason) for reason in list(dict.fromkeys(reasons.values()))[:3]]
         return [cls(learner, reasons[position], grid[position]) for position in sorted(reasons)]
@@ -144,6 +144,6 @@ class Result:
         for labels in self.index.values():
             require(self.row_numbers <= len(labels), "the table's index is cut short")
 
-    def standing(self, learner: str) -> LeaderboardRow:
+    def row_of(self, learner: str) -> LeaderboardRow:
         """A learner's row of the leaderboard."""
         return next(row for row in self.leaderboard if row.learner == learner)

@@ -35,14 +35,14 @@ def select(plan: Plan, tuned: Mapping[str, TunedLearner], workers: Workers) -> d
         best = {name: t.best_settings[at] for name, t in tuned.items() if at in t.best_settings}
         candidates = {name: each.candidate for name, each in best.items()}
         outputs = {name: each.inner for name, each in best.items()}
-        splits = plan.resampling.choices[at]
+        splits = plan.resampling.inner_splits[at]
         truth = plan.objective.truth_on(splits)
         copies = len(truth) / len(np.unique(np.concatenate([split.test for split in splits])))
         chosen = choose(candidates, outputs, truth, plan.objective, plan.eligibility, copies)
         return Selection({name: spec(name, each) for name, each in candidates.items()}, *chosen)
 
-    choices = [*range(len(plan.resampling.outer_folds)), FINAL]
-    return dict(zip(choices, workers.map(selection, choices), strict=True))
+    positions = [*range(len(plan.resampling.outer_folds)), FINAL]
+    return dict(zip(positions, workers.map(selection, positions), strict=True))
 
 
 def choose(
@@ -53,29 +53,33 @@ def choose(
     eligibility: Eligibility,
     copies: float,
 ) -> tuple[dict[str, Ensemble], str, str]:
-    """Every rival, the winner and the best single learner, from candidates given simplest first.
+    """Every ensemble, the winner and the best single learner, from candidates given simplest first.
 
     Their calibrated out-of-fold `outputs` hold `copies` predictions of each row, on average.
     """
     criterion = objective.criterion
-    rivals = {name: Ensemble({name: 1.0}, each.decision) for name, each in candidates.items()}
+    ensembles = {name: Ensemble({name: 1.0}, each.decision) for name, each in candidates.items()}
     singles = [name for name in candidates if name in eligibility.eligible] or list(candidates)
     winner = single = singles[first_best([criterion.loss(candidates[n].value) for n in singles])]
     if BLEND in eligibility.eligible:
         priors = {name: eligibility.priors[name] for name in singles if name in eligibility.priors}
         priors = priors or dict.fromkeys(singles, 1.0)
-        rivals[BLEND] = blend(
+        ensembles[BLEND] = blend(
             {name: outputs[name] for name in priors}, truth, objective, priors, copies
         )
-        pair = [rivals[name].predictions(outputs, truth) for name in (BLEND, single)]
+        pair = [ensembles[name].predictions(outputs, truth) for name in (BLEND, single)]
         blended, alone = (criterion.loss(criterion.value(each)) for each in pair)
-        gain = likelihood_gain([rivals[name].combine(outputs) for name in (BLEND, single)], truth)
-        if len(rivals[BLEND].weights) > 1 and blended < alone and gain > LEAST_GAIN * copies:
+        gain = likelihood_gain(
+            [ensembles[name].combine(outputs) for name in (BLEND, single)], truth
+        )
+        if len(ensembles[BLEND].weights) > 1 and blended < alone and gain > LEAST_GAIN * copies:
             winner = BLEND
     if eligibility.insisted == SIMPLEST:
-        scored = {name: [rivals[name].predictions(outputs, truth)] for name in [*singles, winner]}
+        scored = {
+            name: [ensembles[name].predictions(outputs, truth)] for name in [*singles, winner]
+        }
         tied = tied_with_best(criterion, scored)
         winner = next((name for name in scored if tied[name]), winner)
     elif eligibility.insisted is not None:
         winner = eligibility.insisted
-    return rivals, winner, single
+    return ensembles, winner, single

@@ -59,7 +59,7 @@ class Task(ABC):
         return find_measure(wanted, self.name, target.classes)
 
     def criterion(self, measure: Measure, truth: Predictions, threshold: float | None) -> Measure:
-        """What choices are made on, when this measure is asked for."""
+        """What selections are made on, when this measure is asked for."""
         return measure
 
     def calibrate(

@@ -8,8 +8,7 @@ import numpy as np
 from outsample.arrays import Array, Sparse
 from outsample.views.rows import TrainingSet
 from outsample.views.sparse import SparseDesign, sparse_design
-from outsample.views.standard import Standard, standard
-from outsample.views.target import centred_target
+from outsample.views.standard import Standard, centred_target, standard
 
 NEGLIGIBLE = 1e-12  # an axis with less than this share of the largest sum of squares is rounding
 LEAST_VARIANCE = 1e-9  # within a class, so that a column that separates classes gives finite scores
@@ -61,9 +60,11 @@ def target_products(train: TrainingSet) -> Array:
     from scipy.sparse import csc_array
 
     size = len(train)
-    members = csc_array((train.weights, train.target, np.arange(size + 1)), (train.classes, size))
+    indicators = csc_array(
+        (train.weights, train.target, np.arange(size + 1)), (train.classes, size)
+    )
     totals = np.bincount(train.target, train.weights, train.classes)
-    sums = members @ columns.matrix if columns.dense else members.toarray() @ columns.matrix
+    sums = indicators @ columns.matrix if columns.dense else indicators.toarray() @ columns.matrix
     return np.asarray(sums.T - np.outer(columns.mean, totals))
 
 

@@ -93,3 +93,20 @@ def _moments(numbers: Array, missing: Array, weights: Array) -> tuple[Array, Arr
 def _common_levels(codes: Array) -> Array:
     seen, counts = np.unique(codes[codes >= 0], return_counts=True)
     return seen[commonest(counts, MOST_LEVELS)]
+
+
+def mean_target(train: TrainingSet) -> float:
+    """The weighted mean."""
+    return float(np.average(train.target, weights=train.weights))
+
+
+def centred_target(train: TrainingSet) -> Array:
+    """The target less its weighted mean."""
+    return train.target - mean_target(train)
+
+
+def standard_target(train: TrainingSet) -> tuple[Array, float, float]:
+    """The standardised target, and the centre and scale that undo it. A constant has scale 0."""
+    column = train.target[:, None]
+    (centre,), (scale,) = centre_and_scale(column, np.zeros(column.shape, bool), train.weights)
+    return (train.target - centre) / scale, float(centre), float(scale if scale < np.inf else 0)

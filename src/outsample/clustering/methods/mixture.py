@@ -5,9 +5,10 @@ that the M step needs. With the terms made once, a step for every k together is 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
@@ -19,6 +20,7 @@ TOLERANCE = 1e-4  # on the gain in log-likelihood for each row
 MOST_STEPS = 200
 TRIAL_STEPS = 6  # after these, only the likeliest start of each k goes on
 MOST_TERMS = 20_000_000  # held at once when refitting
+View: TypeAlias = Callable[[Array, Array], Array]  # of centred points and their least variances
 
 
 @storable("gaussian_mixture")
@@ -166,3 +168,29 @@ def _pairs(width: int) -> tuple[Array, ...]:
 
 def _parts(ks: Array) -> list[slice]:
     return [slice(*ends) for ends in pairwise([0, *ks.cumsum().tolist()])]
+
+
+def whitened(points: Array, floor: Array) -> Array:
+    """With no correlation, so that long clusters side by side are not cut across."""
+    covariance = points.T @ points / len(points) + np.diag(floor)
+    return np.asarray(np.linalg.solve(np.linalg.cholesky(covariance), points.T).T)
+
+
+def sharpened(points: Array, floor: Array) -> Array:
+    """Each column over the length that its values really occupy, so that noise counts for less.
+
+    Standardising shrinks a column for its gaps too, which are the very sign of clusters. The length
+    is the exponential of Vasicek's estimate of the entropy.
+    """
+    ordered, span = np.sort(points, axis=0), math.isqrt(len(points))
+    lengths = (ordered[span:] - ordered[:-span]) * len(points) / span
+    least = np.maximum(np.sqrt(12 * floor), points.std(axis=0) / 4)
+    return np.asarray(points / np.exp(np.log(np.maximum(lengths, least)).mean(axis=0)))
+
+
+VIEWS: dict[str, View] = {
+    "spherical": sharpened,
+    "diag": sharpened,
+    "tied": whitened,
+    "full": whitened,
+}

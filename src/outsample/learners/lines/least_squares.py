@@ -11,7 +11,7 @@ from outsample.learners.lines.newton import decomposable, fit_penalised
 from outsample.learners.lines.objective import Penalty
 from outsample.views.moments import spectrum, target_products
 from outsample.views.rows import TrainingSet, class_shares
-from outsample.views.target import mean_target
+from outsample.views.standard import mean_target
 
 
 def fit_least_squares(train: TrainingSet, alphas: Sequence[float]) -> LinearModel:

@@ -34,13 +34,15 @@ class Machines:
         """
         classes = self.biases.shape[1]
         scores = np.empty((len(self.kernels), len(test), classes))
-        for members, rows, sums in self._sums(test.encoded(self.view)):
+        for positions, rows, sums in self._sums(test.encoded(self.view)):
             if classes == 1:
-                scores[members, rows] = (sums[0] + self.biases[members, 0]).swapaxes(0, 1)
+                scores[positions, rows] = (sums[0] + self.biases[positions, 0]).swapaxes(0, 1)
             else:
-                margins = sums - sums.swapaxes(0, 3) + self.biases[members].swapaxes(0, 1)[:, None]
+                margins = (
+                    sums - sums.swapaxes(0, 3) + self.biases[positions].swapaxes(0, 1)[:, None]
+                )
                 # Axis 0 is the winner here, so its maximum is the worst defeat of each class.
-                scores[members, rows] = -LOG_ODDS_A_MARGIN * margins.max(axis=0).swapaxes(0, 1)
+                scores[positions, rows] = -LOG_ODDS_A_MARGIN * margins.max(axis=0).swapaxes(0, 1)
         return scores
 
     def pick(self, index: int) -> "Machines":
@@ -67,19 +69,19 @@ class Machines:
         edges = np.searchsorted(self.labels, np.arange(classes + 1))
         spans = [slice(*span) for span in itertools.pairwise(edges)]
         sharing = {
-            kernel: [member for member, own in enumerate(self.kernels) if own == kernel]
+            kernel: [position for position, own in enumerate(self.kernels) if own == kernel]
             for kernel in self.kernels
         }
         weights = {
-            kernel: self.coefficients.take(members, axis=1).reshape(-1, len(members) * classes)
-            for kernel, members in sharing.items()
+            kernel: self.coefficients.take(positions, axis=1).reshape(-1, len(positions) * classes)
+            for kernel, positions in sharing.items()
         }
         right = self.kernels[0].sides(self.points)[1]
         size = max(BLOCK // max(len(self.points), self.biases.size), 64)
         for rows in (slice(start, start + size) for start in range(0, len(queries), size)):
             products = self.kernels[0].sides(queries[rows])[0] @ right
             similarities = np.empty_like(products)
-            for kernel, members in sharing.items():
+            for kernel, positions in sharing.items():
                 kernel.finish(products, similarities)
                 sums = np.array([similarities[:, span] @ weights[kernel][span] for span in spans])
-                yield members, rows, sums.reshape(classes, -1, len(members), classes)
+                yield positions, rows, sums.reshape(classes, -1, len(positions), classes)

@@ -51,9 +51,11 @@ def solve_exactly(problem: Problem, walks: Walks, settings: int) -> Solution:
         _refuse_overflow(gram)
         for epsilon, walk in by_epsilon.items():
             coefficients = np.zeros(size)
-            for strength, member in walk:
-                solution.biases[member] = _converge(problem, gram, strength, epsilon, coefficients)
-                solution.coefficients[member] = coefficients
+            for strength, position in walk:
+                solution.biases[position] = _converge(
+                    problem, gram, strength, epsilon, coefficients
+                )
+                solution.coefficients[position] = coefficients
     return solution
 
 
@@ -86,9 +88,9 @@ def solve_approximately(problem: Problem, walks: Walks, settings: int, seed: int
             objective = PenalisedLoss(columns, squares, SmoothHinge(problem, epsilon))
             penalties = [Penalty(0.0, 1 / strength) for strength, _ in walk]
             solved = newton(objective, penalties, problem.checkpoint)[:, 0]
-            members = np.array([member for _, member in walk])
-            solution.coefficients[np.ix_(members, landmarks)] = solved[:, :-1] @ whiten
-            solution.biases[members] = solved[:, -1] - solved[:, :-1] @ centre
+            positions = np.array([position for _, position in walk])
+            solution.coefficients[np.ix_(positions, landmarks)] = solved[:, :-1] @ whiten
+            solution.biases[positions] = solved[:, -1] - solved[:, :-1] @ centre
     return solution
 
 

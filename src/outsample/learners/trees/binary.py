@@ -9,7 +9,7 @@ from outsample.kernels.growing import (
     NODE,
     Growth,
     grow_trees,
-    space_for,
+    scratch_for,
 )
 from outsample.learners.settings import Parameter
 from outsample.learners.trees.ensemble import Trees
@@ -31,7 +31,7 @@ MIN_SAMPLES_LEAF = Parameter(
 def grow(train: TrainingSet, bins: int, count: int, growth: Growth) -> Trees:
     """Grow `count` trees, or fewer where boosting ends early."""
     table = train.shared(binned, bins)
-    space = space_for(table)
+    space = scratch_for(table)
     rows = min(growth.draws or len(train), len(train))
     room = min(count * min(2 * rows, 2 ** (growth.depth + 1)), FIRST_ROOM) + len(space.mean)
     nodes, entries = np.empty(room, NODE), np.empty(room * min(len(space.mean), 4), ENTRY)

@@ -37,7 +37,7 @@ MEANINGS = (
 
 def clustering_page(result: ClusterResult, show_rows: bool = False) -> str:
     opening: list[Block] = [
-        Paragraph(wording.verdict(result), "lead"),
+        Paragraph(wording.conclusion(result), "lead"),
         *_clusters(result, show_rows),
     ]
     shapes = [*plots.dendrogram(result), *plots.silhouettes(result)]
@@ -57,7 +57,7 @@ def clustering_page(result: ClusterResult, show_rows: bool = False) -> str:
 
 def clustering_notebook(result: ClusterResult) -> str:
     """The answer and the clusters. The plots are a call away."""
-    answer: list[Block] = [Heading(wording.headline(result)), Paragraph(wording.verdict(result))]
+    answer: list[Block] = [Heading(wording.headline(result)), Paragraph(wording.conclusion(result))]
     details = [
         *_clusters(result, True),
         *_truth(result),

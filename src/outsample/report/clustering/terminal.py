@@ -15,7 +15,7 @@ def clustering_screen(result: ClusterResult, folder: Path | None) -> Screen:
     screen, chosen = Screen(), result.chosen
     parts.warnings(screen, result.findings)
     screen.say(wording.headline(result), WARNING if chosen.k > 1 and not chosen.clear else "bold")
-    screen.say(wording.verdict(result))
+    screen.say(wording.conclusion(result))
     screen.gap()
     if chosen.k > 1:
         _clusters(screen, result)

@@ -33,7 +33,7 @@ def headline(result: ClusterResult) -> str:
     return "One cluster, as asked" if result.procedure.fixed_k else "There are no clear clusters"
 
 
-def verdict(result: ClusterResult) -> str:
+def conclusion(result: ClusterResult) -> str:
     """Why the answer is what it is."""
     chosen = result.chosen
     if chosen.k == 1 and result.procedure.fixed_k:

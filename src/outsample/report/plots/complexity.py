@@ -18,27 +18,27 @@ if TYPE_CHECKING:
 def complexity(result: Result) -> list[Panel]:
     """A panel for each learner, along the setting that it tried most values of."""
     panels = []
-    for standing in result.leaderboard:
-        name, trials = _path(standing)
+    for row in result.leaderboard:
+        name, trials = _path(row)
         if len(trials) < 2:
             continue
-        best = [trial.settings for trial in trials].index(standing.settings)
+        best = [trial.settings for trial in trials].index(row.settings)
         where = {0: ", the simplest tried", len(trials) - 1: ", the most flexible tried"}
-        description = f"Best at {describe({name: standing.settings[name]})}{where.get(best, '')}."
+        description = f"Best at {describe({name: row.settings[name]})}{where.get(best, '')}."
         draw = partial(_draw, name, trials, best)
         y = measure_title(result)
-        panels.append(Panel(standing.learner, description, draw, name, y, (3.2, 2.1)))
+        panels.append(Panel(row.learner, description, draw, name, y, (3.2, 2.1)))
     return panels
 
 
-def _path(standing: LeaderboardRow) -> tuple[str, list[Trial]]:
+def _path(row: LeaderboardRow) -> tuple[str, list[Trial]]:
     """The longest run of trials that differ from the best in one setting, simplest first."""
-    best = standing.settings
+    best = row.settings
 
     def along(name: str) -> list[Trial]:
         return [
             trial
-            for trial in standing.trials
+            for trial in row.trials
             if name in trial.settings and {**trial.settings, name: best[name]} == best
         ]
 

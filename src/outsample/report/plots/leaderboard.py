@@ -12,14 +12,14 @@ if TYPE_CHECKING:
 
 def leaderboard(result: Result) -> list[Panel]:
     """The learners, best first. Those in blue cannot be told from the best."""
-    standings = result.leaderboard
+    rows = result.leaderboard
 
     def draw(ax: "Axes") -> None:
-        colours = [BLUE if each.tied_with_best else GREY for each in standings]
-        intervals(ax, [each.estimates[result.measure] for each in standings], colours)
-        name_rows(ax, [each.learner + " =" * each.tied_with_best for each in standings])
+        colours = [BLUE if each.tied_with_best else GREY for each in rows]
+        intervals(ax, [each.estimates[result.measure] for each in rows], colours)
+        name_rows(ax, [each.learner + " =" * each.tied_with_best for each in rows])
 
-    description = f"{standings[0].learner} leads."
+    description = f"{rows[0].learner} leads."
     x = f"{measure_title(result)}, with 95% interval"
     title = "Leaderboard (= is tied with the best)"
-    return [Panel(title, description, draw, x, size=rows_size(len(standings)))]
+    return [Panel(title, description, draw, x, size=rows_size(len(rows)))]

@@ -42,12 +42,12 @@ def _advice(result: Result, fewer: LearningPoint, more: LearningPoint) -> str:
     gain = (after.value - before.value) * (1 if result.greater_is_better else -1)
     noise = 0.0 if after.low is None or after.high is None else (after.high - after.low) / 4
     if gain <= WORTHWHILE * abs(before.value):
-        verdict = "More rows of the same kind would help little"
+        conclusion = "More rows of the same kind would help little"
     else:
-        verdict = f"More rows {'would probably' if gain > noise else 'might'} help"
+        conclusion = f"More rows {'would probably' if gain > noise else 'might'} help"
     places = decimals_for([after])
     return (
-        f"{verdict}: going from {fewer.rows:,} rows to {more.rows:,} took the "
+        f"{conclusion}: going from {fewer.rows:,} rows to {more.rows:,} took the "
         f"{lowered(measure_title(result))} from {figure(before.value, places)} "
         f"to {figure(after.value, places)}."
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 
 from outsample.inference.assessment import Assessment
-from outsample.report import verdicts, wording
+from outsample.report import conclusions, wording
 from outsample.report.numbers import (
     p_value,
     with_interval,
@@ -27,9 +27,9 @@ MOST_COMPARISONS = 12
 def tested_screen(tested: "Tested", folder: Path | None, page: Path | None) -> Screen:
     screen, target = Screen(), tested.test_set.target
     parts.warnings(screen, tested.findings)
-    screen.say(f"The saved model on {verdicts.tested_rows(tested)}", "bold")
+    screen.say(f"The saved model on {conclusions.tested_rows(tested)}", "bold")
     screen.say(" ".join(performance(target, tested.assessment, tested.test_set.predictions)))
-    screen.say(verdicts.as_expected(tested))
+    screen.say(conclusions.as_expected(tested))
     screen.say(flags_few(target, tested.assessment, tested.test_set.predictions))
     screen.gap()
     _measures(screen, {"these rows": tested.assessment, "the study expected": tested.expected})
@@ -47,8 +47,8 @@ def scorecard_screen(card: "Scorecard", page: Path | None) -> Screen:
     screen = Screen()
     assessments = {name: model.assessment for name, model in card.models.items()}
     parts.warnings(screen, card.findings)
-    screen.say(verdicts.scored_title(card), "bold")
-    screen.say(" ".join(verdicts.scored(card)))
+    screen.say(conclusions.scored_title(card), "bold")
+    screen.say(" ".join(conclusions.scored(card)))
     screen.gap()
     _measures(screen, assessments)
     if len(assessments) == 1:
@@ -56,7 +56,7 @@ def scorecard_screen(card: "Scorecard", page: Path | None) -> Screen:
         parts.confusion(screen, model.assessment, model.predictions)
     _comparisons(screen, card)
     screen.item("Task", [wording.task(card.target)])
-    parts.notes(screen, card.findings, verdicts.scored_caveats(card))
+    parts.notes(screen, card.findings, conclusions.scored_caveats(card))
     if page:
         screen.verbatim("Report", str(page))
     return screen
@@ -78,7 +78,7 @@ def _measures(screen: Screen, assessments: Mapping[str, Assessment]) -> None:
 
 def _comparisons(screen: Screen, card: "Scorecard") -> None:
     lines = [
-        f"{verdicts.compared_on(card, each)}, {named(each.a)} less {named(each.b)}: "
+        f"{conclusions.compared_on(card, each)}, {named(each.a)} less {named(each.b)}: "
         f"{with_interval(each.difference)}, p {p_value(each.p_adjusted)} ({each.test})."
         for each in card.comparisons
     ]

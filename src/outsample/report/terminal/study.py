@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     pass
 
 HEIGHT = 40
-FEWEST_STANDINGS, MOST_STANDINGS = 3, 8
+FEWEST_ROWS, MOST_ROWS = 3, 8
 MOST_LEAVES = 8  # of a tree whose rules are printed
 
 
@@ -34,7 +34,7 @@ def study_screen(result: Result, folder: Path | None) -> Screen:
     _explanation(bottom, result)
     _account(bottom, result, folder)
     room = HEIGHT - len(top.lines) - len(bottom.lines) - 8
-    _leaderboard(top, result, min(max(room, FEWEST_STANDINGS), MOST_STANDINGS))
+    _leaderboard(top, result, min(max(room, FEWEST_ROWS), MOST_ROWS))
     top.lines += bottom.lines
     return top
 
@@ -80,17 +80,17 @@ def _leaderboard(screen: Screen, result: Result, most: int) -> None:
     main, *others = wording.leading_measures(result.held_out, result.measure, shown[0].estimates)
     places = {name: decimals_for(s.estimates[name] for s in shown) for name in (main, *others)}
 
-    def row(standing: LeaderboardRow) -> list[str]:
-        saved = "*" if standing.learner == result.chosen.learner else " "
-        values = [figure(standing.estimates[name].value, places[name]) for name in places]
-        limits = interval(standing.estimates[main], places[main])
-        name = f"{saved}{'=' if standing.tied_with_best else ' '} {standing.learner}"
-        return [name, values[0], limits, *values[1:], duration(standing.seconds)]
+    def cells(row: LeaderboardRow) -> list[str]:
+        saved = "*" if row.learner == result.chosen.learner else " "
+        values = [figure(row.estimates[name].value, places[name]) for name in places]
+        limits = interval(row.estimates[main], places[main])
+        name = f"{saved}{'=' if row.tied_with_best else ' '} {row.learner}"
+        return [name, values[0], limits, *values[1:], duration(row.seconds)]
 
     titles = [short(result.assessment.titles[name], 18) for name in places]
     head = ["   Learner", titles[0], "95% interval", *titles[1:], "Time"]
     styles = ["bold" if s.learner == result.chosen.learner else "" for s in shown]
-    screen.table([head, *map(row, shown)], ["dim", *styles])
+    screen.table([head, *map(cells, shown)], ["dim", *styles])
     hidden = len(result.leaderboard) - len(shown)
     direction = "higher" if result.greater_is_better else "lower"
     key = f"* saved   = tied with the best   {direction} is better"
@@ -110,7 +110,7 @@ def _explanation(screen: Screen, result: Result) -> None:
     for breakdown in explanation.breakdowns:
         rows = [
             [level.name, f"{level.rows:,}", value_of(estimate), interval(estimate)]
-            for level in breakdown.levels[:MOST_STANDINGS]
+            for level in breakdown.levels[:MOST_ROWS]
             for estimate in [level.estimates[result.measure]]
         ]
         head = [

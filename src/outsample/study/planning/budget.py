@@ -24,7 +24,7 @@ class Workload:
 
     choosing: Sequence[int]  # these fit the whole grid
     scoring: Sequence[int]  # these fit only the chosen setting
-    races: int  # one for each distinct choice
+    races: int  # one for each distinct selection
 
     @property
     def largest(self) -> int:

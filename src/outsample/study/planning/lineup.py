@@ -25,7 +25,9 @@ class LearnerPlan:
     grid: Sequence[Setting]
     paths: Sequence[Path]
     schedule: Schedule
-    paths_by_choice: Sequence[Sequence[Path]]  # those that suit the target as each choice sees it
+    paths_by_selection: Sequence[
+        Sequence[Path]
+    ]  # those that suit the target as each selection sees it
 
     @property
     def name(self) -> str:
@@ -35,7 +37,7 @@ class LearnerPlan:
 def line_up(
     request: Request, task: str, shape: Shape, load: Workload, core_seconds: float | None
 ) -> tuple[list[LearnerPlan], list[LeftOut]]:
-    """The entries, and what is left out. `core_seconds` is what a time limit leaves for fitting."""
+    """Who enters, and who is left out. A time limit leaves `core_seconds` for fitting."""
     left_out: list[LeftOut] = []
     entering: list[Learner] = []
     for learner in request.learners:
@@ -52,31 +54,31 @@ def line_up(
         if len(refused) < len(grid) or any(_usable(learner, each) for each in shapes):
             entering.append(learner)
 
-    def entry(learner: Learner, seconds: float) -> LearnerPlan | None:
-        return _entry(learner, shape_for(learner, shape), load, seconds)
+    def within(learner: Learner, seconds: float) -> LearnerPlan | None:
+        return _planned(learner, shape_for(learner, shape), load, seconds)
 
     allowed = {
         each: allowance(shape_for(each, shape), each) * (NAMED if each.name in request.named else 1)
         for each in entering
     }
-    planned = {learner: entry(learner, seconds) for learner, seconds in allowed.items()}
+    planned = {learner: within(learner, seconds) for learner, seconds in allowed.items()}
     more = "more --effort or a smaller grid"
     if core_seconds is not None and _seconds(*planned.values()) > core_seconds:
-        planned, more = _within_limit(entry, allowed, core_seconds), "a longer --time-limit"
+        planned, more = _within_limit(within, allowed, core_seconds), "a longer --time-limit"
     slow = (learner.name for learner, found in planned.items() if found is None)
     left_out += [LeftOut(name, f"it is too slow here without {more}") for name in slow]
     return [found for found in planned.values() if found], left_out
 
 
 def _within_limit(
-    entry: Callable[[Learner, float], LearnerPlan | None],
+    within: Callable[[Learner, float], LearnerPlan | None],
     allowed: Mapping[Learner, float],
     limit: float,
 ) -> dict[Learner, LearnerPlan | None]:
-    """Shrink every allowance until the entries fit, then offer what is left, favourites first."""
+    """Shrink every allowance until the learners fit, then offer what is left, favourites first."""
     for scale in (0.85**step for step in range(1, 60)):
         planned = {
-            each: entry(each, seconds * scale ** (0.6 if each.time_share >= FAVOURITE else 1))
+            each: within(each, seconds * scale ** (0.6 if each.time_share >= FAVOURITE else 1))
             for each, seconds in allowed.items()
         }
         if _seconds(*planned.values()) <= limit:
@@ -84,31 +86,31 @@ def _within_limit(
     for each in sorted(allowed, key=lambda learner: -learner.time_share):
         if (spare := limit - _seconds(*planned.values())) > 0:
             more = min(allowed[each], _seconds(planned[each]) + spare)
-            planned[each] = entry(each, more) or planned[each]
+            planned[each] = within(each, more) or planned[each]
     return planned
 
 
-def _seconds(*entries: LearnerPlan | None) -> float:
-    return sum(entry.schedule.seconds for entry in entries if entry)
+def _seconds(*lineup: LearnerPlan | None) -> float:
+    return sum(each.schedule.seconds for each in lineup if each)
 
 
-def _entry(learner: Learner, shape: Shape, load: Workload, seconds: float) -> LearnerPlan | None:
+def _planned(learner: Learner, shape: Shape, load: Workload, seconds: float) -> LearnerPlan | None:
     """The learner within its allowance: on its grid, or on a smaller one with many more rows."""
     if learner.name == BASELINE or not learner.ours:
         seconds = math.inf  # the first costs nothing, and the cost of the others is unknown
     best, most_rows = None, 0.0
     for effort in reversed(EFFORTS[: EFFORTS.index(shape.effort) + 1]):
-        grid, paths, by_choice = _layout(learner, replace(shape, effort=effort))
+        grid, paths, by_selection = _layout(learner, replace(shape, effort=effort))
         if paths and (found := schedule(learner, paths, shape, load, seconds)):
             if (rows := found.most_rows or load.largest) >= MORE_ROWS * most_rows:
-                best, most_rows = LearnerPlan(learner, grid, paths, found, by_choice), rows
+                best, most_rows = LearnerPlan(learner, grid, paths, found, by_selection), rows
             if MORE_ROWS * most_rows > load.largest:
                 break
     return best
 
 
 def _layout(learner: Learner, shape: Shape) -> tuple[list[Setting], list[Path], list[list[Path]]]:
-    """One grid for all the choices, its paths, and the paths that each choice would lay out alone.
+    """One grid for all the selections, its paths, and the paths that each would lay out alone.
 
     They differ only where a few rows, held out together, decide the target's range.
     """
@@ -120,11 +122,11 @@ def _layout(learner: Learner, shape: Shape) -> tuple[list[Setting], list[Path], 
         grid += [setting for setting in own[other] if learner.with_defaults(setting) not in known]
     paths = learner.paths(grid)
     suited = {t: [path for path in paths if path.settings[0] in whole[t]] for t in own}
-    return grid, paths, [suited[target] for target in shape.target_by_choice]
+    return grid, paths, [suited[target] for target in shape.target_by_selection]
 
 
 def _shapes(shape: Shape) -> dict[TargetRange, Shape]:
-    return {target: replace(shape, target=target) for target in shape.target_by_choice}
+    return {target: replace(shape, target=target) for target in shape.target_by_selection}
 
 
 def _usable(learner: Learner, shape: Shape) -> list[Setting]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset, load_dataset
 from outsample.engine.jobs import JobData, RowSet
-from outsample.engine.shape import study_shape
 from outsample.engine.threads import thread_count
 from outsample.errors import InputError, listing
 from outsample.finding import Finding
@@ -23,7 +22,7 @@ from outsample.study.planning.budget import Workload
 from outsample.study.planning.lineup import LearnerPlan, line_up
 from outsample.study.planning.request import Eligibility, requested
 from outsample.study.planning.resampling import choose_resampling
-from outsample.study.planning.rows import job_data, seal
+from outsample.study.planning.rows import job_data, seal, study_shape
 from outsample.study.result import SIMPLEST, LeftOut, Method
 from outsample.tasks import task_of
 from outsample.tasks.classification import counterpart
@@ -71,8 +70,8 @@ def make_plan(options: Options) -> Plan:
     load = _workload(resampling, len(dataset))
     threads = thread_count(options.threads)
     core_seconds = options.time_limit and _fitting_seconds(options.time_limit) * threads
-    entries, left_out = line_up(request, dataset.target.task, shape, load, core_seconds)
-    check_rivals([entry.name for entry in entries], request.eligibility, left_out)
+    lineup, left_out = line_up(request, dataset.target.task, shape, load, core_seconds)
+    check_eligible([each.name for each in lineup], request.eligibility, left_out)
     method = Method(
         plan=resampling.name,
         description=resampling.description,
@@ -81,10 +80,10 @@ def make_plan(options: Options) -> Plan:
         repeats=len(resampling.repeats),
         effort=options.effort,
         seed=int(options.seed),
-        learners={entry.name: len(entry.grid) for entry in entries},
+        learners={each.name: len(each.grid) for each in lineup},
         training_sets=len(load.choosing) + len(load.scoring),
-        remarks=_remarks(entries, shape),
-        expected_seconds=sum(entry.schedule.seconds for entry in entries) / threads,
+        remarks=_remarks(lineup, shape),
+        expected_seconds=sum(each.schedule.seconds for each in lineup) / threads,
         sealed_rows=len(sealed) if sealed else 0,
     )
     return Plan(
@@ -96,14 +95,14 @@ def make_plan(options: Options) -> Plan:
         shape,
         objective,
         resampling,
-        entries,
+        lineup,
         request.eligibility,
         left_out,
         method,
     )
 
 
-def check_rivals(
+def check_eligible(
     names: Sequence[str], eligibility: Eligibility, left_out: Sequence[LeftOut]
 ) -> None:
     """Stop if no learner that may win is left."""
@@ -166,21 +165,23 @@ def _workload(resampling: Resampling, rows: int) -> Workload:
     def sizes(trains: Sequence[Array]) -> dict[str, int]:
         return {RowSet(train).key: len(train) for train in trains}
 
-    choosing = sizes([split.train for splits in resampling.choices for split in splits])
+    choosing = sizes([split.train for splits in resampling.inner_splits for split in splits])
     outer = sizes([each.outer.train for each in resampling.outer_folds])
     scoring = [size for key, size in outer.items() if key not in choosing]
-    races = len({max(splits, key=lambda split: len(split.train)) for splits in resampling.choices})
+    races = len(
+        {max(splits, key=lambda split: len(split.train)) for splits in resampling.inner_splits}
+    )
     return Workload(list(choosing.values()), [*scoring, rows], races)
 
 
-def _remarks(entries: Sequence[LearnerPlan], shape: Shape) -> tuple[str, ...]:
+def _remarks(lineup: Sequence[LearnerPlan], shape: Shape) -> tuple[str, ...]:
     remarks = []
-    if racing := [entry.name for entry in entries if entry.schedule.heats]:
+    if racing := [each.name for each in lineup if each.schedule.heats]:
         remarks.append(f"Settings are raced on growing samples for {listing(racing, 20)}.")
-    if capped := [f"{e.name} {e.schedule.most_rows:,}" for e in entries if e.schedule.most_rows]:
+    if capped := [f"{e.name} {e.schedule.most_rows:,}" for e in lineup if e.schedule.most_rows]:
         remarks.append(f"To save time, training rows are capped: {listing(capped, 20)}.")
-    for entry in entries:
-        rows = min(shape.rows, entry.schedule.most_rows or shape.rows)
-        if remark := entry.learner.remark(replace(shape_for(entry.learner, shape), rows=rows)):
-            remarks.append(f"{entry.name}: {remark}")
+    for planned in lineup:
+        rows = min(shape.rows, planned.schedule.most_rows or shape.rows)
+        if remark := planned.learner.remark(replace(shape_for(planned.learner, shape), rows=rows)):
+            remarks.append(f"{planned.name}: {remark}")
     return tuple(remarks)

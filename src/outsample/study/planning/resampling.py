@@ -1,16 +1,18 @@
-"""Which resampling plan suits the table, and why."""
+"""Which resampling suits the table, and why, unless the user gave their own splits."""
 
 from dataclasses import replace
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
 from outsample.data.dataset import Dataset
 from outsample.errors import InputError
 from outsample.sampling import schemes
-from outsample.sampling.folds import Population
-from outsample.sampling.resampling import Resampling, thinned
+from outsample.sampling.folds import Population, splits_of
+from outsample.sampling.given import given_splits
+from outsample.sampling.resampling import Resampling, Split, thinned
 from outsample.study.options import Options
-from outsample.study.planning.own_splits import own_splits
 from outsample.study.planning.rows import population_of
 
 FOLDS = 5
@@ -19,10 +21,12 @@ HOLDOUT_ROWS = 10_000  # from here a fifth of the rows gives a narrow interval..
 HOLDOUT_RARE_ROWS = 1_000  # ...if it has enough of the rarer classes
 HOLDOUT_UNITS = 1_000  # ...and enough groups
 COSTLY_CELLS = 1_000_000  # from here half those rows will do, to leave time for every learner
-CHOOSE_AGAIN_ROWS = 100_000  # below this, a choice made on 60% of the rows suits all of them less
+CHOOSE_AGAIN_ROWS = (
+    100_000  # below this, a selection made on 60% of the rows suits all of them less
+)
 NESTED_ROWS = 200_000  # beyond this, nesting costs too much whatever it buys
 REPEATED_ROWS, REPEATED_CELLS = 250, 15_000  # below both, repeats are cheap and steady the estimate
-JUDGED_ROWS = 50_000  # more do not change a choice
+JUDGED_ROWS = 50_000  # more do not change a selection
 KEPT_SCORES = 1_500_000  # for each setting, which bounds the memory for predictions
 
 
@@ -41,9 +45,9 @@ def choose_resampling(dataset: Dataset, options: Options) -> Resampling:
 def _within_memory(
     resampling: Resampling, dataset: Dataset, rng: np.random.Generator
 ) -> Resampling:
-    """The plan, with its choices judged on a sample if every row's scores would be too many."""
+    """The plan, with its selections judged on a sample if every row's scores would be too many."""
     judged = len(np.unique(np.concatenate([split.test for split in resampling.final])))
-    copies = sum(len(split.test) for splits in resampling.choices for split in splits) / judged
+    copies = sum(len(split.test) for splits in resampling.inner_splits for split in splits) / judged
     most = min(JUDGED_ROWS, max(5_000, KEPT_SCORES / copies / max(len(dataset.target.labels), 2)))
     if judged <= most:
         return resampling
@@ -124,3 +128,47 @@ def _automatic(population: Population, dataset: Dataset, options: Options) -> tu
     if rows >= enough:
         return "nested", "a single test set would hold too few groups or rows of a rare class"
     return "nested", f"with {rows:,} rows, every one is needed for judging"
+
+
+def users_splits(dataset: Dataset, folds: Any) -> list[Split]:
+    """The splits that a splitter, or pairs of indices, make of this dataset."""
+    groups = population_of(dataset).groups
+    return given_splits(folds, dataset.row_numbers - 1, dataset.y, groups, dataset.source_rows)
+
+
+def own_splits(dataset: Dataset, options: Options) -> list[Split] | None:
+    """The splits that the user gave, if any. They must not undo what the other options ask for."""
+    splits = _given(dataset, options)
+    if splits is not None:
+        _check(splits, population_of(dataset), options)
+    return splits
+
+
+def _given(dataset: Dataset, options: Options) -> list[Split] | None:
+    if dataset.folds is not None:
+        if options.folds is not None:
+            raise InputError("--fold and --folds both say how to split.", "Give only one.")
+        if dataset.folds.min() == dataset.folds.max():
+            raise InputError("the --fold column has only one value.", "It needs at least two.")
+        return splits_of(np.arange(len(dataset)), dataset.folds)
+    if options.folds is None or isinstance(options.folds, Integral):
+        return None
+    return users_splits(dataset, options.folds)
+
+
+def _check(splits: list[Split], population: Population, options: Options) -> None:
+    if options.resample not in ("auto", "nested") or options.repeats:
+        raise InputError("your own folds are the plan.", "Leave out --resample and --repeats.")
+    groups, time = population.groups, population.time
+    for number, split in enumerate(splits, 1):
+        named = options.group is not None or options.query is not None
+        if named and groups is not None and np.isin(groups[split.test], groups[split.train]).any():
+            raise InputError(
+                f"your split {number} has rows of one group on both sides.",
+                "Give folds that keep groups whole, or leave the splitting to us.",
+            )
+        if time is not None and time[split.train].max() > time[split.test].min():
+            raise InputError(
+                f"your split {number} trains on rows that are later than some it is scored on.",
+                "Leave out either --time or your own folds.",
+            )

@@ -1,17 +1,22 @@
-"""A dataset's rows, as splits and jobs take them, and the rows that are sealed away."""
+"""A dataset as splits, jobs and learners meet it, and the rows that are sealed away."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from outsample.arrays import Array
 from outsample.data.dataset import FEWEST_ROWS, Dataset
 from outsample.data.target import with_positive
 from outsample.engine.jobs import JobData
 from outsample.errors import InputError
 from outsample.findings import likely_groups
+from outsample.learners.base import Effort, Shape, TargetRange
 from outsample.sampling.folds import Population, set_aside
+from outsample.sampling.resampling import Resampling, Split
 from outsample.study.options import Options
 from outsample.tasks import task_of
+from outsample.views.standard import MOST_LEVELS
 
 
 def population_of(dataset: Dataset) -> Population:
@@ -53,3 +58,43 @@ def seal(dataset: Dataset, options: Options) -> tuple[Dataset, Dataset | None]:
     dataset = replace(dataset, target=with_positive(dataset.target, options.positive, y))
     sealed = dataset if found is None else replace(dataset, groups=found)
     return dataset.take(split.train), sealed.take(split.test)
+
+
+def shape_of(data: JobData, splits: Sequence[Split], effort: Effort = "standard") -> Shape:
+    """The shape of a study that trains on these splits."""
+    features = data.features
+    numbers, sizes = features.numbers.shape[1], [len(split.train) for split in splits]
+    return Shape(
+        rows=max(sizes),
+        fewest_rows=min(sizes),
+        columns=numbers + features.codes.shape[1],
+        width=numbers + sum(min(len(levels), MOST_LEVELS) for levels in features.names.levels),
+        classes=data.classes,
+        effort=effort,
+        weighted=data.weights is not None,
+        sparse=bool(features.texts) or features.sparse is not None,
+        target=_target_range(data, data.target),
+    )
+
+
+def study_shape(data: JobData, resampling: Resampling, effort: Effort) -> Shape:
+    """The shape of a whole study. No outer fold's grid depends on its test labels."""
+    shape = shape_of(
+        data, [split for splits in resampling.inner_splits for split in splits], effort
+    )
+    outer_folds = (
+        _target_range(data, data.target[each.outer.train]) for each in resampling.outer_folds
+    )
+    return replace(
+        shape,
+        repeated=len(resampling.repeats) > 1,
+        target_by_selection=(*outer_folds, shape.target),
+    )
+
+
+def _target_range(data: JobData, target: Array) -> TargetRange:
+    if data.classes or data.queries is not None or target.min() < 0:
+        return "any"
+    if (target == np.floor(target)).all():
+        return "counts"
+    return "positive" if target.min() > 0 else "non_negative"

@@ -1,1 +1,1 @@
-"""Fitting each learner's grid, and keeping its best setting for every choice."""
+"""Fitting each learner's grid, and keeping its best setting for every selection."""

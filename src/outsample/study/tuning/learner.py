@@ -1,4 +1,4 @@
-"""Run one learner through the resampling, and keep only its best setting for each choice."""
+"""Run one learner through the resampling, and keep only its best setting for each selection."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,11 +21,13 @@ TRAINING_ROWS_SCORED = 500  # for the training side of the complexity curves
 @storable("best_setting")
 @dataclass(frozen=True)
 class BestSetting:
-    """A learner's best setting for one choice, and its calibrated outputs."""
+    """A learner's best setting for one selection, and its calibrated outputs."""
 
     candidate: Candidate
     inner: Array  # on the rows that chose it
-    held_out: tuple[Array, ...]  # on the round's test rows: by the outer model, then each probe
+    held_out: tuple[
+        Array, ...
+    ]  # on the outer fold's test rows: by the outer model, then each probe
 
 
 @storable("tuned_learner")
@@ -33,7 +35,9 @@ class BestSetting:
 class TunedLearner:
     """What is left of a learner's jobs. It has no best settings if every setting failed."""
 
-    best_settings: Mapping[int, BestSetting]  # by round, and `FINAL`; absent where no setting suits
+    best_settings: Mapping[
+        int, BestSetting
+    ]  # by outer fold, and `FINAL`; absent where no setting suits
     trials: tuple[Trial, ...]
     failures: Mapping[int, str]
     seconds: float
@@ -41,11 +45,11 @@ class TunedLearner:
 
 
 def tune_learner(
-    entry: LearnerPlan, resampling: Resampling, objective: Objective, cache: PredictionCache
+    planned: LearnerPlan, resampling: Resampling, objective: Objective, cache: PredictionCache
 ) -> TunedLearner:
-    """Fit the grid, choose a setting for each round and for the end, and predict with them."""
-    choices = resampling.choices
-    paths = race(entry, choices, objective, cache)
+    """Fit the grid, choose a setting for each outer fold and for the end, and predict with them."""
+    inner_splits = resampling.inner_splits
+    paths = race(planned, inner_splits, objective, cache)
     largest = max(resampling.final, key=lambda split: len(split.train))
     trained_on = cache.training(largest).rows
     in_sample = Split(
@@ -56,21 +60,21 @@ def tune_learner(
     cache.fetch((path, split) for splits, kept in needs for split in splits for path in kept)
 
     entered = [
-        at for at in (*range(len(resampling.outer_folds)), FINAL) if entry.paths_by_choice[at]
+        at for at in (*range(len(resampling.outer_folds)), FINAL) if planned.paths_by_selection[at]
     ]
-    field = cache.workers.map(
-        lambda at: candidates_of(paths[at], choices[at], objective, cache), entered
+    running = cache.workers.map(
+        lambda at: candidates_of(paths[at], inner_splits[at], objective, cache), entered
     )
-    reader = _Reader(entry, cache)
+    reader = _Reader(planned, cache)
     while True:
-        field = [
-            [c for c in candidates if c.position not in cache.failures] for candidates in field
+        running = [
+            [c for c in candidates if c.position not in cache.failures] for candidates in running
         ]
-        if not all(field):
+        if not all(running):
             return TunedLearner({}, (), cache.failures, cache.seconds)
         best = {
             at: best_of(candidates, objective)
-            for at, candidates in zip(entered, field, strict=True)
+            for at, candidates in zip(entered, running, strict=True)
         }
         outers = {at: resampling.outer_folds[at].outer for at in entered if at != FINAL}
         cache.fetch((reader.path(best[at], outer), outer) for at, outer in outers.items())
@@ -80,36 +84,38 @@ def tune_learner(
     def best_setting(at: int) -> BestSetting:
         scored = () if at == FINAL else (outers[at], *resampling.outer_folds[at].probes)
         held_out = tuple(reader.outputs(best[at], [split]) for split in scored)
-        return BestSetting(best[at], reader.outputs(best[at], choices[at]), held_out)
+        return BestSetting(best[at], reader.outputs(best[at], inner_splits[at]), held_out)
 
     def trial(candidate: Candidate) -> Trial:
         fitted = objective.value(reader.outputs(candidate, [in_sample]), seen, candidate.decision)
-        return Trial(entry.grid[candidate.position], candidate.value, fitted)
+        return Trial(planned.grid[candidate.position], candidate.value, fitted)
 
     seen = objective.truth_on([in_sample])
     best_settings = dict(zip(entered, cache.workers.map(best_setting, entered), strict=True))
-    last = field[-1] if FINAL in best else []
+    last = running[-1] if FINAL in best else []
     trials = [trial(c) for c in sorted(last, key=lambda candidate: candidate.position)]
-    rows = min(len(objective.truth), entry.schedule.most_rows or len(objective.truth))
+    rows = min(len(objective.truth), planned.schedule.most_rows or len(objective.truth))
     refit = cache.seconds * rows / sum(len(job.train.rows) for job in cache.jobs)
     return TunedLearner(best_settings, tuple(trials), cache.failures, cache.seconds, refit)
 
 
-def _alone(entry: LearnerPlan, position: int) -> Path:
+def _alone(planned: LearnerPlan, position: int) -> Path:
     """One setting of the grid as a path of its own."""
-    return Path((entry.learner.with_defaults(entry.grid[position]),), (position,))
+    return Path((planned.learner.with_defaults(planned.grid[position]),), (position,))
 
 
 class _Reader:
     """One setting's outputs, from its path's job if that was run, or else from a job of its own."""
 
-    def __init__(self, entry: LearnerPlan, cache: PredictionCache) -> None:
-        self.entry, self.cache = entry, cache
-        self.paths = {position: path for path in entry.paths for position in path.positions}
+    def __init__(self, planned: LearnerPlan, cache: PredictionCache) -> None:
+        self.planned, self.cache = planned, cache
+        self.paths = {position: path for path in planned.paths for position in path.positions}
 
     def path(self, candidate: Candidate, split: Split) -> Path:
         whole = self.paths[candidate.position]
-        return whole if self.cache.covers(whole, split) else _alone(self.entry, candidate.position)
+        return (
+            whole if self.cache.covers(whole, split) else _alone(self.planned, candidate.position)
+        )
 
     def outputs(self, candidate: Candidate, splits: Sequence[Split]) -> Array:
         path = self.path(candidate, splits[0])

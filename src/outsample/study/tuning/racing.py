@@ -15,19 +15,19 @@ JUDGED_ROWS = 10_000
 
 
 def race(
-    entry: LearnerPlan,
-    choices: Sequence[Sequence[Split]],
+    planned: LearnerPlan,
+    inner_splits: Sequence[Sequence[Split]],
     objective: Objective,
     cache: PredictionCache,
 ) -> list[list[Path]]:
-    """The paths left for each choice. A race sees only the rows that its choice may see."""
+    """The paths left for each selection. A race sees only the rows that its selection may see."""
     strata, seed = cache.workers.data.strata, cache.seed
-    courses = [max(splits, key=lambda split: len(split.train)) for splits in choices]
+    courses = [max(splits, key=lambda split: len(split.train)) for splits in inner_splits]
     races = [
         (course, tuple(path.positions for path in paths))
-        for course, paths in zip(courses, entry.paths_by_choice, strict=True)
+        for course, paths in zip(courses, planned.paths_by_selection, strict=True)
     ]
-    running = dict(zip(races, map(list, entry.paths_by_choice), strict=True))
+    running = dict(zip(races, map(list, planned.paths_by_selection), strict=True))
 
     def best_loss(path: Path, heat: Split) -> float:
         return objective.measure.loss(
@@ -38,7 +38,7 @@ def race(
         ranked = sorted(filter(cache.works, paths), key=lambda path: best_loss(path, heat))
         return ranked[: survivors(len(paths))]
 
-    for rows in entry.schedule.heats:
+    for rows in planned.schedule.heats:
         by_course = {
             course: Split(
                 sample(course.train, strata, rows, seed),

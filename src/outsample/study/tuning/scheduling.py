@@ -9,7 +9,7 @@ from functools import cached_property
 from outsample.engine.cache import PredictionCache
 from outsample.engine.clock import StoppedError, now
 from outsample.engine.jobs import Job, digest
-from outsample.engine.pool import waiting
+from outsample.engine.threads import waiting
 from outsample.engine.workers import Workers
 from outsample.learners.catalogue import BASELINE
 from outsample.learners.steps import path_cost, shape_for
@@ -18,7 +18,7 @@ from outsample.sampling.resampling import FINAL
 from outsample.storage.values import is_built_in
 from outsample.study.blending import MOST_MEMBERS
 from outsample.study.planning.lineup import LearnerPlan
-from outsample.study.planning.plan import Plan, check_rivals
+from outsample.study.planning.plan import Plan, check_eligible
 from outsample.study.progress import Progress
 from outsample.study.result import LeftOut
 from outsample.study.tuning.learner import TunedLearner, tune_learner
@@ -34,7 +34,7 @@ def tune(plan: Plan, workers: Workers, progress: Progress, deadline: float) -> T
     """`deadline` is when the chosen model must have been refitted."""
     tuning = _Scheduler(plan, workers, progress, deadline).run()
     finished = [name for name, each in tuning.learners.items() if FINAL in each.best_settings]
-    check_rivals(finished, plan.eligibility, tuning.left_out)
+    check_eligible(finished, plan.eligibility, tuning.left_out)
     return tuning
 
 
@@ -43,7 +43,7 @@ class _Scheduler:
         self.plan, self.workers, self.progress = plan, workers, progress
         self.deadline = deadline
         self.tuned: dict[str, TunedLearner] = {}
-        self._expected = {entry.name: entry.schedule.seconds for entry in plan.learners}
+        self._expected = {each.name: each.schedule.seconds for each in plan.learners}
         self._done = dict.fromkeys(self._expected, 0.0)
         self._lock = threading.Lock()
         workers.on_job = self._count
@@ -57,25 +57,25 @@ class _Scheduler:
         with clock.until(self.deadline, self._reserve()), later as each:
             each(self._finish, others)
         left_out = list(self.plan.left_out)
-        for entry in self.plan.learners:
-            if entry.name in self.tuned:
-                left_out += LeftOut.of_settings(entry.name, entry.grid, self._failures(entry))
+        for planned in self.plan.learners:
+            if planned.name in self.tuned:
+                left_out += LeftOut.of_settings(planned.name, planned.grid, self._failures(planned))
             else:
-                left_out.append(LeftOut(entry.name, "the time limit came first"))
+                left_out.append(LeftOut(planned.name, "the time limit came first"))
         finished = (name for name in self._expected if name in self.tuned)
         tuned = {name: self.tuned[name] for name in finished if self.tuned[name].best_settings}
         return Tuning(tuned, tuple(left_out))
 
-    def _turn(self, entry: LearnerPlan) -> tuple[bool, float]:
+    def _turn(self, planned: LearnerPlan) -> tuple[bool, float]:
         """The slowest first fills the cores best. Against a clock, the best value goes first."""
         if math.isinf(self.deadline):
-            return entry.name != BASELINE, -entry.schedule.seconds
-        value = entry.schedule.seconds / entry.learner.time_share**2
-        return entry.name != BASELINE, value if entry.learner.ours else math.inf
+            return planned.name != BASELINE, -planned.schedule.seconds
+        value = planned.schedule.seconds / planned.learner.time_share**2
+        return planned.name != BASELINE, value if planned.learner.ours else math.inf
 
-    def _finish(self, entry: LearnerPlan) -> None:
+    def _finish(self, planned: LearnerPlan) -> None:
         try:
-            tuned = self._tuned(entry)
+            tuned = self._tuned(planned)
         except StoppedError:
             return
         clock, objective = self.workers.data.clock, self.plan.objective
@@ -85,13 +85,13 @@ class _Scheduler:
             if self.tuned and now() + reserve > self.deadline:
                 return
             clock.reserve = reserve
-            self.tuned[entry.name] = tuned
+            self.tuned[planned.name] = tuned
             values = {
                 n: t.best_settings[FINAL].candidate.value
                 for n, t in self.tuned.items()
                 if FINAL in t.best_settings
             }
-        self._advance(entry.name, math.inf)
+        self._advance(planned.name, math.inf)
         leader = min(values, key=lambda name: objective.measure.loss(values[name]))
         self.progress.leading(leader, values[leader])
 
@@ -99,27 +99,33 @@ class _Scheduler:
         refits = sorted(each.refit_seconds for each in (*self.tuned.values(), *more))
         return max(refits[-1], sum(refits[-MOST_MEMBERS:]) / self.workers.threads)
 
-    def _tuned(self, entry: LearnerPlan) -> TunedLearner:
+    def _tuned(self, planned: LearnerPlan) -> TunedLearner:
         plan, store = self.plan, self.workers.store
         # A function or an estimator may have changed without changing its name.
-        keeps = entry.learner.ours and is_built_in(entry.learner)
+        keeps = planned.learner.ours and is_built_in(planned.learner)
         keeps = keeps and not isinstance(plan.objective.measure, Custom)
-        key = self._key(entry) if store and keeps else None
+        key = self._key(planned) if store and keeps else None
         if store and key and isinstance(found := store.get(key), TunedLearner):
             return found
         cache = PredictionCache(
-            self.workers, entry.learner, plan.options.seed, entry.schedule.most_rows
+            self.workers, planned.learner, plan.options.seed, planned.schedule.most_rows
         )
-        tuned = tune_learner(entry, plan.resampling, plan.objective, cache)
+        tuned = tune_learner(planned, plan.resampling, plan.objective, cache)
         if store and key and not tuned.failures:
             store.put(key, tuned)
             store.forget(job.key for job in cache.jobs)
         return tuned
 
-    def _key(self, entry: LearnerPlan) -> str:
-        objective, schedule = self.plan.objective, entry.schedule
+    def _key(self, planned: LearnerPlan) -> str:
+        objective, schedule = self.plan.objective, planned.schedule
         return digest(
-            *(entry.name, entry.grid, schedule.heats, schedule.most_rows, self.plan.options.seed),
+            *(
+                planned.name,
+                planned.grid,
+                schedule.heats,
+                schedule.most_rows,
+                self.plan.options.seed,
+            ),
             *(
                 objective.measure.name,
                 objective.threshold,
@@ -133,19 +139,19 @@ class _Scheduler:
     def _plan_key(self) -> str:
         resampling = self.plan.resampling
         splits = [
-            *(s for splits in resampling.choices for s in splits),
+            *(s for splits in resampling.inner_splits for s in splits),
             *(r.outer for r in resampling.outer_folds),
         ]
         return digest(
-            [len(splits) for splits in resampling.choices],
+            [len(splits) for splits in resampling.inner_splits],
             *(rows for s in splits for rows in (s.train, s.test)),
         )
 
-    def _failures(self, entry: LearnerPlan) -> dict[int, str]:
-        tuned = self.tuned[entry.name]
+    def _failures(self, planned: LearnerPlan) -> dict[int, str]:
+        tuned = self.tuned[planned.name]
         failures = dict(tuned.failures)
         if not tuned.best_settings:  # the settings that lost a race count as out too
-            return dict.fromkeys(range(len(entry.grid)), next(iter(failures.values()))) | failures
+            return dict.fromkeys(range(len(planned.grid)), next(iter(failures.values()))) | failures
         return failures
 
     def _count(self, job: Job) -> None:

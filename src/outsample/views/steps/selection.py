@@ -8,14 +8,13 @@ from outsample.arrays import Array
 from outsample.data.features import Features, Names
 from outsample.storage.values import storable
 from outsample.views.rows import Rows, TrainingSet
-from outsample.views.standard import standard
+from outsample.views.standard import centred_target, standard
 from outsample.views.steps.step import Learned, with_categories
-from outsample.views.target import centred_target
 
 
 @storable("feature_selection")
 @dataclass(frozen=True)
-class Selection:
+class FeatureSelection:
     numbers: Array
     categories: Array
 
@@ -35,7 +34,7 @@ def selection(train: TrainingSet, count: int) -> Learned:
     if count >= numbers + train.features.codes.shape[1]:
         return None
     best = np.sort(train.shared(ranking)[:count])
-    step = Selection(best[best < numbers], best[best >= numbers] - numbers)
+    step = FeatureSelection(best[best < numbers], best[best >= numbers] - numbers)
     return step, train.with_features(step.apply(train.features).features)
 
 

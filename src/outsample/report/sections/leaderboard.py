@@ -26,14 +26,14 @@ from outsample.study.result import Result
 OPEN_PANELS = 3
 
 
-def standings(result: Result) -> Iterator[Block]:
+def section(result: Result) -> Iterator[Block]:
     direction = "Higher" if result.greater_is_better else "Lower"
     yield Paragraph(
         f"Each learner's {wording.lowered(wording.measure_title(result))} on held-out rows, with "
         f"its 95% interval. {direction} is better. Those marked as tied cannot be told from the "
         "best on these rows, so prefer whichever of them suits you. The line is the baseline."
     )
-    yield leaderboard(result)
+    yield ranking(result)
     passed_over = result.leaderboard[0].learner != result.chosen.learner and not result.chosen.asked
     yield Paragraph(
         f"A row judges one learner, tuned anew in each split. {wording.unlike_its_row(result)}"
@@ -52,11 +52,11 @@ def standings(result: Result) -> Iterator[Block]:
         yield Bullets(absent)
 
 
-def leaderboard(result: Result, drawn: bool = True) -> Table:
+def ranking(result: Result, drawn: bool = True) -> Table:
     board = result.leaderboard
     main, *others = wording.leading_measures(result.held_out, result.measure, board[0].estimates)
     places = {name: decimals_for(s.estimates[name] for s in board) for name in (main, *others)}
-    baseline = result.standing(BASELINE).estimates[main].value
+    baseline = result.row_of(BASELINE).estimates[main].value
     spans = bars([s.estimates[main] for s in board], baseline, [s.tied_with_best for s in board])
     rows = [
         [
