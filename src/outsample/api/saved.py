@@ -18,8 +18,10 @@ from outsample.storage.folder import (
     kind_in,
     load_value,
     origin_of,
+    task_in,
 )
 from outsample.storage.saving import Contents, Work, save
+from outsample.tasks import TASKS
 
 if TYPE_CHECKING:
     from outsample.report.screen import Screen
@@ -79,7 +81,7 @@ class Saved(ABC):
     @classmethod
     def _opened(cls, data: Path, trust: bool) -> Self:
         folder = data.parent
-        if (kind := kind_in(folder)) != cls.kind:
+        if (kind := class_in(folder).kind) != cls.kind:
             raise cls._refusal(folder, kind)
         study = cls._read(folder, trust)
         study.folder, study.origin, study._data = folder, origin_of(folder), data.name
@@ -111,10 +113,10 @@ class Saved(ABC):
 
 def class_in(folder: Location) -> type[Saved]:
     """The kind of study that a folder holds."""
-    if (kind := kind_in(folder)) not in KINDS:
-        problem = f'{folder} holds a kind of study, "{kind}", that takes a newer outsample.'
+    if (task := task_in(folder)) not in {*TASKS, *KINDS}:
+        problem = f'{folder} holds a kind of study, "{task}", that takes a newer outsample.'
         raise InputError(problem, "Upgrade it.")
-    module, _, name = KINDS[kind].partition(":")
+    module, _, name = KINDS[kind_in(folder)].partition(":")
     found: type[Saved] = getattr(importlib.import_module(f"outsample.api.{module}"), name)
     return found
 

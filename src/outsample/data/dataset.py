@@ -163,8 +163,8 @@ def usable_rows(
     grid = grid.take(rows).noting(*notes)
     columns = {role: cells.take(rows) for role, cells in columns.items()}
     target, y = outcomes.target, outcomes.y[rows]
-    if target.task == "classify" and len(np.unique(y)) < len(target.labels):
-        again = read_target(grid, columns["target"], "classify", positive, options)
+    if target.labels and len(np.unique(y)) < len(target.labels):
+        again = read_target(grid, columns["target"], target.task, positive, options)
         target, y = replace(again.target, reason=target.reason), again.y
     return Outcomes(target, y, outcomes.findings), grid, columns
 

@@ -85,7 +85,7 @@ class Outcomes:
 
     @property
     def known(self) -> Array:
-        return np.asarray(self.y >= 0 if self.target.task == "classify" else ~np.isnan(self.y))
+        return np.asarray(self.y >= 0 if self.y.dtype.kind == "i" else ~np.isnan(self.y))
 
 
 def read_target(
@@ -131,7 +131,7 @@ def _at_their_bounds(cells: Cells, may_be_classes: bool) -> tuple[Cells, tuple[F
 
 def read_outcomes(target: Target, cells: Cells, options: ReadOptions) -> Outcomes:
     """Read another column as this target. Labels that are new extend the class list."""
-    if target.task != "classify":
+    if not target.labels:
         cells, notes = _at_their_bounds(cells, may_be_classes=False)
         style = Column(cells.name, Kind.NUMBER, **{name: getattr(target, name) for name in _STYLE})
         [numbers] = read_numbers([cells], [style], options, trained=True)
@@ -229,7 +229,7 @@ def _as_sets_of_tags(name: str, found: Levels) -> Levels:
 def with_positive(target: Target, positive: object, y: Array) -> Target:
     """Of two classes: the one named, else the larger number, the one that says so, or the rarer."""
     if positive is not None:
-        if len(target.labels) > 2 or target.task != "classify":
+        if len(target.labels) > 2 or y.dtype.kind == "f":
             has = f"{len(target.labels)}" if target.labels else f"the task {target.task}"
             problem = f'--positive needs two classes, but "{target.name}" has {has}.'
             raise InputError(problem, "Leave it out.")

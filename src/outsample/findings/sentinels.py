@@ -11,6 +11,7 @@ from outsample.data.words import counted
 from outsample.errors import listing
 from outsample.finding import Finding
 from outsample.findings.check import Overrides, noting
+from outsample.tasks import task_of
 
 _NINES = [10.0**digits - 1 for digits in range(2, 11)]
 # These are codes even if they come once. Others must repeat, as a true 98 may stand alone.
@@ -32,7 +33,7 @@ def check(dataset: Dataset, overrides: Overrides) -> Dataset:
         for column, values in zip(table.columns, table.values, strict=True)
         if column.kind is Kind.NUMBER and not overrides.keeps(column.name)
     }
-    if dataset.target.task == "regress":
+    if task_of(dataset.target).predicts_amounts:
         columns[dataset.target.name] = dataset.y
     found: dict[tuple[float, bool], list[str]] = defaultdict(list)
     for name, values in columns.items():

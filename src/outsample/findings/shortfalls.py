@@ -12,6 +12,7 @@ from outsample.finding import Finding
 from outsample.inference.assessment import Assessment
 from outsample.inference.spread import two_sided_p, variance
 from outsample.measures.predictions import Predictions
+from outsample.tasks import task_of
 
 CHANCE = {"auc": ("AUC", 0.5), "r2": ("R²", 0.0)}  # what guessing scores
 SIGNIFICANT, SERIOUS = 0.05, 0.01
@@ -56,9 +57,9 @@ def _bias(
     target: Target, rows: Predictions, expected: Assessment, trained_on: float
 ) -> Iterator[Finding]:
     """Calibration in the large: the mean prediction against the mean outcome."""
-    if rows.task == "rank" or rows.effective_units < FEWEST_UNITS:
+    if rows.effective_units < FEWEST_UNITS:
         return
-    if rows.task == "regress":
+    if task_of(rows).predicts_amounts:
         spread = math.sqrt(rows.mean((rows.truth - rows.mean(rows.truth)) ** 2))
         # Rows that happen to lack a skewed target's largest values show too little spread.
         mse = expected.estimates.get("mse")

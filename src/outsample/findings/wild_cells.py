@@ -11,6 +11,7 @@ from outsample.finding import Finding
 from outsample.findings.check import Overrides, noting
 from outsample.findings.sentinels import CODES
 from outsample.model.ranges import cell_text, column_of
+from outsample.tasks import task_of
 from outsample.views.steps.fences import Fences
 
 MOST_NAMED = 4
@@ -26,7 +27,7 @@ def check(dataset: Dataset, overrides: Overrides) -> Dataset:
             "Correct any that is a mistake."
         )
         dataset = noting(dataset, Finding("wild_cell", message, columns))
-    if dataset.target.task != "regress":
+    if not task_of(dataset.target).predicts_amounts:
         return dataset
     target = Features.from_numbers(dataset.y[:, None], (dataset.target.name,))
     cells, columns = _wild(target, dataset)

@@ -55,8 +55,11 @@ def data_folder(folder: Location) -> Path:
 
 def kind_in(folder: Location) -> str:
     """The command that wrote this study."""
-    task = _index(data_folder(folder).parent).get("task")
-    return "compare" if task in ("classify", "regress", "rank") else str(task)
+    return "compare" if "leaderboard" in _index(data_folder(folder).parent) else task_in(folder)
+
+
+def task_in(folder: Location) -> str:
+    return str(_index(data_folder(folder).parent).get("task"))
 
 
 def origin_of(folder: Location) -> Path | None:
