@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from outsample.data.cells import Cells, Grid
+from outsample.data.cells import Cells, RawTable
 from outsample.data.options import ReadOptions
 from outsample.data.reading import read_table
 from outsample.data.schema import Schema
@@ -117,7 +117,7 @@ def test_other_alphabets_are_told_from_western_text(tmp_path, encoding, words):
 def test_a_value_label_and_its_code_are_one_level():
     labels = np.array(["no", "yes", None, "no"], object)
     cells = Cells("c", labels, Kind.CATEGORY, "str", codes=np.array([1, 2, np.nan, 1]))
-    labelled = Grid("survey.sav", (cells,), np.arange(1, 5))
+    labelled = RawTable("survey.sav", (cells,), np.arange(1, 5))
     exported = Schema.of(read_table(labelled)).read({"c": ["2", "1.0", "yes"]})
     assert (exported.values[0].tolist(), exported.findings) == ([1, 0, 1], ())
     coded = Schema.of(read_table({"c": [1, 2]}, ReadOptions(kinds={"c": "category"})))

@@ -7,15 +7,15 @@ import polars as pl
 import pytest
 
 import outsample
-from outsample.data.dataset import load_dataset
+from outsample.data.dataset import load_dataset, read_labelled
 from outsample.data.echo import Echo
-from outsample.data.memory import grid_of
+from outsample.data.memory import raw_table_of
 from tests.cli.running import run
 
 
 def echoed(table, **added):
     out = io.BytesIO()
-    Echo(out).write(grid_of(table), {name: np.array(v, object) for name, v in added.items()})
+    Echo(out).write(raw_table_of(table), {name: np.array(v, object) for name, v in added.items()})
     return out.getvalue()
 
 
@@ -27,7 +27,7 @@ def test_labels_are_read_back_as_themselves(save, labels):
     assert card.models["predicted"].estimate["accuracy"].value == 0.75
     trained = load_dataset(table, "y")
     for column in ("y", "predicted"):
-        assert trained.schema.read_labelled(path, target=column).target == trained.target
+        assert read_labelled(trained.schema, path, target=column).target == trained.target
 
 
 def test_cells_and_names_that_would_run_are_made_text_and_others_stay_as_typed(save):

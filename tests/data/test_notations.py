@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from outsample.data.dataset import load_dataset
+from outsample.data.dataset import load_dataset, read_labelled
 from outsample.data.options import ReadOptions
-from outsample.data.reading import read_grid, read_table
+from outsample.data.reading import read_raw, read_table
 from outsample.data.schema import Schema
 from outsample.data.table import Column, Kind
 from tests.data.helpers import codes, column, contents, days
@@ -41,7 +41,7 @@ def test_an_older_study_keeps_its_units_and_says_that_it_cannot_know_them():
     older = Schema((Column("c", Kind.NUMBER),))
     table = older.read({"c": ["35%"]})
     assert (table.values[0].tolist(), codes(table)) == ([35], ["percent_units"])
-    workbook = replace(read_grid({"c": [0.35, 0.2]}), from_workbook=True)
+    workbook = replace(read_raw({"c": [0.35, 0.2]}), from_workbook=True)
     assert [finding.columns for finding in older.read(workbook).findings] == [("c",)]
     assert not Schema.of(read_table({"c": [0.1, 0.4]})).read(workbook).findings
 
@@ -186,7 +186,7 @@ def test_rows_whose_target_is_below_a_limit_are_kept():
     y = ["<0.5"] * 10 + [f"{0.6 + n / 10:.1f}" for n in range(30)]
     dataset = load_dataset({"x": range(40), "y": y}, "y")
     assert (len(dataset), dataset.y[0], codes(dataset)) == (40, 0.5, ["censored_target"])
-    assert len(dataset.schema.read_labelled({"x": range(40), "y": y})) == 40
+    assert len(read_labelled(dataset.schema, {"x": range(40), "y": y})) == 40
     bands = load_dataset({"x": range(40), "y": ["<5", "5", "6", ">6"] * 10}, "y")
     assert len(bands.target.labels) == 4
 
@@ -203,5 +203,5 @@ def test_a_target_of_label_lists_has_one_class_for_each_set():
     y = ["rust", "dent", "crack", "rust;dent", "dent;rust", "crack;dent", "rust;crack"] * 3
     dataset = load_dataset({"x": range(21), "y": y}, "y")
     assert (len(dataset.target.labels), codes(dataset)) == (6, ["label_lists"])
-    new = dataset.schema.read_labelled({"x": [1, 2], "y": ["dent;crack", "crack;dent"]})
+    new = read_labelled(dataset.schema, {"x": [1, 2], "y": ["dent;crack", "crack;dent"]})
     assert new.y.tolist() == [dataset.target.code("crack;dent")] * 2

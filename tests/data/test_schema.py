@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from outsample.data.dataset import load_dataset
+from outsample.data.dataset import load_dataset, read_labelled
 from outsample.data.options import ReadOptions
 from outsample.data.roles import Roles
 from outsample.errors import InputError
@@ -81,7 +81,7 @@ def test_one_column_never_stands_in_for_another():
 
 def test_new_labels_extend_the_class_list_and_rare_known_ones_stay_apart(schema):
     labels = ["AA"] * 30 + ["Aa", "BB", None]
-    dataset = schema.read_labelled([ROW | {"y": label, "w": 2} for label in labels])
+    dataset = read_labelled(schema, [ROW | {"y": label, "w": 2} for label in labels])
     assert (dataset.target.labels, dataset.y[-3:].tolist()) == (("AA", "Aa", "BB"), [0, 1, 2])
     assert set(dataset.weights) == {2}
     assert set(codes(dataset)) == {"missing_target", "unseen_class"}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from outsample.errors import CannotFitError
-from outsample.findings import trials
+from outsample.findings import stakes
 from tests.findings.examining import examined, found
 from tests.studies import quick
 
@@ -92,7 +92,7 @@ def test_subjects_are_grouped_without_figures_if_lightgbm_is_missing(monkeypatch
     def missing(*arguments, **keywords):
         raise CannotFitError("LightGBM is not installed")
 
-    monkeypatch.setattr(trials, "Bins", missing)
+    monkeypatch.setattr(stakes, "Bins", missing)
     [finding] = examined(panel("zq")).findings
     assert (finding.code, figures(finding)) == ("group", [])
 

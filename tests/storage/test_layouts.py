@@ -9,7 +9,7 @@ import pytest
 import outsample
 from benchmarks import damage
 from outsample.storage import values
-from outsample.storage.layouts import LAYOUTS
+from outsample.storage.layouts import layouts_of
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 
@@ -41,7 +41,9 @@ def test_every_stored_array_has_a_layout():
         for field in dataclasses.fields(cls)
         if "array" in str(field.type).lower()
     }
-    assert arrays == {(tag, name) for tag in LAYOUTS for name in LAYOUTS[tag] if "." not in name}
+    assert arrays == {
+        (tag, name) for tag, cls in classes.items() for name in layouts_of(cls) if "." not in name
+    }
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from outsample.clustering.reading import read_subject
 from outsample.clustering.request import Request
 from outsample.clustering.result import Agreement, Candidate, ClusterResult, Profile
 from outsample.clustering.running import run
-from outsample.data.cells import Grid
+from outsample.data.cells import RawTable
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
 from outsample.errors import InputError
@@ -63,7 +63,7 @@ def cluster(
     if out is not None:
         check_folder(out, Clustering.kind, [table])
     subject = read_subject(table, truth, Roles(drop=drop, keep=keep), options)
-    found = Clustering(*run(subject, request, threads), subject.grid, path_of(table))
+    found = Clustering(*run(subject, request, threads), subject.raw, path_of(table))
     if out is not None:
         found.save(out, report, show_rows)
     warn_of_serious(found.findings)
@@ -81,11 +81,11 @@ class Clustering(Saved):
         self,
         result: ClusterResult,
         model: ClusterModel,
-        grid: Grid | None = None,
+        raw: RawTable | None = None,
         origin: Path | None = None,
     ) -> None:
         self.result, self.model, self.origin = result, model, origin
-        self._grid = grid
+        self._raw = raw
 
     def _repr_html_(self) -> str:
         from outsample.report.clustering.page import clustering_notebook
@@ -166,12 +166,12 @@ class Clustering(Saved):
         """The table as it was typed, with each row's cluster."""
         from outsample.data.echo import Echo
 
-        if self._grid is None and self.folder and self._is_in(self.folder):
+        if self._raw is None and self.folder and self._is_in(self.folder):
             with contextlib.suppress(FileNotFoundError):
                 return (self.folder / LABELS).read_bytes()
         written, rows = io.BytesIO(), self.result.row_numbers
-        if self._grid is None:
-            Echo(written).write(Grid("", (), rows), {"row": rows, "cluster": self.labels})
+        if self._raw is None:
+            Echo(written).write(RawTable("", (), rows), {"row": rows, "cluster": self.labels})
         else:
-            Echo(written).write(self._grid, {"cluster": self.labels})
+            Echo(written).write(self._raw, {"cluster": self.labels})
         return written.getvalue()

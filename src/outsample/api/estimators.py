@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from outsample.api.compare import compare
 from outsample.arrays import Array
 from outsample.data.indexes import check_indexes
-from outsample.data.memory import grid_of
+from outsample.data.memory import raw_table_of
 from outsample.data.options import AS_FOUND
 from outsample.data.target import read_target
 from outsample.finding import warn_of
@@ -59,7 +59,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _compare(self, X: Any, y: Any, task: str) -> None:
         keywords = self.get_params(deep=False)
-        keep = grid_of(X).names if isinstance(X, np.ndarray) else ()
+        keep = raw_table_of(X).names if isinstance(X, np.ndarray) else ()
         keywords |= {"report": False, "keep": keep, **(keywords.pop("options") or {})}
         self.study_ = compare(X, y, task=task, **keywords)
         # `compare` has warned of the serious ones.
@@ -135,7 +135,7 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
 def _read_as_given(y: Array) -> bool:
     """Whether a study would keep these labels, and not trim, join or drop some such as "NA"."""
-    grid = grid_of({"y": y})
-    [cells] = grid.columns
-    labels = read_target(grid, cells, "classify", None, AS_FOUND).target.labels
+    raw = raw_table_of({"y": y})
+    [cells] = raw.columns
+    labels = read_target(raw, cells, "classify", None, AS_FOUND).target.labels
     return set(labels) == set(cells.spellings()[0])

@@ -13,7 +13,7 @@ from outsample.arrays import Array
 from outsample.data.features import Features
 from outsample.data.names import match_column
 from outsample.data.options import AS_FOUND, ReadOptions
-from outsample.data.reading import Source, read_grid, read_table
+from outsample.data.reading import Source, read_raw, read_table
 from outsample.data.schema import Schema
 from outsample.data.table import Table
 from outsample.data.words import counted, quoted
@@ -142,14 +142,14 @@ def encode(
 def _read_alike(source: Source, whole: Table, table: Table, options: ReadOptions) -> Table:
     """The second table. It may lack the columns of the first that do not count, but add none."""
     schema = Schema.of(table)
-    grid = read_grid(source, schema.reading(options))
-    if table.sparse is None and grid.sparse is None:
-        if not (grid.named and whole.named) and len(grid.names) == len(whole.names):
-            grid = Schema.of(whole).named(grid)
-        shared = set(grid.names) & set(whole.names)
+    raw = read_raw(source, schema.reading(options))
+    if table.sparse is None and raw.sparse is None:
+        if not (raw.named and whole.named) and len(raw.names) == len(whole.names):
+            raw = Schema.of(whole).named(raw)
+        shared = set(raw.names) & set(whole.names)
         sought = (c.name for c in table.columns if c.is_feature and c.name not in shared)
-        lacking = [name for name in sought if not schema.find(name, grid)]
-        extra = [n for n in grid.names if n not in shared and match_column(n, whole.names) is None]
+        lacking = [name for name in sought if not schema.find(name, raw)]
+        extra = [n for n in raw.names if n not in shared and match_column(n, whole.names) is None]
         if lacking or extra:
             sides = ((f"lacks {quoted(lacking)}", lacking), (f"adds {quoted(extra)}", extra))
             differences = " and ".join(words for words, names in sides if names)
@@ -157,7 +157,7 @@ def _read_alike(source: Source, whole: Table, table: Table, options: ReadOptions
                 f"the columns differ: the second table {differences}.",
                 "Give both tables the same columns. --drop leaves out a column of the first.",
             )
-    return schema.read(grid, options)
+    return schema.read(raw, options)
 
 
 def _counter_left_out(name: str) -> Finding:

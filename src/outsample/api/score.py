@@ -11,7 +11,7 @@ from outsample.api.keywords import read_options
 from outsample.data.answers import Answers, read_answers
 from outsample.data.indexes import check_indexes
 from outsample.data.options import ReadOptions
-from outsample.data.reading import Source, read_grid
+from outsample.data.reading import Source, read_raw
 from outsample.data.roles import Roles
 from outsample.data.writing import write_page
 from outsample.errors import InputError
@@ -78,20 +78,20 @@ def score(
     """
     options = _read_options(reading)
     check_indexes(table=table, truth=truth, weight=weight, group=group, query=query)
-    grid = read_grid(table, options)
-    labels, scores = _columns(predicted, grid.names), _columns(score, grid.names)
+    raw = read_raw(table, options)
+    labels, scores = _columns(predicted, raw.names), _columns(score, raw.names)
     if not labels and not scores:
         hint = "Give --predicted COL for labels or numbers, or --score COL for probabilities."
         raise InputError("no column of predictions is named.", hint)
     roles = Roles(weight=weight, group=group, query=query)
     answers = read_answers(
-        grid, truth, labels, scores, task=task, positive=positive, roles=roles, options=options
+        raw, truth, labels, scores, task=task, positive=positive, roles=roles, options=options
     )
     _check_labels(answers)
     also = measure if isinstance(measure, Sequence) and not isinstance(measure, str) else [measure]
     card = judge(answers, costs=costs, threshold=threshold, also=also)
     warn_of_serious(card.findings)
-    return ShownScorecard(**vars(card), source=grid.source)
+    return ShownScorecard(**vars(card), source=raw.source)
 
 
 def _read_options(reading: Mapping[str, Any]) -> ReadOptions:

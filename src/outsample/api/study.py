@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from outsample.api.saved import Saved
+from outsample.data.dataset import read_labelled
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
 from outsample.data.writing import check_page, write_page
@@ -182,7 +183,7 @@ class Study(Saved):
 
     def _tested(self, table: Source | None, target: Any, options: ReadOptions) -> Tested:
         if table is not None:
-            dataset = self.model.schema.read_labelled(table, options, target)
+            dataset = read_labelled(self.model.schema, table, options, target)
             test_set = score_test_set(
                 self.model, dataset, self.result.held_out.costs, self.result.sketch
             )

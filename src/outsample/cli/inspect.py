@@ -14,12 +14,7 @@ _MOST_COLUMNS = 200
 
 
 @with_reading_options()
-def inspect(
-    table: TableArgument,
-    json: Json = False,
-    *,
-    options: "ReadOptions",
-) -> None:
+def inspect(table: TableArgument, json: Json = False, *, options: "ReadOptions") -> None:
     """Show how a file is read: its rows, columns, kinds and missing values."""
     from outsample.data.reading import read_table
     from outsample.data.summary import summarise

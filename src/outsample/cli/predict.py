@@ -49,9 +49,9 @@ def predict(
     findings: list[Finding] = []
     with _destination(out) as stream, sparing_numba():
         echo = Echo(stream, "\t" if form == ".tsv" else ",", as_json)
-        for grid, outputs in predicted_batches(model, table, options):
-            findings = added_up([*findings, *grid.findings])
-            echo.write(grid, outputs)
+        for raw, outputs in predicted_batches(model, table, options):
+            findings = added_up([*findings, *raw.findings])
+            echo.write(raw, outputs)
         echo.finish()
     for finding in findings:
         note(f"note: {finding.message}")

@@ -16,7 +16,7 @@ from outsample.clustering import scores
 from outsample.clustering.methods.mixture import Mixture
 from outsample.clustering.result import LEAST_STRENGTH, Candidate
 from outsample.clustering.space import space_of
-from outsample.clustering.sweep import Key, Plan, Sweep
+from outsample.clustering.sweep import Grid, Key, Sweep
 from outsample.clustering.valleys import Valleys
 from outsample.data.features import Features
 from outsample.engine.threads import Map
@@ -29,13 +29,13 @@ class Half:
     """What half of the rows say about themselves and about the other half."""
 
     def __init__(
-        self, features: Features, rows: Array, others: Array, plan: Plan, scale: bool, seed: Any
+        self, features: Features, rows: Array, others: Array, grid: Grid, scale: bool, seed: Any
     ) -> None:
         self.rows, self.others = rows, others
         own, unseen = features.take(rows), features.take(others)
         space = space_of(own, scale)
         points, held_out = space.points(own), space.points(unseen)
-        sweep = Sweep(points, space.floor, plan, seed)
+        sweep = Sweep(points, space.floor, grid, seed)
         self.labels = sweep.labels
         self.placed = sweep.assign(held_out) if sweep.fits else {}
         self.neighbours = sweep.neighbours[1] if sweep.fits else None
@@ -68,7 +68,7 @@ class Judge:
     """Judges the fits of a sweep over all of `features`."""
 
     features: Features
-    plan: Plan
+    grid: Grid
     scale: bool
     seed: int
     each: Map  # runs work on the threads
@@ -113,8 +113,8 @@ class Judge:
         split, side = divmod(number, 2)
         order = np.random.default_rng([self.seed, split]).permutation(len(self.features))
         rows, others = order[side::2], order[1 - side :: 2]
-        plan = {method: [k for k in ks if k > 1] for method, ks in self.plan.items()}
-        return Half(self.features, rows, others, plan, self.scale, [self.seed, split, side + 1])
+        grid = {method: [k for k in ks if k > 1] for method, ks in self.grid.items()}
+        return Half(self.features, rows, others, grid, self.scale, [self.seed, split, side + 1])
 
 
 def choose(candidates: Sequence[Candidate], insist: bool) -> Candidate | None:

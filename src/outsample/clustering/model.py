@@ -1,7 +1,7 @@
 """The model that a clustering saves."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
@@ -29,7 +29,8 @@ class ClusterModel:
     schema: Schema
     space: Space
     partition: "Partition"
-    numbers: Array  # what each of the partition's clusters is called
+    # What each of the partition's clusters is called.
+    numbers: Annotated[Array, "index _ < numbers"]
 
     def __repr__(self) -> str:
         return f"ClusterModel(k={len(self.numbers)})"

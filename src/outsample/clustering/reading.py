@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from outsample.data import sparse
-from outsample.data.cells import Grid
+from outsample.data.cells import RawTable
 from outsample.data.indexes import check_indexes
-from outsample.data.kinds import type_grid
+from outsample.data.kinds import typed_table
 from outsample.data.options import ReadOptions
-from outsample.data.reading import Source, read_grid
+from outsample.data.reading import Source, read_raw
 from outsample.data.roles import Roles, cells_for
 from outsample.data.schema import Schema
 from outsample.data.table import Kind, Table
@@ -26,40 +26,40 @@ LARGEST_RATIO = 1e30  # of the sizes in a column that is large as a whole
 
 @dataclass(frozen=True)
 class Subject:
-    """`table` has only the columns that count, and `grid` every cell as it was typed."""
+    """`table` has only the columns that count, and `raw` every cell as it was typed."""
 
-    grid: Grid
+    raw: RawTable
     table: Table
     truth: Outcomes | None
     findings: tuple[Finding, ...]
 
     @property
     def schema(self) -> Schema:
-        names = () if self.grid.named else self.grid.names
+        names = () if self.raw.named else self.raw.names
         return replace(Schema.of(self.table), source_names=names)
 
 
 def read_subject(source: Source, truth: Any, roles: Roles, options: ReadOptions) -> Subject:
     """`truth` is a column's name, an array beside the table, or None."""
     check_indexes(table=source, truth=truth)
-    grid = sparse.settled(read_grid(source, options))
+    raw = sparse.settled(read_raw(source, options))
     set_aside = [*roles.drop, *([truth] if isinstance(truth, str | int) else [])]
-    gone = {grid.names[grid.position(str(name))] for name in set_aside}
-    whole = type_grid(grid, options)
-    table, names_rows = _usable(whole, gone, {grid.names[grid.position(n)] for n in roles.keep})
+    gone = {raw.names[raw.position(str(name))] for name in set_aside}
+    whole = typed_table(raw, options)
+    table, names_rows = _usable(whole, gone, {raw.names[raw.position(n)] for n in roles.keep})
     _refuse_huge_numbers(table)
     findings = [f for f in whole.findings if not f.columns or not gone.issuperset(f.columns)]
     findings += map(identifiers.left_out, names_rows)
     known = None
     if truth is not None:
-        known = read_target(grid, cells_for("truth", truth, grid), "classify", None, options)
+        known = read_target(raw, cells_for("truth", truth, raw), "classify", None, options)
         if not known.known.any():
             raise InputError(
                 f'the truth "{known.target.name}" has nothing in it.',
                 "Name another column, or leave out --truth.",
             )
         findings += known.findings
-    return Subject(grid, table, known, tuple(findings))
+    return Subject(raw, table, known, tuple(findings))
 
 
 def _refuse_huge_numbers(table: Table) -> None:

@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from outsample.clustering.methods.hierarchy import LINKAGES
-from outsample.clustering.sweep import METHODS, MIXTURES, Plan
+from outsample.clustering.sweep import METHODS, MIXTURES, Grid
 from outsample.errors import InputError, listing, suggestion
 
 USUAL_MOST = 10
@@ -52,14 +52,14 @@ class Request:
     def fixed(self) -> bool:
         return len(self.ks) == 1
 
-    def plan(self, rows: int) -> Plan:
+    def grid(self, rows: int) -> Grid:
         """The ks for each method. Mixtures are also fitted with one component, for its BIC."""
-        plan = {}
+        grid = {}
         for method in self.methods:
             most = min(WARD_MOST if method == "ward" else USUAL_MOST, rows // ROWS_FOR_A_CLUSTER)
             ks = [k for k in self.ks or range(2, most + 1) if k > 1]
-            plan[method] = [1, *ks] if method in MIXTURES else ks
-        return plan
+            grid[method] = [1, *ks] if method in MIXTURES else ks
+        return grid
 
 
 def _ks(given: Any) -> tuple[int, ...]:

@@ -1,7 +1,7 @@
 """A finished clustering as plain data, from which every report is made."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class Agreement:
 
     column: str
     labels: tuple[str, ...]
-    counts: Array  # true labels × clusters
+    counts: Annotated[Array, "amount labels _"]  # true labels × clusters
     adjusted_rand: float
     nmi: float
 
@@ -71,13 +71,13 @@ class Agreement:
 class Picture:
     """The sample that was judged, ready to draw."""
 
-    labels: Array
-    silhouettes: Array
-    principal: Array  # rows × 2
+    labels: Annotated[Array, "index rows"]
+    silhouettes: Annotated[Array, "finite rows"]
+    principal: Annotated[Array, "finite rows 2"]
     principal_shares: tuple[float, ...]  # of the variance
-    manifold: Array  # rows × 2
+    manifold: Annotated[Array, "finite rows 2"]
     linkage: str
-    merges: Array  # as scipy.cluster.hierarchy.linkage gives them
+    merges: Annotated[Array, "amount _ 4"]  # as scipy.cluster.hierarchy.linkage gives them
 
     def check(self) -> None:
         """Raise unless the merges are a tree over the rows, in which a branch precedes its use."""
@@ -108,13 +108,13 @@ class ClusterResult:
     """Clusters are numbered from 0, largest first."""
 
     source: str
-    labels: Array
-    row_numbers: Array
+    labels: Annotated[Array, "index rows < profiles"]
+    row_numbers: Annotated[Array, "index rows"]
     chosen: Candidate
     candidates: tuple[Candidate, ...]
     profiles: tuple[Profile, ...]
-    truth: Agreement | None
-    picture: Picture
+    truth: Annotated[Agreement | None, {"counts": "amount _ profiles"}]
+    picture: Annotated[Picture, {"labels": "index _ < profiles"}]
     procedure: Procedure
     findings: tuple[Finding, ...]
 

@@ -24,7 +24,7 @@ from outsample.clustering.result import (
     Profile,
 )
 from outsample.clustering.space import space_of
-from outsample.clustering.sweep import Examples, Partition, Plan, Sweep, distinct_rows
+from outsample.clustering.sweep import Examples, Grid, Partition, Sweep, distinct_rows
 from outsample.data.features import Features
 from outsample.data.target import Outcomes
 from outsample.data.words import counted
@@ -55,10 +55,10 @@ def _run(subject: Subject, request: Request, each: Map) -> tuple[ClusterResult, 
     space = space_of(learned_from, request.scale)
     points = space.points(features)
     sample = _sample(points, fitted, request, table.source)
-    plan = request.plan(len(sample))
-    whole = Sweep(points[sample], space.floor, plan, [request.seed])
+    grid = request.grid(len(sample))
+    whole = Sweep(points[sample], space.floor, grid, [request.seed])
     distances = squareform(whole.distances)
-    judge = Judge(features.take(sample), plan, request.scale, request.seed, each)
+    judge = Judge(features.take(sample), grid, request.scale, request.seed, each)
     candidates = judge.candidates(whole, distances)
     chosen = _chosen(candidates, request)
 
@@ -81,7 +81,7 @@ def _run(subject: Subject, request: Request, each: Map) -> tuple[ClusterResult, 
         tuple(map(Profile, sizes, described)),
         _agreement(subject.truth, labels) if subject.truth else None,
         _picture(whole, distances, labels[sample], chosen), procedure,
-        (*subject.findings, *_findings(features, chosen, plan, request)),
+        (*subject.findings, *_findings(features, chosen, grid, request)),
     )  # fmt: skip
     return result, ClusterModel(subject.schema, space, partition, numbers)
 
@@ -158,14 +158,14 @@ def _picture(whole: Sweep, distances: Array, labels: Array, chosen: Candidate) -
 
 
 def _findings(
-    features: Features, chosen: Candidate, plan: Plan, request: Request
+    features: Features, chosen: Candidate, grid: Grid, request: Request
 ) -> Iterator[Finding]:
     gaps = np.isnan(features.numbers)
     if rows := int(gaps.any(axis=1).sum()):
         names = tuple(features.names.numbers[place] for place in np.flatnonzero(gaps.any(axis=0)))
         message = f"Missing numbers in {counted(rows, 'row')} were taken from the most similar row."
         yield Finding("missing_values", message, names)
-    if not request.fixed and chosen.k > 1 and chosen.k == max(plan[chosen.method]):
+    if not request.fixed and chosen.k > 1 and chosen.k == max(grid[chosen.method]):
         message = (
             f"{chosen.k} clusters is the most that {chosen.method} tried, so there may be more. "
             f"To look further, use --k {chosen.k}-{2 * chosen.k}."

@@ -1,6 +1,7 @@
 """Rows of any table as points, between which a Euclidean distance makes sense."""
 
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
@@ -30,9 +31,9 @@ class Columns:
     """
 
     view: Standard
-    donors: Array  # rows in that view, with NaN in their gaps
+    donors: Annotated[Array, "float _ view.width"]  # rows in that view, with NaN in their gaps
     sparse: SparseColumns | None = None
-    topics: Array | None = None
+    topics: Annotated[Array | None, "float _ _"] = None
 
     def apply(self, features: Features) -> Array:
         matrix = _with_gaps(self.view, features)
@@ -60,10 +61,12 @@ class Space:
     """The columns that vary, centred, or their leading principal components if they are many."""
 
     columns: Columns
-    centre: Array
-    axes: Array  # columns × dimensions
-    grain: Array  # for each column, the usual step from one of its values to the next
-    floor: Array  # for each dimension, the least variance that a mixture may give it
+    centre: Annotated[Array, "finite width"]
+    axes: Annotated[Array, "finite width dimensions"]
+    # For each column, the usual step from one of its values to the next.
+    grain: Annotated[Array, "float width"]
+    # For each dimension, the least variance that a mixture may give it.
+    floor: Annotated[Array, "float dimensions"]
     kept_variance: float | None  # the share that the components hold, if they are used
 
     def points(self, features: Features) -> Array:

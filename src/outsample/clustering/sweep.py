@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
 
 import numpy as np
 
@@ -24,8 +24,8 @@ METHODS = ("kmeans", *MIXTURES, *LINKAGES, "spectral")  # a tie goes to the earl
 class Examples:
     """A row belongs with the nearest of the rows that were clustered."""
 
-    points: Array
-    labels: Array
+    points: Annotated[Array, "finite rows _"]
+    labels: Annotated[Array, "index rows"]
 
     def assign(self, points: Array) -> Array:
         return self.labels[nearest(self.points, points, 1)[1][:, 0]]
@@ -37,7 +37,7 @@ class Examples:
 
 Partition: TypeAlias = Centres | Mixture | Examples
 Key: TypeAlias = tuple[str, int]  # a method and a k
-Plan: TypeAlias = Mapping[str, Sequence[int]]  # the ascending ks to try with each method
+Grid: TypeAlias = Mapping[str, Sequence[int]]  # the ascending ks to try with each method
 
 
 class Sweep:
@@ -46,15 +46,15 @@ class Sweep:
     The points are centred. `floor` is added to each variance of a mixture.
     """
 
-    def __init__(self, points: Array, floor: Array, plan: Plan, seed: Sequence[int]) -> None:
+    def __init__(self, points: Array, floor: Array, grid: Grid, seed: Sequence[int]) -> None:
         self.points, self._floor, self._seed = points, floor, seed
         self._trees: dict[str, Array] = {}
         self._known_starts: dict[View, list[tuple[int, Array]]] = {}
         most = len(distinct_rows(points))
-        self._plan = {method: [k for k in ks if k <= most] for method, ks in plan.items()}
+        self._grid = {method: [k for k in ks if k <= most] for method, ks in grid.items()}
         self.fits: dict[Key, Partition] = {
             (method, k): partition
-            for method, ks in self._plan.items()
+            for method, ks in self._grid.items()
             if ks and most > 1
             for k, partition in self._fit(method, ks).items()
         }
@@ -108,7 +108,7 @@ class Sweep:
 
     @cached_property
     def _centres(self) -> dict[int, Centres]:
-        ks = {k for method in ("kmeans", *MIXTURES) for k in self._plan.get(method, ())}
+        ks = {k for method in ("kmeans", *MIXTURES) for k in self._grid.get(method, ())}
         return kmeans(self.points, sorted(ks), np.random.default_rng(self._seed))
 
     def _starts(self, view: View) -> list[tuple[int, Array]]:

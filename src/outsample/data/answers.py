@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data.cells import Cells, Grid
+from outsample.data.cells import Cells, RawTable
 from outsample.data.dataset import usable_rows
 from outsample.data.kinds import type_alone
 from outsample.data.numbers import has_fractions
 from outsample.data.options import AS_FOUND, ReadOptions
-from outsample.data.reading import Source, read_grid
+from outsample.data.reading import Source, read_raw
 from outsample.data.roles import NO_ROLES, Roles, cells_for, read_role
 from outsample.data.table import Kind
 from outsample.data.target import Target, read_outcomes, with_positive
@@ -43,35 +43,35 @@ def read_answers(
     options: ReadOptions = AS_FOUND,
 ) -> Answers:
     """Unlike a training table, this may have one class or one row."""
-    grid = read_grid(source, options)
+    raw = read_raw(source, options)
     given = {"target": truth, **roles.given()}
-    columns = {role: cells_for(role, column, grid) for role, column in given.items()}
-    guesses = [grid.position(name) for name in predicted]
+    columns = {role: cells_for(role, column, raw) for role, column in given.items()}
+    guesses = [raw.position(name) for name in predicted]
     if task is None:
-        task = _implied_task(grid, columns, guesses, positive, options)
-    outcomes, grid, columns = usable_rows(grid, columns, task, None, options)
-    target, findings = outcomes.target, [*grid.findings, *outcomes.findings]
+        task = _implied_task(raw, columns, guesses, positive, options)
+    outcomes, raw, columns = usable_rows(raw, columns, task, None, options)
+    target, findings = outcomes.target, [*raw.findings, *outcomes.findings]
 
     labelled, numbers, role_values = {}, {}, {}
-    for cells in (grid.columns[place] for place in guesses):
+    for cells in (raw.columns[place] for place in guesses):
         guessed = read_outcomes(target, cells, options)
         target, labelled[cells.name] = guessed.target, guessed.y
         findings += guessed.findings
-    for cells in (grid.columns[grid.position(name)] for name in scores):
-        typed = type_alone(cells, Kind.NUMBER, grid, options)
+    for cells in (raw.columns[raw.position(name)] for name in scores):
+        typed = type_alone(cells, Kind.NUMBER, raw, options)
         numbers[cells.name] = typed.values
         findings += typed.findings
     for role in roles.given():
-        role_values[role], notes = read_role(role, columns[role], grid, options)
+        role_values[role], notes = read_role(role, columns[role], raw, options)
         findings += notes
     target = with_positive(target, positive, outcomes.y)
     return Answers(
-        target, outcomes.y, labelled, numbers, role_values, grid.row_numbers, tuple(findings)
+        target, outcomes.y, labelled, numbers, role_values, raw.row_numbers, tuple(findings)
     )
 
 
 def _implied_task(
-    grid: Grid,
+    raw: RawTable,
     columns: dict[str, Cells],
     guesses: list[int],
     positive: object,
@@ -83,8 +83,8 @@ def _implied_task(
     if positive is not None:
         return "classify"
     truth, *guessed = (
-        type_alone(cells, None, grid, options).values
-        for cells in (columns["target"], *(grid.columns[place] for place in guesses))
+        type_alone(cells, None, raw, options).values
+        for cells in (columns["target"], *(raw.columns[place] for place in guesses))
     )
     if truth.dtype.kind != "f":
         return None

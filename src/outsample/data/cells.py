@@ -108,7 +108,7 @@ class Cells:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class RawTable:
     """Columns of cells. The fields that it shares with `Table` mean the same."""
 
     source: str
@@ -138,7 +138,7 @@ class Grid:
     def position(self, name: str) -> int:
         return find_column(name, self.names, self.source)
 
-    def take(self, rows: Array) -> "Grid":
+    def take(self, rows: Array) -> "RawTable":
         return replace(
             self,
             columns=tuple(cells.take(rows) for cells in self.columns),
@@ -149,14 +149,14 @@ class Grid:
             uncut=self.uncut or self.columns,
         )
 
-    def select(self, positions: Sequence[int]) -> "Grid":
+    def select(self, positions: Sequence[int]) -> "RawTable":
         if list(positions) == list(range(len(self.columns))):
             return self
         columns = tuple(self.columns[place] for place in positions)
         uncut = self.uncut or self.columns
         return replace(self, columns=columns, matrix=None, original=None, uncut=uncut)
 
-    def noting(self, *findings: Finding) -> "Grid":
+    def noting(self, *findings: Finding) -> "RawTable":
         return replace(self, findings=self.findings + findings)
 
 

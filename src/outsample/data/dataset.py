@@ -9,12 +9,12 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import sparse
-from outsample.data.cells import Cells, Grid
+from outsample.data.cells import Cells, RawTable
 from outsample.data.features import Features
 from outsample.data.indexes import check_indexes, check_numbered_columns, row_labels
-from outsample.data.kinds import type_grid
+from outsample.data.kinds import typed_table
 from outsample.data.options import AS_FOUND, ReadOptions
-from outsample.data.reading import Source, read_grid
+from outsample.data.reading import Source, read_raw
 from outsample.data.roles import NO_ROLES, Roles, cells_for, is_name, read_role
 from outsample.data.schema import Schema
 from outsample.data.table import Kind, Table
@@ -22,8 +22,6 @@ from outsample.data.target import Outcomes, Target, read_outcomes, read_target
 from outsample.data.words import counted, quoted
 from outsample.errors import InputError
 from outsample.finding import Finding
-
-__all__ = ["Dataset", "Roles", "Schema", "Target", "load_dataset"]
 
 FEWEST_ROWS = 4
 WIDEST_TARGET = 1e60  # an interval for squared error takes fourth powers
@@ -98,90 +96,99 @@ def load_dataset(
     given = {"target": target, **roles.given()}
     check_indexes(table=source, **given)
     named = {role: str(name) for role, name in given.items() if is_name(name)}
-    whole = sparse.settled(read_grid(source, options, as_text=[*named.values()]))
+    whole = sparse.settled(read_raw(source, options, as_text=[*named.values()]))
     places = _distinct_places(named, whole)
     columns = {role: cells_for(role, column, whole) for role, column in given.items()}
     task = task or ("rank" if "query" in given else None)
-    outcomes, grid, columns = usable_rows(whole, columns, task, positive, options)
-    _check_target(outcomes, grid.source)
+    outcomes, raw, columns = usable_rows(whole, columns, task, positive, options)
+    _check_target(outcomes, raw.source)
 
     unused = {place for role, place in places.items() if role != "time"}
-    unused |= {grid.position(name) for name in roles.drop}
-    by = [grid.position(name) for name in roles.by]
-    table = _features(grid, unused, roles, options)
-    dataset = _assemble(table, outcomes, grid, columns, options)
+    unused |= {raw.position(name) for name in roles.drop}
+    by = [raw.position(name) for name in roles.by]
+    table = _features(raw, unused, roles, options)
+    dataset = _assemble(table, outcomes, raw, columns, options)
     return replace(
         dataset,
-        by=_typed(replace(grid, sparse=None, findings=()), by, options) if by else None,
-        role_names={role: grid.names[place] for role, place in places.items() if role != "target"},
-        source_names=() if grid.named else grid.names,
+        by=_typed(replace(raw, sparse=None, findings=()), by, options) if by else None,
+        role_names={role: raw.names[place] for role, place in places.items() if role != "target"},
+        source_names=() if raw.named else raw.names,
         source_rows=int(whole.row_numbers[-1]),
         index=row_labels(source),
     )
 
 
-def read_labelled(schema: Schema, source: Source, options: ReadOptions, target: Any) -> Dataset:
-    """See `Schema.read_labelled`."""
+def read_labelled(
+    schema: Schema, source: Source, options: ReadOptions = AS_FOUND, target: Any = None
+) -> Dataset:
+    """New rows with their target: the column of the same name, unless `target` gives another.
+
+    A label that training never saw gets a code from `len(labels)` up, and the dataset's own
+    target lists it. The training table's weight, group and query columns are read if present.
+    """
     assert schema.target is not None
+    options = schema.reading(options)
     check_indexes(table=source, target=target)
     check_numbered_columns(source, [column.name for column in schema.columns])
-    grid = schema.named(read_grid(source, options))
-    columns = {
-        "target": cells_for("target", schema.target.name if target is None else target, grid)
-    }
+    raw = schema.named(read_raw(source, options))
+    columns = {"target": cells_for("target", schema.target.name if target is None else target, raw)}
     for role, name in schema.role_names.items():
-        if role not in ("fold", "time") and (cells := schema.find(name, grid)) is not None:
+        if role not in ("fold", "time") and (cells := schema.find(name, raw)) is not None:
             columns[role] = cells
     outcomes = read_outcomes(schema.target, columns["target"], options)
-    rows, notes = _rows_to_use(outcomes, grid, columns, options)
-    grid = (grid.take(rows) if len(rows) < len(grid) else grid).noting(*notes)
+    rows, notes = _rows_to_use(outcomes, raw, columns, options)
+    raw = (raw.take(rows) if len(rows) < len(raw) else raw).noting(*notes)
     columns = {role: cells.take(rows) for role, cells in columns.items()}
     outcomes = replace(outcomes, y=outcomes.y[rows])
-    dataset = _assemble(schema.read(grid, options), outcomes, grid, columns, options)
+    dataset = _assemble(schema.read(raw, options), outcomes, raw, columns, options)
     return replace(dataset, role_names=schema.role_names, source_names=schema.source_names)
 
 
-def _distinct_places(named: dict[str, str], grid: Grid) -> dict[str, int]:
-    places = {role: grid.position(name) for role, name in named.items()}
+def _distinct_places(named: dict[str, str], raw: RawTable) -> dict[str, int]:
+    places = {role: raw.position(name) for role, name in named.items()}
     for role, place in places.items():
         if role != "target" and place == places.get("target"):
             raise InputError(
-                f'"{grid.names[place]}" cannot be both the target and the {role}.',
+                f'"{raw.names[place]}" cannot be both the target and the {role}.',
                 f"Name another column for the {role}.",
             )
     return places
 
 
 def usable_rows(
-    grid: Grid, columns: dict[str, Cells], task: str | None, positive: object, options: ReadOptions
-) -> tuple[Outcomes, Grid, dict[str, Cells]]:
+    raw: RawTable,
+    columns: dict[str, Cells],
+    task: str | None,
+    positive: object,
+    options: ReadOptions,
+) -> tuple[Outcomes, RawTable, dict[str, Cells]]:
     """Rows that are left out take no part in judging kinds, levels or classes."""
-    outcomes = read_target(grid, columns["target"], task, positive, options)
-    rows, notes = _rows_to_use(outcomes, grid, columns, options)
-    if len(rows) == len(grid):
-        return outcomes, grid, columns
-    grid = grid.take(rows).noting(*notes)
+    outcomes = read_target(raw, columns["target"], task, positive, options)
+    rows, notes = _rows_to_use(outcomes, raw, columns, options)
+    if len(rows) == len(raw):
+        return outcomes, raw, columns
+    raw = raw.take(rows).noting(*notes)
     columns = {role: cells.take(rows) for role, cells in columns.items()}
     target, y = outcomes.target, outcomes.y[rows]
     if target.labels and len(np.unique(y)) < len(target.labels):
-        again = read_target(grid, columns["target"], target.task, positive, options)
+        again = read_target(raw, columns["target"], target.task, positive, options)
         target, y = replace(again.target, reason=target.reason), again.y
-    return Outcomes(target, y, outcomes.findings), grid, columns
+    return Outcomes(target, y, outcomes.findings), raw, columns
 
 
 def _rows_to_use(
-    outcomes: Outcomes, grid: Grid, columns: dict[str, Cells], options: ReadOptions
+    outcomes: Outcomes, raw: RawTable, columns: dict[str, Cells], options: ReadOptions
 ) -> tuple[Array, list[Finding]]:
     name = outcomes.target.name
     rows, notes = np.flatnonzero(outcomes.known), []
     if not len(rows):
         raise InputError(f'the target "{name}" has nothing in it.', "Is it the right column?")
-    if len(rows) < len(grid):
-        message = f'Left out {counted(len(grid) - len(rows), "row")} with no target ("{name}").'
+    if len(rows) < len(raw):
+        message = f'Left out {counted(len(raw) - len(rows), "row")} with no target ("{name}").'
         notes.append(Finding("missing_target", message, (name,)))
     if "weight" in columns:
         cells = columns["weight"].take(rows)
-        numbered = replace(grid, row_numbers=grid.row_numbers[rows])
+        numbered = replace(raw, row_numbers=raw.row_numbers[rows])
         zero = read_role("weight", cells, numbered, options)[0] == 0
         if zero.any():
             message = f"Left out {counted(zero.sum(), 'row')} with a weight of 0."
@@ -216,15 +223,15 @@ def _check_target(outcomes: Outcomes, source: str) -> None:
         raise InputError(problem, "Is it the right column? For a quantity, use --task regress.")
 
 
-def _typed(grid: Grid, places: list[int], options: ReadOptions) -> Table:
-    kinds = {grid.position(name): kind for name, kind in options.kinds.items()}
-    asked = {grid.names[place]: kinds[place] for place in kinds.keys() & set(places)}
-    return type_grid(grid.select(places), replace(options, kinds=asked))
+def _typed(raw: RawTable, places: list[int], options: ReadOptions) -> Table:
+    kinds = {raw.position(name): kind for name, kind in options.kinds.items()}
+    asked = {raw.names[place]: kinds[place] for place in kinds.keys() & set(places)}
+    return typed_table(raw.select(places), replace(options, kinds=asked))
 
 
-def _features(grid: Grid, unused: set[int], roles: Roles, options: ReadOptions) -> Table:
-    table = _typed(grid, [p for p in range(len(grid.columns)) if p not in unused], options)
-    if kept := {grid.names[grid.position(name)] for name in roles.keep}:
+def _features(raw: RawTable, unused: set[int], roles: Roles, options: ReadOptions) -> Table:
+    table = _typed(raw, [p for p in range(len(raw.columns)) if p not in unused], options)
+    if kept := {raw.names[raw.position(name)] for name in roles.keep}:
         columns = tuple(
             replace(c, kind=Kind.CATEGORY) if c.name in kept and c.kind is Kind.IDENTIFIER else c
             for c in table.columns
@@ -232,19 +239,19 @@ def _features(grid: Grid, unused: set[int], roles: Roles, options: ReadOptions) 
         table = replace(table, columns=columns)
     if table.sparse is None and all(column.kind is Kind.IDENTIFIER for column in table.columns):
         hint = f"{quoted(table.names)} only names the rows; --keep or --kind overrules that."
-        problem = f"{grid.source} has no column left to predict from."
+        problem = f"{raw.source} has no column left to predict from."
         raise InputError(problem, hint if table.columns else "It needs one besides the target.")
     return table
 
 
 def _assemble(
-    table: Table, outcomes: Outcomes, grid: Grid, columns: dict[str, Cells], options: ReadOptions
+    table: Table, outcomes: Outcomes, raw: RawTable, columns: dict[str, Cells], options: ReadOptions
 ) -> Dataset:
     findings = [*table.findings, *outcomes.findings]
     arrays: dict[str, Any] = {}
     for role, cells in columns.items():
         if role != "target":
-            arrays[_FIELDS[role]], notes = read_role(role, cells, grid, options)
+            arrays[_FIELDS[role]], notes = read_role(role, cells, raw, options)
             findings += notes
     return Dataset(
         table, outcomes.target, outcomes.y, findings=tuple(dict.fromkeys(findings)), **arrays

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from outsample.arrays import Array
-from outsample.data.cells import Grid, holds_any
+from outsample.data.cells import RawTable, holds_any
 from outsample.data.files.typed import as_text
 from outsample.data.names import folded
 from outsample.data.writing import harmless
@@ -30,11 +30,11 @@ class Echo:
     rows: int = 0
     renamed: dict[str, str] = field(default_factory=dict)  # our columns whose names were taken
 
-    def write(self, grid: Grid, added: Mapping[str, Array]) -> None:
-        if grid.original is None:
-            columns = {cells.name: cells.text() for cells in grid.columns}
+    def write(self, raw: RawTable, added: Mapping[str, Array]) -> None:
+        if raw.original is None:
+            columns = {cells.name: cells.text() for cells in raw.columns}
         else:
-            columns = dict(zip(grid.names, map(as_text, grid.original.get_columns()), strict=True))
+            columns = dict(zip(raw.names, map(as_text, raw.original.get_columns()), strict=True))
         taken = {folded(name) for name in columns}
         for name, values in added.items():
             free, number = name, 1
@@ -43,9 +43,9 @@ class Echo:
                 free = f"{name}_{number}"
             if free != name:
                 self.renamed[name] = free
-            columns[free] = self._series(values).extend_constant(None, grid.closing_rows)
+            columns[free] = self._series(values).extend_constant(None, raw.closing_rows)
         self.out.write(self._encoded(pl.DataFrame(columns)))
-        self.rows += len(grid)
+        self.rows += len(raw)
 
     def finish(self) -> None:
         if self.as_json:

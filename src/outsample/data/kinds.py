@@ -7,7 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import sparse, tags
-from outsample.data.cells import Cells, Grid, listed, spell
+from outsample.data.cells import Cells, RawTable, listed, spell
 from outsample.data.dates import looks_like_date, read_dates
 from outsample.data.levels import read_levels
 from outsample.data.names import tidy
@@ -45,19 +45,19 @@ class Typed:
     findings: tuple[Finding, ...] = ()
 
 
-def type_grid(grid: Grid, options: ReadOptions) -> Table:
-    grid = sparse.settled(grid)
-    asked = {grid.position(name): Kind(kind) for name, kind in options.kinds.items()}
-    matrix = None if asked else clean_matrix(grid, options)
+def typed_table(raw: RawTable, options: ReadOptions) -> Table:
+    raw = sparse.settled(raw)
+    asked = {raw.position(name): Kind(kind) for name, kind in options.kinds.items()}
+    matrix = None if asked else clean_matrix(raw, options)
     if matrix is not None:
         same = (matrix == matrix[:1]).all(axis=0) | np.isnan(matrix).all(axis=0)
         kinds = [Kind.CONSTANT if constant else Kind.NUMBER for constant in same.tolist()]
-        columns = tuple(map(_plain, grid.names, kinds))
-        return table_of(grid, columns, tuple(matrix.T), options, matrix)
-    typed = type_columns(grid, asked, options)
-    gap_words = _gap_words(grid, typed, options)
+        columns = tuple(map(_plain, raw.names, kinds))
+        return table_of(raw, columns, tuple(matrix.T), options, matrix)
+    typed = type_columns(raw, asked, options)
+    gap_words = _gap_words(raw, typed, options)
     for place, each in enumerate(typed):
-        cells = grid.columns[place]
+        cells = raw.columns[place]
         if gap_words.intersection(_labels_for_gaps(each.column, cells)):
             each = _with_gaps(each, cells, asked.get(place), gap_words)
         if place not in asked and cells.declared is None:
@@ -65,22 +65,22 @@ def type_grid(grid: Grid, options: ReadOptions) -> Table:
             if notes := unread_pattern(each.column):
                 each = replace(each, findings=(*each.findings, *notes))
         typed[place] = each
-    grid = grid.noting(*(finding for each in typed for finding in each.findings))
-    return table_of(grid, tuple(t.column for t in typed), tuple(t.values for t in typed), options)
+    raw = raw.noting(*(finding for each in typed for finding in each.findings))
+    return table_of(raw, tuple(t.column for t in typed), tuple(t.values for t in typed), options)
 
 
 def _plain(name: str, kind: Kind, unit: str = "", decimal: str = ".") -> Column:
     return Column(name, kind, decimal=decimal, unit=unit, notation="plain")
 
 
-def _gap_words(grid: Grid, typed: list[Typed], options: ReadOptions) -> set[str]:
+def _gap_words(raw: RawTable, typed: list[Typed], options: ReadOptions) -> set[str]:
     """Those of the categories' levels, such as NA, that mark gaps among the table's numbers."""
-    pairs = zip(typed, grid.columns, strict=True)
+    pairs = zip(typed, raw.columns, strict=True)
     words = {word for each, cells in pairs for word in _labels_for_gaps(each.column, cells)}
     if not words or options.missing:
         return set()
-    found = words.intersection(grid.gap_words)
-    for cells in grid.uncut or grid.columns:
+    found = words.intersection(raw.gap_words)
+    for cells in raw.uncut or raw.columns:
         if found == words or not cells.is_text or cells.declared is Kind.CATEGORY:
             continue
         sample = _sample(cells, options)
@@ -111,39 +111,39 @@ def _looks_measured(cell: str) -> bool:
     return looks_numeric(cell) or looks_like_quantity(cell)
 
 
-def clean_matrix(grid: Grid, options: ReadOptions) -> Array | None:
-    """The grid as one float64 array, if it came as one and no cell needs a second look."""
-    if grid.matrix is None or options.missing or np.isinf(grid.matrix).any():
+def clean_matrix(raw: RawTable, options: ReadOptions) -> Array | None:
+    """The raw table as one float64 array, if it came as one and no cell needs a second look."""
+    if raw.matrix is None or options.missing or np.isinf(raw.matrix).any():
         return None
-    return np.asarray(grid.matrix, np.float64)
+    return np.asarray(raw.matrix, np.float64)
 
 
 def table_of(
-    grid: Grid,
+    raw: RawTable,
     columns: tuple[Column, ...],
     values: tuple[Array, ...],
     options: ReadOptions,
     matrix: Array | None = None,
 ) -> Table:
     return Table(
-        grid.source, columns, values, grid.row_numbers, grid.findings,
-        grid.sparse, grid.sparse_names, grid.named, tuple(options.missing), matrix,
+        raw.source, columns, values, raw.row_numbers, raw.findings,
+        raw.sparse, raw.sparse_names, raw.named, tuple(options.missing), matrix,
     )  # fmt: skip
 
 
-def type_columns(grid: Grid, asked: dict[int, Kind], options: ReadOptions) -> list[Typed]:
-    known = [asked.get(place, cells.declared) for place, cells in enumerate(grid.columns)]
-    samples = [_sample(cells, options) for cells in grid.columns]
+def type_columns(raw: RawTable, asked: dict[int, Kind], options: ReadOptions) -> list[Typed]:
+    known = [asked.get(place, cells.declared) for place, cells in enumerate(raw.columns)]
+    samples = [_sample(cells, options) for cells in raw.columns]
     styles = {
         place: style
-        for place, cells in enumerate(grid.columns)
+        for place, cells in enumerate(raw.columns)
         if (style := _number_style(cells, known[place], samples[place]))
     }
-    candidates = [grid.columns[place] for place in styles]
-    read = read_numbers(candidates, list(styles.values()), options, grid.likely_decimal)
+    candidates = [raw.columns[place] for place in styles]
+    read = read_numbers(candidates, list(styles.values()), options, raw.likely_decimal)
     numbers = dict(zip(styles, read, strict=True))
     typed = []
-    for place, cells in enumerate(grid.columns):
+    for place, cells in enumerate(raw.columns):
         kind, sample = known[place], samples[place]
         if place in numbers:
             found = _as_number(cells, numbers[place], kind, sample, options)
@@ -155,9 +155,9 @@ def type_columns(grid: Grid, asked: dict[int, Kind], options: ReadOptions) -> li
     return typed
 
 
-def type_alone(cells: Cells, kind: Kind | None, grid: Grid, options: ReadOptions) -> Typed:
-    """One column that belongs with the grid's rows, as this kind or else as it seems."""
-    return type_columns(replace(grid, columns=(cells,)), {0: kind} if kind else {}, options)[0]
+def type_alone(cells: Cells, kind: Kind | None, raw: RawTable, options: ReadOptions) -> Typed:
+    """One column that belongs with the raw table's rows, as this kind or else as it seems."""
+    return type_columns(replace(raw, columns=(cells,)), {0: kind} if kind else {}, options)[0]
 
 
 def read_text(cells: Cells, style: Column, options: ReadOptions) -> Array:

@@ -13,7 +13,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import limits
-from outsample.data.cells import Cells, Grid, counted_from_one, spell
+from outsample.data.cells import Cells, RawTable, counted_from_one, spell
 from outsample.data.forks import require_polars
 from outsample.data.indexes import check_indexes
 from outsample.data.names import distinct_names
@@ -36,7 +36,7 @@ _NUMBERS = {  # as Polars and NumPy name their types' classes, and as NumPy name
 _TABLES = "Give a path, a pandas or Polars frame, an Arrow table, an array, or a dict of columns."
 
 
-def grid_of(table: Any, source: str = IN_MEMORY) -> Grid:
+def raw_table_of(table: Any, source: str = IN_MEMORY) -> RawTable:
     if _is(table, "polars", "LazyFrame"):
         require_polars("a lazy frame")
         table = table.collect()
@@ -57,7 +57,7 @@ def grid_of(table: Any, source: str = IN_MEMORY) -> Grid:
     if hasattr(table, "__arrow_c_stream__") and hasattr(table, "schema"):
         import polars as pl
 
-        return grid_of(pl.DataFrame(table), source)
+        return raw_table_of(pl.DataFrame(table), source)
     if isinstance(table, list | tuple) and table and isinstance(table[0], Mapping):
         names = list({name: None for row in table for name in row})
         return _named(names, [[row.get(name) for row in table] for name in names], source)
@@ -126,7 +126,7 @@ def _named(
     columns: Sequence[Any],
     source: str,
     convert: Callable[[str, Any], Cells] = cells_of,
-) -> Grid:
+) -> RawTable:
     limits.check_shape(0, len(header), source)
     names, findings = distinct_names([str(name) for name in header])
     cells = tuple(convert(name, values) for name, values in zip(names, columns, strict=True))
@@ -135,22 +135,22 @@ def _named(
         if len(column) != rows:
             problem = f'"{column.name}" has {len(column)} values, but "{names[0]}" has {rows}.'
             raise InputError(problem, "Every column needs one value for each row.")
-    return Grid(source, cells, counted_from_one(rows), tuple(findings))
+    return RawTable(source, cells, counted_from_one(rows), tuple(findings))
 
 
-def _one_row(header: Sequence[object], row: Any, source: str) -> Grid:
+def _one_row(header: Sequence[object], row: Any, source: str) -> RawTable:
     """Taking a frame apart by column would cost more than predicting its one row."""
     return _named(header, [[value] for value in row], source)
 
 
-def _from_pandas(frame: Any, source: str) -> Grid:
+def _from_pandas(frame: Any, source: str) -> RawTable:
     if len(frame) == 1:
         return _one_row(frame.columns.tolist(), frame.to_numpy(object)[0], source)
     columns = [series for _, series in frame.items()]
     return _named(frame.columns.tolist(), columns, source, _from_pandas_series)
 
 
-def _from_sparse(matrix: Any, source: str) -> Grid:
+def _from_sparse(matrix: Any, source: str) -> RawTable:
     from scipy.sparse import csr_array
 
     if matrix.ndim != 2:
@@ -161,10 +161,10 @@ def _from_sparse(matrix: Any, source: str) -> Grid:
     limits.check_shape(matrix.shape[0], 0, source)
     block = csr_array(matrix, dtype=np.float64, copy=True)
     block.sum_duplicates()
-    return Grid(source, (), counted_from_one(block.shape[0]), sparse=block, named=False)
+    return RawTable(source, (), counted_from_one(block.shape[0]), sparse=block, named=False)
 
 
-def _from_array(table: Any, source: str) -> Grid:
+def _from_array(table: Any, source: str) -> RawTable:
     array = np.array(table, object) if isinstance(table, list | tuple) else _unmasked(table)
     if array.dtype.names:
         return _named(array.dtype.names, [array[name] for name in array.dtype.names], source)
@@ -179,10 +179,10 @@ def _from_array(table: Any, source: str) -> Grid:
     rows = counted_from_one(len(array))
     if array.dtype.kind not in "iuf":
         columns = tuple(cells_of(f"x{place}", values) for place, values in enumerate(array.T))
-        return Grid(source, columns, rows, named=False)
+        return RawTable(source, columns, rows, named=False)
     own = array.dtype.name
     columns = tuple(Cells(f"x{place}", values, None, own) for place, values in enumerate(array.T))
-    return Grid(source, columns, rows, named=False, matrix=array)
+    return RawTable(source, columns, rows, named=False, matrix=array)
 
 
 def _from_pandas_series(name: str, series: Any) -> Cells:

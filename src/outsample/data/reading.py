@@ -4,9 +4,9 @@ import os
 from collections.abc import Collection
 from typing import Any, TypeAlias
 
-from outsample.data.cells import Grid
-from outsample.data.kinds import type_grid
-from outsample.data.memory import grid_of
+from outsample.data.cells import RawTable
+from outsample.data.kinds import typed_table
+from outsample.data.memory import raw_table_of
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.table import Table
 from outsample.errors import InputError
@@ -23,30 +23,30 @@ def read_table(source: Source, options: ReadOptions = AS_FOUND) -> Table:
     """
     if isinstance(source, Table):
         return source
-    return type_grid(read_grid(source, options, as_text=()), options)
+    return typed_table(read_raw(source, options, as_text=()), options)
 
 
-def read_grid(
+def read_raw(
     source: Source,
     options: ReadOptions = AS_FOUND,
     as_text: Collection[str] | None = None,
     every_row: bool = False,
-) -> Grid:
+) -> RawTable:
     """The cells of a table with at least one row.
 
     If `as_text` names the columns whose spelling matters, others may arrive as numbers, which is
     quicker. With `every_row`, a file keeps its totals and its rows of empty cells.
     """
-    if isinstance(source, Grid):
+    if isinstance(source, RawTable):
         return source
     if isinstance(source, str | os.PathLike):
         from outsample.data.files import read_file
 
-        grid = read_file(os.fspath(source), options, as_text, every_row)
+        raw = read_file(os.fspath(source), options, as_text, every_row)
     else:
-        grid = grid_of(source)
-    if not grid.columns and grid.sparse is None:
-        raise InputError(f"{grid.source} has no columns.", "Is it the right table?")
-    if not len(grid):
-        raise InputError(f"{grid.source} has no rows of data.", "Is it the right table?")
-    return grid
+        raw = raw_table_of(source)
+    if not raw.columns and raw.sparse is None:
+        raise InputError(f"{raw.source} has no columns.", "Is it the right table?")
+    if not len(raw):
+        raise InputError(f"{raw.source} has no rows of data.", "Is it the right table?")
+    return raw

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data.cells import Cells, Grid
+from outsample.data.cells import Cells, RawTable
 from outsample.data.kinds import type_alone
 from outsample.data.levels import read_levels
 from outsample.data.memory import cells_of
@@ -52,34 +52,34 @@ def is_name(given: object) -> bool:
 NO_ROLES = Roles()
 
 
-def cells_for(role: str, given: Any, grid: Grid) -> Cells:
+def cells_for(role: str, given: Any, raw: RawTable) -> Cells:
     """The column with this name, or the array as a column."""
     if is_name(given):
-        return grid.columns[grid.position(str(given))]
+        return raw.columns[raw.position(str(given))]
     hint = "Give a column's name, or one value for each row."
     if given is None:
         raise InputError(f"no {role} was given.", hint)
     name = getattr(given, "name", None)
     cells = cells_of(name if name and isinstance(name, str) else role, given)
-    if len(cells) != len(grid):
-        problem = f"the {role} has {len(cells):,} values, but the table has {len(grid):,} rows."
+    if len(cells) != len(raw):
+        problem = f"the {role} has {len(cells):,} values, but the table has {len(raw):,} rows."
         raise InputError(problem, hint)
     return cells
 
 
 def read_role(
-    role: str, cells: Cells, grid: Grid, options: ReadOptions
+    role: str, cells: Cells, raw: RawTable, options: ReadOptions
 ) -> tuple[Array, tuple[Finding, ...]]:
     if role == "weight":
-        return _read_weights(cells, grid, options)
+        return _read_weights(cells, raw, options)
     if role == "time":
-        return _read_time(cells, grid, options)
+        return _read_time(cells, raw, options)
     found = read_levels(cells, options)
     numbered = all(level.isdecimal() for level in found.levels)
     found = found.keeping(sorted(found.levels, key=float)) if numbered else found
     codes, empty = found.codes.astype(np.int64), found.codes < 0
     if role != "group" or empty.all():
-        _refuse_rows(empty, f"has no {role}", cells, grid)
+        _refuse_rows(empty, f"has no {role}", cells, raw)
     if not empty.any():
         return codes, found.findings
     codes[empty] = len(found.levels)
@@ -90,29 +90,31 @@ def read_role(
 
 
 def _read_weights(
-    cells: Cells, grid: Grid, options: ReadOptions
+    cells: Cells, raw: RawTable, options: ReadOptions
 ) -> tuple[Array, tuple[Finding, ...]]:
-    typed = type_alone(cells, Kind.NUMBER, grid, options)
-    _refuse_rows(~(typed.values >= 0), "is not a weight of 0 or more", cells, grid)
+    typed = type_alone(cells, Kind.NUMBER, raw, options)
+    _refuse_rows(~(typed.values >= 0), "is not a weight of 0 or more", cells, raw)
     if not typed.values.any():
         raise InputError(
-            f'{grid.source} has a weight of zero in every row of "{cells.name}".',
+            f'{raw.source} has a weight of zero in every row of "{cells.name}".',
             "Some must be positive.",
         )
     return typed.values, typed.findings
 
 
-def _read_time(cells: Cells, grid: Grid, options: ReadOptions) -> tuple[Array, tuple[Finding, ...]]:
-    typed = type_alone(cells, None, grid, options)
+def _read_time(
+    cells: Cells, raw: RawTable, options: ReadOptions
+) -> tuple[Array, tuple[Finding, ...]]:
+    typed = type_alone(cells, None, raw, options)
     if typed.values.dtype.kind != "f":
         kind = Kind.NUMBER if all(level.isdecimal() for level in typed.column.levels) else Kind.DATE
-        typed = type_alone(cells, kind, grid, options)
-    _refuse_rows(np.isnan(typed.values), "is not a date or a number", cells, grid)
+        typed = type_alone(cells, kind, raw, options)
+    _refuse_rows(np.isnan(typed.values), "is not a date or a number", cells, raw)
     return typed.values, typed.findings
 
 
-def _refuse_rows(bad: Array, what: str, cells: Cells, grid: Grid) -> None:
+def _refuse_rows(bad: Array, what: str, cells: Cells, raw: RawTable) -> None:
     if bad.any():
-        first = grid.row_numbers[bad.argmax()]
+        first = raw.row_numbers[bad.argmax()]
         problem = f'"{cells.name}" {what} in {counted(bad.sum(), "row")}, first in row {first}.'
         raise InputError(problem, "Fill in those cells, or remove the rows.")

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import sparse
-from outsample.data.cells import Cells, Grid, counted_from_one, side_by_side
+from outsample.data.cells import Cells, RawTable, counted_from_one, side_by_side
 from outsample.data.dates import read_dates
 from outsample.data.features import Names
 from outsample.data.indexes import check_numbered_columns
@@ -20,16 +19,13 @@ from outsample.data.names import match_column
 from outsample.data.numbers import has_fractions, read_numbers
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.quantities import TIMES, are_large
-from outsample.data.reading import Source, read_grid
+from outsample.data.reading import Source, read_raw
 from outsample.data.table import Column, Kind, Table
 from outsample.data.target import Target
 from outsample.data.words import counted, quoted
 from outsample.errors import InputError, listing, suggestion
 from outsample.finding import Finding
 from outsample.storage.values import storable
-
-if TYPE_CHECKING:
-    from outsample.data.dataset import Dataset
 
 
 @storable("schema")
@@ -65,23 +61,23 @@ class Schema:
             if matrix is not None and matrix.size and not np.isinf(matrix).any():
                 rows = counted_from_one(len(matrix))
                 return Table(IN_MEMORY, self.columns, tuple(matrix.T), rows, matrix=matrix)
-        grid = self.named(read_grid(source, options, every_row=True))
-        grid = grid if isinstance(source, Grid) else _noting_closing_rows(grid)
-        grid = grid.noting(*self._unknown_percents(grid)) if grid.from_workbook else grid
-        as_trained = self._all_numbers and grid.names == self._names
-        if as_trained and (matrix := clean_matrix(grid, options)) is not None:
-            return table_of(grid, self.columns, tuple(matrix.T), options, matrix)
-        cells = self._feature_cells(grid)
+        raw = self.named(read_raw(source, options, every_row=True))
+        raw = raw if isinstance(source, RawTable) else _noting_closing_rows(raw)
+        raw = raw.noting(*self._unknown_percents(raw)) if raw.from_workbook else raw
+        as_trained = self._all_numbers and raw.names == self._names
+        if as_trained and (matrix := clean_matrix(raw, options)) is not None:
+            return table_of(raw, self.columns, tuple(matrix.T), options, matrix)
+        cells = self._feature_cells(raw)
         if len(cells) == len(self.columns) and self._all_numbers:
-            matrix = clean_matrix(replace(grid, matrix=side_by_side(cells.values())), options)
+            matrix = clean_matrix(replace(raw, matrix=side_by_side(cells.values())), options)
             if matrix is not None:
-                return table_of(grid, self.columns, tuple(matrix.T), options, matrix)
+                return table_of(raw, self.columns, tuple(matrix.T), options, matrix)
         numeric = [place for place in cells if self.columns[place].kind is Kind.NUMBER]
         read = read_numbers(
             [cells[p] for p in numeric],
             [self.columns[p] for p in numeric],
             options,
-            grid.likely_decimal,
+            raw.likely_decimal,
             trained=True,
         )
         numbers = dict(zip(numeric, read, strict=True))
@@ -92,22 +88,10 @@ class Schema:
             elif place in cells:
                 array, notes = self._read_other(place, cells[place], options)
             else:
-                array, notes = np.full(len(grid), -1, np.int32), []
+                array, notes = np.full(len(raw), -1, np.int32), []
             values.append(array)
             findings += notes
-        return table_of(grid.noting(*findings), self.columns, tuple(values), options)
-
-    def read_labelled(
-        self, source: Source, options: ReadOptions = AS_FOUND, target: Any = None
-    ) -> "Dataset":
-        """New rows with their target: the column of the same name, unless `target` gives another.
-
-        A label that training never saw gets a code from `len(labels)` up, and the dataset's own
-        target lists it. The training table's weight, group and query columns are read if present.
-        """
-        from outsample.data.dataset import read_labelled
-
-        return read_labelled(self, source, self.reading(options), target)
+        return table_of(raw.noting(*findings), self.columns, tuple(values), options)
 
     def feature_names(self) -> Names:
         """What the columns of each block of features are called."""
@@ -120,30 +104,30 @@ class Schema:
             return options
         return replace(options, missing=(*self.missing, *options.missing))
 
-    def named(self, grid: Grid) -> Grid:
-        """The grid under the training table's names, which positions give if either has none."""
+    def named(self, raw: RawTable) -> RawTable:
+        """The table under the training table's names, which positions give if either has none."""
         if self.sparse_width:
-            return sparse.as_block(grid, self.sparse_width, self.sparse_names)
-        if grid.sparse is not None and grid.named:
-            grid = sparse.as_columns(grid, self._names)
-        elif grid.sparse is not None:
-            self._check_width(grid.sparse.shape[1], grid.source)
-            grid = sparse.as_columns(grid, sparse.block_names(grid))
-        if grid.named and (self.has_names or set(self._names) <= set(grid.names)):
-            return grid
-        self._check_width(len(grid.columns), grid.source)
-        names = self._names if len(grid.columns) == len(self.columns) else self.source_names
-        if names == grid.names:
-            return replace(grid, named=True)
-        columns = (replace(c, name=name) for c, name in zip(grid.columns, names, strict=True))
-        return replace(grid, columns=tuple(columns), named=True)
+            return sparse.as_block(raw, self.sparse_width, self.sparse_names)
+        if raw.sparse is not None and raw.named:
+            raw = sparse.as_columns(raw, self._names)
+        elif raw.sparse is not None:
+            self._check_width(raw.sparse.shape[1], raw.source)
+            raw = sparse.as_columns(raw, sparse.block_names(raw))
+        if raw.named and (self.has_names or set(self._names) <= set(raw.names)):
+            return raw
+        self._check_width(len(raw.columns), raw.source)
+        names = self._names if len(raw.columns) == len(self.columns) else self.source_names
+        if names == raw.names:
+            return replace(raw, named=True)
+        columns = (replace(c, name=name) for c, name in zip(raw.columns, names, strict=True))
+        return replace(raw, columns=tuple(columns), named=True)
 
-    def find(self, name: str, grid: Grid) -> Cells | None:
-        """The grid's column for one of ours, never one that is exactly another of ours."""
-        place = match_column(name, grid.names)
-        if place is None or (grid.names[place] != name and grid.names[place] in self._names):
+    def find(self, name: str, raw: RawTable) -> Cells | None:
+        """The raw table's column for one of ours, never one that is exactly another of ours."""
+        place = match_column(name, raw.names)
+        if place is None or (raw.names[place] != name and raw.names[place] in self._names):
             return None
-        return grid.columns[place]
+        return raw.columns[place]
 
     @cached_property
     def _names(self) -> tuple[str, ...]:
@@ -167,29 +151,29 @@ class Schema:
                 f"Columns without names are matched by position: {listing(self._names)}",
             )
 
-    def _feature_cells(self, grid: Grid) -> dict[int, Cells]:
-        exact = {cells.name: cells for cells in grid.columns}
+    def _feature_cells(self, raw: RawTable) -> dict[int, Cells]:
+        exact = {cells.name: cells for cells in raw.columns}
         found, absent = {}, []
         for place, column in enumerate(self.columns):
             if not column.is_feature:
                 continue
-            cells = exact[column.name] if column.name in exact else self.find(column.name, grid)
+            cells = exact[column.name] if column.name in exact else self.find(column.name, raw)
             if cells is None:
                 absent.append(column.name)
             else:
                 found[place] = cells
         if absent:
-            spare = sorted(set(grid.names) - set(self._names))
+            spare = sorted(set(raw.names) - set(self._names))
             raise InputError(
-                f"{grid.source} lacks {counted(len(absent), 'column')} that the model needs: "
+                f"{raw.source} lacks {counted(len(absent), 'column')} that the model needs: "
                 f"{quoted(absent, 12)}.",
-                f"{suggestion(absent[0], spare)}Its columns are: {listing(grid.names)}",
+                f"{suggestion(absent[0], spare)}Its columns are: {listing(raw.names)}",
             )
         return found
 
-    def _unknown_percents(self, grid: Grid) -> Iterator[Finding]:
+    def _unknown_percents(self, raw: RawTable) -> Iterator[Finding]:
         """A study of format 1 read 51% as 51, and kept no record of where it had done so."""
-        for place, cells in self._feature_cells(grid).items():
+        for place, cells in self._feature_cells(raw).items():
             column = self.columns[place]
             if column.kind is not Kind.NUMBER or column.notation or cells.is_text or cells.is_date:
                 continue
@@ -213,11 +197,11 @@ class Schema:
         return self._lookups[place].read(cells, options)
 
 
-def _noting_closing_rows(grid: Grid) -> Grid:
+def _noting_closing_rows(raw: RawTable) -> RawTable:
     """An array of predictions cannot leave a file's totals blank, as the command does."""
-    last = counted(grid.closing_rows, "row")
+    last = counted(raw.closing_rows, "row")
     message = f"Every row of the file gets a result, so ignore that of the last {last}."
-    return grid.noting(Finding("totals_row", message)) if grid.closing_rows else grid
+    return raw.noting(Finding("totals_row", message)) if raw.closing_rows else raw
 
 
 def _sized(table: Table) -> list[Column]:

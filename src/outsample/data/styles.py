@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from outsample.data.cells import Cells, Grid
+from outsample.data.cells import Cells, RawTable
 from outsample.data.dates import ambiguous_date, orders_shown, read_dates
 from outsample.data.numbers import ambiguous_number, marks_shown
 from outsample.data.options import ReadOptions
@@ -26,9 +26,9 @@ class Styles:
     options: ReadOptions
     _seen: dict[int, _Evidence] = field(default_factory=dict)  # by position in the file
 
-    def learn(self, grid: Grid) -> None:
-        for place, column in self._columns(grid).items():
-            known, cells = self._seen.get(place), grid.columns[place]
+    def learn(self, raw: RawTable) -> None:
+        for place, column in self._columns(raw).items():
+            known, cells = self._seen.get(place), raw.columns[place]
             if known and known.doubtful and len(known.possible) == 1:
                 continue
             if column.kind is Kind.DATE:
@@ -46,9 +46,9 @@ class Styles:
         """Whether a later batch could change the meaning of a cell that has been seen."""
         return any(each.doubtful and len(each.possible) > 1 for each in self._seen.values())
 
-    def stated(self, grid: Grid) -> Grid:
-        """The grid with each column's style fixed, and a note where that departs from training."""
-        columns, findings = list(grid.columns), []
+    def stated(self, raw: RawTable) -> RawTable:
+        """The table with each column's style fixed, and a note where that departs from training."""
+        columns, findings = list(raw.columns), []
         for place, known in self._seen.items():
             if not (known.doubtful or len(known.possible) == 1):
                 continue
@@ -62,18 +62,18 @@ class Styles:
             else:
                 known.chosen = known.chosen or self._mark(known)
                 columns[place] = replace(columns[place], decimal=known.chosen)
-                expected = known.chosen == column.decimal and grid.likely_decimal in (
+                expected = known.chosen == column.decimal and raw.likely_decimal in (
                     ".",
                     known.chosen,
                 )
                 if known.doubtful and not expected:
                     findings.append(ambiguous_number(column.name, known.doubtful, known.chosen))
-        return replace(grid, columns=tuple(columns)).noting(*findings)
+        return replace(raw, columns=tuple(columns)).noting(*findings)
 
-    def _columns(self, grid: Grid) -> dict[int, Column]:
+    def _columns(self, raw: RawTable) -> dict[int, Column]:
         """The columns of text whose style no option gives."""
         given = {Kind.NUMBER: self.options.decimal, Kind.DATE: self.options.date_order}
-        named = self.schema.named(grid)
+        named = self.schema.named(raw)
         places = {id(cells): place for place, cells in enumerate(named.columns)}
         wanted = (c for c in self.schema.columns if c.kind in given and not given[c.kind])
         found = ((self.schema.find(column.name, named), column) for column in wanted)

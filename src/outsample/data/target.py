@@ -10,7 +10,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import limits, tags
-from outsample.data.cells import Cells, Grid, spell
+from outsample.data.cells import Cells, RawTable, spell
 from outsample.data.kinds import Typed, type_alone
 from outsample.data.levels import Levels, Lookup, read_levels, recode
 from outsample.data.names import match_column
@@ -89,7 +89,7 @@ class Outcomes:
 
 
 def read_target(
-    grid: Grid, cells: Cells, task: str | None, positive: object, options: ReadOptions
+    raw: RawTable, cells: Cells, task: str | None, positive: object, options: ReadOptions
 ) -> Outcomes:
     """Read a target for the first time, inferring what was not given."""
     if task is not None and task not in TASK_WORDS:
@@ -99,10 +99,10 @@ def read_target(
     reason, typed = "as asked", None
     amounts, notes = (cells, ()) if task == "classify" else _at_their_bounds(cells, task is None)
     if task is None:
-        task, reason, typed = _infer_task(grid, amounts, positive, options)
+        task, reason, typed = _infer_task(raw, amounts, positive, options)
     if task == "classify":
         return _read_classes(cells, reason, positive, options)
-    typed = typed or _as_numbers(grid, amounts, task, options)
+    typed = typed or _as_numbers(raw, amounts, task, options)
     style = {name: getattr(typed.column, name) for name in _STYLE}
     target = Target(cells.name, cast(Task, task), (), None, reason, "float64", **style)
     target = with_positive(target, positive, typed.values)
@@ -152,23 +152,23 @@ def read_outcomes(target: Target, cells: Cells, options: ReadOptions) -> Outcome
     return Outcomes(extended, y, (*found.findings, finding))
 
 
-def _as_numbers(grid: Grid, cells: Cells, task: str, options: ReadOptions) -> Typed:
+def _as_numbers(raw: RawTable, cells: Cells, task: str, options: ReadOptions) -> Typed:
     try:
-        return type_alone(cells, Kind.NUMBER, grid, options)
+        return type_alone(cells, Kind.NUMBER, raw, options)
     except InputError as error:
         problem = f'--task {task} needs numbers, but "{cells.name}" has none.'
         raise InputError(problem, "For labels, use --task classify.") from error
 
 
 def _infer_task(
-    grid: Grid, cells: Cells, positive: object, options: ReadOptions
+    raw: RawTable, cells: Cells, positive: object, options: ReadOptions
 ) -> tuple[str, str, Typed | None]:
     fits = [kind for name, kind in options.kinds.items() if match_column(name, [cells.name]) == 0]
     if fits:
         return "regress" if fits[0] == "number" else "classify", f"its kind is {fits[0]}", None
     if positive is not None:
         return "classify", "a positive class was named", None
-    typed = type_alone(cells, None, grid, options)
+    typed = type_alone(cells, None, raw, options)
     if typed.column.kind is Kind.DATE:
         hint = "Predict a number of days instead, or use --task classify."
         raise InputError(f'the target "{cells.name}" holds dates.', hint)

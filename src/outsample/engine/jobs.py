@@ -7,7 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 
@@ -73,7 +73,7 @@ class Outcome:
     """Scores (settings × rows × outputs), or a model, or why there is neither."""
 
     seconds: float
-    scores: Array | None = None
+    scores: Annotated[Array | None, "float _ _ _"] = None
     model: Fitted | None = None
     failure: str | None = None
 

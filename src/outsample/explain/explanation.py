@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Annotated
 
 from outsample.arrays import Array
 from outsample.explain.coefficients import LinearSummary
@@ -27,10 +28,10 @@ class Dependence:
     """The mean prediction if every row had each of these values in one column."""
 
     column: str
-    values: Array  # numbers, or positions in `levels`
+    values: Annotated[Array, "finite _"]  # numbers, or positions in `levels`
     levels: tuple[str, ...]  # empty for a number
     outputs: tuple[str, ...]  # the classes whose probability it is; empty for a number
-    means: Array  # values × outputs
+    means: Annotated[Array, "float values _"]  # values × outputs
 
 
 @storable("boundaries")
@@ -40,11 +41,12 @@ class Boundaries:
 
     axes: tuple[str, str]
     labels: tuple[str, ...]  # the commonest classes
-    points: Array  # rows × 2
-    classes: Array  # of those rows, as positions in `labels`
-    across: Array
-    up: Array
-    scores: Mapping[str, Array]  # by learner: up × across × classes; the highest is predicted
+    points: Annotated[Array, "finite rows 2"]
+    classes: Annotated[Array, "index rows < labels"]  # of those rows, as positions in `labels`
+    across: Annotated[Array, "finite _"]
+    up: Annotated[Array, "finite _"]
+    # By learner: up × across × classes; the highest is predicted.
+    scores: Annotated[Mapping[str, Array], "float up across _"]
 
 
 @storable("miss")

@@ -3,51 +3,38 @@
 A check takes a dataset and returns it with its findings added, and mended where it can be.
 """
 
+import importlib
+
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
 from outsample.data.table import Table
-from outsample.findings import (
-    blanks,
-    constants,
-    copies,
-    drift,
-    follow_up,
-    formulas,
-    identifiers,
-    layout,
-    ordered_rows,
-    oversampled,
-    rare_classes,
-    sentinels,
-    subjects,
-    target_copies,
-    too_good,
-    wild_cells,
-)
+from outsample.findings import copies, identifiers, layout
 from outsample.findings.check import Check, Overrides
 
-CHECKS: tuple[Check, ...] = (
-    target_copies.check,
-    blanks.check,
-    subjects.check,
-    identifiers.check,
-    oversampled.check,
-    copies.check,
-    follow_up.check,
-    formulas.check,
-    drift.check,
-    too_good.check,
-    ordered_rows.check,
-    rare_classes.check,
-    constants.check,
-    sentinels.check,
-    wild_cells.check,
+# The modules that have a `check`, in the order of running.
+CHECKS = (
+    "target_copies",
+    "blanks",
+    "subjects",
+    "identifiers",
+    "oversampled",
+    "copies",
+    "follow_up",
+    "formulas",
+    "drift",
+    "too_good",
+    "ordered_rows",
+    "rare_classes",
+    "constants",
+    "sentinels",
+    "wild_cells",
 )
 
 
 def examine(dataset: Dataset, overrides: Overrides) -> Dataset:
     """The dataset with its findings, without leaking columns, and with any groups found."""
-    for check in CHECKS:
+    for name in CHECKS:
+        check: Check = importlib.import_module(f"{__name__}.{name}").check
         dataset = check(dataset, overrides)
     return dataset
 

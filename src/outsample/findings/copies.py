@@ -11,12 +11,7 @@ from outsample.data.table import Table
 from outsample.finding import Finding
 from outsample.findings.check import Overrides, named_by, noting, shared_target, some_rows
 from outsample.findings.layout import suspects
-from outsample.findings.likeness import (
-    finely_measured,
-    fingerprints,
-    have_near_misses,
-    points,
-)
+from outsample.findings.likeness import finely_measured, fingerprints, have_near_misses, points
 from outsample.views.neighbours import nearest
 
 NOTABLE = 0.02  # of the rows are a second or later copy

@@ -10,14 +10,7 @@ from outsample.data.table import Kind, Table
 from outsample.data.words import quoted
 from outsample.finding import Finding
 from outsample.findings.check import Overrides, can_lose, could_be_codes, named_by, noting
-from outsample.findings.vocabulary import (
-    COUNTERS,
-    IDS,
-    NAMING,
-    QUANTITIES,
-    mentions,
-    words_in,
-)
+from outsample.findings.vocabulary import COUNTERS, IDS, NAMING, QUANTITIES, mentions, words_in
 
 FEWEST_ROWS = 20  # in fewer, a run of whole numbers may well be a measurement
 FEWEST_WITH_GAPS = 80  # in fewer, so may a sorted column that has no repeats

@@ -1,6 +1,7 @@
 """A test table that overlaps the training table, or differs from it. No label is read."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -23,13 +24,14 @@ QUANTILES = np.linspace(0.05, 0.95, 19)
 class Sketch:
     """Enough of the training table to compare a later one with, and none of its rows."""
 
-    fingerprints: Array  # the smallest ones, which makes a fair sample of any table
+    # The smallest ones, which makes a fair sample of any table.
+    fingerprints: Annotated[Array, "bits _"]
     ceiling: float  # their limit, as a share of the largest possible
     repeats: float  # the share of training rows that have a twin
     rows: int
     columns: tuple[str, ...]
-    edges: Array  # columns × quantiles
-    shares: Array  # of the rows at or below each edge
+    edges: Annotated[Array, "float columns quantiles"]
+    shares: Annotated[Array, "float columns quantiles"]  # of the rows at or below each edge
 
 
 def sketch(table: Table) -> Sketch:

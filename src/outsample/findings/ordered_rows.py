@@ -10,7 +10,7 @@ from outsample.data.words import quoted
 from outsample.finding import Finding
 from outsample.findings.check import Overrides, named_by, noting, tamed
 from outsample.findings.likeness import FINE_VALUES, ranks, some_features
-from outsample.findings.trials import trial
+from outsample.findings.stakes import stakes_of
 
 FEWEST_ROWS = 60
 BLOCKS = 8
@@ -33,7 +33,7 @@ def check(dataset: Dataset, overrides: Overrides) -> Dataset:
     sample, blocks = _sample(dataset)
     if not _target_lingers(sample) or not _features_linger(sample, overrides):
         return dataset
-    tried = trial(sample, blocks)
+    tried = stakes_of(sample, blocks)
     if tried is None or not tried.matters(HARMFUL):
         return dataset
     figures = tried.sentence("whole stretches of the file held out", "rows held out at random")

@@ -9,13 +9,13 @@ from outsample.finding import Finding
 from outsample.findings.check import Overrides, can_lose, noting, shared_target
 from outsample.findings.identifiers import without_counters
 from outsample.findings.layout import MANY_LEVELS, Suspect, suspects
-from outsample.findings.trials import Trial, trial
+from outsample.findings.stakes import Stakes, stakes_of
 
 NOTABLE, HARMFUL = 0.02, 0.05  # in AUC or R²
 SHARED = 0.1  # of the target's variance lies between levels
 SMOOTH = 0.8  # of that is left when levels are merged in pairs; ids leave about half
 LONG_ID = 1000
-MOST_TRIALS = 2  # for subjects, and again for other columns
+MOST_TRIED = 2  # for subjects, and again for other columns
 
 
 def check(dataset: Dataset, overrides: Overrides) -> Dataset:
@@ -29,29 +29,29 @@ def check(dataset: Dataset, overrides: Overrides) -> Dataset:
         for each in found
         if not any(each is other or each.name in other.traits for other in kept)
     ]
-    for suspect in [each for each in found if each.may_be_a_subject][:MOST_TRIALS]:
-        tried = _trial(dataset, suspect)
+    for suspect in [each for each in found if each.may_be_a_subject][:MOST_TRIED]:
+        tried = _stakes(dataset, suspect)
         if not _is_a_subject(suspect, tried, dataset):
             continue
         needed = _holds_a_class(suspect, dataset) or not can_lose(dataset.table, [suspect.name])
         if overrides.own_folds or needed:
             return noting(dataset, _hint(suspect, tried, serious=True))
         return _grouped(dataset, suspect, tried)
-    for suspect in [each for each in found if _deserves_a_trial(each, dataset)][:MOST_TRIALS]:
-        tried = _trial(dataset, suspect)
+    for suspect in [each for each in found if _is_worth_trying(each, dataset)][:MOST_TRIED]:
+        tried = _stakes(dataset, suspect)
         if tried and tried.matters(HARMFUL):
             serious = not suspect.context and (suspect.numeric or suspect.signs > 0)
             return noting(dataset, _hint(suspect, tried, serious))
     return dataset
 
 
-def _trial(dataset: Dataset, suspect: Suspect) -> Trial | None:
+def _stakes(dataset: Dataset, suspect: Suspect) -> Stakes | None:
     others = without_counters(dataset.table)
     sample = replace(dataset, table=others if suspect.name in others.names else dataset.table)
-    return trial(sample.take(suspect.rows), suspect.codes[suspect.rows], suspect.name)
+    return stakes_of(sample.take(suspect.rows), suspect.codes[suspect.rows], suspect.name)
 
 
-def _is_a_subject(suspect: Suspect, tried: Trial | None, dataset: Dataset) -> bool:
+def _is_a_subject(suspect: Suspect, tried: Stakes | None, dataset: Dataset) -> bool:
     """The fewer the signs, the more must be at stake."""
     if suspect.signs >= 3:
         return True
@@ -70,7 +70,7 @@ def _holds_a_class(suspect: Suspect, dataset: Dataset) -> bool:
     return few and shared_target(suspect.codes, dataset) >= 0.5
 
 
-def _deserves_a_trial(suspect: Suspect, dataset: Dataset) -> bool:
+def _is_worth_trying(suspect: Suspect, dataset: Dataset) -> bool:
     if suspect.context:  # "city_mpg" mentions a place, and is a measurement
         measured = not suspect.signs and _is_smooth(suspect, dataset)
         return not measured and (suspect.levels >= MANY_LEVELS or suspect.signs >= 2)
@@ -102,7 +102,7 @@ def _is_smooth(suspect: Suspect, dataset: Dataset) -> bool:
     return suspect.numeric and single >= SHARED / 2 and little_lost
 
 
-def _hint(suspect: Suspect, tried: Trial | None, serious: bool) -> Finding:
+def _hint(suspect: Suspect, tried: Stakes | None, serious: bool) -> Finding:
     name = f'"{suspect.name}"'
     figures = _figures(tried, "new values", "those already seen")
     message = (
@@ -113,7 +113,7 @@ def _hint(suspect: Suspect, tried: Trial | None, serious: bool) -> Finding:
     return Finding("possible_group", message, (suspect.name,), serious=serious)
 
 
-def _grouped(dataset: Dataset, suspect: Suspect, tried: Trial | None) -> Dataset:
+def _grouped(dataset: Dataset, suspect: Suspect, tried: Stakes | None) -> Dataset:
     figures = _figures(tried, "new subjects", "those already seen")
     message = (
         f'"{suspect.name}" looks like the id of {suspect.levels:,} subjects, so it is the group '
@@ -125,5 +125,5 @@ def _grouped(dataset: Dataset, suspect: Suspect, tried: Trial | None) -> Dataset
     return noting(grouped, Finding("group", message, (suspect.name,)))
 
 
-def _figures(tried: Trial | None, new: str, seen: str) -> str:
+def _figures(tried: Stakes | None, new: str, seen: str) -> str:
     return f" {tried.sentence(new, seen)}" if tried and tried.matters(NOTABLE) else ""

@@ -10,14 +10,7 @@ from outsample.data.dataset import Dataset
 from outsample.data.table import Kind
 from outsample.data.words import quoted
 from outsample.finding import Finding
-from outsample.findings.check import (
-    Overrides,
-    named_by,
-    noting,
-    plain_features,
-    some_rows,
-    tamed,
-)
+from outsample.findings.check import Overrides, named_by, noting, plain_features, some_rows, tamed
 from outsample.findings.ordered_rows import trending, warn_of_trend
 from outsample.findings.vocabulary import PERIODS, mentions
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
 from scipy import special
@@ -23,12 +23,12 @@ UNBOUNDED = 1e5  # a variance this many times that under a constant model marks 
 class Wald:
     """Each array is terms × outputs, and NaN for a term that is aliased or unbounded."""
 
-    estimates: Array
-    errors: Array
-    statistics: Array
-    p: Array
-    low: Array
-    high: Array
+    estimates: Annotated[Array, "float terms outputs"]
+    errors: Annotated[Array, "float terms outputs"]
+    statistics: Annotated[Array, "float terms outputs"]
+    p: Annotated[Array, "float terms outputs"]
+    low: Annotated[Array, "float terms outputs"]
+    high: Annotated[Array, "float terms outputs"]
     statistic: Literal["t", "z"]
     level: float
 
@@ -45,11 +45,11 @@ class Sequential:
     squares, and this is the analysis of variance."""
 
     columns: tuple[str, ...]
-    degrees: Array
-    explained: Array
-    remaining: Array
-    statistics: Array
-    p: Array
+    degrees: Annotated[Array, "index columns"]
+    explained: Annotated[Array, "float columns"]
+    remaining: Annotated[Array, "float columns"]
+    statistics: Annotated[Array, "float columns"]
+    p: Annotated[Array, "float columns"]
     statistic: Literal["F", "chi-squared"]
 
 
@@ -61,7 +61,7 @@ class Regression:
     terms: tuple[str, ...]
     outputs: tuple[str, ...]  # labels, each against the label `against`; empty for a number
     against: str | None
-    wald: Wald
+    wald: Annotated[Wald, {"estimates": "float terms _"}]
     ratio: Ratio | None  # what `wald.ratios()` are, where they mean anything
     sequential: Sequential | None
     deviance: float

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -10,13 +10,7 @@ from outsample.arrays import Array
 from outsample.kernels.growing import DEEPEST, Growth
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
-from outsample.learners.trees.binary import (
-    MAX_DEPTH,
-    column_count,
-    depth_limit,
-    grow,
-    tree_seconds,
-)
+from outsample.learners.trees.binary import MAX_DEPTH, column_count, depth_limit, grow, tree_seconds
 from outsample.learners.trees.ensemble import Trees
 from outsample.storage.values import storable
 from outsample.views.bins import COARSE_BINS
@@ -27,8 +21,9 @@ from outsample.views.rows import Rows, TrainingSet, class_shares
 @dataclass(frozen=True)
 class Rounds:
     grown: Trees  # a leaf holds one class, and its tree's say
-    counts: Array  # of rounds, for each setting
-    present: Array  # whether each class was among the training rows
+    counts: Annotated[Array, "index settings"]  # of rounds, for each setting
+    # Whether each class was among the training rows.
+    present: Annotated[Array, "bool grown.outputs"]
 
     def predict(self, test: Rows) -> Array:
         whole = np.full(len(self.counts), DEEPEST)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from outsample.views.standard import mean_target
 @storable("constant_model")
 @dataclass(frozen=True)
 class Constant:
-    scores: Array
+    scores: Annotated[Array, "known _"]
 
     def predict(self, test: Rows) -> Array:
         return np.tile(self.scores, (1, len(test), 1))

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class Labels:
     """The target as LightGBM needs it: only the classes present, or numbers that suit float32."""
 
     classes: int
-    present: Array
+    present: Annotated[Array, "index _ < classes"]
     centre: float = 0.0
     scale: float = 1.0
     logged: bool = False  # the trees add up to the log of the mean

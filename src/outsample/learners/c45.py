@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -25,9 +25,9 @@ from outsample.views.rows import Rows, TrainingSet
 @storable("multiway_tree")
 @dataclass(frozen=True)
 class MultiwayTree:
-    tests: Array  # as `kernels/multiway.py` describes
-    thresholds: Array  # of the tests on numbers
-    counts: Array  # nodes × classes
+    tests: Annotated[Array, "index nodes 4"]  # as `kernels/multiway.py` describes
+    thresholds: Annotated[Array, "float nodes"]  # of the tests on numbers
+    counts: Annotated[Array, "amount nodes _"]  # nodes × classes
 
     def shares(self, matrix: Array) -> Array:
         """Of each class, for each row."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -35,8 +35,8 @@ ROUNDING = 1e-6  # a split that is worth exactly its price is pruned
 @dataclass(frozen=True)
 class PrunedTree:
     grown: Trees  # a split's strength is the `cp` at which it falls
-    strengths: Array  # that a split needs, for each setting
-    gapped: Array  # whether each column had missing values
+    strengths: Annotated[Array, "amount _"]  # that a split needs, for each setting
+    gapped: Annotated[Array, "bool _"]  # whether each column had missing values
 
     def predict(self, test: Rows) -> Array:
         ones = np.ones(len(self.strengths), np.int64)

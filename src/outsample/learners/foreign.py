@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeAlias
+from typing import Annotated, Any, ClassVar, TypeAlias
 
 import numpy as np
 
@@ -60,7 +60,7 @@ class Pickled:
 
     view: View
     classes: int
-    present: Array
+    present: Annotated[Array, "index _ < classes"]
     pickled: bytes
 
     @functools.cached_property

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -32,9 +32,9 @@ ROWS_PER_SPLIT = 8_000  # the smallest node size grows with the rows, which boun
 @dataclass(frozen=True)
 class Averaged:
     grown: Trees
-    counts: Array  # of trees, for each setting
-    split_rows: Array
-    depths: Array
+    counts: Annotated[Array, "index settings"]  # of trees, for each setting
+    split_rows: Annotated[Array, "amount settings"]
+    depths: Annotated[Array, "index settings"]
 
     def predict(self, test: Rows) -> Array:
         sums = self.grown.sums(test, self.counts, self.split_rows, self.depths)

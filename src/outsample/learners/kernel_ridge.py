@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -28,10 +28,10 @@ class Expansion:
     """Scores are `shift` + a weighted sum of the kernel between a row and each training row."""
 
     view: Standard
-    metric: Array  # a factor for each column, or a matrix
-    points: Array  # the training rows under it
-    coefficients: Array  # settings × training rows × outputs
-    shift: Array
+    metric: Annotated[Array, "finite view.width ..."]  # a factor for each column, or a matrix
+    points: Annotated[Array, "finite rows _"]  # the training rows under it
+    coefficients: Annotated[Array, "finite _ rows outputs"]  # settings × training rows × outputs
+    shift: Annotated[Array, "known outputs"]
 
     def predict(self, test: Rows) -> Array:
         points = _under(self.metric, softened(test.encoded(self.view)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -84,9 +84,9 @@ class Examples:
     """The training rows themselves, and for each setting how they vote."""
 
     view: Standard
-    points: Array
-    target: Array
-    weights: Array
+    points: Annotated[Array, "finite rows view.width"]
+    target: Annotated[Array, "target rows"]
+    weights: Annotated[Array, "amount rows"]
     classes: int
     metric: str
     n_neighbors: tuple[int, ...]

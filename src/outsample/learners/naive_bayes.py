@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -26,10 +26,10 @@ FARTHEST = 1e6  # standard deviations; it keeps squares finite
 class Normals:
     """Each class's means and variances of the standardised numbers, classes × columns."""
 
-    centre: Array
-    scale: Array
-    means: Array
-    variances: Array
+    centre: Annotated[Array, "finite numbers"]
+    scale: Annotated[Array, "positive numbers"]
+    means: Annotated[Array, "finite classes numbers"]
+    variances: Annotated[Array, "finite classes numbers"]
 
     def log_likelihood(self, test: Rows, smoothing: Array) -> Array:
         values, present = _standardised(test, self.centre, self.scale)
@@ -47,8 +47,8 @@ class LevelCounts:
     """Each class's weight at each level of one category, levels × classes."""
 
     column: int
-    levels: Array
-    counts: Array
+    levels: Annotated[Array, "index _"]
+    counts: Annotated[Array, "amount levels _"]
 
     def log_likelihood(self, test: Rows, alphas: Array) -> Array:
         # A missing or unseen level reads the added row of zeros: it says nothing.
@@ -62,7 +62,7 @@ class TermCounts:
     """Each class's total of each term or sparse column, terms × classes."""
 
     view: SparseColumns
-    counts: Array
+    counts: Annotated[Array, "amount _ _"]
 
     def log_likelihood(self, test: Rows, alphas: Array) -> Array:
         matrix = test.encoded(self.view).maximum(0)
@@ -74,11 +74,11 @@ class TermCounts:
 class Likelihoods:
     """Each class's share, and how each feature is distributed within it."""
 
-    shares: Array
+    shares: Annotated[Array, "amount normals.means"]
     normals: Normals
     tables: tuple[LevelCounts | TermCounts, ...]
-    var_smoothing: Array  # for each setting
-    alpha: Array
+    var_smoothing: Annotated[Array, "amount settings"]  # for each setting
+    alpha: Annotated[Array, "amount settings"]
 
     def predict(self, test: Rows) -> Array:
         smoothings, which = np.unique(self.var_smoothing, return_inverse=True)

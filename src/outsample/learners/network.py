@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -141,9 +141,9 @@ class Networks:
 
     view: Standard
     sizes: tuple[int, ...]
-    members: Array  # networks × parameters
-    present: Array  # the class of each output
-    shift: Array
+    members: Annotated[Array, "finite _ _"]  # networks × parameters
+    present: Annotated[Array, "index _ < outputs"]  # the class of each output
+    shift: Annotated[Array, "known outputs"]
     scale: float
     ramps: Ramps | None = None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -21,9 +21,9 @@ class Ellipsoid:
     """One class. With fewer rows than columns it has fewer axes, and no variance off them."""
 
     share: float
-    mean: Array
-    axes: Array  # width × axes
-    variances: Array
+    mean: Annotated[Array, "finite width"]
+    axes: Annotated[Array, "finite width kept"]
+    variances: Annotated[Array, "finite kept"]
 
     def log_joint(self, rows: Array, blends: Array) -> Array:
         """The log of share times density, up to a constant: settings × rows."""
@@ -45,7 +45,7 @@ class Ellipsoid:
 class Ellipsoids:
     view: Standard
     classes: tuple[Ellipsoid | None, ...]
-    blends: Array  # each setting's reg_param
+    blends: Annotated[Array, "amount _"]  # each setting's reg_param
 
     def predict(self, test: Rows) -> Array:
         rows = test.encoded(self.view)

@@ -1,7 +1,7 @@
 """The confusion matrix, with its labels."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ class Confusion:
     """Rows by true label (down) and predicted label (across); with repeats, the mean over them."""
 
     labels: tuple[str, ...]
-    counts: Array
+    counts: Annotated[Array, "amount labels labels"]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.counts, dtype, copy=copy)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data.cells import Cells, Grid, counted_from_one, spell
+from outsample.data.cells import Cells, RawTable, counted_from_one, spell
 from outsample.data.indexes import check_indexes
 from outsample.data.memory import cells_of
 from outsample.data.options import ReadOptions
@@ -112,8 +112,8 @@ def _labels(name: str, values: Any) -> Cells:
     return replace(cells_of(name, values), declared=Kind.CATEGORY)
 
 
-def _alone(cells: Cells) -> Grid:
-    return Grid(cells.name, (cells,), counted_from_one(len(cells)))
+def _alone(cells: Cells) -> RawTable:
+    return RawTable(cells.name, (cells,), counted_from_one(len(cells)))
 
 
 def _numbers(name: str, values: Any, wide: bool = False) -> Array:

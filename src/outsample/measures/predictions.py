@@ -2,6 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 
@@ -16,18 +17,21 @@ _BY_ROW = ("truth", "predicted", "scores", "weights", "groups", "folds", "querie
 class Predictions:
     """One model's predictions for some rows. Every code is a whole number from 0."""
 
-    truth: Array  # class codes, numbers, or relevance
-    predicted: Array | None = None  # class codes, numbers, or scores to rank by
-    scores: Array | None = None  # rows × classes
+    truth: Annotated[Array, "target rows"]  # class codes, numbers, or relevance
+    # Class codes, numbers, or scores to rank by.
+    predicted: Annotated[Array | None, "target rows"] = None
+    scores: Annotated[Array | None, "finite rows classes"] = None
     _: KW_ONLY
     classes: int = 0
     positive: int | None = None  # of two classes; the second unless given
     probabilities: bool = True  # whether the scores are probabilities
-    weights: Array | None = None  # sampling weights, whose scale does not matter
-    groups: Array | None = None  # codes of rows that depend on each other
-    folds: Array | None = None  # codes of the model behind each row; AUC compares within them
-    queries: Array | None = None
-    costs: Array | None = None  # [true, predicted]
+    # Sampling weights, whose scale does not matter.
+    weights: Annotated[Array | None, "amount rows"] = None
+    groups: Annotated[Array | None, "index rows"] = None  # codes of rows that depend on each other
+    # Codes of the model behind each row; AUC compares within them.
+    folds: Annotated[Array | None, "index rows"] = None
+    queries: Annotated[Array | None, "index rows"] = None
+    costs: Annotated[Array | None, "finite classes classes"] = None  # [true, predicted]
     declared_task: str | None = None  # otherwise the plainest that these arrays allow
 
     def __len__(self) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import files
-from outsample.data.cells import Grid
+from outsample.data.cells import RawTable
 from outsample.data.options import ReadOptions
 from outsample.data.styles import Styles
 from outsample.errors import InputError
@@ -19,21 +19,21 @@ from outsample.finding import Finding
 from outsample.model.model import Model
 from outsample.tasks.ranking import ranks_within
 
-Batch = tuple[Grid, dict[str, Array]]
+Batch = tuple[RawTable, dict[str, Array]]
 
 
 def predicted_batches(model: Model, path: str, options: ReadOptions) -> Iterator[Batch]:
     """Each batch of the file's rows, with what reading it found, and the model's outputs for it."""
     options = model.schema.reading(options)
 
-    def grids() -> Iterator[Grid]:
+    def read() -> Iterator[RawTable]:
         return _in_one_style(path, Styles(model.schema, options))
 
     if query := model.schema.role_names.get("query"):
-        held = None if Path(path).is_file() else list(grids())  # a pipe cannot be read twice
-        batches = _ranked(model, query, lambda: held or grids(), options)
+        held = None if Path(path).is_file() else list(read())  # a pipe cannot be read twice
+        batches = _ranked(model, query, lambda: held or read(), options)
     else:
-        batches = (_predicted(model, grid, options) for grid in grids())
+        batches = (_predicted(model, raw, options) for raw in read())
     first = next(batches, None)
     if first is None:
         raise InputError(
@@ -44,76 +44,76 @@ def predicted_batches(model: Model, path: str, options: ReadOptions) -> Iterator
     yield from batches
 
 
-def _in_one_style(path: str, styles: Styles) -> Iterator[Grid]:
+def _in_one_style(path: str, styles: Styles) -> Iterator[RawTable]:
     """The file's batches. At the first cell that could mean two things, look through the rest."""
 
-    def read() -> Iterator[Grid]:
+    def read() -> Iterator[RawTable]:
         return filter(len, files.read_batches(path, styles.options))
 
-    grids = read()
-    start = list(islice(grids, 2))
+    batches = read()
+    start = list(islice(batches, 2))
     if len(start) < 2:
         yield from start
         return
-    grids = chain((start.pop(0) for _ in range(2)), grids)
-    for done, grid in enumerate(grids, 1):
-        styles.learn(grid)
+    batches = chain((start.pop(0) for _ in range(2)), batches)
+    for done, raw in enumerate(batches, 1):
+        styles.learn(raw)
         if styles.in_doubt:
             if Path(path).is_file():
                 for later in islice(read(), done, None):
                     styles.learn(later)
-                yield from map(styles.stated, chain([grid], grids))
+                yield from map(styles.stated, chain([raw], batches))
             else:
-                yield from map(styles.stated, _spooled(chain([grid], grids), styles.learn))
+                yield from map(styles.stated, _spooled(chain([raw], batches), styles.learn))
             return
-        yield styles.stated(grid)
+        yield styles.stated(raw)
 
 
-def _spooled(grids: Iterator[Grid], look: Callable[[Grid], None]) -> Iterator[Grid]:
-    """The same grids, once all have been looked at. A pipe cannot be read twice."""
+def _spooled(batches: Iterator[RawTable], look: Callable[[RawTable], None]) -> Iterator[RawTable]:
+    """The same batches, once all have been looked at. A pipe cannot be read twice."""
     with tempfile.TemporaryFile() as spool:
         count = 0
-        for grid in grids:
-            look(grid)
-            pickle.dump(grid, spool)
+        for raw in batches:
+            look(raw)
+            pickle.dump(raw, spool)
             count += 1
         spool.seek(0)
         for _ in range(count):
             yield pickle.load(spool)
 
 
-def _predicted(model: Model, grid: Grid, options: ReadOptions) -> Batch:
-    table = model.schema.read(_data_rows(grid), options)
+def _predicted(model: Model, raw: RawTable, options: ReadOptions) -> Batch:
+    table = model.schema.read(_data_rows(raw), options)
     findings = model.findings(table) if isinstance(model, Model) else table.findings  # a clustering
-    return replace(grid, findings=findings), model.outputs(table)
+    return replace(raw, findings=findings), model.outputs(table)
 
 
-def _data_rows(grid: Grid) -> Grid:
+def _data_rows(raw: RawTable) -> RawTable:
     """Without closing totals, which must neither be remarked on nor take a rank."""
-    return grid.take(np.arange(len(grid) - grid.closing_rows)) if grid.closing_rows else grid
+    return raw.take(np.arange(len(raw) - raw.closing_rows)) if raw.closing_rows else raw
 
 
 def _ranked(
-    model: Model, query: str, grids: Callable[[], Iterable[Grid]], options: ReadOptions
+    model: Model, query: str, read: Callable[[], Iterable[RawTable]], options: ReadOptions
 ) -> Iterator[Batch]:
     """Two passes, since the rows of one query may lie anywhere in the file."""
     known: dict[str, int] = {}
     scores, queries, findings = [], [], []
-    for grid in grids():
-        grid, outputs = _predicted(model, grid, options)
-        grid = _data_rows(grid)
-        cells = model.schema.find(query, grid)
+    for raw in read():
+        raw, outputs = _predicted(model, raw, options)
+        raw = _data_rows(raw)
+        cells = model.schema.find(query, raw)
         if cells is None:
             message = f'There is no column "{query}", so all rows are ranked as one query.'
-            grid = grid.noting(Finding("no_query", message, (query,)))
-        spellings, codes = ([], np.full(len(grid), -1)) if cells is None else cells.spellings()
+            raw = raw.noting(Finding("no_query", message, (query,)))
+        spellings, codes = ([], np.full(len(raw), -1)) if cells is None else cells.spellings()
         numbers = [known.setdefault(cell.strip(), len(known)) for cell in spellings]
         queries.append(np.array([*numbers, -1])[codes])
         scores.append(outputs["predicted"])
-        findings.append(grid.findings)
+        findings.append(raw.findings)
     if not scores:
         return
     ranks = ranks_within(np.concatenate(scores), np.concatenate(queries))
     pieces = np.split(ranks, np.cumsum([len(part) for part in scores])[:-1])
-    for grid, found, score, rank in zip(grids(), findings, scores, pieces, strict=True):
-        yield replace(grid, findings=found), {"predicted": score, "rank": rank}
+    for raw, found, score, rank in zip(read(), findings, scores, pieces, strict=True):
+        yield replace(raw, findings=found), {"predicted": score, "rank": rank}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.dataset import read_labelled
 from outsample.data.features import Features
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
@@ -97,7 +98,7 @@ class Model:
         inner, _ = unwrap(self.members[0].fitted, self.schema.feature_names())
         if len(self.members) > 1 or not hasattr(inner, "with_examples"):
             raise InputError("only a kNN model takes new examples.", 'Use choose="knn".')
-        new = self.schema.read_labelled(rows, target=target)
+        new = read_labelled(self.schema, rows, target=target)
         if unseen := new.target.labels[len(self.target.labels) :]:
             raise InputError(
                 f'the model has no class "{unseen[0]}".', "Run a new study to add one."

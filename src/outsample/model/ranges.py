@@ -1,6 +1,7 @@
 """New rows that are unlike any training row: far out of range, or blank where none was."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -24,7 +25,8 @@ class TrainingRanges:
     """What the training rows were like, as far as `predict` needs to know."""
 
     far: Fences  # nearer than the fences of a fit, since a warning costs less than a change
-    blank: Array  # the share of gaps in each number, and then in each category
+    # The share of gaps in each number, and then in each category.
+    blank: Annotated[Array, "amount _"]
 
     @classmethod
     def of(cls, features: Features) -> "TrainingRanges":

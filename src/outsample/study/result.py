@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
 from outsample.arrays import Array
 from outsample.data.schema import Schema
@@ -123,7 +124,7 @@ class Result:
     left_out: tuple[LeftOut, ...]
     findings: tuple[Finding, ...]
     held_out: Predictions  # each row by a model that was chosen and fitted without it
-    row_numbers: Array  # of those rows in the file
+    row_numbers: Annotated[Array, "index held_out"]  # of those rows in the file
     sketch: Sketch  # of the training table
     learning_curve: tuple[LearningPoint, ...]
     seconds: float
@@ -132,7 +133,8 @@ class Result:
     tested: Predictions | None = None  # the test table's rows
     resampled: Assessment | None = None  # the estimate without the test table
     explanation: Explanation | None = None
-    index: Mapping[str, Array] = field(default_factory=dict)  # a pandas table's own row labels
+    # A pandas table's own row labels.
+    index: Annotated[Mapping[str, Array], "label _"] = field(default_factory=dict)
 
     @property
     def target(self) -> Target:

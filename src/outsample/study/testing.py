@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
@@ -32,7 +32,7 @@ class ScoredTestSet:
     source: str
     target: Target  # with any class that training never saw
     predictions: Predictions
-    row_numbers: Array
+    row_numbers: Annotated[Array, "index predictions"]
     findings: tuple[Finding, ...] = ()
     contents: tuple[str, ...] = ()  # a digest of each column
 

@@ -8,6 +8,7 @@ settings × classes × rows, so that sums over the few classes run along whole r
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Calibration:
     """For classes, a softmax. For a ranking, a line. For regression, nothing."""
 
     slope: float = 1.0
-    bias: Array | None = None
+    bias: Annotated[Array | None, "finite _"] = None
     floor: float = 0.0  # spread evenly over the classes, so that no loss is infinite
     votes: bool = False
     straight: float = 0.0  # log odds up to this are only multiplied by the slope

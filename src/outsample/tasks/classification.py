@@ -12,13 +12,7 @@ from outsample.data.target import Target
 from outsample.measures.base import Measure, Needs
 from outsample.measures.catalogue import OF_CLASSES
 from outsample.measures.curves import AUC
-from outsample.measures.labels import (
-    BALANCED_ACCURACY,
-    RECALL,
-    SPECIFICITY,
-    Counts,
-    LabelMeasure,
-)
+from outsample.measures.labels import BALANCED_ACCURACY, RECALL, SPECIFICITY, Counts, LabelMeasure
 from outsample.measures.losses import LOG_LOSS
 from outsample.measures.predictions import Predictions
 from outsample.measures.thresholds import best_threshold

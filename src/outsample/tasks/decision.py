@@ -1,6 +1,7 @@
 """From calibrated probabilities to a predicted class."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -16,7 +17,7 @@ class Decision:
 
     positive: int | None = None
     threshold: float | None = None
-    costs: Array | None = None  # true × predicted
+    costs: Annotated[Array | None, "finite classes classes"] = None
 
     def apply(self, probabilities: Array) -> Array:
         """A class code for each row."""

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,8 @@ RARE = 5  # among many levels, one with fewer rows than this counts as missing
 class Ranks:
     """Its columns: the numbers as they are, then for each category the rank of its level."""
 
-    ranks: tuple[Array, ...]  # by code; the last entry is NaN, for missing and unseen levels
+    # By code; the last entry is NaN, for missing and unseen levels.
+    ranks: Annotated[tuple[Array, ...], "float _"]
 
     def apply(self, features: Features) -> Array:
         """A float64 matrix in which NaN is missing."""

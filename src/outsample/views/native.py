@@ -1,6 +1,7 @@
 """The view for learners that take gaps and categories as they come."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -16,8 +17,9 @@ from outsample.views.rows import TrainingSet
 class Native:
     """Its columns: the numbers, then each category as a position among the training levels."""
 
-    fill: Array  # for each number, what a gap reads as: NaN where training had gaps to learn from
-    levels: tuple[Array, ...]
+    # For each number, what a gap reads as: NaN where training had gaps to learn from.
+    fill: Annotated[Array, "float _"]
+    levels: Annotated[tuple[Array, ...], "index _"]
 
     def apply(self, features: Features) -> Array:
         """A float64 matrix. Missing and unseen levels share the position after the last."""

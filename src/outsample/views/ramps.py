@@ -1,6 +1,7 @@
 """Each number as a run of ramps between its quantiles, so that a network can bend sharply there."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -15,8 +16,8 @@ class Ramps:
     """A ramp climbs by 1 from one knot to the next. It averages 0, which is what a gap reads as."""
 
     columns: tuple[int, ...]
-    knots: tuple[Array, ...]
-    means: tuple[Array, ...]
+    knots: Annotated[tuple[Array, ...], "finite _"]
+    means: Annotated[tuple[Array, ...], "finite _"]
 
     def apply(self, numbers: Array) -> Array:
         """A float32 matrix with no missing values."""

@@ -1,6 +1,7 @@
 """Views of tables with text or a sparse block, which stay sparse."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from outsample.views.text import Vocabulary, vocabularies
 class SparseColumns:
     """Its columns: the sparse block, then the terms of each vocabulary."""
 
-    factors: Array | None  # for the sparse block's columns; None leaves them as they are
+    # For the sparse block's columns; None leaves them as they are.
+    factors: Annotated[Array | None, "float _"]
     vocabularies: tuple[Vocabulary, ...]
 
     def apply(self, features: Features) -> Sparse:

@@ -1,6 +1,7 @@
 """The view for distances and linear models: numbers imputed and scaled, categories one-hot."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -18,10 +19,13 @@ MOST_LEVELS = 64  # rarer levels share the all-zero code
 class Standard:
     """Its columns: the numbers, a flag for each number that had gaps, one for each level kept."""
 
-    centre: Array
-    scale: Array  # infinite for a constant column, which then reads 0 in new rows too
-    gapped: Array  # positions of the numbers that had missing values
-    levels: tuple[Array, ...]  # for each category, the codes that have a column
+    centre: Annotated[Array, "finite numbers"]
+    # Infinite for a constant column, which then reads 0 in new rows too.
+    scale: Annotated[Array, "positive numbers"]
+    # Positions of the numbers that had missing values.
+    gapped: Annotated[Array, "index _ < numbers"]
+    # For each category, the codes that have a column.
+    levels: Annotated[tuple[Array, ...], "index _"]
 
     @property
     def width(self) -> int:

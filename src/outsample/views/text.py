@@ -1,6 +1,7 @@
 """Text as TF-IDF of words and of runs of characters."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -23,8 +24,8 @@ class Vocabulary:
 
     column: int
     unit: str
-    terms: Array
-    rarity: Array
+    terms: Annotated[Array, "bytes count"]
+    rarity: Annotated[Array, "positive count"]
 
     def apply(self, features: Features) -> Sparse:
         """1 + log(count), times rarity, with each row scaled to the same length."""

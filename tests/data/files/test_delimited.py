@@ -7,7 +7,7 @@ import pytest
 from outsample.data import files, limits
 from outsample.data.files import delimited
 from outsample.data.options import AS_FOUND
-from outsample.data.reading import read_grid, read_table
+from outsample.data.reading import read_raw, read_table
 from outsample.errors import InputError
 from tests.data.helpers import codes, contents
 
@@ -93,7 +93,7 @@ def test_row_names_from_pandas_and_r_get_a_column(read, text):
     ],
 )
 def test_one_column_is_not_split(save, text, values):
-    table = read_table(read_grid(save(text), every_row=True))
+    table = read_table(read_raw(save(text), every_row=True))
     assert contents(table)["x"][1] == values
 
 
@@ -192,13 +192,13 @@ def test_batches_hold_the_same_cells_as_the_whole(save, monkeypatch, encoding, s
     cells = ["é", '5" pipe', '"two\r\nlines, ""é"""', "", "plain"]
     rows = (f"{n},{cell}\r\n" for n, cell in enumerate(np.random.default_rng(0).choice(cells, 400)))
     path = save(("title\r\nn,c\r\n" + "".join(rows)).encode(encoding))
-    whole = read_grid(path)
+    whole = read_raw(path)
     monkeypatch.setattr(files, "BATCH_BYTES", size)
     batches = list(files.read_batches(str(path), AS_FOUND))
     assert len(batches) > 2
-    assert np.concatenate([grid.row_numbers for grid in batches]).tolist() == list(range(1, 401))
+    assert np.concatenate([raw.row_numbers for raw in batches]).tolist() == list(range(1, 401))
     for place, cells in enumerate(whole.columns):
-        assert pl.concat(grid.columns[place].values for grid in batches).equals(cells.values)
+        assert pl.concat(raw.columns[place].values for raw in batches).equals(cells.values)
 
 
 @pytest.mark.parametrize("rows", [5, 200])

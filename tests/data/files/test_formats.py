@@ -77,7 +77,7 @@ def test_typed_files_come_in_batches(save, monkeypatch, form):
     path = save(written(form, pl.DataFrame({"n": range(100)})))
     batches = list(files.read_batches(str(path), AS_FOUND))
     assert len(batches) > 2
-    assert np.concatenate([grid.columns[0].values for grid in batches]).tolist() == list(range(100))
+    assert np.concatenate([raw.columns[0].values for raw in batches]).tolist() == list(range(100))
 
 
 def test_the_largest_sheet_is_read_unless_another_is_named(read):

@@ -41,6 +41,6 @@ def test_new_rows_end_where_the_data_does(save, monkeypatch, size):
     batches = list(files.read_batches(str(path), ReadOptions()))
     whole = Schema.of(read_table(path)).read(path)
     assert sum(map(len, batches)) == len(whole) == 158
-    for found in ([f for grid in batches for f in grid.findings], whole.findings[:2]):
+    for found in ([f for raw in batches for f in raw.findings], whole.findings[:2]):
         assert [finding.code for finding in found] == ["totals_row", "empty_rows"]
         assert "50 rows" in found[1].message

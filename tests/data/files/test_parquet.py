@@ -44,8 +44,8 @@ def test_a_decimal_that_is_too_wide_is_named(saved):
 
 
 def test_a_json_column_is_its_text(saved):
-    [grid] = read_batches(saved(['{"k": 1}', "[]"], pa.json_()), AS_FOUND)
-    assert as_text(grid.original["a"]).to_list() == ['{"k": 1}', "[]"]
+    [raw] = read_batches(saved(['{"k": 1}', "[]"], pa.json_()), AS_FOUND)
+    assert as_text(raw.original["a"]).to_list() == ['{"k": 1}', "[]"]
 
 
 def test_pandas_categories_of_integers_stay_categories(tmp_path):

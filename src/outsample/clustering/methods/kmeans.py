@@ -8,6 +8,7 @@ and takes Hartigan's single moves.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Annotated
 
 import numpy as np
 
@@ -27,7 +28,7 @@ ROUGH, FINE = 0.005, 0.0002  # a run ends when no more than this share of the ro
 class Centres:
     """A row belongs to its nearest centre."""
 
-    centres: Array
+    centres: Annotated[Array, "finite _ _"]
 
     def assign(self, points: Array) -> Array:
         closeness = points @ self.centres.T - np.square(self.centres).sum(axis=1) / 2

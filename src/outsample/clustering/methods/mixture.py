@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
 
 import numpy as np
 
@@ -29,10 +29,11 @@ class Mixture:
     """A row belongs to its likeliest component."""
 
     kind: str
-    weights: Array
-    means: Array
-    covariances: Array  # components × columns × columns, whatever the kind
-    floor: Array  # what was added to each column's variance
+    weights: Annotated[Array, "amount k"]
+    means: Annotated[Array, "finite k width"]
+    # Components × columns × columns, whatever the kind.
+    covariances: Annotated[Array, "finite k width width"]
+    floor: Annotated[Array, "float width"]  # what was added to each column's variance
     log_likelihood: float
     rows: int
 

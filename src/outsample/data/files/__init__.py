@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from outsample.data import limits
-from outsample.data.cells import Grid
+from outsample.data.cells import RawTable
 from outsample.data.files import arff, delimited, excel, labelled, libsvm, typed
 from outsample.data.files.blocks import Decoder, name_of, read_blocks
 from outsample.data.files.margins import empty_rows, with_closing_rows, without_margins
@@ -28,7 +28,7 @@ _LIBSVM = re.compile(
 
 def read_file(
     path: str, options: ReadOptions, as_text: Collection[str] | None, every_row: bool
-) -> Grid:
+) -> RawTable:
     """The whole file. Unless `every_row` is wanted, totals and empty rows are left out."""
     require_polars("reading a file")
     blocks, size = [], 0
@@ -36,36 +36,36 @@ def read_file(
         blocks.append(block)
         size += len(block)
         limits.check_size(size, name_of(path))
-    [grid] = _grids(iter([b"".join(blocks)]), name_of(path), options, as_text)
-    limits.check_shape(len(grid), len(grid.columns), grid.source)
-    return with_closing_rows([grid], options)[0] if every_row else without_margins(grid, options)
+    [raw] = _batches(iter([b"".join(blocks)]), name_of(path), options, as_text)
+    limits.check_shape(len(raw), len(raw.columns), raw.source)
+    return with_closing_rows([raw], options)[0] if every_row else without_margins(raw, options)
 
 
-def read_batches(path: str, options: ReadOptions) -> Iterator[Grid]:
-    """Every row, in grids of about `BATCH_BYTES` of the file where its format allows that."""
+def read_batches(path: str, options: ReadOptions) -> Iterator[RawTable]:
+    """Every row, in batches of about `BATCH_BYTES` of the file where its format allows that."""
     require_polars("reading a file")
     blocks = read_blocks(path, BATCH_BYTES)
     first = next(blocks)
     if Path(path).is_file() and typed.is_columnar_file(Path(path)):
         return typed.scan(Path(path), path, BATCH_BYTES)
-    return _closed(_grids(chain([first], blocks), name_of(path), options, None), options)
+    return _closed(_batches(chain([first], blocks), name_of(path), options, None), options)
 
 
-def _closed(grids: Iterator[Grid], options: ReadOptions) -> Iterator[Grid]:
+def _closed(batches: Iterator[RawTable], options: ReadOptions) -> Iterator[RawTable]:
     """A batch is held back until a later one shows that the table goes on."""
-    held: list[Grid] = []
-    for grid in grids:
-        if not (grid.has_margins and empty_rows(grid).all()):
+    held: list[RawTable] = []
+    for raw in batches:
+        if not (raw.has_margins and empty_rows(raw).all()):
             yield from held
             held = []
-        held.append(grid)
+        held.append(raw)
     if held:
         yield from with_closing_rows(held, options)
 
 
-def _grids(
+def _batches(
     blocks: Iterator[bytes], source: str, options: ReadOptions, as_text: Collection[str] | None
-) -> Iterator[Grid]:
+) -> Iterator[RawTable]:
     first = next(blocks)
     if first.startswith(excel.SIGNATURES):
         yield excel.read(b"".join([first, *blocks]), source, options)
@@ -77,13 +77,13 @@ def _grids(
         yield labelled.read(b"".join([first, *blocks]), form, source, options)
     else:
         decoder = Decoder(source, options.encoding)
-        for grid in _text_grids(decoder.utf8(chain([first], blocks)), source, options, as_text):
-            yield grid.noting(*decoder.findings())
+        for raw in _text_batches(decoder.utf8(chain([first], blocks)), source, options, as_text):
+            yield raw.noting(*decoder.findings())
 
 
-def _text_grids(
+def _text_batches(
     blocks: Iterator[bytes], source: str, options: ReadOptions, as_text: Collection[str] | None
-) -> Iterator[Grid]:
+) -> Iterator[RawTable]:
     first = next(blocks)
     blocks = chain([first], blocks)
     if not re.search(rb"\S", first):

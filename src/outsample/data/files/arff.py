@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from outsample.data import limits, sparse
-from outsample.data.cells import Cells, Grid, counted_from_one
+from outsample.data.cells import Cells, RawTable, counted_from_one
 from outsample.data.kinds import kind_of_words
 from outsample.data.names import distinct_names
 from outsample.data.numbers import looks_numeric
@@ -45,7 +45,7 @@ class _Attribute:
     pattern: str = ""  # of a date, in Java's letters
 
 
-def read(text: str, source: str) -> Grid:
+def read(text: str, source: str) -> RawTable:
     lines = _tokenised(text)
     attributes = _read_header(lines, source)
     names, findings = distinct_names([attribute.name for attribute in attributes])
@@ -57,11 +57,11 @@ def read(text: str, source: str) -> Grid:
         for place, attribute in enumerate(attributes)
         if place not in in_block
     )
-    grid = Grid(source, columns, counted_from_one(len(rows)), tuple(findings))
+    raw = RawTable(source, columns, counted_from_one(len(rows)), tuple(findings))
     if not in_block:
-        return grid
+        return raw
     return replace(
-        grid, sparse=_block(rows, in_block), sparse_names=tuple(names[p] for p in in_block)
+        raw, sparse=_block(rows, in_block), sparse_names=tuple(names[p] for p in in_block)
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from outsample.data import limits
-from outsample.data.cells import Cells, Grid
+from outsample.data.cells import Cells, RawTable
 from outsample.data.files.blocks import with_last
 from outsample.data.files.layout import HEAD_ROWS, Layout, find_layout
 from outsample.data.files.margins import without_unnamed_blanks
@@ -31,8 +31,8 @@ _PLAIN_NUMBERS = re.compile(r"(?:-?+(?:0|[1-9]\d{0,13}+)(?:\.\d++)?+(?:[eE][-+]?
 
 def read(
     blocks: Iterator[bytes], source: str, options: ReadOptions, as_text: Collection[str] | None
-) -> Iterator[Grid]:
-    """A grid for each block. A row that runs past the end of a block goes with the next."""
+) -> Iterator[RawTable]:
+    """A raw table for each block. A row that runs past the end of a block goes with the next."""
     reader, rest = None, b""
     for block, last in with_last(blocks):
         data = rest + block
@@ -45,10 +45,10 @@ def read(
         end = len(data) if last else _end_of_rows(data, reader.separator)
         data, rest = data[:end], data[end:]
         limits.check_cell(len(rest), source)
-        grid = reader.grid(data)
+        raw = reader.raw(data)
         whole = last and not reader.lines_read
         reader.lines_read += 0 if last else data.count(b"\n")
-        yield without_unnamed_blanks(grid, reader.layout.unnamed) if whole else grid
+        yield without_unnamed_blanks(raw, reader.layout.unnamed) if whole else raw
 
 
 @dataclass
@@ -81,7 +81,7 @@ class _Reader:
         skipped = head[layout.start - 1][0] if layout.start else 0
         return cls(source, separator, layout, numeric, any("NA" in row for row in rows), skipped)
 
-    def grid(self, data: bytes) -> Grid:
+    def raw(self, data: bytes) -> RawTable:
         findings = list(self.layout.findings)
         frame = self._split_quickly(data)
         if frame is None:
@@ -95,7 +95,7 @@ class _Reader:
         )
         decimal = "," if self.separator == ";" else "."
         gaps = self.writes_na and any(s.dtype != pl.String and s.has_nulls() for s in frame)
-        return Grid(
+        return RawTable(
             self.source, columns, numbers, tuple(findings), named=self.layout.named,
             likely_decimal=decimal, has_margins=True,
             gap_words=("NA",) if gaps else (),

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 import polars as pl
 
-from outsample.data.cells import Cells, Grid, counted_from_one, spell
+from outsample.data.cells import Cells, RawTable, counted_from_one, spell
 from outsample.data.files.blocks import DAMAGED
 from outsample.data.files.far_cells import without_far_cells
 from outsample.data.files.layout import HEAD_ROWS, find_layout
@@ -31,7 +31,7 @@ _ROWS_MERGED = rb'number-rows-spanned="(?!1")'  # in OpenDocument, whose merges 
 _DAY_ZERO = datetime.datetime(1899, 12, 31)
 
 
-def read(data: bytes, source: str, options: ReadOptions) -> Grid:
+def read(data: bytes, source: str, options: ReadOptions) -> RawTable:
     from python_calamine import CalamineError, load_workbook
 
     try:
@@ -64,11 +64,11 @@ def read(data: bytes, source: str, options: ReadOptions) -> Grid:
     layout = find_layout([[""] * sheet.width] * above + head, source, options)
     body = rows[max(0, layout.start - above) :]
     values = zip(*body, strict=True) if body else [()] * sheet.width
-    grid = Grid(
+    raw = RawTable(
         source, tuple(map(_cells, layout.names, values)), counted_from_one(len(body)),
         (*findings, *layout.findings), named=layout.named, has_margins=True, from_workbook=True,
     )  # fmt: skip
-    return without_unnamed_blanks(grid.take(np.flatnonzero(~empty_rows(grid))), layout.unnamed)
+    return without_unnamed_blanks(raw.take(np.flatnonzero(~empty_rows(raw))), layout.unnamed)
 
 
 def _choose_sheet(

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from outsample.data import limits
-from outsample.data.cells import Cells, Grid, spell
+from outsample.data.cells import Cells, RawTable, spell
 from outsample.data.files import readstat
-from outsample.data.memory import grid_of
+from outsample.data.memory import raw_table_of
 from outsample.data.options import ReadOptions
 from outsample.data.table import Kind
 from outsample.data.words import quoted
@@ -35,7 +35,7 @@ def format_of(start: bytes) -> str | None:
     return next((form for form, (_, mark) in _FORMATS.items() if re.match(mark, start)), None)
 
 
-def read(data: bytes, form: str, source: str, options: ReadOptions) -> Grid:
+def read(data: bytes, form: str, source: str, options: ReadOptions) -> RawTable:
     program = _FORMATS[form][0]
     if find_spec("pyreadstat") is None:
         problem = f"{source} is a file of {program}, and reading those takes an extra package."
@@ -53,10 +53,10 @@ def read(data: bytes, form: str, source: str, options: ReadOptions) -> Grid:
         )
     rows, columns, labels = pickle.loads(ran.stdout)
     limits.check_shape(rows, len(columns), source)
-    grid = grid_of(columns, source)
-    each = list(map(_with_labels, grid.columns, map(labels.get, columns)))
+    raw = raw_table_of(columns, source)
+    each = list(map(_with_labels, raw.columns, map(labels.get, columns)))
     findings = (finding for _, found in each for finding in found)
-    return replace(grid, columns=tuple(cells for cells, _ in each)).noting(*findings)
+    return replace(raw, columns=tuple(cells for cells, _ in each)).noting(*findings)
 
 
 def _catalogue(source: str) -> str | None:

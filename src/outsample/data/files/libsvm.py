@@ -5,11 +5,11 @@ import re
 
 import numpy as np
 
-from outsample.data.cells import Cells, Grid, counted_from_one
+from outsample.data.cells import Cells, RawTable, counted_from_one
 from outsample.errors import InputError
 
 
-def read(data: bytes, source: str) -> Grid:
+def read(data: bytes, source: str) -> RawTable:
     from scipy.sparse import csr_array
     from sklearn.datasets import load_svmlight_file
 
@@ -28,4 +28,4 @@ def read(data: bytes, source: str) -> Grid:
     if len(queries):
         columns.append(Cells("qid", queries))
     rows = counted_from_one(len(labels))
-    return Grid(source, tuple(columns), rows, sparse=csr_array(block), open_ended=True)
+    return RawTable(source, tuple(columns), rows, sparse=csr_array(block), open_ended=True)

@@ -13,9 +13,9 @@ from typing import IO
 import polars as pl
 
 from outsample.data import limits
-from outsample.data.cells import Grid
+from outsample.data.cells import RawTable
 from outsample.data.files.blocks import with_last
-from outsample.data.memory import grid_of
+from outsample.data.memory import raw_table_of
 from outsample.data.table import Kind
 from outsample.data.words import quoted
 from outsample.errors import InputError
@@ -30,15 +30,15 @@ def is_columnar_file(path: Path) -> bool:
         return file.read(8).startswith((_PARQUET, _ARROW))
 
 
-def read(data: bytes, source: str) -> Grid:
+def read(data: bytes, source: str) -> RawTable:
     with _reading(source):
         lazy, categories = _opened(io.BytesIO(data), source)
         rows = lazy.select(pl.len()).collect().item()
         limits.check_shape(rows, len(lazy.collect_schema()), source)
-        return _grid(lazy.collect(), source, 0, categories)
+        return _raw(lazy.collect(), source, 0, categories)
 
 
-def scan(path: Path, source: str, size: int) -> Iterator[Grid]:
+def scan(path: Path, source: str, size: int) -> Iterator[RawTable]:
     with path.open("rb") as file:
         with _reading(source):
             lazy, categories = _opened(file, source)
@@ -46,8 +46,8 @@ def scan(path: Path, source: str, size: int) -> Iterator[Grid]:
             rows = lazy.select(pl.len()).collect().item()
         for start in range(0, rows or 1, step):
             with _reading(source):
-                grid = _grid(lazy.slice(start, step).collect(), source, start, categories)
-            yield grid
+                raw = _raw(lazy.slice(start, step).collect(), source, start, categories)
+            yield raw
 
 
 def _opened(file: IO[bytes], source: str) -> tuple[pl.LazyFrame, Collection[str]]:
@@ -78,11 +78,11 @@ def _opened(file: IO[bytes], source: str) -> tuple[pl.LazyFrame, Collection[str]
         return lazy, ()
 
 
-def read_json(blocks: Iterator[bytes], source: str, one_array: bool) -> Iterator[Grid]:
+def read_json(blocks: Iterator[bytes], source: str, one_array: bool) -> Iterator[RawTable]:
     """An object on each line, or one array of objects."""
     with _reading(source):
         if one_array:
-            yield _grid(pl.read_json(b"".join(blocks), infer_schema_length=None), source)
+            yield _raw(pl.read_json(b"".join(blocks), infer_schema_length=None), source)
             return
         names: list[str] = []
         rest, rows = b"", 0
@@ -98,7 +98,7 @@ def read_json(blocks: Iterator[bytes], source: str, one_array: bool) -> Iterator
                 raise InputError(problem, "Give the first row every key, with null for no value.")
             nothing = pl.repeat(None, len(frame), dtype=pl.String, eager=True)
             columns = {name: frame.get_column(name, default=nothing) for name in names}
-            yield _grid(pl.DataFrame(columns), source, rows)
+            yield _raw(pl.DataFrame(columns), source, rows)
             rows += len(frame)
 
 
@@ -118,16 +118,16 @@ def _reading(source: str) -> Iterator[None]:
             os.environ.pop(_ANY_ZONE, None)
 
 
-def _grid(
+def _raw(
     frame: pl.DataFrame, source: str, before: int = 0, categories: Collection[str] = ()
-) -> Grid:
+) -> RawTable:
     frame = pl.DataFrame([_in_a_plain_type(series) for series in frame.get_columns()])
-    grid = grid_of(frame, source)
+    raw = raw_table_of(frame, source)
     columns = tuple(
         replace(cells, declared=Kind.CATEGORY) if cells.name in categories else cells
-        for cells in grid.columns
+        for cells in raw.columns
     )
-    return replace(grid, columns=columns, row_numbers=grid.row_numbers + before, original=frame)
+    return replace(raw, columns=columns, row_numbers=raw.row_numbers + before, original=frame)
 
 
 def _in_a_plain_type(series: pl.Series) -> pl.Series:

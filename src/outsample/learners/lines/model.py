@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
 
@@ -30,9 +30,11 @@ class CoefficientTable:
     scale: Scale
     outputs: tuple[str, ...]  # the label that each output speaks for; empty for regression
     terms: tuple[str, ...]
-    intercepts: Array  # one for each output
-    estimates: Array  # terms × outputs, per unit of the column as it is in the table
-    per_deviation: Array  # the same per standard deviation, which makes terms comparable
+    intercepts: Annotated[Array, "float count"]  # one for each output
+    # Terms × outputs, per unit of the column as it is in the table.
+    estimates: Annotated[Array, "float terms count"]
+    # The same per standard deviation, which makes terms comparable.
+    per_deviation: Annotated[Array, "float terms count"]
     terms_in_all: int
     terms_in_use: int  # those with a coefficient that is not zero
 
@@ -47,11 +49,12 @@ class LinearModel:
     """There is an output for each class in `seen`, but two classes share one: the second's."""
 
     view: Standard | SparseDesign | Powers
-    slopes: Array  # width × settings × outputs
-    intercepts: Array  # settings × outputs
+    slopes: Annotated[Array, "finite view.width settings outputs"]
+    intercepts: Annotated[Array, "known settings outputs"]
     scale: Scale
-    seen: Array  # for each class, whether the training rows had it; empty for regression
-    spread: Array  # each column's standard deviation
+    # For each class, whether the training rows had it; empty for regression.
+    seen: Annotated[Array, "bool _"]
+    spread: Annotated[Array, "float view.width"]  # each column's standard deviation
 
     def predict(self, test: Rows) -> Array:
         width, settings, outputs = self.slopes.shape

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
@@ -22,10 +23,12 @@ class Machines:
 
     view: Standard
     kernels: tuple[Kernel, ...]  # for each setting
-    points: Array
-    labels: Array
-    coefficients: Array  # points × settings × classes: for the point's class, against that one
-    biases: Array  # settings × classes × classes; infinite against a class that is absent
+    points: Annotated[Array, "finite rows view.width"]
+    labels: Annotated[Array, "index rows < classes"]
+    # Points × settings × classes: for the point's class, against that one.
+    coefficients: Annotated[Array, "finite rows kernels classes"]
+    # Settings × classes × classes; infinite against a class that is absent.
+    biases: Annotated[Array, "known kernels classes classes"]
 
     def predict(self, test: Rows) -> Array:
         """A class scores its worst margin against any other, or 0 if it beats them all.

@@ -3,14 +3,7 @@
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.kernels.growing import (
-    DEEPEST,
-    ENTRY,
-    NODE,
-    Growth,
-    grow_trees,
-    scratch_for,
-)
+from outsample.kernels.growing import DEEPEST, ENTRY, NODE, Growth, grow_trees, scratch_for
 from outsample.learners.settings import Parameter
 from outsample.learners.trees.ensemble import Trees
 from outsample.views.bins import binned, ranks, single_tree_bins

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Annotated
 
 import numpy as np
 
@@ -31,12 +32,12 @@ class Trees:
     """
 
     view: Ranks | Native
-    nodes: Array
-    entries: Array
-    roots: Array
+    nodes: Annotated[Array, "records _"]
+    entries: Annotated[Array, "records _"]
+    roots: Annotated[Array, "index _ < nodes"]
     outputs: int
     first_unordered: int = ALL_ORDERED
-    level_sets: Array = field(default_factory=lambda: np.empty(0, np.uint32))
+    level_sets: Annotated[Array, "bits _"] = field(default_factory=lambda: np.empty(0, np.uint32))
 
     def total(self, test: Rows) -> Array:
         """The summed answers of all the trees, rows × outputs."""

@@ -8,9 +8,7 @@ from outsample.finding import Finding
 from outsample.inference.assessment import Assessment
 from outsample.measures.predictions import Predictions
 from outsample.report import wording
-from outsample.report.numbers import (
-    count,
-)
+from outsample.report.numbers import count
 from outsample.report.screen import WARNING, WIDTH, Screen, command
 from outsample.report.text import short
 

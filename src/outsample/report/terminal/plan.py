@@ -4,9 +4,7 @@ from typing import TYPE_CHECKING
 
 from outsample.data.words import counted
 from outsample.report import wording
-from outsample.report.numbers import (
-    roughly,
-)
+from outsample.report.numbers import roughly
 from outsample.report.screen import Screen
 from outsample.report.terminal import parts
 

@@ -8,10 +8,7 @@ from rich.cells import cell_len
 
 from outsample.inference.assessment import Assessment
 from outsample.report import conclusions, wording
-from outsample.report.numbers import (
-    p_value,
-    with_interval,
-)
+from outsample.report.numbers import p_value, with_interval
 from outsample.report.performance import flags_few, performance
 from outsample.report.screen import WIDTH, Screen
 from outsample.report.terminal import parts

@@ -6,13 +6,7 @@ from typing import TYPE_CHECKING
 from outsample.learners.catalogue import BASELINE
 from outsample.learners.trees.rules import rules
 from outsample.report import equation, wording
-from outsample.report.numbers import (
-    decimals_for,
-    duration,
-    figure,
-    interval,
-    value_of,
-)
+from outsample.report.numbers import decimals_for, duration, figure, interval, value_of
 from outsample.report.screen import WARNING, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import short

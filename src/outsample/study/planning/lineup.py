@@ -25,9 +25,7 @@ class LearnerPlan:
     grid: Sequence[Setting]
     paths: Sequence[Path]
     schedule: Schedule
-    paths_by_selection: Sequence[
-        Sequence[Path]
-    ]  # those that suit the target as each selection sees it
+    paths_by_selection: Sequence[Sequence[Path]]  # those that suit the target as each sees it
 
     @property
     def name(self) -> str:

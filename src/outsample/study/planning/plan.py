@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from outsample.arrays import Array
-from outsample.data.dataset import Dataset, load_dataset
+from outsample.data.dataset import Dataset, load_dataset, read_labelled
 from outsample.engine.jobs import JobData, RowSet
 from outsample.engine.threads import thread_count
 from outsample.errors import InputError, listing
@@ -157,8 +157,8 @@ def _fitting_seconds(time_limit: float) -> float:
 
 def _test_table(dataset: Dataset, options: Options) -> Dataset:
     if isinstance(options.test, tuple):  # X and y
-        return dataset.schema.read_labelled(options.test[0], options.reading, options.test[1])
-    return dataset.schema.read_labelled(options.test, options.reading)
+        return read_labelled(dataset.schema, options.test[0], options.reading, options.test[1])
+    return read_labelled(dataset.schema, options.test, options.reading)
 
 
 def _workload(resampling: Resampling, rows: int) -> Workload:

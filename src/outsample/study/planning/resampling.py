@@ -21,9 +21,7 @@ HOLDOUT_ROWS = 10_000  # from here a fifth of the rows gives a narrow interval..
 HOLDOUT_RARE_ROWS = 1_000  # ...if it has enough of the rarer classes
 HOLDOUT_UNITS = 1_000  # ...and enough groups
 COSTLY_CELLS = 1_000_000  # from here half those rows will do, to leave time for every learner
-CHOOSE_AGAIN_ROWS = (
-    100_000  # below this, a selection made on 60% of the rows suits all of them less
-)
+CHOOSE_AGAIN_ROWS = 100_000  # below this, what wins on 60% of the rows suits all of them less
 NESTED_ROWS = 200_000  # beyond this, nesting costs too much whatever it buys
 REPEATED_ROWS, REPEATED_CELLS = 250, 15_000  # below both, repeats are cheap and steady the estimate
 JUDGED_ROWS = 50_000  # more do not change a selection

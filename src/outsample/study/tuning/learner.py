@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 from outsample.arrays import Array
 from outsample.engine.cache import PredictionCache
@@ -24,10 +25,8 @@ class BestSetting:
     """A learner's best setting for one selection, and its calibrated outputs."""
 
     candidate: Candidate
-    inner: Array  # on the rows that chose it
-    held_out: tuple[
-        Array, ...
-    ]  # on the outer fold's test rows: by the outer model, then each probe
+    inner: Annotated[Array, "float _ _"]  # on the rows that chose it
+    held_out: Annotated[tuple[Array, ...], "float _ _"]  # by the outer model, then each probe
 
 
 @storable("tuned_learner")
@@ -35,9 +34,7 @@ class BestSetting:
 class TunedLearner:
     """What is left of a learner's jobs. It has no best settings if every setting failed."""
 
-    best_settings: Mapping[
-        int, BestSetting
-    ]  # by outer fold, and `FINAL`; absent where no setting suits
+    best_settings: Mapping[int, BestSetting]  # by outer fold and `FINAL`, where a setting suits
     trials: tuple[Trial, ...]
     failures: Mapping[int, str]
     seconds: float

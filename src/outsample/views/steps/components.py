@@ -1,6 +1,7 @@
 """Principal components of the standard view."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -17,8 +18,8 @@ from outsample.views.steps.step import Learned
 @dataclass(frozen=True)
 class Components:
     view: Standard
-    axes: Array  # standard columns × components
-    centre: Array
+    axes: Annotated[Array, "finite view.width kept"]
+    centre: Annotated[Array, "finite kept"]
 
     def apply(self, features: Features) -> Rows:
         numbers = self.view.apply(features) @ self.axes - self.centre

@@ -4,6 +4,7 @@ Leading singular vectors give the main topics, but miss rare telling words. A ri
 """
 
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
@@ -23,8 +24,8 @@ RIDGE_STEPS = 10
 @dataclass(frozen=True)
 class Condensed:
     view: SparseColumns
-    topics: Array  # sparse columns × topics
-    scores: Array  # sparse columns × outcomes
+    topics: Annotated[Array, "float terms _"]  # sparse columns × topics
+    scores: Annotated[Array, "float terms _"]  # sparse columns × outcomes
 
     def apply(self, features: Features) -> Rows:
         matrix = self.view.apply(features).astype(np.float32)

@@ -6,7 +6,7 @@ A cell ten times further out still is no measurement at all, and is read as the 
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -43,9 +43,9 @@ class Ranges(NamedTuple):
 @storable("fences")
 @dataclass(frozen=True)
 class Fences:
-    ends: Array  # 2 × columns
-    fences: Array
-    medians: Array
+    ends: Annotated[Array, "float 2 numbers"]
+    fences: Annotated[Array, "float 2 numbers"]
+    medians: Annotated[Array, "float numbers"]
 
     @classmethod
     def of(cls, features: Features, power: float = 1.0) -> "Fences":

@@ -1,6 +1,7 @@
 """Target encoding: a category with too many levels for one-hot becomes each level's effect."""
 
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
@@ -27,8 +28,9 @@ PRIOR_ROWS = (0.1, 100.0)  # the least and the most shrinkage, as rows of no eff
 @dataclass(frozen=True)
 class LevelEffects:
     columns: tuple[int, ...]
-    levels: tuple[Array, ...]
-    effects: tuple[Array, ...]  # levels × outcomes, then a row of zeros for missing and unseen
+    levels: Annotated[tuple[Array, ...], "index _"]
+    # Levels × outcomes, then a row of zeros for missing and unseen.
+    effects: Annotated[tuple[Array, ...], "float _ outcomes"]
 
     def apply(self, features: Features) -> Rows:
         blocks = [

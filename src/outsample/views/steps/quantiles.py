@@ -1,6 +1,7 @@
 """Skewed numbers as normal scores of their ranks, so that a few large values do not dominate."""
 
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
@@ -20,9 +21,9 @@ ENOUGH_ROWS, ENOUGH_CELLS = 10_000, 5_000_000
 @storable("normal_scores")
 @dataclass(frozen=True)
 class NormalScores:
-    columns: Array
-    knots: tuple[Array, ...]
-    scores: tuple[Array, ...]
+    columns: Annotated[Array, "index knots"]
+    knots: Annotated[tuple[Array, ...], "float _"]
+    scores: Annotated[tuple[Array, ...], "float _"]
 
     def apply(self, features: Features) -> Rows:
         """A value beyond the training range reads as the end of that range."""

@@ -1,6 +1,7 @@
 """Keep the features that go most clearly with the target, each tested by itself."""
 
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
@@ -15,8 +16,8 @@ from outsample.views.steps.step import Learned, with_categories
 @storable("feature_selection")
 @dataclass(frozen=True)
 class FeatureSelection:
-    numbers: Array
-    categories: Array
+    numbers: Annotated[Array, "index _"]
+    categories: Annotated[Array, "index _"]
 
     def apply(self, features: Features) -> Rows:
         numbers = features.numbers.take(self.numbers, axis=1)

@@ -25,7 +25,7 @@ _BOOSTING = {
 
 
 @dataclass(frozen=True)
-class Trial:
+class Stakes:
     """A quick model's scores for new units, and for units that it has seen other rows of."""
 
     measure: str
@@ -45,7 +45,7 @@ class Trial:
         )
 
 
-def trial(sample: Dataset, units: Array, column: str | None = None) -> Trial | None:
+def stakes_of(sample: Dataset, units: Array, column: str | None = None) -> Stakes | None:
     """Score a sample both ways. If a column names the units, each has an effect of its own."""
     table = (sample if column is None else sample.without([column])).table
     matrix = ranks(table, some_features(table, MOST_COLUMNS)).T
@@ -102,16 +102,16 @@ def _effects(units: Array, y: Array, train: Array) -> Array:
     return np.asarray((np.bincount(units, y * train) / (np.bincount(units, train) + 1))[units])
 
 
-def _by_auc(targets: list[Array], new: Array, seen: Array) -> Trial:
+def _by_auc(targets: list[Array], new: Array, seen: Array) -> Stakes:
     def mean_auc(predictions: Array) -> float:
         return float(np.mean([auc(y == 1, p) for y, p in zip(targets, predictions, strict=True)]))
 
     rarest = min(min(y.sum(), len(y) - y.sum()) for y in targets)
-    return Trial("AUC", mean_auc(new), mean_auc(seen), 0.5, 0.6 / math.sqrt(rarest))
+    return Stakes("AUC", mean_auc(new), mean_auc(seen), 0.5, 0.6 / math.sqrt(rarest))
 
 
-def _by_r2(targets: list[Array], new: Array, seen: Array) -> Trial:
+def _by_r2(targets: list[Array], new: Array, seen: Array) -> Stakes:
     y = targets[0] - targets[0].mean()  # its variance is 1
     new_loss, seen_loss = (y - new[0]) ** 2, (y - seen[0]) ** 2
     noise = 2 * np.std(new_loss - seen_loss) / math.sqrt(len(y))
-    return Trial("R²", 1 - float(new_loss.mean()), 1 - float(seen_loss.mean()), 0.0, float(noise))
+    return Stakes("R²", 1 - float(new_loss.mean()), 1 - float(seen_loss.mean()), 0.0, float(noise))
