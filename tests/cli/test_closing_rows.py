@@ -30,9 +30,9 @@ def test_closing_rows_change_nothing_about_the_others(kind, tmp_path, monkeypatc
     def predicted(text):
         (path := tmp_path / "new.csv").write_text(text)
         echo, codes = Echo(io.BytesIO()), set()
-        for grid, outputs in predicted_batches(model, str(path), AS_FOUND):
-            echo.write(grid, outputs)
-            codes |= {finding.code for finding in grid.findings}
+        for raw, outputs in predicted_batches(model, str(path), AS_FOUND):
+            echo.write(raw, outputs)
+            codes |= {finding.code for finding in raw.findings}
         return pl.read_csv(echo.out.getvalue(), infer_schema=False), codes
 
     rows = "shop,x\na,10\nb,20\na,40\n"

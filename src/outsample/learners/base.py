@@ -11,6 +11,7 @@ from outsample.arrays import Array
 from outsample.data.target import TASK_WORDS
 from outsample.errors import InputError, listing, suggestion
 from outsample.learners.settings import Axes, Parameter, Path, Setting, values_given
+from outsample.tasks import TASKS
 from outsample.views.rows import Rows, TrainingSet
 
 Effort: TypeAlias = Literal["quick", "standard", "thorough"]
@@ -139,8 +140,8 @@ class Learner(ABC):
         return {position: reason for position, reason in enumerate(reasons) if reason}
 
     def unsuited(self, task: str, weighted: bool = False) -> str | None:
-        """Why the learner cannot enter such a study at all. Any regression can rank."""
-        if task not in self.tasks and not (task == "rank" and "regress" in self.tasks):
+        """Why the learner cannot enter such a study at all."""
+        if set(self.tasks).isdisjoint(TASKS[task].served_by):
             return f"it is not a method for {TASK_WORDS[task]}"
         return "it has no way to use row weights" if weighted and not self.takes_weights else None
 

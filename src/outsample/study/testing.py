@@ -22,6 +22,7 @@ from outsample.storage.values import storable
 from outsample.study.document import opening_json
 from outsample.study.looks import column_digests
 from outsample.tasks import task_of
+from outsample.tasks.measures import find_measure
 
 
 @storable("test_predictions")
@@ -45,7 +46,7 @@ class ScoredTestSet:
     def assessment(self, measure: MeasureLike | None) -> Assessment:
         """The usual measures and this one. A function is told of any class that is new here."""
         target = self.target
-        also = [] if measure is None else [task_of(target).measure(measure, target)]
+        also = [] if measure is None else [find_measure(measure, target.task, target.classes)]
         return assess(self.predictions, target.labels, also=also)
 
 

@@ -26,6 +26,7 @@ from outsample.study.planning.rows import job_data, seal, study_shape
 from outsample.study.result import SIMPLEST, LeftOut, Method
 from outsample.tasks import task_of
 from outsample.tasks.classification import counterpart
+from outsample.tasks.measures import find_measure
 from outsample.tasks.objective import Objective
 
 
@@ -62,6 +63,8 @@ def make_plan(options: Options) -> Plan:
     if sealed is not None:
         sealed = sealed.without(set(sealed.table.names) - set(dataset.table.names))
     test = None if options.test is None else _test_table(dataset, options)
+    if test is not None:
+        objective.task.truth(test)  # refuses a table that could not be scored, before any fit
     objective = replace(objective, truth=objective.task.truth(dataset, objective.truth.costs))
     dataset = _with_break_even_note(dataset, objective)
     resampling = choose_resampling(dataset, options)
@@ -120,22 +123,18 @@ def objective_of(dataset: Dataset, options: Options) -> Objective:
     """What to choose on, if the options suit the target."""
     target = dataset.target
     costs = cost_matrix(target, options.costs)
-    if target.task == "rank" and dataset.queries is None:
-        raise InputError(
-            "ranking needs to know which rows are ranked together.", "Add --query COL."
-        )
+    task = task_of(target)
+    truth = task.truth(dataset, costs)
     if options.threshold is not None and len(target.labels) != 2:
         raise InputError("--threshold is for a target with two classes.", "For more, use --cost.")
-    task = task_of(target)
-    measure = task.measure(
-        options.measure or (task.default_measure if costs is None else COST).name, target
-    )
+    wanted = options.measure or (task.default_measure if costs is None else COST).name
+    measure = find_measure(wanted, target.task, target.classes)
     if measure.name == "cost" and costs is None:
         raise InputError(
             "the measure is cost, but no costs were given.", "Add --cost TRUE PREDICTED AMOUNT."
         )
     threshold = None if options.threshold is None else float(options.threshold)
-    return Objective(task, measure, task.truth(dataset, costs), threshold)
+    return Objective(task, measure, truth, threshold)
 
 
 def _with_break_even_note(dataset: Dataset, objective: Objective) -> Dataset:

@@ -115,7 +115,7 @@ def _automatic(population: Population, dataset: Dataset, options: Options) -> tu
     rows = len(dataset)
     if options.folds or options.repeats:
         return "nested", "you asked for folds or repeats"
-    rarer = rows - np.bincount(population.strata).max() if dataset.target.labels else rows
+    rarer = rows - np.bincount(population.strata).max() or rows  # all, if there is one stratum
     plenty = rarer >= HOLDOUT_RARE_ROWS and population.count_units() >= HOLDOUT_UNITS
     # One late period may be unlike the next, so time order needs more rows to do without nesting.
     enough = HOLDOUT_ROWS * (1 if population.time is None else 5)
