@@ -60,7 +60,6 @@ def compare(options: Options) -> Study:
     return study
 
 
-@_taking(Options)
 @dataclass(frozen=True, repr=False)
 class Preview(Plan):
     """The `method`, the `findings`, and the learners that are `left_out`."""
@@ -79,6 +78,7 @@ class Preview(Plan):
         return plan_json(self)
 
 
+@_taking(Options)
 def preview(options: Options) -> Preview:
     """What `compare` would do, without fitting anything. Print it to see the plan.
 
