@@ -93,11 +93,9 @@ class Task(ABC):
         """Outputs and answers beside the truth."""
         return replace(truth, predicted=answers)
 
-    def as_fitted(
-        self, scores: Array, truth: Predictions, votes: bool, needs: Needs
-    ) -> Predictions:
+    def as_fitted(self, raw: Array, truth: Predictions, votes: bool, needs: Needs) -> Predictions:
         """What a measure needs, from raw scores with no calibration or tuned decision."""
-        return replace(truth, predicted=scores[:, 0])
+        return replace(truth, predicted=raw[:, 0])
 
     def blend_terms(self, outputs: Array, truth: Predictions) -> Array:
         """For each row, all that its loss depends on. It averages as the outputs do."""

@@ -91,14 +91,12 @@ class Classification(Task):
             outputs = np.hstack([outputs, np.zeros((len(outputs), unseen))])
         return replace(truth, predicted=answers, scores=outputs)
 
-    def as_fitted(
-        self, scores: Array, truth: Predictions, votes: bool, needs: Needs
-    ) -> Predictions:
+    def as_fitted(self, raw: Array, truth: Predictions, votes: bool, needs: Needs) -> Predictions:
         if needs == "labels":
-            return replace(truth, predicted=scores.argmax(axis=1))
+            return replace(truth, predicted=raw.argmax(axis=1))
         from scipy.special import softmax  # slow to import, and predicting does without
 
-        return replace(truth, scores=scores if votes else softmax(scores.astype(float), axis=1))
+        return replace(truth, scores=raw if votes else softmax(raw.astype(float), axis=1))
 
     def blend_terms(self, outputs: Array, truth: Predictions) -> Array:
         return np.asarray(outputs[np.arange(len(truth)), truth.truth])
