@@ -11,7 +11,6 @@ from outsample.arrays import Array
 from outsample.data.dataset import Dataset
 from outsample.data.target import Target
 from outsample.measures.base import Measure, Needs
-from outsample.measures.catalogue import MeasureLike
 from outsample.measures.predictions import Predictions
 from outsample.tasks.calibration import Calibration
 from outsample.tasks.decision import Decision
@@ -51,12 +50,6 @@ class Task(ABC):
         return Predictions(
             dataset.y, weights=dataset.weights, groups=groups, declared_task=self.name
         )
-
-    def measure(self, wanted: MeasureLike, target: Target) -> Measure:
-        """The measure with this name, or a function as one."""
-        from outsample.tasks.measures import find_measure
-
-        return find_measure(wanted, self.name, target.classes)
 
     def criterion(self, measure: Measure, truth: Predictions, threshold: float | None) -> Measure:
         """What selections are made on, when this measure is asked for."""
