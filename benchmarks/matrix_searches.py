@@ -55,16 +55,18 @@ def pipeline(learner, setting, frame):
     return make_pipeline(encoder(frame, view), model[-1])
 
 
-def nested_search(frame, design):
+def nested_search(frame, plan):
     """The seconds of the same grids on the same splits, and the best score that was seen.
 
     Columns are encoded once a split for all the settings, which a pipeline would do for each.
-    Each learner is refitted for each round. The last refit, calibration and intervals are spared.
+    Each learner is refitted for each fold. The last refit, calibration and intervals are spared.
     """
-    plan, y = design.plan, design.dataset.y
-    timed = plan.rounds[0].inner[0]
-    searched = sum(len(s.train) for splits in plan.inner_splits for s in splits) / len(timed.train)
-    refitted = sum(len(each.outer.train) for each in plan.rounds) / len(timed.train)
+    resampling, y = plan.resampling, plan.dataset.y
+    timed = resampling.outer_folds[0].inner[0]
+    searched = sum(len(s.train) for splits in resampling.inner_splits for s in splits) / len(
+        timed.train
+    )
+    refitted = sum(len(each.outer.train) for each in resampling.outer_folds) / len(timed.train)
     measure, seconds, scores = "mse" if is_numeric(y) else "accuracy", [], []
 
     @cache
@@ -78,26 +80,26 @@ def nested_search(frame, design):
         seconds.append(spent * (searched + refitted))
         return (abs(train), abs(test)) if view == "sparse" else (train, test)
 
-    for entry in design.entries:
-        view = view_of(entry.learner, frame)
+    for planned in plan.learners:
+        view = view_of(planned.learner, frame)
         train, test = encoded(view)
-        most, spent = entry.schedule.most_rows, []
+        most, spent = planned.schedule.most_rows, []
         train, known = train[:most], y[timed.train][:most]
-        for member in np.random.default_rng(0).permutation(len(entry.grid)):
-            model = model_of(entry.name, entry.grid[member], view, train, known)
+        for position in np.random.default_rng(0).permutation(len(planned.grid)):
+            model = model_of(planned.name, planned.grid[position], view, train, known)
             start = time.process_time()
             scores.append(SCORERS[measure](model.fit(train, known), test, y[timed.test]))
             spent.append(time.process_time() - start)
             if sum(spent) > SAMPLE_SECONDS:
                 break
-        seconds.append(np.mean(spent) * (len(entry.grid) * searched + refitted))
+        seconds.append(np.mean(spent) * (len(planned.grid) * searched + refitted))
     return sum(seconds), measure, min(scores) if is_numeric(y) else max(scores), len(timed.test)
 
 
 def first_fold(learner, settings, frame, y, fold):
     """`GridSearchCV` on one fold, of three settings: their positions, scores and mean seconds."""
     members = np.unique(np.linspace(0, len(settings) - 1, 3).round().astype(int))
-    pipelines = [clone(pipeline(learner, settings[member], frame)) for member in members]
+    pipelines = [clone(pipeline(learner, settings[position], frame)) for position in members]
     measure = "mse" if is_numeric(y) else "accuracy"
     scores, seconds = grid_search(pipelines, frame, y, [fold], measure)
     return members, scores, seconds / len(members)

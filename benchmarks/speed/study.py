@@ -28,13 +28,13 @@ def nested_race(X, y, learners=None, inner_folds=4, effort="standard"):
         "task": "regress" if is_numeric(y) else "classify", "measure": measure, "fold": fold,
         "effort": effort, "threads": 1, "report": False,
     }  # fmt: skip
-    entered = outsample.preview(X, y, learners=learners, **options).entries
-    names = [entry.name for entry in entered if entry.name in MODELS]
-    entries = outsample.preview(X, y, learners=names, **options).entries
-    assert not any(entry.schedule.heats or entry.schedule.most_rows for entry in entries)
+    entered = outsample.preview(X, y, learners=learners, **options).learners
+    names = [each.name for each in entered if each.name in MODELS]
+    lineup = outsample.preview(X, y, learners=names, **options).learners
+    assert not any(each.schedule.heats or each.schedule.most_rows for each in lineup)
     study, ours = timed(lambda: outsample.compare(X, y, learners=names, **options))
 
-    pipelines = [peer(entry.name, setting, X, y) for entry in entries for setting in entry.grid]
+    pipelines = [peer(each.name, setting, X, y) for each in lineup for setting in each.grid]
     rows = np.arange(len(y))
     inner = [(rows[(fold != 0) & (fold != j)], rows[fold == j]) for j in range(1, 1 + inner_folds)]
     scores, theirs = grid_search(pipelines, X, y, inner, measure)

@@ -31,7 +31,7 @@ from outsample.tasks.objective import Objective
 
 
 @dataclass(frozen=True)
-class Grid:
+class GridScores:
     """The best of these scores flatters its setting. For an estimate, use `compare`."""
 
     settings: list[dict[str, Any]]
@@ -54,7 +54,7 @@ def cross_validate(
     query: Any = None,
     seed: int = 0,
     threads: int | None = None,
-) -> Grid:
+) -> GridScores:
     """Score every setting on every split, uncalibrated, sharing work across the settings.
 
     The grid is just the values that the learner was given, or its default grid if it was given
@@ -86,13 +86,12 @@ def cross_validate(
         paths = learner.paths([grid[position] for position in usable])
         cache.fetch((path, split) for split in splits for path in paths)
         for path in filter(cache.works, paths):
-            scores[[usable[position] for position in path.positions]] = _scores(
-                cache, path, splits, objective
-            )
+            rows = [usable[position] for position in path.positions]
+            scores[rows] = _scores(cache, path, splits, objective)
     failures = refused | {usable[position]: reason for position, reason in cache.failures.items()}
     if len(failures) == len(grid):
         raise InputError(f"{learner.name} cannot be used: {next(iter(failures.values()))}.")
-    return Grid([dict(setting) for setting in grid], scores, objective.measure.name, failures)
+    return GridScores([dict(setting) for setting in grid], scores, objective.measure.name, failures)
 
 
 def _splits(dataset: Dataset, folds: Any, seed: int) -> list[Split]:

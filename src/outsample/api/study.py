@@ -247,14 +247,12 @@ class Study(Saved):
 
     @classmethod
     def _refusal(cls, folder: Location, kind: str) -> InputError:
-        return (
-            InputError(
-                f"{folder} is a clustering, which has no target to be tested on.",
-                "`outsample cluster --truth COL` compares clusters with known labels, "
-                "and `outsample predict` places new rows.",
-            )
-            if kind == "cluster"
-            else super()._refusal(folder, kind)
+        if kind != "cluster":
+            return super()._refusal(folder, kind)
+        return InputError(
+            f"{folder} is a clustering, which has no target to be tested on.",
+            "`outsample cluster --truth COL` compares clusters with known labels, "
+            "and `outsample predict` places new rows.",
         )
 
     def _page(self, show_rows: bool) -> str:

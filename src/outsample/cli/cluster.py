@@ -2,17 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from outsample.cli import options as shared
 from outsample.cli.output import print_json
 from outsample.cli.reading import as_keywords, with_reading_options
+from outsample.data.options import ReadOptions
 from outsample.errors import InputError
-
-if TYPE_CHECKING:
-    from outsample.data.options import ReadOptions
 
 _METHODS = "Any of kmeans, mixture, ward, average, complete, single, spectral. [default: all]"
 
@@ -41,7 +39,7 @@ def cluster(
     show_rows: shared.ShowRows = False,
     json: shared.Json = False,
     *,
-    options: "ReadOptions",
+    options: ReadOptions,
 ) -> None:
     """Find clusters, or say that there are none, by evidence on held-out rows."""
     from outsample.api.cluster import cluster as find_clusters

@@ -8,10 +8,10 @@ from typer import Option
 from outsample.cli import options as shared
 from outsample.cli.output import STARTED, print_json
 from outsample.cli.reading import as_keywords, with_reading_options
+from outsample.data.options import ReadOptions
 from outsample.errors import InputError
 
 if TYPE_CHECKING:
-    from outsample.data.options import ReadOptions
     from outsample.study.options import Options
 
 
@@ -49,7 +49,7 @@ def compare(
     ] = "standard",
     time_limit: Annotated[float | None, _text("SECONDS", "For the whole command.")] = None,
     resample: Annotated[
-        str, _text("plan", "auto (the default), nested, holdout or bootstrap.")
+        str, _text("PLAN", "auto (the default), nested, holdout or bootstrap.")
     ] = "auto",
     folds: Annotated[int | None, _text("K", "Folds. [default: 5]")] = None,
     repeats: Annotated[int | None, _text("R", "Repeats, or bootstrap samples.")] = None,
@@ -65,7 +65,7 @@ def compare(
     show_rows: shared.ShowRows = False,
     json: shared.Json = False,
     *,
-    options: "ReadOptions",
+    options: ReadOptions,
 ) -> None:
     """Tune and compare learners, save the best, and estimate how it will do."""
     given = {name: value for name, value in locals().items() if value is not None}

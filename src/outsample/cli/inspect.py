@@ -1,20 +1,18 @@
 """outsample inspect"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outsample.cli.options import Json, TableArgument
 from outsample.cli.output import print_json
 from outsample.cli.reading import with_reading_options
+from outsample.data.options import ReadOptions
 from outsample.report.text import short
-
-if TYPE_CHECKING:
-    from outsample.data.options import ReadOptions
 
 _MOST_COLUMNS = 200
 
 
 @with_reading_options()
-def inspect(table: TableArgument, json: Json = False, *, options: "ReadOptions") -> None:
+def inspect(table: TableArgument, json: Json = False, *, options: ReadOptions) -> None:
     """Show how a file is read: its rows, columns, kinds and missing values."""
     from outsample.data.reading import read_table
     from outsample.data.summary import summarise

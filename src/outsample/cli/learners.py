@@ -32,11 +32,8 @@ def learners(
         _hang(f"{learner['name']:<13}", f"{learner['summary']} ({', '.join(learner['tasks'])})")
         if names:
             for name, about in (learner["settings"] | _settings(STEPS)).items():
-                _hang(
-                    f"  {name}: ",
-                    "{meaning}. It takes {takes}; by default {default}.".format(**about),
-                    6,
-                )
+                words = "{meaning}. It takes {takes}; by default {default}.".format(**about)
+                _hang(f"  {name}: ", words, 6)
         elif learner["settings"]:
             _hang(" " * 13, f"settings: {', '.join(learner['settings'])}")
     return None if names else print("\nFor what each setting means: outsample learners NAME")
@@ -58,12 +55,8 @@ def _learner(name: str) -> dict[str, Any]:
 
 def _settings(parameters: "Mapping[str, Parameter]") -> dict[str, Any]:
     return {
-        name: {
-            "meaning": parameter.meaning,
-            "takes": parameter.allowed,
-            "default": parameter.default,
-        }
-        for name, parameter in parameters.items()
+        name: {"meaning": each.meaning, "takes": each.allowed, "default": each.default}
+        for name, each in parameters.items()
     }
 
 

@@ -9,12 +9,12 @@ from typer import Option
 from outsample.cli.options import Drop, Json, TableArgument, Threads
 from outsample.cli.output import check_output, note
 from outsample.cli.reading import with_reading_options
+from outsample.data.options import ReadOptions
 from outsample.errors import InputError, listing
 
 if TYPE_CHECKING:
     from outsample.api.nearest import Encoded
     from outsample.arrays import Array
-    from outsample.data.options import ReadOptions
 
 _LINES_AT_ONCE = 100_000
 
@@ -34,7 +34,7 @@ def nearest(
     json: Json = False,
     threads: Threads = None,
     *,
-    options: "ReadOptions",
+    options: ReadOptions,
 ) -> None:
     """List the rows of TABLE that are nearest to each of its rows, or to another table's."""
     from outsample.api.nearest import encode, search

@@ -12,13 +12,13 @@ from typer import Option
 from outsample.cli.options import Json, StudyArgument, TableArgument, Trust
 from outsample.cli.output import check_output, note
 from outsample.cli.reading import with_reading_options
+from outsample.data.options import ReadOptions
 from outsample.errors import InputError
 from outsample.report.text import plain
 
 if TYPE_CHECKING:
     from _typeshed import SupportsWrite
 
-    from outsample.data.options import ReadOptions
 
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".arrow", ".feather", ".arff", ".jsonl", ".zip")
 
@@ -33,7 +33,7 @@ def predict(
     json: Json = False,
     trust: Trust = False,
     *,
-    options: "ReadOptions",
+    options: ReadOptions,
 ) -> None:
     """Write the table's rows with the saved model's predictions beside them."""
     from outsample.data.echo import Echo

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from functools import wraps
 from inspect import Signature, signature
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-if TYPE_CHECKING:
-    from outsample.data.options import ReadOptions
+from outsample.data.options import ReadOptions
 
 Command = Callable[..., None]
 
@@ -47,9 +46,7 @@ def read_options(
     separator: Separator = None,
     header: Header = None,
     keep_totals: KeepTotals = False,
-) -> "ReadOptions":
-    from outsample.data.options import ReadOptions
-
+) -> ReadOptions:
     return ReadOptions(
         kinds=dict(kind or ()),
         missing=missing or (),
@@ -81,6 +78,6 @@ def with_reading_options(*without: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def as_keywords(options: "ReadOptions") -> dict[str, Any]:
+def as_keywords(options: ReadOptions) -> dict[str, Any]:
     """The options as the Python functions take them."""
     return {"kind" if name == "kinds" else name: value for name, value in vars(options).items()}

@@ -1,17 +1,15 @@
 """`outsample score`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from outsample.cli import options as shared
 from outsample.cli.output import check_output, note, print_json
 from outsample.cli.reading import as_keywords, with_reading_options
+from outsample.data.options import ReadOptions
 from outsample.errors import InputError
-
-if TYPE_CHECKING:
-    from outsample.data.options import ReadOptions
 
 Truth = Annotated[str, Option(metavar="COL", help="The true labels or numbers.")]
 Predicted = Annotated[
@@ -52,7 +50,7 @@ def score(
     no_report: shared.NoReport = False,
     json: shared.Json = False,
     *,
-    options: "ReadOptions",
+    options: ReadOptions,
 ) -> None:
     """Judge predictions made by anything else."""
     from outsample.api.score import score as judge

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.finding import Finding
+from outsample.finding import Finding, findings_json
 from outsample.storage.layouts import require
+from outsample.storage.upgrades import FORMAT
 from outsample.storage.values import storable
 
 LEAST_STRENGTH = 0.8
@@ -129,9 +130,6 @@ class ClusterResult:
         return [next(c for c in ranked if c.k == k) for k in sorted({c.k for c in ranked})]
 
     def to_json(self) -> dict[str, Any]:
-        from outsample.finding import findings_json
-        from outsample.storage.upgrades import FORMAT
-
         truth = self.truth and {
             **vars(self.truth),
             "labels": list(self.truth.labels),

@@ -1,6 +1,7 @@
 """One learner's predictions on many splits, with each training set fitted once."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -31,17 +32,15 @@ class PredictionCache:
         asked: dict[tuple[tuple[int, ...], str], tuple[Path, list[Split]]] = {}
         for path, split in wanted:
             if not self.covers(path, split):
-                asked.setdefault((path.positions, self.training(split).key), (path, []))[1].append(
-                    split
-                )
+                key = path.positions, self.training(split).key
+                asked.setdefault(key, (path, []))[1].append(split)
         tests: dict[tuple[Split, ...], RowSet] = {}
         jobs = []
         for path, splits in sorted(asked.values(), key=lambda ask: self.training(ask[1][0]).key):
             if tuple(splits) not in tests:
                 tests[tuple(splits)] = RowSet(_union([split.test for split in splits]))
-            jobs.append(
-                Job(self.learner, path, self.training(splits[0]), tests[tuple(splits)], self.seed)
-            )
+            train, test = self.training(splits[0]), tests[tuple(splits)]
+            jobs.append(Job(self.learner, path, train, test, self.seed))
         self.jobs += jobs
         for job, outcome in zip(jobs, self.workers.run(jobs), strict=True):
             self.seconds += outcome.seconds
@@ -78,13 +77,10 @@ class PredictionCache:
         assert job.test is not None
         failed = np.ones(len(job.path), bool) if scores is None else ~usable(scores)
         if scores is not None:
-            self._scores.setdefault((job.path.positions, job.train.key), []).append(
-                (job.test.rows, scores)
-            )
-        for at in np.flatnonzero(failed):
-            self.failures.setdefault(
-                job.path.positions[at], failure or "its predictions were not finite"
-            )
+            known = self._scores.setdefault((job.path.positions, job.train.key), [])
+            known.append((job.test.rows, scores))
+        for position in compress(job.path.positions, failed):
+            self.failures.setdefault(position, failure or "its predictions were not finite")
 
     def _find(self, path: Path, split: Split) -> tuple[Array, Array | None] | None:
         """A job's scores, and where the split's rows are in them unless they are all of them."""

@@ -23,9 +23,8 @@ _received: list[JobData] = []  # in a process of `endable_process`
 def dask_cluster(scheduler: Any, data: JobData) -> Iterator[tuple[Remote, int]]:
     """A way to run a job on Dask, given an address or a client, and how many can run at once."""
     with contextlib.ExitStack() as stack:
-        client = (
-            stack.enter_context(_connect(scheduler)) if isinstance(scheduler, str) else scheduler
-        )
+        is_address = isinstance(scheduler, str)
+        client = stack.enter_context(_connect(scheduler)) if is_address else scheduler
         yield _Cluster(client, data).run, sum(client.nthreads().values())
 
 

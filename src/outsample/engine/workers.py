@@ -8,12 +8,18 @@ from outsample.engine.jobs import Job, JobData, Outcome
 from outsample.engine.remote import Remote, dask_cluster, endable_process
 from outsample.engine.store import Store
 from outsample.engine.threads import Map, computing, usable_threads, waiting
+from outsample.learners.base import Learner
 from outsample.storage.values import is_built_in
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
 WORTH_KEEPING_SECONDS = 0.1  # a quicker job is cheaper to redo than to store
+
+
+def is_resumable(learner: Learner) -> bool:
+    """Other people's code may have changed without changing its name."""
+    return learner.ours and is_built_in(learner)
 
 
 class Workers:
@@ -38,8 +44,7 @@ class Workers:
         return self.dispatch(self._outcome, jobs)
 
     def _outcome(self, job: Job) -> Outcome:
-        keeps = job.test is not None and job.learner.ours and is_built_in(job.learner)
-        store = self.store if keeps else None
+        store = self.store if job.test is not None and is_resumable(job.learner) else None
         outcome: Outcome | None = store.get(job.key) if store else None
         if outcome is None:
             elsewhere = self.cluster or (None if job.learner.ours else self.endable)

@@ -174,11 +174,9 @@ def _estimates(
     to_table = np.roll(np.eye(len(terms) + 1), 1, axis=0)
     to_table[0, :-1] = -origins / units
 
+    contrasts, ends = np.kron(np.eye(len(coefficients)), to_table), (point, objective.start)
     variances, null_variances = (
-        _variances(objective, at, np.kron(np.eye(len(coefficients)), to_table))
-        .reshape(coefficients.shape)
-        .T
-        for at in (point, objective.start)
+        _variances(objective, at, contrasts).reshape(coefficients.shape).T for at in ends
     )
     estimates = to_table @ coefficients.T
     runs_off = regression.unbounded(variances, null_variances)

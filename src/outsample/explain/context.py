@@ -7,7 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
-from outsample.engine.jobs import JobData
+from outsample.engine.jobs import Job, JobData
 from outsample.engine.workers import Workers
 from outsample.learners.base import Shape
 from outsample.learners.steps import shape_for
@@ -54,6 +54,10 @@ class Context:
         """A learner or the blend as that selection tuned it, on these rows or on all."""
         rows = np.arange(len(self.dataset)) if rows is None else rows
         return self.selections[at].fit(name, rows, self.dataset.schema, self.workers)
+
+    def job(self, at: int, name: str, rows: Array, test: Array | None = None) -> Job:
+        """The same for one learner, as work to be done."""
+        return self.selections[at].members[name].job(rows, self.data.strata, test)
 
     def pooled(
         self, folds: Sequence[int], name: str, outputs: Sequence[Array], truth: Predictions

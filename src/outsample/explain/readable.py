@@ -33,11 +33,7 @@ def readable(context: Context, model: Model) -> Readable | None:
         return Readable(member.learner, top, tree.leaves)
     if not isinstance(inner, LinearModel):
         return None
-    job = (
-        context.selections[FINAL]
-        .members[member.learner]
-        .job(np.arange(len(dataset)), context.data.strata)
-    )
+    job = context.job(FINAL, member.learner, np.arange(len(dataset)))
     summary = summarise_linear(
         job.learner,
         member.settings,
@@ -68,11 +64,8 @@ def _member(context: Context, model: Model) -> Member | None:
     saved = [member for member in model.members if member.learner == name]
     if saved:
         return saved[0]
-    return (
-        context.fit(FINAL, name).members[0]
-        if specs[name].learner.form in ("tree", "line")
-        else None
-    )
+    can_be_read = specs[name].learner.form in ("tree", "line")
+    return context.fit(FINAL, name).members[0] if can_be_read else None
 
 
 def top_of(tree: Node, most_leaves: int, deepest: int) -> Node:

@@ -349,12 +349,8 @@ def _best_cut(
     table: Any, space: Scratch, lane: int, rows: Array, slots: int, leaf_rows: int
 ) -> tuple[float, int, int, float]:
     """The gain, last bin on the left, side for missing values and threshold of the best cut."""
-    column, cells, counts, stride = (
-        space.lanes[lane],
-        space.cells[lane * whole(_stride(slots)) :],
-        space.counts,
-        _stride(slots),
-    )
+    column, counts, stride = space.lanes[lane], space.counts, _stride(slots)
+    cells = space.cells[lane * whole(stride) :]
     filled = _list_filled(space, lane, table.sizes[column], rows, stride)
     if leaf_rows > 1:
         for row in rows:

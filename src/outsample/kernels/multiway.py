@@ -91,12 +91,9 @@ def _by_threshold(
         label, run = labels[row], run + weights[row]
         if found[row] == found[following] and label == labels[following]:
             continue
-        left[label], right[label], moved, run = (
-            left[label] + run,
-            right[label] - run,
-            moved + run,
-            0.0,
-        )
+        left[label] += run
+        right[label] -= run
+        moved, run = moved + run, 0.0
         changed = _x_log(left[label]) + _x_log(right[label])
         terms, term[label] = terms + changed - term[label], changed
         if found[row] != found[following] and least - SLACK <= moved <= known - least + SLACK:

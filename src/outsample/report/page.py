@@ -50,13 +50,8 @@ def study_page(result: Result, show_rows: bool = False) -> str:
     subject = (
         f"{PurePath(result.source).name} · {counted(result.rows, 'row')} · {learners} compared"
     )
-    return html.page(
-        subject,
-        wording.headline(result),
-        [*answer.answer(result)],
-        sections,
-        answer.warnings(result.findings),
-    )
+    title, opening = wording.headline(result), [*answer.answer(result)]
+    return html.page(subject, title, opening, sections, answer.warnings(result.findings))
 
 
 def study_notebook(result: Result) -> str:
@@ -102,13 +97,8 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
         Section("Where it fails", [*workings.worst(target, misses, show_rows)]),
     ]
     title = f"The saved model on {conclusions.tested_rows(tested)}"
-    return html.page(
-        f"{PurePath(test_set.source).name} · look {tested.looks}",
-        title,
-        opening,
-        sections,
-        answer.warnings(tested.findings),
-    )
+    subject = f"{PurePath(test_set.source).name} · look {tested.looks}"
+    return html.page(subject, title, opening, sections, answer.warnings(tested.findings))
 
 
 def scorecard_page(card: "Scorecard", source: str) -> str:
@@ -138,13 +128,8 @@ def scorecard_page(card: "Scorecard", source: str) -> str:
         ),
         Section(THRESHOLD, [*_thresholds(card, drawn)]),
     ]
-    return html.page(
-        PurePath(source).name,
-        conclusions.scored_title(card),
-        opening,
-        sections,
-        answer.warnings(card.findings),
-    )
+    subject, title = PurePath(source).name, conclusions.scored_title(card)
+    return html.page(subject, title, opening, sections, answer.warnings(card.findings))
 
 
 def _differences(card: "Scorecard") -> Iterator[Block]:

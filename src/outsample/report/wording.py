@@ -217,15 +217,12 @@ def absences(left_out: Sequence[LeftOut]) -> list[str]:
     for each in sorted(left_out, key=lambda each: bool(each.settings)):
         by_reason.setdefault(each.reason, {}).setdefault(each.learner, []).append(each)
 
-    def which(learner: str, entries: list[LeftOut]) -> str:
-        if not (settings := entries[0].settings):
+    def which(learner: str, parts: list[LeftOut]) -> str:
+        if not (settings := parts[0].settings):
             return learner
-        many = len(entries) > 1
-        return (
-            f"{len(entries)} settings of {learner}"
-            if many
-            else f"{learner} with {describe(settings)}"
-        )
+        if len(parts) > 1:
+            return f"{len(parts)} settings of {learner}"
+        return f"{learner} with {describe(settings)}"
 
     return [
         f"{joined([which(*item) for item in learners.items()])}: {reason.removesuffix('.')}."

@@ -51,10 +51,8 @@ class Resampling:
     @property
     def repeats(self) -> list[list[int]]:
         """The positions of the outer folds in each repeat."""
-        count = self.outer_folds[-1].repeat + 1
-        return [
-            [i for i, r in enumerate(self.outer_folds) if r.repeat == at] for at in range(count)
-        ]
+        repeats = np.array([fold.repeat for fold in self.outer_folds])
+        return [np.flatnonzero(repeats == at).tolist() for at in range(repeats[-1] + 1)]
 
 
 def nest(splits: Sequence[Split], split_anew: Callable[[Array], list[Split]]) -> list[OuterFold]:

@@ -60,17 +60,14 @@ def holdout(
     if population.time is None:
         rows = np.arange(len(population))
         fold = deal(population, rows, 5, rng)
-        choosing, scoring = (
-            Split(rows[fold > 1], rows[fold == 1]),
-            Split(rows[fold > 0], rows[fold == 0]),
-        )
+        choosing = Split(rows[fold > 1], rows[fold == 1])
+        scoring = Split(rows[fold > 0], rows[fold == 0])
     else:
         choosing, scoring = _forward(population, [0.6, 0.8], fewest=2)
     final = (choosing, scoring) if choose_again else (choosing,)
     probed = np.sort(rng.permutation(scoring.test)[:PROBED_ROWS])
-    return Resampling(
-        "holdout", (OuterFold(scoring, (choosing,), (Split(choosing.train, probed),)),), final
-    )
+    outer_fold = OuterFold(scoring, (choosing,), (Split(choosing.train, probed),))
+    return Resampling("holdout", (outer_fold,), final)
 
 
 def bootstrap(

@@ -61,11 +61,10 @@ def _by_name(target: Target, columns: Mapping[str, Array]) -> ClassScores | None
     if {prefix + label for prefix in prefixes for label in labels} != set(columns):
         return None
     names = [re.sub(r"[\W_]+$", "", prefix) or "scores" for prefix in prefixes]
+    names = names if len(set(names)) == len(names) else prefixes
     models = {
         name: np.column_stack([columns[prefix + label] for label in labels])
-        for name, prefix in zip(
-            names if len(set(names)) == len(names) else prefixes, prefixes, strict=True
-        )
+        for name, prefix in zip(names, prefixes, strict=True)
     }
     return ClassScores(replace(target, labels=labels), models)
 

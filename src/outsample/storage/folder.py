@@ -149,11 +149,9 @@ def place_pages(folder: Path) -> None:
 
 def _index(folder: Path) -> dict[str, Any]:
     if not (folder / INDEX).is_file():
-        problem = (
-            f"{folder} is not a study: it has no {INDEX}."
-            if folder.exists()
-            else f"there is no study at {folder}."
-        )
+        problem = f"there is no study at {folder}."
+        if folder.exists():
+            problem = f"{folder} is not a study: it has no {INDEX}."
         raise InputError(problem, "Give the folder that `outsample compare` wrote.")
     with _reading(folder):
         index: dict[str, Any] = json.loads((folder / INDEX).read_bytes())

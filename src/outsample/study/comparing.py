@@ -33,6 +33,7 @@ from outsample.study.testing import ScoredTestSet, score_test_set
 from outsample.study.tuning.scheduling import tune
 from outsample.version import __version__
 
+LIBRARIES = ("numpy", "scipy", "numba", "lightgbm", "polars")  # whose versions are recorded
 REPORT_SECONDS = 2.0  # kept back from a time limit
 ESTIMATING_SECONDS = 0.3, 1e-7  # the same: a fixed part, and one for each score of each learner
 
@@ -134,19 +135,11 @@ def _deadline(plan: Plan, started: float) -> float:
         return math.inf
     scores = len(plan.dataset) * max(1, plan.data.classes) * len(plan.learners)
     reporting = REPORT_SECONDS if options.report and options.out is not None else 0.0
-    return (
-        started
-        + options.time_limit
-        - reporting
-        - ESTIMATING_SECONDS[0]
-        - ESTIMATING_SECONDS[1] * scores
-    )
+    fixed, each = ESTIMATING_SECONDS
+    return started + options.time_limit - reporting - fixed - each * scores
 
 
 @functools.cache
 def _versions() -> dict[str, str]:
-    libraries = {
-        name: importlib.metadata.version(name)
-        for name in ("numpy", "scipy", "numba", "lightgbm", "polars")
-    }
+    libraries = {name: importlib.metadata.version(name) for name in LIBRARIES}
     return {"outsample": __version__, "Python": platform.python_version(), **libraries}

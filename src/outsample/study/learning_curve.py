@@ -50,10 +50,8 @@ def _whole(context: Context, name: str, tuned: TunedLearner, folds: list[int]) -
         for at, outer, split in zip(folds, outers, held_out, strict=True)
     ]
     predictions = context.pooled(folds, name, outputs, objective.truth_on(held_out))
-    rows = min(
-        np.mean([len(outer.train) for outer in outers]),
-        context.final.members[name].most_rows or np.inf,
-    )
+    most_rows = context.final.members[name].most_rows or np.inf
+    rows = min(np.mean([len(outer.train) for outer in outers]), most_rows)
     training = next(t.training for t in tuned.trials if t.settings == context.final.settings(name))
     return LearningPoint(round(rows), standard_estimate(objective.measure, predictions), training)
 
@@ -63,17 +61,11 @@ def _point(context: Context, name: str, folds: list[int], share: float) -> Learn
     jobs, held_out, in_sample = [], [], []
     for at in folds:
         outer = context.resampling.outer_folds[at].outer
-        allowed = (
-            context.selections[at].members[name].job(outer.train, context.data.strata).train.rows
-        )
+        allowed = context.job(at, name, outer.train).train.rows
         train = _some(context, allowed, round(share * len(allowed)))
         held_out.append(Split(train, _some(context, outer.test, MOST_HELD_OUT)))
         in_sample.append(Split(train, _some(context, train, TRAINING_ROWS_SCORED)))
-        jobs.append(
-            context.selections[at]
-            .members[name]
-            .job(train, context.data.strata, np.union1d(held_out[-1].test, in_sample[-1].test))
-        )
+        jobs.append(context.job(at, name, train, np.union1d(held_out[-1].test, in_sample[-1].test)))
     rows = round(np.mean([len(split.train) for split in held_out]))
     if rows < FEWEST_ROWS:
         return None

@@ -1,7 +1,6 @@
 """The plots of a clustering. Each function gives panels, or none if it does not apply."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,14 +14,12 @@ from outsample.report.plots.panel import (
     GREY,
     INK,
     MOST_POINTS,
+    Axes,
     Panel,
     line_style,
     point_style,
     reference,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MAP_SIZE = (3.6, 3.2)
 MOST_LEAVES = 24
@@ -81,7 +78,7 @@ def cluster_plots(result: ClusterResult) -> Plots:
     return Plots({plot.__name__: partial(plot, result) for plot in plots})
 
 
-def _draw_map(places: Array, labels: Array, ax: "Axes") -> None:
+def _draw_map(places: Array, labels: Array, ax: Axes) -> None:
     """Clusters are named where they lie, as a legend of many would not be read."""
     clusters, random = np.unique(labels), np.random.default_rng(0)
     for cluster in clusters.tolist():
@@ -94,7 +91,7 @@ def _draw_map(places: Array, labels: Array, ax: "Axes") -> None:
             ax.text(x, y, str(cluster), ha="center", va="center", color=INK, bbox=box)
 
 
-def _draw_tree(picture: Picture, ax: "Axes") -> None:
+def _draw_tree(picture: Picture, ax: Axes) -> None:
     merges, labels = picture.merges, picture.labels
     rows = len(labels)
     counts = list(np.eye(labels.max() + 1, dtype=int)[labels])
@@ -120,7 +117,7 @@ def _draw_tree(picture: Picture, ax: "Axes") -> None:
     ax.set_ylim(bottom=0)
 
 
-def _draw_silhouettes(picture: Picture, ax: "Axes") -> None:
+def _draw_silhouettes(picture: Picture, ax: Axes) -> None:
     clusters, top, middles = np.unique(picture.labels).tolist(), 0.0, []
     for cluster in clusters:
         widths = picture.silhouettes[picture.labels == cluster]
@@ -135,7 +132,7 @@ def _draw_silhouettes(picture: Picture, ax: "Axes") -> None:
     ax.set_xlim(right=1)
 
 
-def _draw_strength(result: ClusterResult, ax: "Axes") -> None:
+def _draw_strength(result: ClusterResult, ax: Axes) -> None:
     best = result.best_for_each_k
     ks, strengths = np.array([(each.k, each.strength or 0) for each in best]).T
     clear = np.array([each.clear for each in best])
@@ -146,7 +143,7 @@ def _draw_strength(result: ClusterResult, ax: "Axes") -> None:
     ax.locator_params("x", integer=True)
 
 
-def _draw_widths(result: ClusterResult, ax: "Axes") -> None:
+def _draw_widths(result: ClusterResult, ax: Axes) -> None:
     ks = [each.k for each in result.best_for_each_k]
     known = [(c.k, c.silhouette) for c in result.candidates if c.silhouette is not None]
     highest = [max(width for at, width in known if at == k) for k in ks]
@@ -154,7 +151,7 @@ def _draw_widths(result: ClusterResult, ax: "Axes") -> None:
     ax.locator_params("x", integer=True)
 
 
-def _draw_bic(result: ClusterResult, ax: "Axes") -> None:
+def _draw_bic(result: ClusterResult, ax: Axes) -> None:
     mixtures = [each for each in result.candidates if each.bic is not None]
     for number, method in enumerate(dict.fromkeys(each.method for each in mixtures)):
         curve = np.array([(each.k, each.bic) for each in mixtures if each.method == method])

@@ -1,16 +1,11 @@
 """Whether a probability of 70% comes true 70% of the time."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.measures.predictions import Predictions
 from outsample.report.plots.judged import Judged
-from outsample.report.plots.panel import Panel, point_style, reference, text
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from outsample.report.plots.panel import Axes, Panel, point_style, reference, text
 
 BINS = 10
 FEWEST_ROWS = 20  # in a bin
@@ -23,7 +18,7 @@ def calibration(judged: Judged) -> list[Panel]:
     if not binned:
         return []
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         reference(ax, [0, 1], [0, 1])
         for number, (name, (said, seen, _)) in enumerate(binned.items()):
             style = point_style(number)

@@ -1,11 +1,10 @@
 """A linear model's strongest terms."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from outsample.report.plots.panel import (
     COLOURS,
+    Axes,
     Panel,
     name_rows,
     point_style,
@@ -15,9 +14,6 @@ from outsample.report.plots.panel import (
 )
 from outsample.report.text import named
 from outsample.study.result import Result
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_TERMS = 15
 
@@ -30,7 +26,7 @@ def coefficients(result: Result) -> list[Panel]:
     table = readable.linear.coefficients
     shown = table.strongest(MOST_TERMS)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         reference(ax, [0, 0], [-1, len(shown)])
         for number, effects in enumerate(table.per_deviation[shown].T[: len(COLOURS)]):
             label = text(table.outputs[number]) if table.outputs else None

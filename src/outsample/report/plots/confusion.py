@@ -1,7 +1,6 @@
 """The confusion matrix as a picture, which suits many classes."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,10 +8,7 @@ from outsample.arrays import Array
 from outsample.measures.confusion import Confusion
 from outsample.report.numbers import count, percent
 from outsample.report.plots.judged import Judged
-from outsample.report.plots.panel import INK, Panel, text
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from outsample.report.plots.panel import INK, Axes, Panel, text
 
 MOST_COUNTED = 10  # classes whose cells have room for a number
 MOST_NAMED = 26
@@ -40,7 +36,7 @@ def row_shares(matrix: Confusion) -> Array:
     return np.asarray(matrix.counts / np.where(totals > 0, totals, 1))
 
 
-def _draw(matrix: Confusion, ax: "Axes") -> None:
+def _draw(matrix: Confusion, ax: Axes) -> None:
     shares, classes = row_shares(matrix), len(matrix.labels)
     # The root makes rare mistakes visible beside the diagonal.
     ax.imshow(np.sqrt(shares), "Blues", vmin=0, vmax=1, interpolation="none", aspect="auto")

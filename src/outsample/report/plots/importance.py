@@ -1,14 +1,17 @@
 """What the model loses when each column is shuffled."""
 
-from typing import TYPE_CHECKING
-
-from outsample.report.plots.panel import BLUE, Panel, intervals, name_rows, reference, rows_size
+from outsample.report.plots.panel import (
+    BLUE,
+    Axes,
+    Panel,
+    intervals,
+    name_rows,
+    reference,
+    rows_size,
+)
 from outsample.report.text import named
 from outsample.report.wording import lowered, measure_title
 from outsample.study.result import Result
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_COLUMNS = 15
 
@@ -20,7 +23,7 @@ def importance(result: Result) -> list[Panel]:
         return []
     names = list(found.harms)[:MOST_COLUMNS]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         reference(ax, [0, 0], [-1, len(names)])
         intervals(ax, [found.harms[name] for name in names], [BLUE] * len(names))
         name_rows(ax, names)

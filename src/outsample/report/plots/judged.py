@@ -13,13 +13,11 @@ from outsample.data.target import Target
 from outsample.inference.assessment import Assessment
 from outsample.measures.predictions import Predictions
 from outsample.measures.steps import Steps
-from outsample.report.plots.panel import COLOURS, FAINT, line_style, text
+from outsample.report.plots.panel import COLOURS, FAINT, Axes, line_style, text
 from outsample.report.text import short
 from outsample.study.result import Result
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from outsample.scoring.scorecard import Scorecard
 
 MOST_CURVES = 30  # of the commonest classes
@@ -105,7 +103,7 @@ class Judged:
 
 
 def draw_curves(
-    ax: "Axes", curves: list[Curve], points: Callable[[Curve], tuple[Array, Array]], **style: Any
+    ax: Axes, curves: list[Curve], points: Callable[[Curve], tuple[Array, Array]], **style: Any
 ) -> None:
     """Of more curves than colours, only the weakest few are named."""
     named = curves

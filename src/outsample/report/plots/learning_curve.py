@@ -1,16 +1,11 @@
 """The measure against the number of training rows."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from outsample.report.numbers import decimals_for, figure
-from outsample.report.plots.panel import BLUE, Panel, training_line
+from outsample.report.plots.panel import BLUE, Axes, Panel, training_line
 from outsample.report.wording import lowered, measure_title
 from outsample.study.result import LearningPoint, Result
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 WORTHWHILE = 0.02  # of the measure
 
@@ -24,7 +19,7 @@ def learning_curve(result: Result) -> list[Panel]:
     figures = [(p.held_out.value, p.held_out.low, p.held_out.high) for p in points]
     value, low, high = np.array(figures, float).T
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         ax.fill_between(rows, low, high, color=BLUE, alpha=0.15, linewidth=0)
         ax.plot(rows, value, color=BLUE, marker="o", label="held out")
         training_line(ax, rows, [point.training for point in points])

@@ -1,16 +1,12 @@
 """How much richer in a class the highest-scored rows are than the table."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.report.plots.judged import Curve, Judged, across, draw_curves
-from outsample.report.plots.panel import Panel, reference
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from outsample.report.plots.panel import Axes, Panel, reference
 
 SHARES = np.linspace(0.02, 1, 50)
 
@@ -39,7 +35,7 @@ def _top_tenth(curve: Curve) -> float:
     return float(np.interp(0.1, *_points(curve)))
 
 
-def _draw(curves: list[Curve], ax: "Axes") -> None:
+def _draw(curves: list[Curve], ax: Axes) -> None:
     reference(ax, [0, 1], [1, 1])
     draw_curves(ax, curves, _points)
     ax.set_ylim(bottom=0)

@@ -1,17 +1,12 @@
 """How relevant the rows are that a ranking puts at each place."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.measures.predictions import Predictions
 from outsample.report.numbers import figure
 from outsample.report.plots.judged import Judged
-from outsample.report.plots.panel import GREY, Panel, line_style, text
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from outsample.report.plots.panel import GREY, Axes, Panel, line_style, text
 
 PLACES = 10
 
@@ -25,7 +20,7 @@ def relevance(judged: Judged) -> list[Panel]:
     best, chance = _by_place(rows, rows.truth), _by_place(rows, np.zeros(len(rows)))
     places = np.arange(1, len(best) + 1)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         for number, (name, means) in enumerate(lines.items()):
             ax.plot(
                 places, means, marker="o", label=text(name or "model", 14), **line_style(number)

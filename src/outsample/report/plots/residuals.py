@@ -1,18 +1,14 @@
 """Where a regression's errors are large, and how they are spread."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.report.numbers import figure
 from outsample.report.plots.judged import Judged
-from outsample.report.plots.panel import BLUE, RED, Panel, reference, scatter
+from outsample.report.plots.panel import BLUE, RED, Axes, Panel, reference, scatter
 from outsample.tasks import task_of
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 BANDS = 8
 FEWEST_ROWS = 15  # in a band
@@ -38,7 +34,7 @@ def residuals(judged: Judged) -> list[Panel]:
     return panels
 
 
-def _against(predictions: Array, errors: Array, ax: "Axes") -> None:
+def _against(predictions: Array, errors: Array, ax: Axes) -> None:
     scatter(ax, predictions, errors)
     reference(ax, [predictions.min(), predictions.max()], [0, 0])
     count = max(1, min(BANDS, len(errors) // FEWEST_ROWS))
@@ -46,7 +42,7 @@ def _against(predictions: Array, errors: Array, ax: "Axes") -> None:
     ax.plot([predictions[b].mean() for b in bands], [errors[b].mean() for b in bands], color=RED)
 
 
-def _histogram(errors: Array, ax: "Axes") -> None:
+def _histogram(errors: Array, ax: Axes) -> None:
     """The farthest errors are counted in the end bins."""
     low, high = np.quantile(errors, [0.002, 0.998])
     margin = 1e-6 * max(abs(low), abs(high)) or 0.5

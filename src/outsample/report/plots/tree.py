@@ -3,18 +3,14 @@
 import itertools
 import textwrap
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from outsample.explain.readable import top_of
 from outsample.learners.trees.rules import Node
 from outsample.model.model import MOSTLY
 from outsample.report.numbers import count, figure, percent
-from outsample.report.plots.panel import COLOURS, FAINT, Panel, text
+from outsample.report.plots.panel import COLOURS, FAINT, Axes, Panel, text
 from outsample.report.text import short
 from outsample.study.result import Result
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_LEAVES = 14
 DEEPEST = 4
@@ -32,7 +28,7 @@ def tree(result: Result) -> list[Panel]:
         return []
     columns = _depth(root)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         _branch(ax, root, -1, itertools.count(), labels)
         ax.set(xlim=(-0.12, columns - 0.08), ylim=(root.leaves - 0.5, -0.5), xticks=[], yticks=[])
         ax.set_axis_off()
@@ -48,7 +44,7 @@ def _depth(node: Node) -> int:
 
 
 def _branch(
-    ax: "Axes", node: Node, level: int, rows: Iterator[int], labels: tuple[str, ...]
+    ax: Axes, node: Node, level: int, rows: Iterator[int], labels: tuple[str, ...]
 ) -> float:
     """Draw a node and all below it, and give the row that it is on."""
     below = [_branch(ax, child, level + 1, rows, labels) for child in node.children]

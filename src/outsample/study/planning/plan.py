@@ -109,11 +109,8 @@ def check_eligible(
     names: Sequence[str], eligibility: Eligibility, left_out: Sequence[LeftOut]
 ) -> None:
     """Stop if no learner that may win is left."""
-    wanted = (
-        eligibility.eligible
-        if eligibility.insisted in (None, BLEND, SIMPLEST)
-        else {eligibility.insisted}
-    )
+    anyone = eligibility.insisted in (None, BLEND, SIMPLEST)
+    wanted = eligibility.eligible if anyone else {str(eligibility.insisted)}
     if not wanted & set(names):
         reasons = "\n  ".join(str(each) for each in left_out if each.learner in wanted)
         raise InputError(f"no model is left to choose from {listing(sorted(wanted))}.", reasons)

@@ -82,14 +82,9 @@ def study_shape(data: JobData, resampling: Resampling, effort: Effort) -> Shape:
     shape = shape_of(
         data, [split for splits in resampling.inner_splits for split in splits], effort
     )
-    outer_folds = (
-        _target_range(data, data.target[each.outer.train]) for each in resampling.outer_folds
-    )
-    return replace(
-        shape,
-        repeated=len(resampling.repeats) > 1,
-        target_by_selection=(*outer_folds, shape.target),
-    )
+    seen = (data.target[each.outer.train] for each in resampling.outer_folds)
+    ranges = (*(_target_range(data, target) for target in seen), shape.target)
+    return replace(shape, repeated=len(resampling.repeats) > 1, target_by_selection=ranges)
 
 
 def _target_range(data: JobData, target: Array) -> TargetRange:

@@ -49,38 +49,31 @@ def tune_learner(
     paths = race(planned, inner_splits, objective, cache)
     largest = max(resampling.final, key=lambda split: len(split.train))
     trained_on = cache.training(largest).rows
-    in_sample = Split(
-        largest.train, sample(trained_on, cache.workers.data.strata, TRAINING_ROWS_SCORED, 0)
-    )
+    scored = sample(trained_on, cache.workers.data.strata, TRAINING_ROWS_SCORED, 0)
+    in_sample = Split(largest.train, scored)
     probed = [(*each.inner, *each.probes) for each in resampling.outer_folds]
     needs = zip([*probed, (*resampling.final, in_sample)], paths, strict=True)
     cache.fetch((path, split) for splits, kept in needs for split in splits for path in kept)
 
-    entered = [
-        at for at in (*range(len(resampling.outer_folds)), FINAL) if planned.paths_by_selection[at]
-    ]
+    positions = (*range(len(resampling.outer_folds)), FINAL)
+    entered = [at for at in positions if planned.paths_by_selection[at]]
     running = cache.workers.map(
         lambda at: candidates_of(paths[at], inner_splits[at], objective, cache), entered
     )
     reader = _Reader(planned, cache)
     while True:
-        running = [
-            [c for c in candidates if c.position not in cache.failures] for candidates in running
-        ]
+        running = [[c for c in each if c.position not in cache.failures] for each in running]
         if not all(running):
             return TunedLearner({}, (), cache.failures, cache.seconds)
-        best = {
-            at: best_of(candidates, objective)
-            for at, candidates in zip(entered, running, strict=True)
-        }
+        best = {at: best_of(each, objective) for at, each in zip(entered, running, strict=True)}
         outers = {at: resampling.outer_folds[at].outer for at in entered if at != FINAL}
         cache.fetch((reader.path(best[at], outer), outer) for at, outer in outers.items())
         if not any(candidate.position in cache.failures for candidate in best.values()):
             break
 
     def best_setting(at: int) -> BestSetting:
-        scored = () if at == FINAL else (outers[at], *resampling.outer_folds[at].probes)
-        held_out = tuple(reader.outputs(best[at], [split]) for split in scored)
+        splits = () if at == FINAL else (outers[at], *resampling.outer_folds[at].probes)
+        held_out = tuple(reader.outputs(best[at], [split]) for split in splits)
         return BestSetting(best[at], reader.outputs(best[at], inner_splits[at]), held_out)
 
     def trial(candidate: Candidate) -> Trial:
@@ -96,11 +89,6 @@ def tune_learner(
     return TunedLearner(best_settings, tuple(trials), cache.failures, cache.seconds, refit)
 
 
-def _alone(planned: LearnerPlan, position: int) -> Path:
-    """One setting of the grid as a path of its own."""
-    return Path((planned.learner.with_defaults(planned.grid[position]),), (position,))
-
-
 class _Reader:
     """One setting's outputs, from its path's job if that was run, or else from a job of its own."""
 
@@ -109,10 +97,10 @@ class _Reader:
         self.paths = {position: path for path in planned.paths for position in path.positions}
 
     def path(self, candidate: Candidate, split: Split) -> Path:
-        whole = self.paths[candidate.position]
-        return (
-            whole if self.cache.covers(whole, split) else _alone(self.planned, candidate.position)
-        )
+        at = candidate.position
+        if self.cache.covers(self.paths[at], split):
+            return self.paths[at]
+        return Path((self.planned.learner.with_defaults(self.planned.grid[at]),), (at,))
 
     def outputs(self, candidate: Candidate, splits: Sequence[Split]) -> Array:
         path = self.path(candidate, splits[0])

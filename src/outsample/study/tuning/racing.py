@@ -29,23 +29,20 @@ def race(
     ]
     running = dict(zip(races, map(list, planned.paths_by_selection), strict=True))
 
+    def heat_of(course: Split, rows: int) -> Split:
+        judged = sample(course.test, strata, JUDGED_ROWS, seed)
+        return Split(sample(course.train, strata, rows, seed), judged)
+
     def best_loss(path: Path, heat: Split) -> float:
-        return objective.measure.loss(
-            best_of(candidates_of([path], [heat], objective, cache), objective).value
-        )
+        best = best_of(candidates_of([path], [heat], objective, cache), objective)
+        return objective.measure.loss(best.value)
 
     def ahead(paths: list[Path], heat: Split) -> list[Path]:
         ranked = sorted(filter(cache.works, paths), key=lambda path: best_loss(path, heat))
         return ranked[: survivors(len(paths))]
 
     for rows in planned.schedule.heats:
-        by_course = {
-            course: Split(
-                sample(course.train, strata, rows, seed),
-                sample(course.test, strata, JUDGED_ROWS, seed),
-            )
-            for course in courses
-        }
+        by_course = {course: heat_of(course, rows) for course in courses}
         heats = [(paths, by_course[course]) for (course, _), paths in running.items()]
         cache.fetch((path, heat) for paths, heat in heats for path in paths)
         kept = cache.workers.map(lambda each: ahead(*each), heats)

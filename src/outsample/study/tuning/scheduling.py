@@ -5,17 +5,17 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from outsample.engine.cache import PredictionCache
 from outsample.engine.clock import StoppedError, now
 from outsample.engine.jobs import Job, digest
 from outsample.engine.threads import waiting
-from outsample.engine.workers import Workers
+from outsample.engine.workers import Workers, is_resumable
 from outsample.learners.catalogue import BASELINE
 from outsample.learners.steps import path_cost, shape_for
 from outsample.measures.own import Custom
 from outsample.sampling.resampling import FINAL
-from outsample.storage.values import is_built_in
 from outsample.study.blending import MOST_MEMBERS
 from outsample.study.planning.lineup import LearnerPlan
 from outsample.study.planning.plan import Plan, check_eligible
@@ -86,11 +86,8 @@ class _Scheduler:
                 return
             clock.reserve = reserve
             self.tuned[planned.name] = tuned
-            values = {
-                n: t.best_settings[FINAL].candidate.value
-                for n, t in self.tuned.items()
-                if FINAL in t.best_settings
-            }
+            finals = {name: each.best_settings.get(FINAL) for name, each in self.tuned.items()}
+        values = {name: best.candidate.value for name, best in finals.items() if best}
         self._advance(planned.name, math.inf)
         leader = min(values, key=lambda name: objective.measure.loss(values[name]))
         self.progress.leading(leader, values[leader])
@@ -101,9 +98,8 @@ class _Scheduler:
 
     def _tuned(self, planned: LearnerPlan) -> TunedLearner:
         plan, store = self.plan, self.workers.store
-        # A function or an estimator may have changed without changing its name.
-        keeps = planned.learner.ours and is_built_in(planned.learner)
-        keeps = keeps and not isinstance(plan.objective.measure, Custom)
+        # A function may have changed without changing its name.
+        keeps = is_resumable(planned.learner) and not isinstance(plan.objective.measure, Custom)
         key = self._key(planned) if store and keeps else None
         if store and key and isinstance(found := store.get(key), TunedLearner):
             return found
@@ -118,34 +114,17 @@ class _Scheduler:
 
     def _key(self, planned: LearnerPlan) -> str:
         objective, schedule = self.plan.objective, planned.schedule
-        return digest(
-            *(
-                planned.name,
-                planned.grid,
-                schedule.heats,
-                schedule.most_rows,
-                self.plan.options.seed,
-            ),
-            *(
-                objective.measure.name,
-                objective.threshold,
-                objective.truth.positive,
-                objective.truth.costs,
-            ),
-            self._plan_key,
-        )
+        truth = objective.truth
+        fits = planned.name, planned.grid, schedule.heats, schedule.most_rows
+        aim = objective.measure.name, objective.threshold, truth.positive, truth.costs
+        return digest(*fits, self.plan.options.seed, *aim, self._plan_key)
 
     @cached_property
     def _plan_key(self) -> str:
-        resampling = self.plan.resampling
-        splits = [
-            *(s for splits in resampling.inner_splits for s in splits),
-            *(r.outer for r in resampling.outer_folds),
-        ]
-        return digest(
-            [len(splits) for splits in resampling.inner_splits],
-            *(rows for s in splits for rows in (s.train, s.test)),
-        )
+        inner, folds = self.plan.resampling.inner_splits, self.plan.resampling.outer_folds
+        splits = [*chain(*inner), *(fold.outer for fold in folds)]
+        sides = (rows for split in splits for rows in (split.train, split.test))
+        return digest([len(each) for each in inner], *sides)
 
     def _failures(self, planned: LearnerPlan) -> dict[int, str]:
         tuned = self.tuned[planned.name]
