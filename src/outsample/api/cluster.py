@@ -16,6 +16,7 @@ from outsample.clustering.request import Request
 from outsample.clustering.result import Agreement, Candidate, ClusterResult, Profile
 from outsample.clustering.running import run
 from outsample.data.cells import RawTable
+from outsample.data.lazy_polars import pl
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
 from outsample.errors import InputError
@@ -24,8 +25,6 @@ from outsample.storage.destinations import check_folder, path_of
 from outsample.storage.folder import Location, load_value
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from outsample.report.plots.menu import Plots
     from outsample.report.screen import Screen
 
@@ -119,8 +118,6 @@ class Clustering(Saved):
     @property
     def evidence(self) -> "pl.DataFrame":
         """A row for each method and k."""
-        import polars as pl
-
         schema = dict.fromkeys(self.chosen.to_json(), float) | {"method": str, "k": int}
         rows = [candidate.to_json() for candidate in self.result.candidates]
         return pl.DataFrame(rows, schema | {"clear": bool})

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from outsample.api.study import Study
-from outsample.data.forks import require_polars
+from outsample.data.lazy_polars import require_polars
 from outsample.engine.clock import now
 from outsample.finding import Finding, warn_of_serious
 from outsample.storage.destinations import check_folder, path_of

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from outsample.data.forks import require_polars
+from outsample.data.lazy_polars import require_polars
 from outsample.errors import InputError
 from outsample.report.discretion import without_cells
 from outsample.storage.folder import (

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from outsample.api.saved import Saved
 from outsample.data.dataset import read_labelled
+from outsample.data.lazy_polars import pl
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
 from outsample.data.writing import check_page, write_page
@@ -31,8 +32,6 @@ from outsample.study.result import Chosen, Result
 from outsample.study.testing import Tested, score_test_set
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from outsample.report.plots import StudyPlots
     from outsample.report.screen import Screen
 

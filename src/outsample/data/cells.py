@@ -3,18 +3,15 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from outsample.arrays import Array, Sparse
-from outsample.data.forks import require_polars
+from outsample.data.lazy_polars import pl, require_polars
 from outsample.data.names import find_column
 from outsample.data.table import Kind
 from outsample.finding import Finding
-
-if TYPE_CHECKING:
-    import polars as pl
 
 _FEW = 2_000  # up to this many cells, a Python loop beats a call to Polars
 
@@ -53,8 +50,6 @@ class Cells:
         return replace(self, values=self.values[rows], utc_offsets=offsets, codes=codes)
 
     def text(self) -> "pl.Series":
-        import polars as pl
-
         require_polars(f'reading "{self.name}"')
         if isinstance(self.values, pl.Series):
             return self.values
@@ -96,8 +91,6 @@ class Cells:
             seen: dict[str | None, int] = {None: -1}
             codes = [seen.setdefault(cell, len(seen) - 1) for cell in listed(self.values)]
             return [cell for cell in seen if cell is not None], np.array(codes, np.int32)
-        import polars as pl
-
         # The first rows usually hold every level, which saves a pass over all the others.
         for rows in (self.values.head(20_000), self.values):
             distinct = rows.drop_nulls().unique(maintain_order=True)

@@ -1,14 +1,11 @@
 """The ways that a date is written, and the days since 1970 that each stands for."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from outsample.arrays import Array
-
-if TYPE_CHECKING:
-    import polars as pl
+from outsample.data.lazy_polars import pl
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = (
@@ -38,8 +35,6 @@ class Written:
 
     @classmethod
     def of(cls, text: "pl.Series") -> "Written":
-        import polars as pl
-
         text = text.str.strip_chars()
         parted = text.str.to_lowercase().str.replace(RUN_TOGETHER, "${1}-${2}-${3} ")
         groups = parted.str.strip_chars_end().str.extract_groups(DATE).struct.unnest()

@@ -4,21 +4,18 @@ import datetime
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells, spell
 from outsample.data.date_parts import DATE, MONTH, RUN_TOGETHER, Written, days_from_counts
+from outsample.data.lazy_polars import pl
 from outsample.data.numbers import differing_rows, unreadable
 from outsample.data.options import ReadOptions
 from outsample.data.table import Column
 from outsample.data.words import means_missing
 from outsample.finding import Finding, Tally
-
-if TYPE_CHECKING:
-    import polars as pl
 
 # Stricter than DATE, so that versions (1.2.10) and ranges (10-12) are not taken for dates.
 _CLEARLY = re.compile(
@@ -121,8 +118,6 @@ def _iso_moments(cells: Cells, options: ReadOptions) -> Array | None:
 def _from_text(
     cells: Cells, style: Column, options: ReadOptions, trained: bool
 ) -> tuple[Dates, Array]:
-    import polars as pl
-
     spellings, codes = cells.spellings()
     written = Written.of(pl.Series(spellings, dtype=pl.String))
     counts = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]

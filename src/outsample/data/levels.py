@@ -10,7 +10,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells
-from outsample.data.forks import polars_works
+from outsample.data.lazy_polars import polars_works
 from outsample.data.names import folded, tidy
 from outsample.data.options import ReadOptions
 from outsample.data.table import Kind

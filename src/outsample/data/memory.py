@@ -14,8 +14,8 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data import limits
 from outsample.data.cells import Cells, RawTable, counted_from_one, spell
-from outsample.data.forks import require_polars
 from outsample.data.indexes import check_indexes
+from outsample.data.lazy_polars import pl, require_polars
 from outsample.data.names import distinct_names
 from outsample.data.table import Kind
 from outsample.errors import InputError
@@ -55,8 +55,6 @@ def raw_table_of(table: Any, source: str = IN_MEMORY) -> RawTable:
     if _is(table, "scipy.sparse", "sparray") or _is(table, "scipy.sparse", "spmatrix"):
         return _from_sparse(table, source)
     if hasattr(table, "__arrow_c_stream__") and hasattr(table, "schema"):
-        import polars as pl
-
         return raw_table_of(pl.DataFrame(table), source)
     if isinstance(table, list | tuple) and table and isinstance(table[0], Mapping):
         names = list({name: None for row in table for name in row})
@@ -200,8 +198,6 @@ def _from_polars_series(name: str, series: Any) -> Cells:
     own = _NUMBERS.get(type(series.dtype).__name__)
     if own and (own.startswith("float") or not series.null_count()):
         return Cells(name, series.to_numpy(), None, own)
-    import polars as pl
-
     series, dtype = series.alias(""), series.dtype  # Polars takes a name like ^a$ for a pattern
     if dtype in (pl.String, pl.Categorical, pl.Enum):
         declared = None if dtype == pl.String else Kind.CATEGORY

@@ -4,14 +4,11 @@ A duration is read in seconds, and a time of day in seconds since midnight.
 """
 
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from outsample.arrays import Array
-
-if TYPE_CHECKING:
-    import polars as pl
+from outsample.data.lazy_polars import pl
 
 _DAYS = r"(?:([0-9]+) ?d(?:ays?)?,? ?\+?)?"
 _CLOCK = (
@@ -106,7 +103,5 @@ def _from_pieces(text: "pl.Series") -> Array:
 
 
 def _as_floats(groups: "pl.DataFrame") -> Array:
-    import polars as pl
-
     cast = pl.all().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     return groups.select(cast).to_numpy().T

@@ -5,20 +5,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import quantities
 from outsample.data.cells import Cells, holds_any
+from outsample.data.lazy_polars import pl
 from outsample.data.options import ReadOptions
 from outsample.data.table import Column
 from outsample.data.words import means_missing
 from outsample.finding import Finding, Tally
-
-if TYPE_CHECKING:
-    import polars as pl
 
 _SIGNS = rf"%|(?:{quantities.CURRENCY})(?:\b\.)?"
 _LOOKALIKES = {"−": "-", "–": "-", "’": "'"}
@@ -276,8 +273,6 @@ def _choose_marks(
 
 def _parse_columns(texts: dict[int, "pl.Series"], decimal: str) -> dict[int, _Reading]:
     """Short columns are read end to end in one call, which is what makes wide tables quick."""
-    import polars as pl
-
     places, readings = list(texts), {}
     rows = len(texts[places[0]]) if places else 0
     step = max(1, _CELLS_PER_CALL // max(rows, 1))
@@ -292,8 +287,6 @@ def _parse_columns(texts: dict[int, "pl.Series"], decimal: str) -> dict[int, _Re
 
 def _parse(text: "pl.Series", decimal: str) -> tuple[Array, Array, Array]:
     """The values, which cells are not numbers, and which are not plain (see `_Reading`)."""
-    import polars as pl
-
     quick = text if decimal == "." else text.str.replace_many([",", "."], [".", "x"])
     cast = quick.cast(pl.Float64, strict=False)
     values = cast.to_numpy(writable=True)
@@ -309,8 +302,6 @@ def _parse(text: "pl.Series", decimal: str) -> tuple[Array, Array, Array]:
 
 def _parse_decorated(text: "pl.Series", decimal: str) -> Array:
     """Numbers with padding, currency or percent signs, thousands separators or accounting signs."""
-    import polars as pl
-
     point, group = (r"\.", r"[,'\s]") if decimal == "." else (",", r"[.'\s]")
     whole = rf"\d*|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"
     bare = (

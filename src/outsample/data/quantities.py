@@ -3,17 +3,14 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.data import notations
+from outsample.data.lazy_polars import pl
 from outsample.data.table import Column
 from outsample.finding import Finding, Tally
-
-if TYPE_CHECKING:
-    import polars as pl
 
 CURRENCY = r"(?:US|R|A|C|NZ|HK)?[$€£¥₹₩₽₺₪¢]|\b(?:USD|EUR|GBP|CHF|JPY|kr|zł|Kč)\b"
 _NO_AMOUNT = rf"^(?:(?:{CURRENCY})\s*-|-\s*(?:{CURRENCY}))$"

@@ -99,7 +99,7 @@ def _some(context: Context, rows: Array, size: int) -> Array:
 
 def _shuffler(context: Context, model: Model, rows: Array, shuffles: int) -> Shuffler:
     """Each row takes its value from another, so that none keeps its own by chance."""
-    features, rng = (context.data.features, np.random.default_rng(context.seed))
+    features, rng = context.data.features, np.random.default_rng(context.seed)
     donors = np.empty((shuffles, len(rows)), np.int64)
     for shuffle in donors:
         order = rng.permutation(len(rows))

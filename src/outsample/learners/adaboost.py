@@ -52,6 +52,7 @@ class AdaBoost(Learner):
     along = ("n_estimators",)
     tasks = ("classify",)
     time_share = 0.4
+    quick = False
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         rounds = shape.by_spare_time([5, 10, 20, 50], [5, 10, 20, 35, 60, 100], [10, 30, 100, 300])
@@ -75,6 +76,3 @@ class AdaBoost(Learner):
         depth = depth_limit(path["max_depth"])
         each = tree_seconds(shape.rows, shape.columns, shape.classes, depth, COARSE_BINS)
         return Cost(5e-4 + rounds * each + 1e-7 * cells, 4e-6 * cells)
-
-    def by_default(self, shape: Shape) -> bool:
-        return shape.effort != "quick"

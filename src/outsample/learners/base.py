@@ -101,6 +101,7 @@ class Learner(ABC):
     form: Form | None = None
     likes: tuple[str, ...] = ()  # the `STEPS` that its default grid tries, where they may help
     cheap = False  # enough to try each setting both with and without a transform
+    quick = True  # it enters a quick study without being asked for
     time_share = 1.0  # its claim on time that is short
     blend_prior = 1.0  # the larger, the less its weight in a blend is penalised
     takes_weights = True
@@ -128,7 +129,7 @@ class Learner(ABC):
 
     def by_default(self, shape: Shape) -> bool:
         """Whether to enter a study that did not ask for this learner by name."""
-        return True
+        return self.quick or shape.effort != "quick"
 
     def objection(self, setting: Setting, shape: Shape) -> str | None:
         """Why this setting cannot be fitted on such a table, if it cannot."""

@@ -205,9 +205,8 @@ def _problem(train: TrainingSet, max_bin: int, logged: bool) -> Problem:
         labels = Labels(0, np.empty(0, np.int64), scale=train.target.mean(), logged=True)
     else:
         labels = Labels(0, np.empty(0, np.int64), train.target.mean(), train.target.std() or 1.0)
-    return Problem(
-        bins(train, max_bin, label=labels.encode(train.target)), labels.objective, labels
-    )
+    binned = bins(train, max_bin, label=labels.encode(train.target))
+    return Problem(binned, labels.objective, labels)
 
 
 def bins(train: TrainingSet, max_bin: int, **fields: Array) -> Bins:

@@ -103,6 +103,7 @@ class C45(Learner):
     votes = True
     time_share = 0.4
     form = "tree"
+    quick = False
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         leaf = min(max(shape.rows // 30, 2), 12)
@@ -126,6 +127,3 @@ class C45(Learner):
 
     def remark(self, shape: Shape) -> str | None:
         return single_tree_remark(shape.rows)
-
-    def by_default(self, shape: Shape) -> bool:
-        return shape.effort != "quick"

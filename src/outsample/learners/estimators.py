@@ -32,12 +32,9 @@ def configured(estimator: Any, values: Mapping[str, Any], name: str) -> Any:
     estimator = clone(estimator)
     for key in sorted(values, key=lambda key: key.count("__")):  # a step, then that step's settings
         if key not in (known := estimator.get_params()):
-            guess = suggestion(
-                key, known, {each.rpartition("__")[2].lower(): each for each in known}
-            )
-            raise InputError(
-                f'{name} has no setting "{key}".', f"{guess}Its settings are: {listing(known)}"
-            )
+            last_words = {each.rpartition("__")[2].lower(): each for each in known}
+            hint = f"{suggestion(key, known, last_words)}Its settings are: {listing(known)}"
+            raise InputError(f'{name} has no setting "{key}".', hint)
         estimator.set_params(**{key: clone(values[key], safe=False)})
     for part in _parts(estimator):
         if type(part).__module__.startswith("sklearn.") and hasattr(part, "_parameter_constraints"):
@@ -78,9 +75,8 @@ def tasks(estimator: Any) -> tuple[str, ...]:
     last = final(estimator)
     kind = last.__sklearn_tags__().estimator_type if hasattr(last, "__sklearn_tags__") else None
     kind = kind or getattr(last, "_estimator_type", "")
-    return {"classifier": ("classify",), "regressor": ("regress",)}.get(
-        kind, ("classify", "regress")
-    )
+    known = {"classifier": ("classify",), "regressor": ("regress",)}
+    return known.get(kind, ("classify", "regress"))
 
 
 def weight_argument(estimator: Any) -> str | None:

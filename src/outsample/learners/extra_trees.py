@@ -15,9 +15,7 @@ class ExtraTrees(Forest):
     time_share = 1.0
     blend_prior = 1.0
     random_cuts = True
-
-    def by_default(self, shape: Shape) -> bool:
-        return shape.effort != "quick"
+    quick = False
 
     def _column_factors(self, shape: Shape) -> list[float]:
         return shape.by_spare_time([2.0], [2.0], [1.0, 3.0])  # a random cut needs more rivals

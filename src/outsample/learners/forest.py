@@ -108,9 +108,8 @@ class Forest(Learner):
         trees, rows = max(path.values("n_estimators")), _portion(path["max_samples"], shape.rows)
         tried = _columns_tried(path["max_features"], shape.columns, shape.classes)
         depth = max(map(depth_limit, path.values("max_depth")))
-        each = tree_seconds(
-            rows, tried, 0 if self.random_cuts else shape.classes, depth, COARSE_BINS
-        )
+        scanned = 0 if self.random_cuts else shape.classes
+        each = tree_seconds(rows, tried, scanned, depth, COARSE_BINS)
         distinct = 1.5 if self.random_cuts else 1  # a bootstrap sample has a third fewer rows
         seconds = trees * (distinct * each + 2e-8 * shape.rows)
         nodes = trees * 2 * rows / min(path.values("min_samples_split"))

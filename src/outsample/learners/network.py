@@ -64,6 +64,7 @@ class Network(Learner):
     time_share = 2.5
     blend_prior = 2.5
     likes = ("transform", "select", "pca")
+    quick = False
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         size = bisect.bisect([500, 2000, 10_000], shape.rows)
@@ -96,9 +97,6 @@ class Network(Learner):
         if count := _ramp_count(shape):
             products[-1] = {**products[-1], "n_ramps": [count]}
         return products
-
-    def by_default(self, shape: Shape) -> bool:
-        return shape.effort != "quick"
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         # Categories get no ramps, and numbers with few values get few.

@@ -32,6 +32,7 @@ class Perceptron(Learner):
     tasks = ("classify",)
     time_share = 0.4
     form = "line"
+    quick = False
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         # Averaging settles after a number of visits, so a long table needs fewer passes.
@@ -56,9 +57,6 @@ class Perceptron(Learner):
         cells = shape.rows * shape.width
         seconds = 5e-4 + 1e-8 * cells + max(path.values("max_iter")) * shape.rows * visit
         return Cost(seconds, 16e-6 * cells)
-
-    def by_default(self, shape: Shape) -> bool:
-        return shape.effort != "quick"
 
 
 def _averages(train: TrainingSet, passes: list[int], rng: np.random.Generator) -> Array:

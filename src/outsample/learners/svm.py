@@ -53,6 +53,7 @@ class SVM(Learner):
     time_share = 1.5
     blend_prior = 1.5
     likes = ("transform", "select", "pca")
+    quick = False
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         strengths = [0.25, 1.0, 4.0, 16.0, 64.0]
@@ -77,9 +78,6 @@ class SVM(Learner):
         if setting.get("gamma", "scale") != "scale":
             idle.add("gamma_factor")
         return {name: value for name, value in setting.items() if name not in idle}
-
-    def by_default(self, shape: Shape) -> bool:
-        return shape.effort != "quick"
 
     def remark(self, shape: Shape) -> str | None:
         if shape.rows <= MOST_EXACT_ROWS:

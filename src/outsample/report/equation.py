@@ -1,7 +1,6 @@
 """What is said of a linear model's equation, in the terminal and on the page."""
 
-from typing import TYPE_CHECKING
-
+from outsample.data.lazy_polars import pl
 from outsample.data.reading import Source
 from outsample.errors import InputError
 from outsample.explain.coefficients import LinearSummary
@@ -11,9 +10,6 @@ from outsample.model.model import Model
 from outsample.report.numbers import precise
 from outsample.report.text import named, short
 from outsample.study.result import Result
-
-if TYPE_CHECKING:
-    import polars as pl
 
 MOST_TERMS = 10  # in an equation that is written out
 
@@ -53,8 +49,6 @@ def equation(summary: LinearSummary, target: str) -> str:
 
 def terms_frame(result: Result, model: Model, rows: Source) -> "pl.DataFrame":
     """A column for each term of the saved model's equation, in the order of its coefficients."""
-    import polars as pl
-
     if (summary := saved_linear(result)) is None:
         raise InputError(
             "this study has no equation for its saved model.",

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from outsample.data.lazy_polars import pl
 from outsample.data.writing import harmless
 from outsample.errors import InputError
 from outsample.inference.assessment import Assessment
@@ -12,16 +13,12 @@ from outsample.learners.settings import describe
 from outsample.study.result import Result
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from outsample.explain import Explanation
     from outsample.explain.coefficients import LinearSummary
 
 
 def leaderboard(result: Result) -> "pl.DataFrame":
     """A row for each learner. Each measure has its value, and `_low` and `_high` limits."""
-    import polars as pl
-
     rows = []
     for row in result.leaderboard:
         cells: dict[str, Any] = {"learner": row.learner}
@@ -39,8 +36,6 @@ def leaderboard(result: Result) -> "pl.DataFrame":
 
 def predictions(result: Result, labels: list[Any] | None = None) -> "pl.DataFrame":
     """The held-out predictions. `row` counts the table's rows from 1, beside a frame's index."""
-    import polars as pl
-
     held_out, target = result.held_out, result.target
     columns: dict[str, Any] = {"row": result.row_numbers, "fold": np.asarray(held_out.folds) + 1}
     for name, values in result.index.items():
@@ -72,8 +67,6 @@ def measures(assessment: Assessment) -> "pl.DataFrame":
 
 def confusion(assessment: Assessment) -> "pl.DataFrame":
     """A row for each true class, and a column for each predicted class."""
-    import polars as pl
-
     if (matrix := assessment.confusion) is None:
         raise InputError(
             "only a classification has a confusion matrix.", "See `predictions` instead."
@@ -110,8 +103,6 @@ def by_level(result: Result) -> "pl.DataFrame":
 
 def trials(result: Result) -> "pl.DataFrame":
     """A row for each setting that was tried, with the study's measure."""
-    import polars as pl
-
     return pl.DataFrame(
         {"learner": row.learner, **vars(trial), "settings": describe(trial.settings)}
         for row in result.leaderboard
@@ -127,8 +118,6 @@ def learning_curve(result: Result) -> "pl.DataFrame":
 
 def coefficients(result: Result) -> "pl.DataFrame":
     """A row for each term and class. With no penalty it has standard errors, tests and limits."""
-    import polars as pl
-
     learner, summary = _linear(result)
     if fitted := summary.regression:
         terms, outputs, wald = fitted.terms, fitted.outputs, fitted.wald
@@ -154,8 +143,6 @@ def coefficients(result: Result) -> "pl.DataFrame":
 
 def anova(result: Result) -> "pl.DataFrame":
     """What each column explains beyond those before it."""
-    import polars as pl
-
     fitted = _linear(result)[1].regression
     if fitted is None or (table := fitted.sequential) is None:
         hint = 'Use learners="linear", or learners="logistic" with set={"logistic.C": [None]}.'
@@ -166,8 +153,6 @@ def anova(result: Result) -> "pl.DataFrame":
 
 
 def _estimates(rows: Iterable[dict[str, Any]]) -> "pl.DataFrame":
-    import polars as pl
-
     return pl.DataFrame(list(rows), infer_schema_length=None)
 
 

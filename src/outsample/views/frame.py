@@ -8,6 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features
+from outsample.data.lazy_polars import pl
 from outsample.storage.values import storable
 
 
@@ -26,8 +27,6 @@ class Frame:
             import pandas as pd
 
             return pd.DataFrame(columns).fillna(np.nan)
-        import polars as pl
-
         return pl.DataFrame({name: values.tolist() for name, values in columns.items()})
 
 

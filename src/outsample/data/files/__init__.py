@@ -10,7 +10,7 @@ from outsample.data.cells import RawTable
 from outsample.data.files import arff, delimited, excel, labelled, libsvm, typed
 from outsample.data.files.blocks import Decoder, name_of, read_blocks
 from outsample.data.files.margins import empty_rows, with_closing_rows, without_margins
-from outsample.data.forks import require_polars
+from outsample.data.lazy_polars import require_polars
 from outsample.data.options import ReadOptions
 from outsample.errors import InputError
 

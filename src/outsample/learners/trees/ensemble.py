@@ -72,11 +72,8 @@ class Trees:
     def top(self, count: int, strength: float, depth: int, inner_values: bool = False) -> "Trees":
         """Only what `sums` reads under one setting, and the inner nodes' values if asked."""
         nodes = self.nodes[: self.roots[count]] if count < len(self.roots) else self.nodes
-        splits = (
-            (nodes["child"] != 0)
-            & (nodes["strength"] >= np.float64(strength))
-            & (nodes["depth"] < depth)
-        )
+        strong = nodes["strength"] >= np.float64(strength)
+        splits = (nodes["child"] != 0) & strong & (nodes["depth"] < depth)
         # Strength never rises on the way down, so the parent of a kept split is kept.
         kept = nodes["depth"] == 0
         kept[nodes["child"][splits]] = kept[nodes["child"][splits] + 1] = True

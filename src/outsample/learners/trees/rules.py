@@ -71,11 +71,8 @@ class Wording:
         if threshold == -math.inf:
             text = f"{name} is {'known' if right else 'missing'}"
         else:
-            text = (
-                self._one_of(category, taken)
-                if category >= 0
-                else f"{name} {'>' if right else '<='} {threshold:.12g}"
-            )
+            compared = f"{name} {'>' if right else '<='} {threshold:.12g}"
+            text = self._one_of(category, taken) if category >= 0 else compared
             text += " or missing" if taken[-1] else ""
         return text, replace(self, reaching={**self.reaching, column: taken})
 

@@ -1,16 +1,34 @@
-"""Polars waits for ever in a process that was forked after its threads had started."""
+"""Polars, which is slow to import, and so is imported when it is first used.
+
+It waits for ever in a process that was forked after its threads had started.
+"""
 
 import functools
+import importlib
 import multiprocessing
 import os
 import sys
 import threading
+from typing import TYPE_CHECKING, Any
 
 from outsample.errors import InputError
+
+__all__ = ["pl", "polars_works", "require_polars"]
 
 PATIENCE = 3.0  # seconds, for a query that takes a millisecond
 
 _IMPORTED_BY = os.getpid()
+
+
+class _Polars:
+    def __getattr__(self, name: str) -> Any:
+        return getattr(importlib.import_module("polars"), name)
+
+
+if TYPE_CHECKING:
+    import polars as pl
+else:
+    pl = _Polars()
 
 
 def polars_works() -> bool:
@@ -31,8 +49,6 @@ def require_polars(job: str) -> None:
 
 @functools.cache
 def _answers(process: int) -> bool:
-    import polars as pl
-
     query = threading.Thread(target=pl.LazyFrame({"a": [1]}).select(pl.len()).collect, daemon=True)
     query.start()
     query.join(PATIENCE)

@@ -2,7 +2,7 @@ import multiprocessing
 
 import pytest
 
-from outsample.data import forks
+from outsample.data import lazy_polars
 from outsample.data.reading import read_table
 from outsample.errors import InputError
 
@@ -17,7 +17,7 @@ def rows_of(source):
 
 
 def test_a_forked_worker_reads_a_frame_and_does_not_hang_on_a_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(forks, "PATIENCE", 0.2)
+    monkeypatch.setattr(lazy_polars, "PATIENCE", 0.2)
     path = tmp_path / "table.csv"
     path.write_text("a,b\n1,2\n3,4\n")
     assert rows_of(path) == 2
