@@ -34,6 +34,7 @@ def test_every_measure_has_a_function_that_agrees(measure):
         "classify": classified(weighted=True, costs=np.array([[0, 1], [5, 0]])),
         "regress": regressed(weighted=True),
         "rank": ranked(),
+        "ordinal": classified(classes=4, weighted=True),
     }[task]
     given = rows.predicted if measure.needs in ("labels", "numbers") else rows.scores[:, 1]
     more = [{(1, 0): 5}] if name == "cost" else [rows.queries] if task == "rank" else []

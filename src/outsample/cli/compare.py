@@ -1,6 +1,7 @@
 """`outsample compare`."""
 
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -26,6 +27,7 @@ def compare(
     out: shared.Out = None,
     task: shared.Task = None,
     positive: shared.Positive = None,
+    order: shared.Order = None,
     measure: Annotated[str | None, _text("NAME", "Choose on this, not log_loss or mse.")] = None,
     cost: shared.Costs = None,
     threshold: shared.Threshold = None,
@@ -76,11 +78,11 @@ def compare(
     from outsample.storage.destinations import DefaultFolder
     from outsample.study.options import Options
 
-    for name in ("cost", "settings", "options", "out", "dry_run", "no_report", "json"):
+    for name in ("cost", "order", "settings", "options", "out", "dry_run", "no_report", "json"):
         given.pop(name, None)
     asked = Options(
         **given,
-        **as_keywords(options),
+        **as_keywords(replace(options, order=order)),
         costs={(true, predicted): amount for true, predicted, amount in cost or ()},
         set=_grids(settings or []),
         out=out or DefaultFolder(shared.default_folder(table)),

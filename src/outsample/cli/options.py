@@ -22,7 +22,12 @@ Trust = Annotated[
     bool, Option("--trust", help="Load another library's pickled model, which can run any code.")
 ]
 
-Task = Annotated[str | None, Option("--task", metavar="TASK", help="classify, regress or rank.")]
+Task = Annotated[
+    str | None, Option("--task", metavar="TASK", help="classify, ordinal, regress or rank.")
+]
+Order = Annotated[
+    str | None, Option(metavar="LABELS", help="Ordered classes, such as low,mid,high.")
+]
 Positive = Annotated[str | None, Option(metavar="LABEL", help="The class to detect.")]
 Threshold = Annotated[
     float | None, Option(metavar="P", help="Predict the positive class above this probability.")

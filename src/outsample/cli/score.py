@@ -1,5 +1,6 @@
 """`outsample score`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -40,6 +41,7 @@ def score(
     score: Score = None,
     task: shared.Task = None,
     positive: shared.Positive = None,
+    order: shared.Order = None,
     measure: Measures = None,
     cost: shared.Costs = None,
     threshold: shared.Threshold = None,
@@ -72,7 +74,7 @@ def score(
         weight=weight,
         group=group,
         query=query,
-        **as_keywords(options),
+        **as_keywords(replace(options, order=order)),
     )
     if page:
         scorecard.save(page)

@@ -14,6 +14,7 @@ from outsample.data.features import Features
 from outsample.data.indexes import check_indexes, check_numbered_columns, row_labels
 from outsample.data.kinds import typed_table
 from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.orders import declared_order
 from outsample.data.reading import Source, read_raw
 from outsample.data.roles import NO_ROLES, Roles, cells_for, is_name, read_role
 from outsample.data.schema import Schema
@@ -100,6 +101,9 @@ def load_dataset(
     places = _distinct_places(named, whole)
     columns = {role: cells_for(role, column, whole) for role, column in given.items()}
     task = task or ("rank" if "query" in given else None)
+    undecided = task in (None, "ordinal") and options.order is None and positive is None
+    if undecided and (order := declared_order(source, target)):
+        options = replace(options, order=order)
     outcomes, raw, columns = usable_rows(whole, columns, task, positive, options)
     _check_target(outcomes, raw.source)
 

@@ -22,6 +22,7 @@ class ReadOptions:
     separator: str | None = None
     header: int | None = None  # the row that holds the names, from 1; 0 if none does
     keep_totals: bool = False  # a last row that looks like totals is data
+    order: str | Sequence[object] | None = None  # of the target's classes, lowest first
 
     def __post_init__(self) -> None:
         words = [self.missing] if isinstance(self.missing, str) else self.missing

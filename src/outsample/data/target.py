@@ -16,18 +16,24 @@ from outsample.data.levels import Levels, Lookup, read_levels, recode
 from outsample.data.names import match_column
 from outsample.data.numbers import has_fractions, looks_numeric, read_numbers
 from outsample.data.options import ReadOptions
+from outsample.data.orders import FEWEST_CLASSES, given_order, steps_of
 from outsample.data.table import Column, Kind
 from outsample.data.words import MISSING_LABELS, YES, counted, means_missing, quoted
 from outsample.errors import InputError, suggestion
 from outsample.finding import Finding, Tally
 from outsample.storage.values import storable
 
-Task: TypeAlias = Literal["classify", "regress", "rank"]
+Task: TypeAlias = Literal["classify", "regress", "rank", "ordinal"]
 
 _SAYS_POSITIVE = YES | {"1", "1.0", "+1", "positive", "pos", "present", "up"}
 _BOUND = re.compile(r"\s*(?:[<>]=?|[≤≥])\s*(?=[-+.,\d]+\s*$)")
 _STYLE = ("decimal", "unit", "notation", "currency")
-TASK_WORDS = {"classify": "classification", "regress": "regression", "rank": "ranking"}
+TASK_WORDS = {
+    "classify": "classification",
+    "regress": "regression",
+    "rank": "ranking",
+    "ordinal": "ordered classes",
+}
 
 
 @storable("target")
@@ -94,8 +100,10 @@ def read_target(
     """Read a target for the first time, inferring what was not given."""
     if task is not None and task not in TASK_WORDS:
         aliases = {word: name for name, word in TASK_WORDS.items()}
-        hint = f"{suggestion(task, TASK_WORDS, aliases)}Choose classify, regress or rank."
+        hint = f"{suggestion(task, TASK_WORDS, aliases)}Choose classify, ordinal, regress or rank."
         raise InputError(f'"{task}" is not a task.', hint)
+    if task == "ordinal" or options.order is not None:
+        return _read_ordered(cells, task, positive, options)
     reason, typed = "as asked", None
     amounts, notes = (cells, ()) if task == "classify" else _at_their_bounds(cells, task is None)
     if task is None:
@@ -209,6 +217,30 @@ def _read_classes(cells: Cells, reason: str, positive: object, options: ReadOpti
     target = replace(target, notation="tags") if listing else target
     y = found.codes.astype(np.int64)
     return Outcomes(with_positive(target, positive, y), y, found.findings)
+
+
+def _read_ordered(
+    cells: Cells, task: str | None, positive: object, options: ReadOptions
+) -> Outcomes:
+    if task not in (None, "ordinal"):
+        raise InputError(f"--order does not go with --task {task}.", "Leave out one of them.")
+    read = _read_classes(cells, "as asked" if task else "its classes have an order", None, options)
+    found, order = read.target.labels, given_order(options.order)
+    steps = steps_of(cells.name, found, order)
+    # A class of the order that no row has is kept, since it is a step between its neighbours.
+    labels = tuple(
+        (dict(enumerate(order or found)) | dict(zip(steps, found, strict=True))).values()
+    )
+    if len(labels) < FEWEST_CLASSES:
+        problem = f'an order takes {FEWEST_CLASSES} classes or more, but "{cells.name}" has fewer.'
+        raise InputError(problem, "Use --task classify.")
+    typed = read.target.python_type == "str" or all(map(_is_number, labels))
+    python_type = read.target.python_type if typed else "str"
+    target = replace(
+        read.target, task="ordinal", labels=labels, positive=None, python_type=python_type
+    )
+    y = np.array([*steps, -1], np.int64)[read.y]
+    return Outcomes(with_positive(target, positive, y), y, read.findings)
 
 
 def _as_sets_of_tags(name: str, found: Levels) -> Levels:

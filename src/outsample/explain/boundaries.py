@@ -102,6 +102,8 @@ def _surface(learner: Learner, flat: JobData, rows: int, seed: int) -> Array | N
     if not (fitted := [scores for scores in outcomes if scores is not None]):
         return None
     scores = np.concatenate(fitted)
+    if scores.shape[2] == 1:  # a step among ordered classes, of which the nearest is predicted
+        scores = -np.abs(scores - np.arange(flat.classes))
     right = (scores[:, : len(judged)].argmax(axis=2) == flat.target[judged]).sum(axis=1)
     surface: Array = np.nan_to_num(scores[right.argmax(), len(judged) :], neginf=-1e3)
     return surface.reshape(SIDE, SIDE, -1)

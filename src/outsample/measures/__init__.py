@@ -31,6 +31,8 @@ from outsample.measures.functions import (
     recall,
     rmse,
     specificity,
+    steps_error,
+    weighted_kappa,
 )
 from outsample.measures.own import custom
 
@@ -61,4 +63,6 @@ __all__ = [
     "recall",
     "rmse",
     "specificity",
+    "steps_error",
+    "weighted_kappa",
 ]

@@ -12,12 +12,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from outsample.data.orders import declared_order, given_order, steps_of
 from outsample.errors import InputError
-from outsample.measures import curves, labels, losses, ranking
+from outsample.measures import curves, labels, losses, ordered, ranking
 from outsample.measures.base import Measure
 from outsample.measures.confusion import Confusion
 from outsample.measures.costs import cost_matrix
 from outsample.measures.given import given_labels, given_numbers, given_ranking, given_scores
+from outsample.measures.predictions import Predictions
 from outsample.measures.roc import plain_auc, resampled_aucs
 from outsample.measures.steps import Steps
 
@@ -206,6 +208,22 @@ def precision_at(
 ) -> float:
     """The share of each query's first `k` ranks that hold a relevant item."""
     return _of_ranking(ranking.PRECISION, k, y, scores, queries, weights)
+
+
+def weighted_kappa(y: Any, predicted: Any, *, weights: Any = None, order: Any = None) -> float:
+    """Quadratic weighted kappa. Labels other than numbers need their `order`, lowest first."""
+    return ordered.WEIGHTED_KAPPA.value(_as_steps(y, predicted, weights, order))
+
+
+def steps_error(y: Any, predicted: Any, *, weights: Any = None, order: Any = None) -> float:
+    """The mean number of steps between the true and the predicted class."""
+    return ordered.STEPS_ERROR.value(_as_steps(y, predicted, weights, order))
+
+
+def _as_steps(y: Any, predicted: Any, weights: Any, order: Any) -> Predictions:
+    rows, target = given_labels(y, predicted, weights)
+    steps = np.array(steps_of("y", target.labels, given_order(order) or declared_order(None, y)))
+    return Predictions(steps[rows.truth], steps[rows.answers], weights=rows.weights)
 
 
 def _are_plain(y: Any, scores: Any) -> bool:

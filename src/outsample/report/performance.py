@@ -45,6 +45,10 @@ def flags_few(target: Target, assessment: Assessment, rows: Predictions) -> str:
 def _of_classes(target: Target, known: Mapping[str, Estimate], rows: Predictions) -> Iterator[str]:
     if "cost" in known:
         yield f"Its mistakes cost {_amount(known['cost'], ' a row')}."
+    if "steps_error" in known:
+        yield f"It misses by {_amount(known['steps_error'], ' steps on average')}."
+    if "weighted_kappa" in known:
+        yield f"Its weighted kappa is {_amount(known['weighted_kappa'], '')}; guessing gets 0."
     rare = rare_class(rows)
     if rare is not None and (top := top_tenth(rows)):
         held = _share(top, f" of the {named(target.labels[rare])} rows")

@@ -42,6 +42,7 @@ class Options:
     _: KW_ONLY
     task: str | None = None
     positive: object = None
+    order: str | Sequence[object] | None = None
     measure: MeasureLike | None = None
     costs: Any = None
     threshold: float | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from outsample.learners.catalogue import BASELINE, CATALOGUE, learner_class
+from outsample.learners.cumulative import SUFFIX, Cumulative
 from outsample.learners.settings import describe
 from outsample.model.ensemble import BLEND
 from outsample.report import wording
@@ -107,4 +108,6 @@ def fit(result: Result) -> Iterator[Block]:
 def _summary(learner: str) -> str:
     if learner == BLEND:
         return "a weighted average of other learners"
+    if learner.endswith(SUFFIX):
+        return Cumulative.summary
     return learner_class(learner).summary if learner in CATALOGUE else "your own"

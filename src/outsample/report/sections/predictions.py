@@ -25,6 +25,8 @@ MEANINGS = {
     "error": "the share of rows predicted wrongly",
     "balanced_accuracy": "accuracy if every class were equally common",
     "kappa": "agreement beyond chance: 0 is guessing, 1 is perfect",
+    "weighted_kappa": "kappa in which a miss counts by the square of its steps",
+    "steps_error": "the mean number of classes between the true and the predicted one",
     "precision": "of the rows predicted to be so, the share that are",
     "recall": "of the rows of a class, the share found (sensitivity)",
     "specificity": "of the other rows, the share cleared",

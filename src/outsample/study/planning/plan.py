@@ -113,7 +113,8 @@ def check_eligible(
     wanted = eligibility.eligible if anyone else {str(eligibility.insisted)}
     if not wanted & set(names):
         reasons = "\n  ".join(str(each) for each in left_out if each.learner in wanted)
-        raise InputError(f"no model is left to choose from {listing(sorted(wanted))}.", reasons)
+        tried = sorted(wanted & {each.learner for each in left_out} or wanted)
+        raise InputError(f"no model is left to choose from {listing(tried)}.", reasons)
 
 
 def objective_of(dataset: Dataset, options: Options) -> Objective:

@@ -7,6 +7,7 @@ from typing import Any
 from outsample.errors import InputError, listing
 from outsample.learners.base import Learner
 from outsample.learners.catalogue import BASELINE, CATALOGUE, learner_class
+from outsample.learners.cumulative import SUFFIX, Cumulative
 from outsample.model.ensemble import BLEND
 from outsample.study.result import SIMPLEST
 
@@ -46,8 +47,11 @@ def requested(
                 "Give one learner a list of values to tune over, or give each its own name.",
             )
         by_name.setdefault(learner.name, learner)
-    eligible = {*by_name, *([BLEND] if BLEND in listed or not singles else [])}
     named = set(by_name if singles else ())
+    for learner in [each for each in by_name.values() if "regress" in each.tasks]:
+        if learner.name != BASELINE:  # it enters only where the classes are ordered
+            by_name.setdefault(learner.name + SUFFIX, Cumulative(learner))
+    eligible = {*by_name, *([BLEND] if BLEND in listed or not singles else [])}
     by_name.setdefault(BASELINE, learner_class(BASELINE)())
     for key, values in (settings or {}).items():
         name, _, parameter = key.partition(".")
@@ -71,7 +75,8 @@ def requested(
 def as_learner(given: object) -> Learner:
     """The learner itself, or the one with this name."""
     if isinstance(given, str):
-        return learner_class(given)()
+        learner = learner_class(given.removesuffix(SUFFIX))()
+        return Cumulative(learner) if given.endswith(SUFFIX) else learner
     if not isinstance(given, Learner):
         raise InputError(
             f"{given!r} is not a learner.",
@@ -94,8 +99,11 @@ def _listed(learners: Sequence[str | Learner] | str | None) -> list[str | Learne
 
 def _check_entered(name: str, learners: Mapping[str, Learner], option: str) -> None:
     if name not in learners:
-        learner_class(name)  # a misspelt name gets its own error
+        as_learner(name)  # a misspelt name gets its own error
+        plain = (
+            each for each in learners if each.removesuffix(SUFFIX) not in learners.keys() - {each}
+        )
         raise InputError(
             f"{option} names a learner that is not in the study.",
-            f"Add {name} to --learners, which has: {listing(learners)}",
+            f"Add {name} to --learners, which has: {listing(plain)}",
         )
