@@ -15,6 +15,7 @@ nav:
   - coming-from.md
   - How to:
       - how-to/costs.md
+      - how-to/ordered-classes.md
       - how-to/groups.md
       - how-to/time.md
       - how-to/test-and-seal.md

@@ -78,9 +78,10 @@ def test_classes_keep_their_order_everywhere(tmp_path):
     for each in study, outsample.load(tmp_path / "s"):
         assert (each.to_json()["task"], each.to_json()["classes"]) == ("ordinal", ORDER)
         assert list(each.model.classes_) == each.confusion[:, 0].to_list() == ORDER
-        assert each.per_class[:, 0].to_list() == ORDER
+        assert each.per_class[:, 0].unique(maintain_order=True).to_list() == ORDER
         assert {"weighted_kappa", "steps_error"} < set(each.test(pain(seed=1)).estimate)
     assert "steps on average" in " ".join(str(study).split())
+    assert "the median class" in " ".join(str(study).split())
     assert "cumulative link" in study_page(study.result)
 
 

@@ -185,6 +185,7 @@ def decision(result: Result) -> Iterator[str]:
     """The costs, and any threshold other than one half."""
     target, threshold = result.target, result.chosen.threshold
     yield from costs(target, result.held_out.costs)
+    yield from filter(None, [task_of(target).decision_in_words(result.measure, result.held_out)])
     if target.positive is not None and threshold not in (None, 0.5):
         positive = named(target.labels[target.positive])
         yield f"It predicts {positive} above a probability threshold of {figure(threshold)}."

@@ -78,6 +78,10 @@ class Task(ABC):
         """How best to turn these outputs into answers."""
         return Decision()
 
+    def decision_in_words(self, measure: str, rows: Predictions) -> str:
+        """What a reader would not expect of the decision, beyond its costs and threshold."""
+        return ""
+
     def answers(self, outputs: Array, decision: Decision) -> Array:
         """A class code or a number for each row."""
         return outputs[:, 0]

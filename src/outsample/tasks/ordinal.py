@@ -51,6 +51,14 @@ class Ordinal(Classification):
 
         return min((Decision(costs=each) for each in costs), key=loss)
 
+    def decision_in_words(self, measure: str, rows: Predictions) -> str:
+        by_median = measure in (
+            STEPS_ERROR.name,
+            *(m.name for m in self.measures if m.needs != "labels"),
+        )
+        words = "It predicts the median class, not the likeliest, so as to err by fewer steps."
+        return words if by_median and rows.costs is None else ""
+
     def predictions(self, outputs: Array, answers: Array, truth: Predictions) -> Predictions:
         rows = super().predictions(outputs, answers, truth)
         # A class that training never saw has no place in the order, so steps cannot be counted.
