@@ -18,7 +18,7 @@ SAMPLES = {
     "first is positive": classified(weighted=True, positive=0),
     "three classes": classified(classes=3, weighted=True, costs=COSTS),
     "folds": classified(weighted=True, folds=np.arange(200) % 3),
-    "ordered": classified(400, classes=4, weighted=True, declared_task="ordinal"),
+    "ordered": replace(classified(classes=4, weighted=True), scores=None, declared_task="ordinal"),
     "numbers": regressed(weighted=True),
     "ranking": replace(ranked(digits=0), weights=np.linspace(1, 2, 450)),
 }
