@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from sklearn.datasets import load_wine
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_score
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import KFold, PredefinedSplit, StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -65,3 +65,15 @@ def test_fixed_folds_never_slip_past_a_row_that_is_left_out():
     folds = PredefinedSplit(np.arange(178) % 3)
     with pytest.raises(outsample.InputError, match="only 177 rows"):
         outsample.cross_validate("lda", X, [None, *Y[1:]], folds=folds)
+
+
+def test_a_wild_cell_and_a_bounded_target_leave_the_scores_as_scikit_learns():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(100, 2))
+    y = np.maximum(X[:, 0], 0)
+    X[0, 1] = 1000
+    ours = outsample.cross_validate("linear", X, y, folds=KFold(4)).scores[0]
+    theirs = cross_val_score(
+        LinearRegression(), X, y, cv=KFold(4), scoring="neg_mean_squared_error"
+    )
+    np.testing.assert_allclose(ours, -theirs)

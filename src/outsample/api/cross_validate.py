@@ -55,7 +55,7 @@ def cross_validate(
     seed: int = 0,
     threads: int | None = None,
 ) -> GridScores:
-    """Score every setting on every split, uncalibrated, sharing work across the settings.
+    """Score every setting on every split, with no calibration or fences, sharing work.
 
     The grid is just the values that the learner was given, or its default grid if it was given
     none. `folds` is a number, a scikit-learn splitter, or pairs of training and test indices.
@@ -82,6 +82,7 @@ def cross_validate(
     with working(data, threads) as workers:
         # No split is met twice, and memory that is used again is quicker than fresh memory.
         data.most_kept = 2 * workers.threads
+        data.fenced = False  # the scores are the bare learner's, as `GridSearchCV` gives them
         cache = PredictionCache(workers, learner, seed)
         paths = learner.paths([grid[position] for position in usable])
         cache.fetch((path, split) for split in splits for path in paths)

@@ -101,6 +101,7 @@ class JobData:
         self.weights, self.groups, self.queries = weights, groups, queries
         self.strata = target if classes else np.zeros(len(target), np.int64)
         self.clock = Clock()
+        self.fenced = True
         self.most_kept = math.inf  # sets of rows, besides the limit on their size
         self._recent: OrderedDict[tuple[str, ...], Any] = OrderedDict()
         self._lock = threading.Lock()
@@ -117,7 +118,7 @@ class JobData:
         class_name = getattr(type(job.learner), "name", job.learner.name)  # as a copy's original
         seed = int(digest(job.seed, class_name, job.train.key)[:7], 16)
         try:
-            fitted = fit_path(job.learner, self.training(job.train), job.path, seed)
+            fitted = fit_path(job.learner, self.training(job.train), job.path, seed, self.fenced)
             if job.test is None:
                 return Outcome(now() - start, model=fitted.pick(0))
             scores = fitted.predict(self._held_out(job.train, job.test))

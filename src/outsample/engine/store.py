@@ -41,7 +41,8 @@ class Store:
             self._used.add(draft.replace(self.folder / self._name(key)))
         except OSError:
             with contextlib.suppress(OSError):
-                draft.unlink()
+                draft.unlink(missing_ok=True)
+                self.folder.rmdir()  # only if nothing was ever kept
 
     def forget(self, keys: Iterable[str]) -> None:
         """Delete values that something smaller has replaced."""

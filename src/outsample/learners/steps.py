@@ -49,11 +49,13 @@ class Stepped:
         return rows
 
 
-def fit_path(learner: Learner, train: TrainingSet, path: Path, seed: int) -> Fitted:
+def fit_path(
+    learner: Learner, train: TrainingSet, path: Path, seed: int, fenced: bool = True
+) -> Fitted:
     """Fit every setting of the path."""
-    bounds = train.shared(prediction_fences, learner.explodes)
+    bounds = train.shared(prediction_fences, learner.explodes) if fenced else None
     steps = []
-    for stage in _stages(learner, path):
+    for stage in (*[(fences,)] * fenced, *_stages(learner, path)):
         if learned := train.shared(*stage):
             step, train = learned
             steps.append(step)
@@ -87,7 +89,6 @@ def path_cost(learner: Learner, shape: Shape, path: Path) -> Cost:
 
 def _stages(learner: Learner, path: Path) -> Iterator[tuple[Any, ...]]:
     """Each step's way of learning, followed by its arguments."""
-    yield (fences,)
     if not learner.ours:
         # Its settings are its own, and one that takes text wants the user's columns untouched.
         yield from () if learner.takes_sparse else ((level_effects,), (condensed,))

@@ -103,6 +103,8 @@ def _share(estimate: Estimate, of: str) -> str:
     if estimate.low is None or estimate.high is None:
         return percent(estimate.value) + of
     fine = estimate.high - estimate.low < 0.04
+    if percent(estimate.low, fine) == percent(estimate.high, fine):  # such as >99.9% at both ends
+        return percent(estimate.value, fine) + of
     limits = f"{percent(estimate.low, fine)} to {percent(estimate.high, fine)}"
     return f"{percent(estimate.value, fine)}{of} ({_INTERVAL}{limits})"
 
