@@ -78,7 +78,7 @@ def test_it_learns_a_plain_signal(learner, classes):
         skill = max(np.corrcoef(each, truth)[0, 1] for each in scores[..., 0]) - 0.5
     else:
         skill = 1 - ((scores[..., 0] - truth) ** 2).mean(axis=1).min() / truth.var()
-    assert (skill > 0.2) == (learner.name != "baseline")
+    assert (skill > 0.2) == learner.uses_features
 
 
 def test_a_prediction_does_not_depend_on_the_other_held_out_rows(learner, classes):

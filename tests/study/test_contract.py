@@ -26,15 +26,18 @@ def case(name, size=90):
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
-    """A saved study of each learner, and a file of its rows."""
-    root, studies = tmp_path_factory.mktemp("studies"), {}
-    for name in CATALOGUE:
-        table, options = case(name)
-        studies[name] = quick(table, name, fold=FOLDS, out=root / name, **options)
+    """A saved study of each learner, made when first asked for, and a file of its rows."""
+    root = tmp_path_factory.mktemp("studies")
+
+    class Studies(dict):
+        def __missing__(self, name):
+            table, options = case(name)
+            return self.setdefault(name, quick(table, name, fold=FOLDS, out=root / name, **options))
+
     pl.DataFrame({name: list(values) for name, values in frame(90).items()}).write_csv(
         root / "rows.csv"
     )
-    return root, studies
+    return root, Studies()
 
 
 @pytest.mark.parametrize("name", CATALOGUE)
@@ -46,7 +49,8 @@ def test_held_out_rows_and_labels_never_change_a_prediction(name, saved):
     before = saved[1][name].predictions.drop("truth")[held_out[:10]]
     after = quick(table, name, fold=FOLDS, **options).predictions.drop("truth")
     assert after[held_out[:10]].equals(before)
-    assert not after.equals(saved[1][name].predictions.drop("truth")) or name == "baseline"
+    if learner_class(name).uses_features:
+        assert not after.equals(saved[1][name].predictions.drop("truth"))
 
 
 @pytest.mark.parametrize("name", CATALOGUE)
@@ -72,8 +76,9 @@ def test_a_copy_under_another_name_gives_the_same_study(name, saved):
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_a_resumed_run_gives_the_same_study(name, saved):
     table, options = case(name)
+    first = saved[1][name]
     again = quick(table, name, fold=FOLDS, out=saved[0] / name, **options)
-    assert again.to_json() | {"seconds": 0} == saved[1][name].to_json() | {"seconds": 0}
+    assert again.to_json() | {"seconds": 0} == first.to_json() | {"seconds": 0}
 
 
 @pytest.mark.parametrize("name", CATALOGUE)
@@ -90,7 +95,7 @@ def test_shuffled_labels_score_at_chance(name):
 
 
 def test_a_new_process_predicts_the_same_from_each_saved_study(saved):
-    root, studies = saved
+    root, studies = saved[0], {name: saved[1][name] for name in CATALOGUE}
     program = """if True:
         import pathlib, sys, numpy, outsample
         root = pathlib.Path(sys.argv[1])
@@ -108,7 +113,7 @@ def test_dask_gives_the_same_study_as_threads(saved):
     distributed = pytest.importorskip("distributed")
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=2, **local) as cluster, cluster.get_client() as client:
-        for name, study in saved[1].items():
-            table, options = case(name)
+        for name in CATALOGUE:
+            study, (table, options) = saved[1][name], case(name)
             remote = quick(table, name, fold=FOLDS, scheduler=client, **options)
             assert without_times(remote.to_json()) == without_times(study.to_json()), name

@@ -1,6 +1,7 @@
 """`outsample.cross_validate`: the engine by itself."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset, load_dataset
+from outsample.data.options import ReadOptions
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
 from outsample.engine.cache import PredictionCache
@@ -48,6 +50,7 @@ def cross_validate(
     folds: Any = 5,
     measure: MeasureLike | None = None,
     task: str | None = None,
+    order: str | Sequence[object] | None = None,
     positive: object = None,
     group: Any = None,
     weight: Any = None,
@@ -67,8 +70,9 @@ def cross_validate(
     """
     learner = as_learner(learner)
     roles = Roles(group=group, weight=weight, query=query)
-    task = task or (None if query is not None else implied_task(measure))
-    dataset = load_dataset(table, target, task=task, positive=positive, roles=roles)
+    task = task or (implied_task(measure) if query is None and order is None else None)
+    read = ReadOptions(order=order)
+    dataset = load_dataset(table, target, task=task, positive=positive, roles=roles, options=read)
     warn_of_serious(dataset.findings)
     task, data, splits = dataset.target.task, job_data(dataset), _splits(dataset, folds, seed)
     if reason := learner.unsuited(task, weighted=weight is not None):

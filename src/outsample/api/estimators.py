@@ -13,6 +13,7 @@ from outsample.arrays import Array
 from outsample.data.indexes import check_indexes
 from outsample.data.memory import raw_table_of
 from outsample.data.options import AS_FOUND
+from outsample.data.orders import FEWEST_CLASSES, declared_order, given_order, steps_of
 from outsample.data.target import read_target
 from outsample.finding import warn_of
 from outsample.learners.base import Effort
@@ -57,11 +58,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self.study_.model.predict(self._table(X, reset=False))
 
-    def _compare(self, X: Any, y: Any, task: str) -> None:
+    def _compare(self, X: Any, y: Any, **fixed: Any) -> None:
         keywords = self.get_params(deep=False)
         keep = raw_table_of(X).names if isinstance(X, np.ndarray) else ()
         keywords |= {"report": False, "keep": keep, **(keywords.pop("options") or {})}
-        self.study_ = compare(X, y, task=task, **keywords)
+        self.study_ = compare(X, y, **keywords | fixed)
         # `compare` has warned of the serious ones.
         warn_of(f for f in self.study_.findings if f.code in _LOSES_COLUMNS and not f.serious)
 
@@ -94,6 +95,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     """Tunes, compares and refits classifiers. `options` holds any other keywords of `compare`.
 
+    An ordered category, or an `order` among the options, gives ordered classes. `classes_` is
+    sorted even then, since scikit-learn's scorers rely on that.
+
     >>> from sklearn.datasets import load_iris
     >>> X, y = load_iris(return_X_y=True)
     >>> Classifier(["lda", "knn"]).fit(X, y).predict(X[:2])
@@ -103,11 +107,19 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """Run the study."""
         check_indexes(X=X, y=y)
+        asked = self.options or {}
+        task, order = asked.get("task"), given_order(asked.get("order"))
+        order = order or (() if task == "classify" else declared_order(y))
         X, y = self._table(X, reset=True), self._target(y, None)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         self._labels = self.classes_ if _read_as_given(y) else np.arange(len(self.classes_))
-        self._compare(X, self._labels[codes], "classify")
+        fixed: dict[str, Any] = {"task": "classify", "order": None}
+        if (order or task == "ordinal") and len(self.classes_) >= FEWEST_CLASSES:
+            # Only the classes that occur, since no other may be predicted.
+            steps = steps_of("y", given_order(self.classes_.tolist()), order)
+            fixed = {"task": "ordinal", "order": self._labels[np.argsort(steps)].tolist()}
+        self._compare(X, self._labels[codes], **fixed)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -129,7 +141,7 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """Run the study."""
         check_indexes(X=X, y=y)
-        self._compare(self._table(X, reset=True), self._target(y, float), "regress")
+        self._compare(self._table(X, reset=True), self._target(y, float), task="regress")
         return self
 
 

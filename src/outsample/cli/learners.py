@@ -29,7 +29,7 @@ def learners(
     if json:
         return print_json({"learners": listed, "steps": _settings(STEPS)})
     for learner in listed:
-        _hang(f"{learner['name']:<13}", f"{learner['summary']} ({', '.join(learner['tasks'])})")
+        _hang(f"{learner['name']:<12} ", f"{learner['summary']} ({', '.join(learner['tasks'])})")
         if names:
             for name, about in (learner["settings"] | _settings(STEPS)).items():
                 words = "{meaning}. It takes {takes}; by default {default}.".format(**about)
@@ -40,16 +40,17 @@ def learners(
 
 
 def _learner(name: str) -> dict[str, Any]:
-    from outsample.learners.catalogue import learner_class
+    from outsample.learners.cumulative import Cumulative, learner_named
 
     if name == "blend":
         return {"name": name, "summary": BLEND, "tasks": ["classify", "regress"], "settings": {}}
-    learner = learner_class(name)
+    learner = learner_named(name)
+    tuned = learner.regressor if isinstance(learner, Cumulative) else learner
     return {
         "name": name,
         "summary": learner.summary,
         "tasks": list(learner.tasks),
-        "settings": _settings(learner.parameters),
+        "settings": _settings(tuned.parameters),
     }
 
 

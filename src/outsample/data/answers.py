@@ -11,6 +11,7 @@ from outsample.data.dataset import usable_rows
 from outsample.data.kinds import type_alone
 from outsample.data.numbers import has_fractions
 from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.orders import order_of
 from outsample.data.reading import Source, read_raw
 from outsample.data.roles import NO_ROLES, Roles, cells_for, read_role
 from outsample.data.table import Kind
@@ -29,6 +30,7 @@ class Answers:
     roles: dict[str, Array]  # "weight", "group", "query", "time", "fold": those that were given
     row_numbers: Array
     findings: tuple[Finding, ...]
+    order: tuple[str, ...] = ()  # of the classes, if one was given
 
 
 def read_answers(
@@ -65,8 +67,9 @@ def read_answers(
         role_values[role], notes = read_role(role, columns[role], raw, options)
         findings += notes
     target = with_positive(target, positive, outcomes.y)
+    order = order_of(columns["target"], options)
     return Answers(
-        target, outcomes.y, labelled, numbers, role_values, raw.row_numbers, tuple(findings)
+        target, outcomes.y, labelled, numbers, role_values, raw.row_numbers, tuple(findings), order
     )
 
 

@@ -32,6 +32,8 @@ class Cells:
     utc_offsets: Array | None = None  # seconds by which each datetime64 is ahead of UTC, or NaN
     in_seconds: bool = False  # the numbers were typed durations
     codes: Array | None = None  # the numbers that a file's value labels stand for
+    order: tuple[str, ...] = ()  # of its levels, if the source keeps one
+    is_ordinal: bool = False  # the source says that this order is a scale
 
     def __len__(self) -> int:
         return len(self.values)

@@ -14,7 +14,6 @@ from outsample.data.features import Features
 from outsample.data.indexes import check_indexes, check_numbered_columns, row_labels
 from outsample.data.kinds import typed_table
 from outsample.data.options import AS_FOUND, ReadOptions
-from outsample.data.orders import declared_order
 from outsample.data.reading import Source, read_raw
 from outsample.data.roles import NO_ROLES, Roles, cells_for, is_name, read_role
 from outsample.data.schema import Schema
@@ -101,9 +100,6 @@ def load_dataset(
     places = _distinct_places(named, whole)
     columns = {role: cells_for(role, column, whole) for role, column in given.items()}
     task = task or ("rank" if "query" in given else None)
-    undecided = task in (None, "ordinal") and options.order is None and positive is None
-    if undecided and (order := declared_order(source, target)):
-        options = replace(options, order=order)
     outcomes, raw, columns = usable_rows(whole, columns, task, positive, options)
     _check_target(outcomes, raw.source)
 
@@ -208,8 +204,8 @@ def _check_target(outcomes: Outcomes, source: str) -> None:
             f"{source} has too few rows: {counted(len(y), 'sample')} with a target.",
             f"Judging a model on rows that it has not seen takes at least {FEWEST_ROWS}.",
         )
-    if len(target.labels) == 1:
-        problem = f'the target "{target.name}" has only one class, {quoted(target.labels)}.'
+    if target.labels and y.min() == y.max():
+        problem = f'the target "{target.name}" has only one class, {quoted([target.labels[y[0]]])}.'
         notes = " ".join(finding.message for finding in outcomes.findings)
         raise InputError(problem, notes or "A model needs rows of at least two classes.")
     if y.min() == y.max():

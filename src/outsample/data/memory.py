@@ -17,6 +17,7 @@ from outsample.data.cells import Cells, RawTable, counted_from_one, spell
 from outsample.data.indexes import check_indexes
 from outsample.data.lazy_polars import pl, require_polars
 from outsample.data.names import distinct_names
+from outsample.data.orders import declared_order, given_order
 from outsample.data.table import Kind
 from outsample.errors import InputError
 
@@ -191,7 +192,10 @@ def _from_pandas_series(name: str, series: Any) -> Cells:
     if getattr(series.dtype, "tz", None) is not None:
         return _zoned(name, series.dt.tz_localize(None), series.dt.tz_convert(None))
     cells = _from_objects(name, series.tolist())
-    return replace(cells, declared=Kind.CATEGORY) if series.dtype.name == "category" else cells
+    if series.dtype.name != "category":
+        return cells
+    order = declared_order(series)
+    return replace(cells, declared=Kind.CATEGORY, order=order, is_ordinal=bool(order))
 
 
 def _from_polars_series(name: str, series: Any) -> Cells:
@@ -201,7 +205,8 @@ def _from_polars_series(name: str, series: Any) -> Cells:
     series, dtype = series.alias(""), series.dtype  # Polars takes a name like ^a$ for a pattern
     if dtype in (pl.String, pl.Categorical, pl.Enum):
         declared = None if dtype == pl.String else Kind.CATEGORY
-        return Cells(name, series.cast(pl.String), declared, "str")
+        order = given_order(dtype.categories if dtype == pl.Enum else None)
+        return Cells(name, series.cast(pl.String), declared, "str", order=order)
     if getattr(dtype, "time_zone", None):
         return _zoned(
             name,

@@ -1,10 +1,13 @@
 """Putting the classes of an ordinal target in their order."""
 
+import csv
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
-from outsample.data.cells import spell
+from outsample.data.cells import Cells, spell
 from outsample.data.levels import Lookup
+from outsample.data.options import ReadOptions
 from outsample.data.words import quoted
 from outsample.errors import InputError
 
@@ -12,18 +15,23 @@ FEWEST_CLASSES = 3
 
 
 def given_order(order: str | Sequence[object] | None) -> tuple[str, ...]:
-    """The labels of "low,mid,high", or of a list."""
-    labels = order.split(",") if isinstance(order, str) else () if order is None else order
-    return tuple(spell(label).strip() for label in labels)
+    """The labels of "low,mid,high", which may be quoted as in a CSV file, or of a list."""
+    if isinstance(order, str):
+        order = [*chain(*csv.reader(order.splitlines(), skipinitialspace=True))]
+    return () if order is None else tuple(spell(label).strip() for label in order)
 
 
-def declared_order(table: Any, target: Any) -> tuple[str, ...]:
-    """The levels of a target that is an ordered pandas category, if there are enough."""
-    if isinstance(target, str | int) and hasattr(table, "iloc") and target in table:
-        target = table[target]
-    dtype: Any = getattr(target, "dtype", None)
+def declared_order(values: Any) -> tuple[str, ...]:
+    """The levels of an ordered pandas category, if there are enough."""
+    dtype: Any = getattr(values, "dtype", None)
     levels = given_order(dtype.categories) if getattr(dtype, "ordered", False) else ()
     return levels if len(levels) >= FEWEST_CLASSES else ()
+
+
+def order_of(cells: Cells, options: ReadOptions) -> tuple[str, ...]:
+    """The order that was given, or else the column's own."""
+    own = tuple(level for level in cells.order if level not in options.missing)
+    return given_order(options.order) or own
 
 
 def steps_of(name: str, found: Sequence[str], order: Sequence[str]) -> list[int]:
@@ -38,8 +46,9 @@ def steps_of(name: str, found: Sequence[str], order: Sequence[str]) -> list[int]
             f"List them from lowest to highest with --order. They are {quoted(found, 12)}.",
         ) from None
     if unplaced := [label for label, step in zip(found, steps, strict=True) if step < 0]:
+        commas = " A class with a comma needs double quotes." * ("," in "".join(unplaced))
         raise InputError(
-            f'--order leaves out {quoted(unplaced)}, which "{name}" has.',
-            "Add each in its place or, if it means no answer, give it to --missing.",
+            f"--order leaves out {quoted(unplaced)}, which some rows have.",
+            f"Add each in its place or, if it means no answer, give it to --missing.{commas}",
         )
     return steps

@@ -16,7 +16,7 @@ from outsample.data.levels import Levels, Lookup, read_levels, recode
 from outsample.data.names import match_column
 from outsample.data.numbers import has_fractions, looks_numeric, read_numbers
 from outsample.data.options import ReadOptions
-from outsample.data.orders import FEWEST_CLASSES, given_order, steps_of
+from outsample.data.orders import FEWEST_CLASSES, order_of, steps_of
 from outsample.data.table import Column, Kind
 from outsample.data.words import MISSING_LABELS, YES, counted, means_missing, quoted
 from outsample.errors import InputError, suggestion
@@ -102,7 +102,8 @@ def read_target(
         aliases = {word: name for name, word in TASK_WORDS.items()}
         hint = f"{suggestion(task, TASK_WORDS, aliases)}Choose classify, ordinal, regress or rank."
         raise InputError(f'"{task}" is not a task.', hint)
-    if task == "ordinal" or options.order is not None:
+    implied = cells.is_ordinal and task is None and positive is None
+    if task == "ordinal" or options.order is not None or implied:
         return _read_ordered(cells, task, positive, options)
     reason, typed = "as asked", None
     amounts, notes = (cells, ()) if task == "classify" else _at_their_bounds(cells, task is None)
@@ -225,7 +226,7 @@ def _read_ordered(
     if task not in (None, "ordinal"):
         raise InputError(f"--order does not go with --task {task}.", "Leave out one of them.")
     read = _read_classes(cells, "as asked" if task else "its classes have an order", None, options)
-    found, order = read.target.labels, given_order(options.order)
+    found, order = read.target.labels, order_of(cells, options)
     steps = steps_of(cells.name, found, order)
     # A class of the order that no row has is kept, since it is a step between its neighbours.
     labels = tuple(

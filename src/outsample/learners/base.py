@@ -104,6 +104,8 @@ class Learner(ABC):
     quick = True  # it enters a quick study without being asked for
     time_share = 1.0  # its claim on time that is short
     blend_prior = 1.0  # the larger, the less its weight in a blend is penalised
+    uses_features = True  # otherwise it predicts the same for every row
+    takes_any_numbers = True  # as its target, and so the steps of ordered classes too
     takes_weights = True
     takes_sparse = False  # otherwise text and sparse blocks arrive reduced to a few numbers
 

@@ -31,6 +31,7 @@ class Baseline(Learner):
 
     name = "baseline"
     summary = "the class shares or the mean, whatever the features"
+    uses_features = False
     takes_sparse = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:

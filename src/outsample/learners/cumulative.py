@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from outsample.arrays import Array
+from outsample.errors import InputError
 from outsample.learners.base import Cost, Fitted, Learner, Shape
+from outsample.learners.catalogue import learner_class
 from outsample.learners.settings import Axes, Path, Setting
 from outsample.storage.values import storable
 from outsample.views.rows import Rows, TrainingSet
@@ -78,6 +80,21 @@ class Cumulative(Learner):
 
     def remark(self, shape: Shape) -> str | None:
         return self.regressor.remark(_numeric(shape))
+
+
+def has_ordinal_form(learner: Learner) -> bool:
+    return "regress" in learner.tasks and learner.uses_features and learner.takes_any_numbers
+
+
+def learner_named(name: str) -> Learner:
+    """A learner of the catalogue, or its form for ordered classes."""
+    learner = learner_class(name.removesuffix(SUFFIX))()
+    if not name.endswith(SUFFIX):
+        return learner
+    if not has_ordinal_form(learner):
+        hint = f"{learner.name} has no such form. Try ridge_ordinal or forest_ordinal."
+        raise InputError(f'there is no learner "{name}".', hint)
+    return Cumulative(learner)
 
 
 def _steps(train: TrainingSet) -> TrainingSet:

@@ -37,6 +37,7 @@ class GLM(Learner):
     }  # fmt: skip
     along = ("alpha", "relative_alpha")
     tasks = ("regress",)
+    takes_any_numbers = False
     time_share = 0.4
     form = "line"
     explodes = True

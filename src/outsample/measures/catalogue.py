@@ -1,37 +1,45 @@
 """The measures in the order that they are reported, and what other tools call them."""
 
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
-from outsample.measures import curves, labels, losses, ranking
 from outsample.measures.base import Measure
 
 MeasureLike: TypeAlias = str | Measure | Callable[..., Any]
 
-OF_CLASSES: tuple[Measure, ...] = (
-    labels.ACCURACY,
-    labels.ERROR,
-    labels.BALANCED_ACCURACY,
-    labels.KAPPA,
-    labels.PRECISION,
-    labels.RECALL,
-    labels.SPECIFICITY,
-    labels.F1,
-    labels.MCC,
-    curves.AUC,
-    curves.AVERAGE_PRECISION,
-    losses.LOG_LOSS,
-    losses.BRIER,
-    losses.COST,
+
+def _measures(*places: str) -> tuple[Measure, ...]:
+    """Each is given as "module.NAME", so that one line adds it."""
+    return tuple(resolve_name(f"outsample.measures.{place.replace('.', ':')}") for place in places)
+
+
+OF_CLASSES = _measures(
+    "labels.ACCURACY",
+    "labels.ERROR",
+    "labels.BALANCED_ACCURACY",
+    "labels.KAPPA",
+    "labels.PRECISION",
+    "labels.RECALL",
+    "labels.SPECIFICITY",
+    "labels.F1",
+    "labels.MCC",
+    "curves.AUC",
+    "curves.AVERAGE_PRECISION",
+    "losses.LOG_LOSS",
+    "losses.BRIER",
+    "losses.COST",
 )
-OF_NUMBERS = (losses.MSE, losses.RMSE, losses.MAE, losses.R2)
-OF_RANKINGS = (ranking.NDCG, ranking.MAP, ranking.MRR, ranking.PRECISION)
+OF_ORDERED_CLASSES = OF_CLASSES + _measures("ordered.WEIGHTED_KAPPA", "ordered.STEPS_ERROR")
+OF_NUMBERS = _measures("losses.MSE", "losses.RMSE", "losses.MAE", "losses.R2")
+OF_RANKINGS = _measures("ranking.NDCG", "ranking.MAP", "ranking.MRR", "ranking.PRECISION")
 
 _ELSEWHERE = {
     "accuracy": "acc",
     "error": "error_rate zero_one_loss misclassification ce",
     "balanced_accuracy": "bal_accuracy bacc",
     "kappa": "cohen_kappa cohen_kappa_score kap",
+    "weighted_kappa": "qwk quadratic_weighted_kappa",
     "precision": "ppv precision_macro p",
     "recall": "sensitivity sens tpr recall_macro",
     "specificity": "spec tnr",

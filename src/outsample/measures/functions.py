@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from outsample.data.levels import Lookup
 from outsample.data.orders import declared_order, given_order, steps_of
 from outsample.errors import InputError
 from outsample.measures import curves, labels, losses, ordered, ranking
@@ -30,7 +31,11 @@ def confusion_matrix(y: Any, predicted: Any, *, weights: Any = None) -> Confusio
     """Counts with true labels in rows and predicted ones in columns. `np.asarray` takes it."""
     rows, target = given_labels(y, predicted, weights)
     used = len(target.labels) if rows.truth.any() or rows.answers.any() else 1
-    return Confusion(target.labels[:used], rows.table[:used, :used])
+    order = declared_order(y)
+    find = Lookup(order).find
+    steps = np.array([find(label) for label in target.labels[:used]])
+    codes = np.argsort(np.where(steps < 0, len(order), steps), kind="stable")
+    return Confusion(tuple(target.labels[code] for code in codes), rows.table[np.ix_(codes, codes)])
 
 
 def accuracy(y: Any, predicted: Any = None, *, weights: Any = None, positive: Any = None) -> float:
@@ -222,7 +227,7 @@ def steps_error(y: Any, predicted: Any, *, weights: Any = None, order: Any = Non
 
 def _as_steps(y: Any, predicted: Any, weights: Any, order: Any) -> Predictions:
     rows, target = given_labels(y, predicted, weights)
-    steps = np.array(steps_of("y", target.labels, given_order(order) or declared_order(None, y)))
+    steps = np.array(steps_of("y", target.labels, given_order(order) or declared_order(y)))
     return Predictions(steps[rows.truth], steps[rows.answers], weights=rows.weights)
 
 

@@ -11,6 +11,7 @@ from outsample.data.cells import Cells, RawTable, counted_from_one, spell
 from outsample.data.indexes import check_indexes
 from outsample.data.memory import cells_of
 from outsample.data.options import ReadOptions
+from outsample.data.orders import declared_order, steps_of
 from outsample.data.roles import read_role
 from outsample.data.table import Kind
 from outsample.data.target import Target, read_outcomes, read_target, with_positive
@@ -46,6 +47,13 @@ def given_scores(
         known = replace(target, labels=tuple(map(spell, labels)))
         truth = np.array([known.code(label) for label in target.labels])[truth]
         target = known
+    elif np.ndim(scores) == 2 and (order := declared_order(y)):
+        steps = steps_of("y", target.labels, order)
+        if steps != sorted(steps):
+            raise InputError(
+                "y is an ordered category, so the columns of scores may be in its order or sorted.",
+                "Say which, with labels=model.classes_.",
+            )
     target, values = at_least_two(target, positive), _numbers("scores", scores, wide=True)
     _check_length("scores", values, len(truth))
     columns = 2 if values.ndim == 1 else values.shape[1]

@@ -9,11 +9,23 @@ from outsample.measures.limits import Limits, Span, loss_limits
 from outsample.measures.losses import MeanLoss, absolute_errors, squared_errors
 from outsample.measures.predictions import Predictions
 
+UNPLACED = Reading.undefined("a class is not in the study's --order")
+
+
+class StepsError(MeanLoss):
+    def value(self, predictions: Predictions) -> float:
+        return math.nan if predictions.unplaced else super().value(predictions)
+
+    def read(self, predictions: Predictions) -> Reading:
+        return UNPLACED if predictions.unplaced else super().read(predictions)
+
 
 class WeightedKappa(Measure):
     """One less the squared error in steps, as a share of that of guessing with these margins."""
 
     def read(self, predictions: Predictions) -> Reading:
+        if predictions.unplaced:
+            return UNPLACED
         true, said = predictions.truth.astype(float), predictions.answers.astype(float)
         mean_true, mean_said = predictions.mean(true), predictions.mean(said)
         # A row's part in the error of chance: its truth against every answer, and the reverse.
@@ -36,4 +48,4 @@ class WeightedKappa(Measure):
 
 
 WEIGHTED_KAPPA = WeightedKappa("weighted_kappa", "Weighted kappa")
-STEPS_ERROR = MeanLoss("steps_error", "Error in steps", absolute_errors, lambda rows: 1.0)
+STEPS_ERROR = StepsError("steps_error", "Error in steps", absolute_errors, lambda rows: 1.0)

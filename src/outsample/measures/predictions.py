@@ -33,6 +33,7 @@ class Predictions:
     queries: Annotated[Array | None, "index rows"] = None
     costs: Annotated[Array | None, "finite classes classes"] = None  # [true, predicted]
     declared_task: str | None = None  # otherwise the plainest that these arrays allow
+    unplaced: int = 0  # of ordered classes, how many of the last have no place in the order
 
     def __len__(self) -> int:
         return len(self.truth)

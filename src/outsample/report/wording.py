@@ -105,7 +105,7 @@ def recipe(result: Result) -> Iterator[str]:
         yield f"The saved model is {chosen.learner} with {describe(chosen.settings)}."
     if chosen.asked == SIMPLEST:
         yield "As asked, it is the simplest learner that cannot be told from the best."
-    elif chosen.asked:
+    elif chosen.asked and chosen.learner != result.leaderboard[0].learner:
         yield f"It was saved because you asked; the leader is {result.leaderboard[0].learner}."
 
 

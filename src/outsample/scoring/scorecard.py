@@ -8,6 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.answers import Answers
+from outsample.data.orders import steps_of
 from outsample.data.target import Target, with_positive
 from outsample.data.words import counted
 from outsample.errors import InputError
@@ -111,6 +112,8 @@ def judge(
         by_class = class_scores(target, answers.scores)
         target, scores = by_class.target, by_class.models
         findings += by_class.findings
+    if task_of(target).ordered:
+        answers, target, scores = _in_order(answers, target, scores)
     _check_threshold(threshold, target, scores)
     truth = _truth(answers, target, costs)
     if truth.costs is not None:
@@ -172,7 +175,21 @@ def _complete_rows(answers: Answers) -> Answers:
     )
     findings = (*answers.findings, Finding("missing_prediction", message, names))
     rows = answers.row_numbers[kept]
-    return Answers(answers.target, answers.y[kept], predicted, scores, roles, rows, findings)
+    y, order = answers.y[kept], answers.order
+    return Answers(answers.target, y, predicted, scores, roles, rows, findings, order)
+
+
+def _in_order(
+    answers: Answers, target: Target, scores: Mapping[str, Array]
+) -> tuple[Answers, Target, Mapping[str, Array]]:
+    """Classes that only the predictions have were listed last. Give them their places."""
+    steps = np.array(steps_of(target.name, target.labels, answers.order))
+    codes = np.argsort(steps)
+    labels = tuple(target.labels[code] for code in codes)
+    predicted = {name: steps[column] for name, column in answers.predicted.items()}
+    scores = {name: matrix[:, codes] for name, matrix in scores.items()}
+    answers = replace(answers, y=steps[answers.y], predicted=predicted)
+    return answers, replace(target, labels=labels), scores
 
 
 def _check_threshold(threshold: float | None, target: Target, scores: Mapping[str, Array]) -> None:

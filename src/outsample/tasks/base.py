@@ -30,6 +30,7 @@ class Task(ABC):
     served_by: tuple[str, ...]  # a learner may enter if it is made for any of these tasks
     predicts_amounts = False  # on the target's own scale, so that an error is a difference
     needs_queries = False
+    ordered = False  # its classes are steps on a scale
     measures: tuple[Measure, ...]
     default_measure: Measure
     baseline_measure: Measure  # what beating the baseline is judged on

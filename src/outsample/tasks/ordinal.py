@@ -6,6 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.measures.base import Measure, Needs
+from outsample.measures.catalogue import OF_ORDERED_CLASSES
 from outsample.measures.ordered import STEPS_ERROR, WEIGHTED_KAPPA
 from outsample.measures.predictions import Predictions
 from outsample.storage.values import storable
@@ -21,7 +22,8 @@ class Ordinal(Classification):
     name = "ordinal"
     title = "Ordered classes of"
     served_by = ("classify", "ordinal")
-    measures = (*Classification.measures, WEIGHTED_KAPPA, STEPS_ERROR)
+    ordered = True
+    measures = OF_ORDERED_CLASSES
     familiar_measures = ("weighted_kappa", "steps_error", "accuracy")
 
     def calibrate(
@@ -61,8 +63,7 @@ class Ordinal(Classification):
 
     def predictions(self, outputs: Array, answers: Array, truth: Predictions) -> Predictions:
         rows = super().predictions(outputs, answers, truth)
-        # A class that training never saw has no place in the order, so steps cannot be counted.
-        return rows if truth.classes == outputs.shape[1] else replace(rows, declared_task=None)
+        return replace(rows, unplaced=truth.classes - outputs.shape[1])
 
     def as_fitted(
         self, scores: Array, truth: Predictions, votes: bool, needs: Needs

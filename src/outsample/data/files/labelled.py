@@ -83,7 +83,8 @@ def _with_labels(cells: Cells, labels: Mapping[Any, str] | None) -> tuple[Cells,
     if not used:
         return cells, []
     if 2 * len(used) > len(spellings):
-        return Cells(cells.name, text, Kind.CATEGORY, "str", codes=cells.values), []
+        order = tuple(name for _, name in sorted(zip(map(float, spellings), names, strict=True)))
+        return Cells(cells.name, text, Kind.CATEGORY, "str", codes=cells.values, order=order), []
     message = (
         f'"{cells.name}" is read as numbers, since few of its values have labels: '
         f"{listing(used, 5)}. If such a code stands for a gap, name it with --missing."

@@ -108,11 +108,9 @@ def draw_curves(
     """Of more curves than colours, only the weakest few are named."""
     named = curves
     if len(curves) > len(COLOURS):
-        curves = sorted(
-            curves, key=lambda curve: curve.precision @ np.diff(curve.recall, prepend=0)
-        )
-        named = curves[:NAMED_OF_MANY]
-    for number, curve in enumerate(curves[len(named) :]):
+        areas = [curve.precision @ np.diff(curve.recall, prepend=0) for curve in curves]
+        named = [curves[at] for at in sorted(np.argsort(areas, kind="stable")[:NAMED_OF_MANY])]
+    for number, curve in enumerate(c for c in curves if not any(c is each for each in named)):
         ax.plot(
             *points(curve),
             color=FAINT,

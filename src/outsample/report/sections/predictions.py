@@ -15,6 +15,7 @@ from outsample.report.plots.judged import MOST_CURVES, Judged
 from outsample.report.plots.panel import COLOURS
 from outsample.report.text import named, short
 from outsample.report.wording import counting
+from outsample.tasks import task_of
 
 MOST_MISTAKES = 8
 MOST_CLASSES = 300  # in the table of classes, which then has the weakest
@@ -83,7 +84,7 @@ def mistakes(judged: Judged) -> Iterator[Block]:
         else:
             yield Figures(confusion(Judged.one(judged.target, judged.models[name], assessment)))
             yield from _commonest(matrix)
-        yield from _classes(assessment, matrix)
+        yield from _classes(assessment, matrix, task_of(judged.target).ordered)
 
 
 def curves(judged: Judged) -> Iterator[Block]:
@@ -136,12 +137,12 @@ def _commonest(matrix: Confusion) -> Iterator[Block]:
         yield Table(["True", "Predicted", "Rows", "Of its class"], rows, words=[1])
 
 
-def _classes(assessment: Assessment, matrix: Confusion) -> Iterator[Block]:
+def _classes(assessment: Assessment, matrix: Confusion, ordered: bool) -> Iterator[Block]:
     if not (by_label := assessment.per_class):
         return
     names = [name for name in PER_CLASS if name in next(iter(by_label.values()))]
     sizes = dict(zip(matrix.labels, matrix.counts.sum(axis=1), strict=True))
-    many = len(by_label) > MOST_COUNTED
+    many = len(by_label) > (MOST_CLASSES if ordered else MOST_COUNTED)
     order = sorted(by_label, key=lambda label: by_label[label]["recall"].value or 0)
     rows: list[list[str | Cell]] = [
         [label, count(sizes[label]), *(estimate_cell(by_label[label][name]) for name in names)]

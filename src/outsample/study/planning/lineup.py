@@ -38,10 +38,11 @@ def line_up(
     """Who enters, and who is left out. A time limit leaves `core_seconds` for fitting."""
     left_out: list[LeftOut] = []
     entering: list[Learner] = []
+    named = request.named_for(task)
     for learner in request.learners:
         shapes = _shapes(shape_for(learner, shape)).values()
         usual = not learner.unsuited(task) and any(map(learner.by_default, shapes))
-        if not usual and learner.name not in request.named:
+        if not usual and learner.name not in named:
             continue
         if reason := learner.unsuited(task, shape.weighted):
             left_out.append(LeftOut(learner.name, reason))
@@ -56,7 +57,7 @@ def line_up(
         return _planned(learner, shape_for(learner, shape), load, seconds)
 
     allowed = {
-        each: allowance(shape_for(each, shape), each) * (NAMED if each.name in request.named else 1)
+        each: allowance(shape_for(each, shape), each) * (NAMED if each.name in named else 1)
         for each in entering
     }
     planned = {learner: within(learner, seconds) for learner, seconds in allowed.items()}

@@ -7,7 +7,7 @@ from typing import Any
 from outsample.errors import InputError, listing
 from outsample.learners.base import Learner
 from outsample.learners.catalogue import BASELINE, CATALOGUE, learner_class
-from outsample.learners.cumulative import SUFFIX, Cumulative
+from outsample.learners.cumulative import SUFFIX, Cumulative, has_ordinal_form, learner_named
 from outsample.model.ensemble import BLEND
 from outsample.study.result import SIMPLEST
 
@@ -29,6 +29,17 @@ class Request:
     named: frozenset[str]  # these enter whether or not they would by default
     eligibility: Eligibility
 
+    def named_for(self, task: str) -> set[str]:
+        """A name stands for each form of the learner that suits the task."""
+        named = set(self.named)
+        for each in self.learners:
+            if isinstance(each, Cumulative) and not each.unsuited(task):
+                plain = each.regressor
+                named |= {each.name} if plain.name in self.named else set()
+                if plain.unsuited(task) and plain.name != self.eligibility.insisted:
+                    named.discard(plain.name)
+        return named
+
 
 def requested(
     learners: Sequence[str | Learner] | str | None,
@@ -48,25 +59,26 @@ def requested(
             )
         by_name.setdefault(learner.name, learner)
     named = set(by_name if singles else ())
-    for learner in [each for each in by_name.values() if "regress" in each.tasks]:
-        if learner.name != BASELINE:  # it enters only where the classes are ordered
-            by_name.setdefault(learner.name + SUFFIX, Cumulative(learner))
+    for learner in [*filter(has_ordinal_form, by_name.values())]:
+        by_name.setdefault(learner.name + SUFFIX, Cumulative(learner))  # for ordered classes only
     eligible = {*by_name, *([BLEND] if BLEND in listed or not singles else [])}
     by_name.setdefault(BASELINE, learner_class(BASELINE)())
-    for key, values in (settings or {}).items():
+    # What is set for one form alone comes last, and so overrules what is set for both.
+    for key, values in sorted((settings or {}).items(), key=lambda item: SUFFIX in item[0]):
         name, _, parameter = key.partition(".")
         _check_entered(name, by_name, f"--set {key}")
-        by_name[name] = by_name[name].with_values(**{parameter: values})
+        for form in filter(by_name.__contains__, (name, name + SUFFIX)):
+            by_name[form] = by_name[form].with_values(**{parameter: values})
         named.add(name)
     if choose in (BLEND, SIMPLEST):
         eligible |= {BLEND} & {choose}
     elif choose is not None:
         _check_entered(choose, by_name, f"--choose {choose}")
         named.add(choose)
-    order = [
-        *(name for name in CATALOGUE if name in by_name),
-        *(n for n in by_name if n not in CATALOGUE),
-    ]
+    places = {name: place for place, name in enumerate(CATALOGUE)}
+    order = sorted(
+        by_name, key=lambda n: (places.get(n.removesuffix(SUFFIX), len(places)), n.endswith(SUFFIX))
+    )
     priors = {name: each.blend_prior for name, each in by_name.items() if not each.explodes}
     eligibility = Eligibility(frozenset(eligible), choose, priors)
     return Request([by_name[name] for name in order], frozenset(named), eligibility)
@@ -75,8 +87,7 @@ def requested(
 def as_learner(given: object) -> Learner:
     """The learner itself, or the one with this name."""
     if isinstance(given, str):
-        learner = learner_class(given.removesuffix(SUFFIX))()
-        return Cumulative(learner) if given.endswith(SUFFIX) else learner
+        return learner_named(given)
     if not isinstance(given, Learner):
         raise InputError(
             f"{given!r} is not a learner.",

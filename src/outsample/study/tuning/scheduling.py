@@ -116,8 +116,8 @@ class _Scheduler:
         objective, schedule = self.plan.objective, planned.schedule
         truth = objective.truth
         fits = planned.name, planned.grid, schedule.heats, schedule.most_rows
-        aim = objective.measure.name, objective.threshold, truth.positive, truth.costs
-        return digest(*fits, self.plan.options.seed, *aim, self._plan_key)
+        aim = objective.task.name, objective.measure.name, objective.threshold, truth.positive
+        return digest(*fits, self.plan.options.seed, *aim, truth.costs, self._plan_key)
 
     @cached_property
     def _plan_key(self) -> str:
