@@ -39,7 +39,7 @@ def test_a_column_brings_its_own_order(tmp_path):
 
 
 def test_a_level_that_means_missing_is_no_step():
-    table = categorical(levels=["none", "refused", *ORDER[1:]])
+    table = categorical(levels=["", "none", "refused", *ORDER[1:]])
     assert quick(table, "lda", missing=["refused"]).to_json()["classes"] == ORDER
 
 

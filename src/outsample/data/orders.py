@@ -25,6 +25,7 @@ def declared_order(values: Any) -> tuple[str, ...]:
     """The levels of an ordered pandas category, if there are enough."""
     dtype: Any = getattr(values, "dtype", None)
     levels = given_order(dtype.categories) if getattr(dtype, "ordered", False) else ()
+    levels = tuple(filter(None, levels))  # a blank is a gap
     return levels if len(levels) >= FEWEST_CLASSES else ()
 
 
