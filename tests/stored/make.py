@@ -1,6 +1,6 @@
 """Write the studies that later releases must open: python -m tests.stored.make
 
-Run it for each new format, learner or storable class. It adds what is missing from every format,
+Run it for each new format, learner or storable class. It adds what is missing from this format,
 and replaces nothing.
 """
 
@@ -64,6 +64,7 @@ def cases():
     ]
     yield "ramps", "y", [], {"learners": bent[:1]}
     yield "log-link", "grade", [], {"learners": bent[1:], "task": "regress"}
+    yield "ordinal", "grade", [], {"learners": "ridge_ordinal", "task": "ordinal"}
     yield "text", "y", ["note"], {"learners": "logistic,naive_bayes,lda", "choose": "blend"}
     yield (
         "steps",
@@ -118,7 +119,7 @@ def wider_rows():
 
 
 def is_missing(name):
-    return not any(FOLDER.parent.glob(f"format-*/{name}"))
+    return not (FOLDER / name).exists()
 
 
 def keep(name, saved, table):

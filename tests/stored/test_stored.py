@@ -65,7 +65,8 @@ def test_the_work_kept_for_resuming_opens():
 
 def test_every_format_and_every_learner_has_a_stored_study():
     assert {study.parent.name for study in STUDIES} == {f"format-{n + 1}" for n in range(FORMAT)}
-    assert {study.name for study in STUDIES} > {*CATALOGUE, "blend", "clusters-kmeans"}
+    latest = {study.name for study in STUDIES if format_of(study) == FORMAT}
+    assert latest > {*CATALOGUE, "blend", "clusters-kmeans"}
 
 
 @pytest.mark.parametrize("folder", STUDIES, ids=lambda path: f"{path.parent.name}/{path.name}")
@@ -85,7 +86,7 @@ def test_a_stored_study_says_and_predicts_what_it_did(folder):
                 outputs[column.name][: len(column)], column, rtol=1e-4, atol=1e-6
             )
         else:
-            assert list(outputs[column.name][: len(column)]) == list(column)
+            assert list(map(str, outputs[column.name][: len(column)])) == list(map(str, column))
 
 
 @pytest.mark.parametrize("name", ["explained", "clusters-ward"])

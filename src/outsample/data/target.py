@@ -23,7 +23,7 @@ from outsample.errors import InputError, suggestion
 from outsample.finding import Finding, Tally
 from outsample.storage.values import storable
 
-Task: TypeAlias = Literal["classify", "regress", "rank", "ordinal"]
+TaskName: TypeAlias = Literal["classify", "regress", "rank", "ordinal"]
 
 _SAYS_POSITIVE = YES | {"1", "1.0", "+1", "positive", "pos", "present", "up"}
 _BOUND = re.compile(r"\s*(?:[<>]=?|[≤≥])\s*(?=[-+.,\d]+\s*$)")
@@ -42,7 +42,7 @@ class Target:
     """What is predicted. For classes, a code is a position in `labels`."""
 
     name: str
-    task: Task
+    task: TaskName
     labels: tuple[str, ...] = ()  # as spelled in the table
     positive: int | None = None  # set when there are two classes
     reason: str = ""  # why this task, such as "it has 28 different numbers"
@@ -113,7 +113,7 @@ def read_target(
         return _read_classes(cells, reason, positive, options)
     typed = typed or _as_numbers(raw, amounts, task, options)
     style = {name: getattr(typed.column, name) for name in _STYLE}
-    target = Target(cells.name, cast(Task, task), (), None, reason, "float64", **style)
+    target = Target(cells.name, cast(TaskName, task), (), None, reason, "float64", **style)
     target = with_positive(target, positive, typed.values)
     return Outcomes(target, typed.values, (*typed.findings, *notes))
 
