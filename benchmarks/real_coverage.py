@@ -95,11 +95,14 @@ def main():
     parser.add_argument("--tuning", action="store_true", help="the tables the recipe was set on")
     parser.add_argument("--quick", type=int, default=50, help="studies of each table")
     parser.add_argument("--standard", type=int, default=100, help="studies in all")
+    parser.add_argument("--seed", type=int, default=0, help="the first")
     parser.add_argument("--processes", type=int, default=1)
     asked = parser.parse_args()
     tables = TUNING if asked.tuning else REPORTED
-    runs = [(table, "quick", seed) for table in tables for seed in range(asked.quick)]
-    runs += [(tables[n % len(tables)], "standard", 1000 + n) for n in range(asked.standard)]
+    runs = [(table, "quick", asked.seed + n) for table in tables for n in range(asked.quick)]
+    runs += [
+        (tables[n % len(tables)], "standard", asked.seed + 1000 + n) for n in range(asked.standard)
+    ]
     with ProcessPoolExecutor(asked.processes, get_context("spawn"), prepare_worker) as pool:
         found = pool.map(trials, *zip(*runs, strict=True))
         studies = [(run[0].source, run[1], each) for run, each in zip(runs, found, strict=True)]

@@ -101,6 +101,17 @@ def test_recall_may_be_anywhere_that_the_winners_fits_have_put_it():
     assert swinging.high > 0.85
 
 
+def test_the_interval_reaches_along_a_steep_learning_curve():
+    rows, mse = regressed(20_000), find_measure("mse", "regress")
+
+    def trained_on(folds):  # the squared error falls as one over the training rows
+        return replace(rows, predicted=rows.truth + (rows.predicted - rows.truth) / folds**0.5)
+
+    estimate = nested_estimate(mse, [Evidence(trained_on(4), None, [trained_on(3)] * 4)])
+    assert estimate.value == mse.value(trained_on(4))
+    assert 0.95 < estimate.low / mse.value(trained_on(5)) < 1
+
+
 def test_a_holdout_allows_for_the_refit_however_many_rows_it_scores():
     rows = regressed(200_000)
     mse = find_measure("mse", "regress")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -103,10 +103,44 @@ def _span(measure: Measure, value: float, usable: Sequence[tuple[Evidence, Readi
     )
     spread = fmean(variance(repeat.nested, reading.influence) for repeat, reading in usable)
     degrees = fmean(freedom(repeat.nested, reading) for repeat, reading in usable)
-    widening = _inflation(measure, usable, spread) * share_scored(repeats)
+    probes = _probe_readings(measure, usable)
+    widening = _inflation(measure, repeats, probes, spread) * share_scored(repeats)
     widening += _refit_variance(measure, repeats[0]) / spread if spread else 0.0
     z = critical_value(degrees) * math.sqrt(widening)
-    return Span(value, min(value, float(lowest)), max(value, float(highest)), spread, z)
+    ends = value, float(lowest), float(highest), _on_all_rows(measure, value, repeats[0], probes)
+    return Span(value, min(ends), max(ends), spread, z)
+
+
+class _Probe(NamedTuple):
+    """The same rows, read with the outer models and with models that had one fold fewer."""
+
+    rows: Predictions
+    outer: Reading
+    inner: Reading
+
+
+def _probe_readings(measure: Measure, usable: Sequence[tuple[Evidence, Reading]]) -> list[_Probe]:
+    wanted = min(math.ceil(_PROBES / len(usable)), 1 + _PROBED_ROWS // len(usable[0][0].nested))
+    return [
+        _Probe(probe, reading, measure.read(probe))
+        for repeat, reading in usable[:_PROBES]
+        for probe in repeat.probes[:wanted]
+    ]
+
+
+def _on_all_rows(
+    measure: Measure, value: float, first: Evidence, probes: Sequence[_Probe]
+) -> float:
+    """The value, carried along the learning curve as a power law if the last fold helped."""
+    if not probes or len(first.probes) < 2:
+        return value
+    perfect = 1.0 if measure.greater_is_better else 0.0
+    after, before = np.mean([(each.outer.value, each.inner.value) for each in probes], 0) - perfect
+    if not (before and 0 < after / before < 1):
+        return value
+    folds = len(first.probes)  # in an outer training set
+    further = math.log((folds + 1) / folds) / math.log(folds / (folds - 1))
+    return float(perfect + (value - perfect) * (after / before) ** further)
 
 
 def _own_range(measure: Measure, evidence: Evidence) -> tuple[float, float]:
@@ -137,21 +171,19 @@ def _folds_differ(rows: Predictions, influence: Array) -> bool:
 
 
 def _inflation(
-    measure: Measure, usable: Sequence[tuple[Evidence, Reading]], spread: float
+    measure: Measure, repeats: Sequence[Evidence], probes: Sequence[_Probe], spread: float
 ) -> float:
     """Rows that train each other's models are correlated, the more so the less stable those are."""
-    first = usable[0][0]
+    first = repeats[0]
     if not first.probes:
-        if len(usable) > 1:
+        if len(repeats) > 1:
             return CROSS_VALIDATED
         return _UNPROBED if first.nested.several_folds else 1.0
-    wanted = min(math.ceil(_PROBES / len(usable)), 1 + _PROBED_ROWS // len(first.nested))
-    shifts = []
-    for repeat, reading in usable[:_PROBES]:
-        for probe in repeat.probes[:wanted]:
-            moved = measure.read(probe).influence
-            if moved is not None and reading.influence is not None:
-                shifts.append(variance(probe, reading.influence - moved))
+    shifts = [
+        variance(rows, outer.influence - inner.influence)
+        for rows, outer, inner in probes
+        if outer.influence is not None and inner.influence is not None
+    ]
     least = 1.0 if first.nested.units is None else _GROUPED
     if not any(shifts):
         return least
