@@ -78,7 +78,10 @@ def test_the_nested_interval_reaches_from_the_nested_score_to_the_winners_own():
 @pytest.mark.parametrize("measure", [ACCURACY, AUC, LOG_LOSS], ids=lambda measure: measure.name)
 def test_unstable_models_widen_the_interval_up_to_a_limit(measure):
     rows = classified(2000)
-    unstable = replace(rows, scores=rows.scores[::-1], predicted=rows.predicted[::-1])
+    by_class = np.argsort(rows.truth, kind="stable")
+    swapped = np.empty(2000, int)  # within each class, so that the model is as good as before
+    swapped[by_class] = np.lexsort((-np.arange(2000), rows.truth))
+    unstable = rows.take(swapped)
     plain, steady, shaken = (
         width(nested_estimate(measure, [Evidence(rows, None, probes)]))
         for probes in ([], [rows] * 4, [unstable] * 4)
