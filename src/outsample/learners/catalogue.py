@@ -29,6 +29,7 @@ CATALOGUE = {
     "adaboost": "AdaBoost",
     "forest": "Forest",
     "extra_trees": "ExtraTrees",
+    "symmetric_boosting": "SymmetricBoosting",
     "boosting": "Boosting",
     "lambdamart": "LambdaMART",
     "network": "Network",
