@@ -28,6 +28,7 @@ CELLS_PER_CALL = 10**8  # under a second of boosting, between checkpoints
 NOISE_STARTS = 2**14  # each tree reads one array of noise from its own place
 NOISE_HALVED = 8.0  # after so many rounds × the learning rate, as late splits have little to gain
 SMALL, LARGE = 1_500, 20_000  # rows
+LEAF_ROWS = 10  # on average, in the deepest tree of a default grid
 ENOUGH_COLUMNS = 60  # for one tree
 
 
@@ -121,18 +122,22 @@ class SymmetricBoosting(Learner):
         small, large = shape.rows < SMALL, shape.rows >= LARGE
         shallow, deep = (3, 6) if small else (5, 8) if large else (4, 7)
         depths = shape.by_spare_time([deep - 1], [shallow, deep], [shallow, deep - 1, deep + 1])
+        deepest = max(int(math.log2(shape.rows / LEAF_ROWS)), 2)
         most = shape.by_spare_time(200, 400, 1000) * (2 if large else 1)
-        rate = shape.by_spare_time(0.12, 0.07, 0.035) * (0.7 if small else 1.0)
+        rate = shape.by_spare_time(0.12, 0.07, 0.035)
+        rate *= float(np.interp(shape.rows, [200, SMALL], [0.4, 1.0]))  # few rows soon overfit
         share = float(np.clip(ENOUGH_COLUMNS / _columns(shape), 0.02, 1))
-        common = {
+        axes: Axes = {
+            "max_depth": sorted({min(depth, deepest) for depth in depths}),
             "n_estimators": np.geomspace(most / 25, most, 10).round().astype(int).tolist(),
             "learning_rate": [round(rate, 3)],
             "colsample_bytree": [round(share, 2)],
             "reg_lambda": [1.0],
             "random_strength": [0.5],
+            # Searching the bins takes most of the time where there are few rows for each.
+            "max_bin": [63 if small else 127],
         }
-        # Searching the bins takes most of the time where there are few rows for each.
-        return [{"max_depth": depths, **common, "max_bin": [63 if small else 127]}]
+        return [axes]
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> SymmetricTrees:
         statistics, view, labels, table = train.shared(_prepared, path["max_bin"])
@@ -148,11 +153,11 @@ class SymmetricBoosting(Learner):
         trees, depth = max(path.values("n_estimators")), path["max_depth"]
         columns, bins = _columns(shape), min(path["max_bin"], shape.rows)
         tried = math.ceil(columns * path["colsample_bytree"])
-        searching = tried * (7e-10 * shape.rows * depth + 1.2e-9 * bins * 2**depth)
-        each = searching + shape.rows * (2e-9 * depth + 3e-9 * shape.outputs)
+        searching = tried * (5.6e-10 * shape.rows * depth + 1.2e-9 * bins * 2**depth)
+        each = searching + shape.rows * (5e-10 * depth + 3.8e-9 * shape.outputs)
         held = shape.rows * (20 * columns + 32 * shape.outputs)
         held += 2**depth * (4 * tried * bins + 8 * trees * shape.outputs)
-        return Cost(1e-3 + trees * each + 5e-8 * shape.rows * columns, held / 1e6)
+        return Cost(1.4e-3 + trees * each + 5e-8 * shape.rows * columns, held / 1e6)
 
     def by_default(self, shape: Shape) -> bool:
         return False
