@@ -10,6 +10,7 @@ import outsample
 from benchmarks import damage
 from outsample.storage import values
 from outsample.storage.layouts import layouts_of
+from tests.predictions import classified
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 
@@ -94,3 +95,11 @@ def test_a_split_on_a_column_that_is_not_there_is_refused_before_the_kernel_read
 def test_an_unknown_tag_field_or_word_is_from_a_newer_release(stored):
     with pytest.raises(outsample.InputError, match=r"newer outsample.*oblique"):
         values.unpack(stored, {})
+
+
+def test_a_stored_probability_beyond_0_to_1_is_refused():
+    rows = classified(10)
+    arrays = {}
+    stored = values.pack(dataclasses.replace(rows, scores=rows.scores - 1), arrays)
+    with pytest.raises(ValueError, match="probability"):
+        values.unpack(stored, arrays)

@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.storage.layouts import require
 from outsample.storage.values import storable
 
 _BY_ROW = ("truth", "predicted", "scores", "weights", "groups", "folds", "queries")
@@ -37,6 +38,10 @@ class Predictions:
 
     def __len__(self) -> int:
         return len(self.truth)
+
+    def check(self) -> None:
+        if self.scores is not None and self.probabilities:
+            require((self.scores >= 0) & (self.scores <= 1.001), "a probability is beyond 0 to 1")
 
     @property
     def task(self) -> str:
