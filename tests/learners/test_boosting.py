@@ -118,8 +118,8 @@ def test_fitting_imports_neither_scikit_learn_nor_pandas():
         import sys, numpy as np
         from outsample.data.features import Features
         from outsample.learners import Boosting
-        from outsample.views.rows import Training
-        train = Training(Features.from_numbers(np.eye(4)), np.arange(4.0), 0)
+        from outsample.views.rows import TrainingSet
+        train = TrainingSet(Features.from_numbers(np.eye(4)), np.arange(4.0), 0)
         Boosting().fit(train, Boosting().paths([{}])[0], 0).pick(0).predict(train)
         sys.exit(bool({"sklearn", "pandas"} & set(sys.modules)))
     """
