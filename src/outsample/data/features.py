@@ -17,6 +17,20 @@ class Names:
     levels: tuple[tuple[str, ...], ...] = ()  # for each category, sorted; a code is a position
     texts: tuple[str, ...] = ()
     dates: tuple[str, ...] = ()  # those of the numbers that are parts of a date
+    # Those of the numbers that a fit's score may only rise with, or only fall with.
+    increasing: tuple[str, ...] = ()
+    decreasing: tuple[str, ...] = ()
+
+    @property
+    def directions(self) -> Array:
+        """For each number: 1 if it is increasing, -1 if decreasing, and 0 if it is free."""
+        signs = dict.fromkeys(self.increasing, 1) | dict.fromkeys(self.decreasing, -1)
+        return np.array([signs.get(name, 0) for name in self.numbers], np.int64)
+
+    @property
+    def monotone(self) -> bool:
+        """Whether any number has a direction."""
+        return bool(self.increasing or self.decreasing)
 
 
 @dataclass(frozen=True)

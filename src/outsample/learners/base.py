@@ -50,6 +50,7 @@ class Shape:
     target: TargetRange = "any"
     target_by_selection: tuple[TargetRange, ...] = ()  # in the rows that each selection may see
     repeated: bool = False  # the folds are dealt more than once
+    monotone: bool = False  # some columns have a direction: see `TrainingSet.directions`
 
     @property
     def outputs(self) -> int:
@@ -107,6 +108,7 @@ class Learner(ABC):
     uses_features = True  # otherwise it predicts the same for every row
     takes_any_numbers = True  # as its target, and so the steps of ordered classes too
     takes_weights = True
+    takes_directions = False  # its score never moves against `TrainingSet.directions`
     takes_sparse = False  # otherwise text and sparse blocks arrive reduced to a few numbers
 
     def __init__(self, **settings: Any) -> None:

@@ -33,6 +33,7 @@ class Baseline(Learner):
     summary = "the class shares or the mean, whatever the features"
     uses_features = False
     takes_sparse = True
+    takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return [{}]

@@ -77,6 +77,12 @@ class TrainingSet(Rows):
         """The class codes, or one code for all the rows of a regression."""
         return self.target if self.classes else np.zeros(len(self), np.int64)
 
+    @property
+    def directions(self) -> Array:
+        """For each of `features.numbers`: 1 if the score may never fall as it grows, -1 if it may
+        never rise, else 0. With two classes, the score is the log odds of the second."""
+        return self.features.names.directions
+
     def shared(
         self, learn: Callable[["TrainingSet", *Arguments], Result], *arguments: *Arguments
     ) -> Result:

@@ -74,6 +74,7 @@ def shape_of(data: JobData, splits: Sequence[Split], effort: Effort = "standard"
         weighted=data.weights is not None,
         sparse=bool(features.texts) or features.sparse is not None,
         target=_target_range(data, data.target),
+        monotone=features.names.monotone,
     )
 
 

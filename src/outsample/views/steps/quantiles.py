@@ -33,10 +33,12 @@ class NormalScores:
         return Rows(replace(features, names=self.renamed(features.names), numbers=numbers))
 
     def renamed(self, names: Names) -> Names:
-        numbers = list(names.numbers)
-        for column in self.columns:
-            numbers[column] += " (normal score)"
-        return replace(names, numbers=tuple(numbers))
+        changed = {names.numbers[column] for column in self.columns}
+        numbers, increasing, decreasing = (
+            tuple(f"{name} (normal score)" if name in changed else name for name in listed)
+            for listed in (names.numbers, names.increasing, names.decreasing)
+        )
+        return replace(names, numbers=numbers, increasing=increasing, decreasing=decreasing)
 
 
 def normal_scores(train: TrainingSet) -> Learned:
