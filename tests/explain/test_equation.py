@@ -106,7 +106,7 @@ def test_a_study_from_before_calibration_was_counted_opens_with_true_coefficient
 def test_the_terminal_writes_out_the_equation_of_the_saved_model():
     study = outsample.compare(table(2), "y", learners="ridge", positive="v", **QUICK)
     text = " ".join(str(study).split())
-    written = re.search(r'log odds of "v" = (.*\[b\])', text)[1].replace("- ", "-")
+    written = re.search(r'log odds of "v" = (.*?\[b\])', text)[1].replace("- ", "-")
     constant, a, b = map(float, re.findall(r"-?[\d.]+", written))
     [[no, yes]] = study.model.predict_proba({"a": [55], "b": [1]})
     assert constant + 55 * a + b == pytest.approx(np.log(yes / no), abs=2e-3)
@@ -115,9 +115,8 @@ def test_the_terminal_writes_out_the_equation_of_the_saved_model():
 def test_the_equation_names_its_fences_and_the_terms_keep_to_them():
     rows = table(0).assign(y=lambda rows: rows.y.clip(0))
     study = outsample.compare(rows, "y", learners="linear", **QUICK)
-    text = " ".join(str(study).split())
-    assert "far outside its training range" in text
-    assert "kept from 0 to" in text
+    assert "A wild a " in study.model.rules()
+    assert "kept from 0 to" in str(study)
     assert study.terms({"a": [300], "b": [0]})["a"][0] == pytest.approx(rows.a.max())
     assert "error" in study.coefficients.columns
 
@@ -126,7 +125,7 @@ def test_coefficients_of_one_part_of_a_blend_say_so():
     study = outsample.compare(table(2), "y", learners=["lda", "ridge"], choose="blend", **QUICK)
     assert not study.coefficients["saved"].any()
     assert "not the saved model" in study_page(study.result)
-    assert "Equation" not in str(study)
+    assert "log odds of" not in str(study)
     with pytest.raises(outsample.InputError, match="no equation"):
         study.terms(table(2))
 

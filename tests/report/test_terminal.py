@@ -133,7 +133,7 @@ def test_an_undefined_value_is_shown_with_its_reason():
 
 def test_a_small_tree_is_printed_as_rules():
     columns = {"age": [20, 40] * 30, "y": ["young", "old"] * 30}
-    assert "\nage <= 30: young (100% of 30 rows)\n" in repr(examples.explained(columns, "cart"))
+    assert "\nage <= 30: young (100% of 30 rows); P(" in repr(examples.explained(columns, "cart"))
 
 
 def test_users_text_is_not_acted_on_and_styles_need_a_terminal(monkeypatch, colours):

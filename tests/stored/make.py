@@ -62,6 +62,7 @@ def cases():
         SMALL["network"].with_values(n_ramps=4),
         SMALL["boosting"].with_values(objective="tweedie"),
     ]
+    yield "printed", "two", [], {"learners": "lasso", "report": True}
     yield "ramps", "y", [], {"learners": bent[:1]}
     yield "log-link", "grade", [], {"learners": bent[1:], "task": "regress"}
     yield "ordinal", "grade", [], {"learners": "ridge_ordinal", "task": "ordinal"}

@@ -7,6 +7,7 @@ from typing import Annotated
 from outsample.arrays import Array
 from outsample.explain.coefficients import LinearSummary
 from outsample.inference.estimates import Estimate
+from outsample.learners.printing import Printout
 from outsample.learners.trees.rules import Node
 from outsample.storage.values import storable
 
@@ -88,6 +89,7 @@ class Readable:
     leaves: int = 0  # of the whole tree
     linear: LinearSummary | None = None
     words: Mapping[str, tuple[str, ...]] | None = None  # by what they point to, strongest first
+    printout: Printout | None = None  # without its lines, if they are very many
 
 
 @storable("explanation")

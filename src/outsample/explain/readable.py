@@ -11,28 +11,30 @@ from outsample.explain.explanation import Readable
 from outsample.explain.importance import MOST_COLUMNS
 from outsample.learners.lines.model import CoefficientTable, LinearModel
 from outsample.learners.steps import unwrap
-from outsample.learners.trees.rules import Node, SingleTree
-from outsample.model.model import Member, Model, as_decided
+from outsample.learners.trees.rules import Node
+from outsample.model.model import Model
 from outsample.sampling.resampling import FINAL
 
 MOST_LEAVES, DEEPEST = 100, 20
+MOST_LINES = 2_000  # that a result keeps
 WORDS = 12  # for each class
 
 
 def readable(context: Context, model: Model) -> Readable | None:
     """The saved model or the best single learner. Text and wide tables get the best linear one."""
-    member = _member(context, model)
-    if member is None:
+    shown = _shown(context, model)
+    if shown is None or (printed := shown.printout()) is None:
         return None
-    dataset, target = context.dataset, model.target
+    dataset, target, [member] = context.dataset, model.target, shown.members
     inner, names = unwrap(member.fitted, dataset.features.names)
-    if isinstance(inner, SingleTree):
-        tree = inner.tree(names, target.labels)
-        decision = context.final.ensemble(member.learner).decision
-        top = as_decided(top_of(tree, MOST_LEAVES, DEEPEST), member, decision, target.labels)
-        return Readable(member.learner, top, tree.leaves)
+    # The small print quotes each column's extreme cells, and a page may be sent on.
+    lines = printed.lines if len(printed.lines) <= MOST_LINES else ()
+    printed = replace(printed, lines=lines, small_print=())
+    if isinstance(tree := printed.drawing, Node):
+        top, printed = top_of(tree, MOST_LEAVES, DEEPEST), replace(printed, drawing=None)
+        return Readable(member.learner, top, tree.leaves, printout=printed)
     if not isinstance(inner, LinearModel):
-        return None
+        return Readable(member.learner, printout=printed)
     job = context.job(FINAL, member.learner, np.arange(len(dataset)))
     summary = summarise_linear(
         job.learner,
@@ -46,10 +48,10 @@ def readable(context: Context, model: Model) -> Readable | None:
     assert summary is not None
     summary = calibrated(summary, member, model.schema)
     words = _telling_words(summary.coefficients, names.texts, target.labels)
-    return Readable(member.learner, linear=summary, words=words or None)
+    return Readable(member.learner, linear=summary, words=words or None, printout=printed)
 
 
-def _member(context: Context, model: Model) -> Member | None:
+def _shown(context: Context, model: Model) -> Model | None:
     specs = context.final.members
     name = context.final.best_single if len(model.members) > 1 else model.members[0].learner
     sparse = context.data.features.is_sparse
@@ -63,9 +65,8 @@ def _member(context: Context, model: Model) -> Member | None:
         name = name if name in losses else min(losses, key=losses.__getitem__, default=name)
     saved = [member for member in model.members if member.learner == name]
     if saved:
-        return saved[0]
-    can_be_read = specs[name].learner.form in ("tree", "line")
-    return context.fit(FINAL, name).members[0] if can_be_read else None
+        return replace(model, members=tuple(saved), ensemble=context.final.ensemble(name))
+    return None if specs[name].learner.form in (None, "curve") else context.fit(FINAL, name)
 
 
 def top_of(tree: Node, most_leaves: int, deepest: int) -> Node:

@@ -16,8 +16,10 @@ from outsample.views.rows import Rows, TrainingSet
 
 Effort: TypeAlias = Literal["quick", "standard", "thorough"]
 TargetRange: TypeAlias = Literal["any", "counts", "positive", "non_negative"]
-# How a fit is read: as coefficients of the features, or of terms made from them, or as rules.
-Form: TypeAlias = Literal["line", "curve", "tree"]
+# How a fit is read: as coefficients of the features or of terms made from them, as a tree, as other
+# rules, or as a sum of looked-up scores. The fit of a learner with a form is `Printable`.
+Form: TypeAlias = Literal["line", "curve", "tree", "rules", "sum"]
+SUMS: tuple[Form, ...] = ("line", "curve", "sum")  # calibration leaves these a sum
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
 Value = TypeVar("Value")
 

@@ -12,10 +12,11 @@ from outsample.data.features import Names
 from outsample.kernels.interpreting import soonest
 from outsample.kernels.multiway import BRANCHES, COLUMN, CUT, SIZE, add_shares
 from outsample.learners.base import Cost, Learner, Shape
+from outsample.learners.printing import Printout, Reading
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.learners.trees.binary import MIN_SAMPLES_LEAF, single_tree_remark
 from outsample.learners.trees.multiway import Grower, children_of
-from outsample.learners.trees.rules import Node, Wording
+from outsample.learners.trees.rules import Node, Wording, tree_printout
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.views.bins import Ranks, ranks
@@ -77,6 +78,23 @@ class MultiwayTrees:
 
     def pick(self, index: int) -> "MultiwayTrees":
         return replace(self, pruned=(self.pruned[index],))
+
+    def sizes(self) -> Array:
+        return np.array([np.count_nonzero(t.tests[:, BRANCHES] == 0) - 1 for t in self.pruned])
+
+    def printout(self, reading: Reading) -> Printout:
+        tests = self.pruned[0].tests
+        gaps = (
+            "A gap or a level that no branch names takes every branch. The leaves' class shares "
+            "are averaged by the branches' training rows, and calibrated as follows."
+        )
+        return tree_printout(
+            self.tree(reading.names, reading.labels),
+            reading,
+            tests[tests[:, BRANCHES] > 0, COLUMN].tolist(),
+            gaps,
+            *reading.about_calibration(),
+        )
 
     def tree(self, names: Names, labels: Sequence[str]) -> Node:
         """The first setting's tree in words."""

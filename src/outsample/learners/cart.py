@@ -11,6 +11,7 @@ from outsample.data.features import Names
 from outsample.kernels.descending import weakest_links
 from outsample.kernels.growing import DEEPEST, Growth
 from outsample.learners.base import Cost, Learner, Shape
+from outsample.learners.printing import Printout, Reading
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.learners.trees.binary import (
     MAX_DEPTH,
@@ -23,7 +24,7 @@ from outsample.learners.trees.binary import (
     tree_seconds,
 )
 from outsample.learners.trees.ensemble import Trees
-from outsample.learners.trees.rules import Node, Wording
+from outsample.learners.trees.rules import Node, Wording, tree_printout
 from outsample.storage.values import storable
 from outsample.views.bins import Ranks, binned, single_tree_bins
 from outsample.views.rows import Rows, TrainingSet
@@ -45,6 +46,16 @@ class PrunedTree:
     def pick(self, index: int) -> "PrunedTree":
         top = self.grown.top(1, self.strengths[index], DEEPEST, inner_values=True)
         return replace(self, grown=top, strengths=self.strengths[[index]])
+
+    def sizes(self) -> Array:
+        splits = self.grown.nodes["strength"][self.grown.nodes["child"] != 0]
+        return np.asarray(np.count_nonzero(splits >= self.strengths[:, None], axis=1))
+
+    def printout(self, reading: Reading) -> Printout:
+        nodes = self.pick(0).grown.nodes
+        columns = nodes["column"][nodes["child"] != 0].tolist()
+        gaps = "A gap or level that neither branch names takes that with more rows, or the second."
+        return tree_printout(self.tree(reading.names, reading.labels), reading, columns, gaps)
 
     def tree(self, names: Names, labels: Sequence[str]) -> Node:
         """The first setting's tree in words."""

@@ -17,19 +17,18 @@ from outsample.data.target import Target
 from outsample.errors import InputError
 from outsample.finding import Finding, warn_of
 from outsample.learners.base import Fitted
+from outsample.learners.printing import Printout
 from outsample.learners.settings import Setting, describe
 from outsample.learners.steps import unwrap
-from outsample.learners.trees.rules import Node, SingleTree, rules
 from outsample.model.ensemble import Ensemble
+from outsample.model.printing import printout
 from outsample.model.ranges import TrainingRanges
 from outsample.storage.layouts import parts_must_agree
 from outsample.storage.values import storable
 from outsample.tasks import task_of
 from outsample.tasks.calibration import Calibration
-from outsample.tasks.decision import Decision
 from outsample.views.rows import Rows
 
-MOSTLY = ", though mostly "
 BATCH_ROWS = 50_000  # predicted at once, which bounds the memory of every learner's view
 
 
@@ -107,14 +106,20 @@ class Model:
         member = replace(self.members[0], fitted=fitted.with_examples(new.features, new.y))
         return replace(self, members=(member,))
 
-    @parts_must_agree()
     def rules(self) -> str:
-        """A single tree, as indented rules."""
-        tree, names = unwrap(self.members[0].fitted, self.schema.feature_names())
-        if len(self.members) > 1 or not isinstance(tree, SingleTree):
-            raise InputError("only a single tree has rules.", "Use --choose cart or --choose c45.")
-        labels, decision = self.target.labels, self.ensemble.decision
-        return rules(as_decided(tree.tree(names, labels), self.members[0], decision, labels))
+        """The whole of a readable model as text, from which its predictions can be worked out."""
+        if len(self.members) > 1 or (printed := self.printout()) is None:
+            raise InputError(
+                "this model cannot be written out.",
+                "Choose one that can, such as --choose cart or --choose lasso.",
+            )
+        return str(printed)
+
+    @parts_must_agree()
+    def printout(self) -> Printout | None:
+        """The first member in words and figures, if it has such a form."""
+        member = self.members[0]
+        return printout(member.fitted, self.schema, member.calibration, self.ensemble.decision)
 
     def scores(self, table: Table) -> Array:
         """Calibrated outputs for a table that the schema has read."""
@@ -161,15 +166,3 @@ class Model:
         batches = (np.arange(start, min(start + BATCH_ROWS, len(features))) for start in starts)
         nothing = np.empty((0, len(self.target.labels) or 1))
         return np.concatenate([nothing, *(self.scores_of(features.take(rows)) for rows in batches)])
-
-
-def as_decided(node: Node, member: Member, decision: Decision, labels: tuple[str, ...]) -> Node:
-    """With costs, a threshold or calibration, a leaf need not predict its commonest class."""
-    if not node.shares:
-        return node
-    said = labels[decision.apply(member.calibration.apply(np.array([node.shares])))[0]]
-    return replace(
-        node,
-        predicted=said if said == node.predicted else said + MOSTLY + node.predicted,
-        children=tuple(as_decided(child, member, decision, labels) for child in node.children),
-    )

@@ -7,11 +7,7 @@ from outsample.explain.coefficients import LinearSummary
 from outsample.explain.equation import term_values
 from outsample.model.ensemble import BLEND
 from outsample.model.model import Model
-from outsample.report.numbers import precise
-from outsample.report.text import named, short
 from outsample.study.result import Result
-
-MOST_TERMS = 10  # in an equation that is written out
 
 
 def whose(result: Result, learner: str) -> str:
@@ -28,23 +24,6 @@ def saved_linear(result: Result) -> LinearSummary | None:
     """The coefficients, if they are the saved model's."""
     read = result.explanation.readable if result.explanation else None
     return read.linear if read and read.learner == result.chosen.learner else None
-
-
-def equation(summary: LinearSummary, target: str) -> str:
-    """Written out, if it has one output and few terms."""
-    table = summary.coefficients
-    terms, estimates = summary.equation
-    used = [(t, e) for t, e in zip(terms[1:], estimates[1:, 0], strict=True) if e]
-    unbounded = summary.regression and summary.regression.unbounded
-    if estimates.shape[1] > 1 or len(used) > MOST_TERMS or unbounded:
-        return ""
-    left = {"target": named(target), "log target": f"The log of {named(target)}"}
-    of = f"The log odds of {named(table.outputs[0])}" if table.outputs else "The score"
-    right = "".join(
-        f" {'-' if estimate < 0 else '+'} {precise(abs(estimate))} × [{short(term, 60)}]"
-        for term, estimate in used
-    )
-    return f"{left.get(table.scale, of)} = {precise(estimates[0, 0])}{right}"
 
 
 def terms_frame(result: Result, model: Model, rows: Source) -> "pl.DataFrame":

@@ -8,6 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Names
+from outsample.learners.printing import Printout, Reading, number
 from outsample.storage.values import storable
 from outsample.views.moments import design
 from outsample.views.powers import Powers
@@ -69,6 +70,51 @@ class LinearModel:
     def pick(self, index: int) -> "LinearModel":
         return replace(self, slopes=self.slopes[:, [index]], intercepts=self.intercepts[[index]])
 
+    def sizes(self) -> Array:
+        """Products of standardised columns are not in the table's units, so no size suits them."""
+        used = np.count_nonzero(self.slopes.any(axis=2), axis=0)
+        return np.where(isinstance(self.view, Powers), np.inf, used)
+
+    def printout(self, reading: Reading) -> Printout:
+        slopes, view = self.slopes[:, 0], self.standard()
+        origins, units = origins_and_units(view, len(slopes))
+        used = np.flatnonzero(slopes.any(axis=1))
+        constants, per_unit = self.intercepts[0] - origins @ (slopes / units[:, None]), slopes[used]
+        per_unit = per_unit / units[used, None]
+        if len(self.seen):
+            constants, per_unit = self._by_class(constants, per_unit)
+        if self.scale == "log target":
+            titles, notes = [f'log of "{reading.target}"'], self._about_logs(reading)
+        else:
+            titles, constants, per_unit = reading.as_sums(constants, per_unit)
+            notes = [*reading.about_sums(len(titles))]
+        terms, lines = self.view.column_names(reading.names), []
+        for title, constant, column in zip(titles, constants, per_unit.T, strict=True):
+            lines.append(f"{title} = {number(constant)}")
+            lines += [
+                f"  {'-' if slope < 0 else '+'} {number(abs(slope))} × [{terms[at]}]"
+                for at, slope in zip(used, column, strict=True)
+                if slope
+            ]
+        numbers = used[used < len(view.centre)]
+        small_print = [
+            f"A missing [{terms[at]}] counts as {number(origins[at])}." for at in numbers
+        ]
+        if len(numbers) < len(used):
+            notes.insert(0, "A condition in brackets is 1 where it holds, and otherwise 0.")
+        if isinstance(self.view, Powers) and self.view.degree > 1:
+            scales = zip(terms, view.centre, view.scale, strict=False)
+            notes += [f"z({x}) = ({x} - {number(c)}) / {number(s)}." for x, c, s in scales]
+        return Printout(
+            "The equation",
+            tuple(lines),
+            len(used),
+            "term",
+            tuple(terms[at] for at in numbers),
+            tuple(notes),
+            tuple(small_print),
+        )
+
     def coefficients(
         self, names: Names, labels: Sequence[str] = (), positive: int = 1, most: int = MOST_TERMS
     ) -> CoefficientTable:
@@ -100,6 +146,24 @@ class LinearModel:
         if isinstance(self.view, Powers):
             return self.view.standard
         return self.view.dense if isinstance(self.view, SparseDesign) else self.view
+
+    def _by_class(self, constants: Array, slopes: Array) -> tuple[Array, Array]:
+        """The same line with an output for every class, as `predict` gives its scores."""
+        seen = np.flatnonzero(self.seen)
+        spread = np.zeros((len(slopes), len(self.seen)))
+        spread[:, seen[-slopes.shape[1] :]] = slopes
+        if self.scale == "probability":
+            if len(seen) == 2:
+                spread[:, seen[0]] = -slopes[:, 0]
+            spread *= len(seen)
+        return self._class_scores(constants[None, None])[0, 0], spread
+
+    @staticmethod
+    def _about_logs(reading: Reading) -> list[str]:
+        slope, bias = reading.calibration.slope, reading.calibration.bias
+        if bias is None:
+            return [*reading.about_sums(1)]
+        return [f'score = {number(bias[0])} + {number(slope)} × "{reading.target}".']
 
     def _class_scores(self, sums: Array) -> Array:
         count = self.seen.sum()

@@ -3,16 +3,16 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Names
+from outsample.learners.printing import Printout, Reading
 from outsample.storage.values import storable
 from outsample.views.bins import Ranks
 
-MOST_LEVELS_NAMED = 8
+MOSTLY = ", though mostly "
 
 
 @storable("tree_node")
@@ -26,19 +26,12 @@ class Node:
     shares: tuple[float, ...]  # of each class; empty for regression
     mean: float | None  # None for classes
     children: tuple["Node", ...] = ()
+    probabilities: str = ""  # after calibration, in words
 
     @property
     def leaves(self) -> int:
         """How many rules end at or below this node."""
         return sum(child.leaves for child in self.children) or 1
-
-
-@runtime_checkable
-class SingleTree(Protocol):
-    """A fitted model, of one setting, that is one tree."""
-
-    def tree(self, names: Names, labels: Sequence[str]) -> Node:
-        """The tree in words. `labels` names the classes, and is empty for regression."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +64,7 @@ class Wording:
         if threshold == -math.inf:
             text = f"{name} is {'known' if right else 'missing'}"
         else:
-            compared = f"{name} {'>' if right else '<='} {threshold:.12g}"
+            compared = f"{name} {'>' if right else '<='} {_exact(threshold)}"
             text = self._one_of(category, taken) if category >= 0 else compared
             text += " or missing" if taken[-1] else ""
         return text, replace(self, reaching={**self.reaching, column: taken})
@@ -86,9 +79,40 @@ class Wording:
         levels = [self.names.levels[category][code] for code in np.flatnonzero(taken[:-1])]
         if len(levels) == 1:
             return f"{name} = {levels[0]}"
-        hidden = len(levels) - MOST_LEVELS_NAMED
-        more = f" and {hidden} more" if hidden > 0 else ""
-        return f"{name} in {{{', '.join(levels[:MOST_LEVELS_NAMED])}{more}}}"
+        return f"{name} in {{{', '.join(levels)}}}"
+
+
+def _exact(threshold: float) -> str:
+    """Short where only rounding is lost. C4.5's thresholds are cells, which must stay below."""
+    short = f"{threshold:.12g}"
+    return short if math.isclose(float(short), threshold, rel_tol=1e-15) else str(float(threshold))
+
+
+def tree_printout(root: Node, reading: Reading, features: Sequence[int], *gaps: str) -> Printout:
+    """`features` are the positions of those that it splits, and `gaps` says where gaps go."""
+    names, root = (*reading.names.numbers, *reading.names.categories), _decided(root, reading)
+    return Printout(
+        "The tree",
+        tuple(rules(root).split("\n")),
+        root.leaves - 1,
+        "split",
+        tuple(names[at] for at in sorted(set(features))),
+        small_print=gaps,
+        drawing=root,
+    )
+
+
+def _decided(node: Node, reading: Reading) -> Node:
+    """With costs, a threshold or calibration, a leaf need not predict its commonest class."""
+    children = tuple(_decided(child, reading) for child in node.children)
+    if node.mean is not None:
+        [said] = reading.answers(np.array([[node.mean]]))
+        return replace(node, predicted=said, children=children)
+    outputs = reading.outputs(np.array([node.shares]))
+    said = reading.labels[reading.decision.apply(outputs)[0]]
+    said = said if said == node.predicted else said + MOSTLY + node.predicted
+    probabilities = reading.probabilities(outputs[0])
+    return replace(node, predicted=said, children=children, probabilities=probabilities)
 
 
 def rules(root: Node, depth: int | None = None) -> str:
@@ -117,4 +141,5 @@ def _lines(parent: Node, level: int, depth: int | None) -> Iterator[str]:
 def _answer(node: Node) -> str:
     count = f"{node.weight:,.1f}".removesuffix(".0")
     share = f"{max(node.shares):.0%} of " if node.shares and node.weight else ""
-    return f"{node.predicted} ({share}{count} row{'' if count == '1' else 's'})"
+    answer = f"{node.predicted} ({share}{count} row{'' if count == '1' else 's'})"
+    return f"{answer}; {node.probabilities}" if node.probabilities else answer

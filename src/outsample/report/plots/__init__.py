@@ -16,6 +16,7 @@ from outsample.report.plots.leaderboard import leaderboard
 from outsample.report.plots.learning_curve import learning_curve
 from outsample.report.plots.lift import lift
 from outsample.report.plots.menu import Plots
+from outsample.report.plots.model import model
 from outsample.report.plots.panel import Panel
 from outsample.report.plots.precision_recall import precision_recall
 from outsample.report.plots.predicted import predicted
@@ -38,6 +39,7 @@ OF_STUDIES = (
     dependence,
     coefficients,
     tree,
+    model,
 )
 
 

@@ -5,8 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from outsample.explain.readable import top_of
-from outsample.learners.trees.rules import Node
-from outsample.model.model import MOSTLY
+from outsample.learners.trees.rules import MOSTLY, Node
 from outsample.report.numbers import count, figure, percent
 from outsample.report.plots.panel import COLOURS, FAINT, Axes, Panel, text
 from outsample.report.text import short

@@ -22,6 +22,7 @@ from outsample.report.blocks import (
 )
 from outsample.report.numbers import decimals_for, figure, interval, percent
 from outsample.report.plots.dependence import dependence
+from outsample.report.plots.model import model
 from outsample.report.plots.tree import tree
 from outsample.report.sections.linear import linear
 from outsample.report.sections.predictions import estimate_cell
@@ -109,17 +110,27 @@ def _readable(result: Result, readable: Readable) -> Iterator[Block]:
         yield Heading("Telling words")
         rows = [[label, ", ".join(words)] for label, words in readable.words.items()]
         yield Table(["Points to", "Words, the strongest first"], rows, words=[1])
+    printed = readable.printout
     if readable.tree:
         yield Heading("The tree")
         yield Paragraph(whose, "note")
         yield Figures(tree(result))
-        whole = readable.tree.leaves == readable.leaves
-        summary = "Its rules" if whole else "The top of its rules (model.rules() has them all)"
-        yield Folded(summary, [Code(rules(readable.tree).split("\n"))])
-    if readable.linear:
+        if not printed or not printed.lines:
+            whole = readable.tree.leaves == readable.leaves
+            summary = "Its rules" if whole else "The top of its rules (model.rules() has them all)"
+            yield Folded(summary, [Code(rules(readable.tree).split("\n"))])
+    elif readable.linear:
         yield Heading("Coefficients")
         yield Paragraph(whose, "note")
         yield from linear(readable.linear)
+    elif printed:
+        yield Heading(printed.title)
+        yield Paragraph(whose, "note")
+        yield Figures(model(result))
+    if printed and printed.lines:
+        summary = f"{printed.title} in full: {counted(printed.size, printed.unit)}"
+        more = Paragraph("model.rules() adds what it does with gaps and wild cells.", "note")
+        yield Folded(summary, [Code(str(printed).split("\n")), more])
 
 
 def _breakdown(result: Result, breakdown: Breakdown) -> Iterator[Block]:

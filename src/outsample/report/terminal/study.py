@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from outsample.data.words import counted
 from outsample.learners.catalogue import BASELINE
-from outsample.learners.trees.rules import rules
-from outsample.report import equation, wording
+from outsample.learners.printing import Printout
+from outsample.report import wording
 from outsample.report.numbers import decimals_for, duration, figure, interval, value_of
 from outsample.report.screen import WARNING, Screen
 from outsample.report.terminal import parts
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 HEIGHT = 40
 FEWEST_ROWS, MOST_ROWS = 3, 8
-MOST_LEAVES = 8  # of a tree whose rules are printed
+MOST_LINES = 15  # of a model that is printed
 
 
 def study_screen(result: Result, folder: Path | None) -> Screen:
@@ -45,7 +46,6 @@ def _answer(screen: Screen, result: Result) -> None:
 
 def _account(screen: Screen, result: Result, folder: Path | None) -> None:
     screen.item("Model", [" ".join(wording.recipe(result))])
-    screen.item("Equation", _equation(result))
     screen.item("Decision", [" ".join(wording.decision(result))])
     screen.item("Task", [wording.task(result.target)])
     screen.item("Rows", [wording.rows_used(result)])
@@ -59,13 +59,6 @@ def _account(screen: Screen, result: Result, folder: Path | None) -> None:
         parts.next_command(screen, "test", folder)
     else:
         parts.next_command(screen, "predict", folder, "NEW_ROWS.csv")
-
-
-def _equation(result: Result) -> list[str]:
-    if (summary := equation.saved_linear(result)) is None:
-        return []
-    written = equation.equation(summary, result.target.name)
-    return [written, " ".join(summary.notes)] if written else []
 
 
 def _leaderboard(screen: Screen, result: Result, most: int) -> None:
@@ -93,14 +86,23 @@ def _leaderboard(screen: Screen, result: Result, most: int) -> None:
     screen.gap()
 
 
+def _printout(screen: Screen, printed: Printout) -> None:
+    size = f"{printed.title} has {counted(printed.size, printed.unit)}"
+    if 0 < len(printed.lines) <= MOST_LINES:
+        for line in printed.lines:
+            screen.say(line)
+        screen.say(" ".join(printed.notes))
+    else:
+        screen.say(f"{size}. The report shows it, and model.rules() writes it out.")
+    screen.gap()
+
+
 def _explanation(screen: Screen, result: Result) -> None:
     if (explanation := result.explanation) is None:
         return
     read = explanation.readable
-    if read and read.tree and read.learner == result.chosen.learner and read.leaves <= MOST_LEAVES:
-        for line in rules(read.tree).split("\n"):
-            screen.say(line)
-        screen.gap()
+    if read and read.printout and read.learner == result.chosen.learner:
+        _printout(screen, read.printout)
     for breakdown in explanation.breakdowns:
         rows = [
             [level.name, f"{level.rows:,}", value_of(estimate), interval(estimate)]

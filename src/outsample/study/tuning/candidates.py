@@ -7,6 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.engine.cache import PredictionCache
+from outsample.learners.base import SUMS
 from outsample.learners.settings import Path, Setting
 from outsample.sampling.resampling import Split
 from outsample.storage.values import storable
@@ -40,7 +41,7 @@ def candidates_of(
     scores = np.concatenate([cache.scores(path, splits) for path in paths])
     if len(working) < len(settings):
         scores = scores[[at in working for at in settings]]
-    linear = learner.form in ("line", "curve")
+    linear = learner.form in SUMS
 
     def candidate(at: int, setting: Setting, raw: Array, calibration: Calibration) -> Candidate:
         if learner.is_unpenalised(setting, truth.classes):
