@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from outsample.explain.boundaries import boundaries
 from outsample.explain.breakdowns import breakdowns
-from outsample.explain.columns import columns_of
 from outsample.explain.context import Context
 from outsample.explain.dependence import dependences
 from outsample.explain.explanation import Explanation
@@ -12,6 +11,7 @@ from outsample.explain.importance import MOST_COLUMNS, importance
 from outsample.explain.misses import misses
 from outsample.explain.readable import readable
 from outsample.inference.estimates import Evidence
+from outsample.model.columns import columns_of
 from outsample.model.model import Model
 
 __all__ = ["Explanation", "explain"]

@@ -10,11 +10,11 @@ from outsample.data.codes import commonest
 from outsample.data.features import Features
 from outsample.data.table import Kind
 from outsample.engine.jobs import Job, JobData, RowSet
-from outsample.explain.columns import Placed
 from outsample.explain.context import Context
 from outsample.explain.explanation import Boundaries
 from outsample.learners.base import Learner, Shape
 from outsample.learners.catalogue import BASELINE
+from outsample.model.columns import Placed
 from outsample.sampling.folds import sample
 from outsample.views.steps.components import components
 

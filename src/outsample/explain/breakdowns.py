@@ -8,10 +8,10 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import commonest
 from outsample.data.table import Column
-from outsample.explain.columns import MISSING, spelled
 from outsample.explain.context import Context
 from outsample.explain.explanation import Breakdown, Level
 from outsample.inference.estimates import Evidence, nested_estimate
+from outsample.model.columns import MISSING, spelled
 from outsample.sampling.resampling import Resampling
 from outsample.tasks.measures import measures_for
 

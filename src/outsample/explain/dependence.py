@@ -8,9 +8,9 @@ from outsample.arrays import Array
 from outsample.data.codes import commonest
 from outsample.data.features import Features
 from outsample.data.table import Kind
-from outsample.explain.columns import Placed
 from outsample.explain.context import Context
 from outsample.explain.explanation import Dependence
+from outsample.model.columns import Placed
 from outsample.model.model import Model
 from outsample.sampling.folds import sample
 from outsample.sampling.resampling import FINAL

@@ -7,13 +7,13 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features
-from outsample.explain.columns import Placed, swapped
 from outsample.explain.context import Context
 from outsample.explain.explanation import Importance
 from outsample.inference.estimates import Estimate
 from outsample.inference.paired import difference
 from outsample.learners.catalogue import BASELINE
 from outsample.measures.predictions import Predictions
+from outsample.model.columns import Placed, swapped
 from outsample.model.model import Model
 from outsample.sampling.folds import sample_whole
 from outsample.sampling.resampling import Split

@@ -6,10 +6,10 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
-from outsample.explain.columns import spelled
 from outsample.explain.explanation import Miss
 from outsample.inference.estimates import Evidence
 from outsample.measures.predictions import Predictions
+from outsample.model.columns import spelled
 from outsample.tasks import task_of
 
 ROWS = 10
