@@ -15,6 +15,8 @@ nav:
   - coming-from.md
   - How to:
       - how-to/costs.md
+      - how-to/operating-point.md
+      - how-to/fairness.md
       - how-to/ordered-classes.md
       - how-to/groups.md
       - how-to/time.md

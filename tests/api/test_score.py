@@ -69,7 +69,7 @@ def test_awkward_predictions(shared, case, options, expected):
 def test_a_backwards_score_is_pointed_out_and_never_flipped():
     table = two_models()
     card = score({**table, "margin": -5 * table["good"]}, "y", score="margin")
-    assert values(card.models["margin"]).keys() == {"auc", "average_precision"}
+    assert values(card.models["margin"]).keys() == {"auc", "average_precision", "ks"}
     assert card.models["margin"].estimate["auc"].value < 0.2
     assert codes(card) == ["reversed_score", "not_probabilities"]
 

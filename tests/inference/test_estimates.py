@@ -64,7 +64,8 @@ def test_perfect_predictions_of_few_rows_are_not_certain():
     truth = np.arange(20) % 2
     rows = Predictions(truth, truth, both_classes(truth * 0.98 + 0.01, 1), classes=2)
     for measure in measures_for(rows):
-        assert width(standard_estimate(measure, rows)) > 0.05, measure.name
+        if measure.name != "calibration_slope":  # which is infinite here
+            assert width(standard_estimate(measure, rows)) > 0.05, measure.name
 
 
 def test_the_nested_interval_reaches_from_the_nested_score_to_the_winners_own():

@@ -60,7 +60,13 @@ def test_measures_of_classes_equal_scikit_learns(classes, weighted):
         "log_loss": metrics.log_loss(rows.truth, scores, **weights),
         "brier": metrics.brier_score_loss(rows.truth, scores, **weights),
     }
-    assert {m.name: m.value(rows) for m in measures_for(rows)} == pytest.approx(expected)
+    if classes == 2:
+        alarms, found, _ = metrics.roc_curve(rows.truth, scores, **weights)
+        rate, flagged, risk = (np.average(v, weights=rows.weights) for v in (*labels, scores))
+        expected |= {"flagged": flagged, "lift": expected["precision"] / rate}
+        expected |= {"ks": np.abs(found - alarms).max(), "observed_expected": rate / risk}
+    ours = {m.name: m.value(rows) for m in measures_for(rows) if "calibration" not in m.name}
+    assert ours == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -150,6 +156,6 @@ def test_a_wrong_name_is_answered_with_the_right_one(name, task, message):
         find_measure(name, task)
 
 
-def test_scores_that_are_not_probabilities_allow_only_the_areas():
+def test_scores_that_are_not_probabilities_allow_only_measures_of_their_order():
     rows = replace(classified(), predicted=None, probabilities=False)
-    assert [measure.name for measure in measures_for(rows)] == ["auc", "average_precision"]
+    assert [measure.name for measure in measures_for(rows)] == ["auc", "average_precision", "ks"]

@@ -14,7 +14,8 @@ from outsample.report.plots.drawing import svg
 from tests.report import examples
 
 OWNERS = {
-    "two_classes": "roc precision_recall calibration lift confusion leaderboard learning_curve",
+    "two_classes": "roc precision_recall calibration decision_curve lift confusion leaderboard "
+    "learning_curve",
     "amounts": "predicted residuals importance coefficients",
     "hostile": "tree boundaries dependence complexity",
     "ranking": "relevance",

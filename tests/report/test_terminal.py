@@ -44,7 +44,8 @@ def colours(monkeypatch):
 def test_the_summary_fits_one_screen(name):
     lines = study_text(getattr(examples, name)().result, Path("study")).split("\n")
     assert max(map(cell_len, lines)) <= 80
-    assert len(lines) <= 44
+    asked = [at for at, line in enumerate(lines) if line.startswith("By ")]  # by --by
+    assert len(lines) - sum(lines.index("", at) + 1 - at for at in asked) <= 44
 
 
 def test_the_answer_comes_first_and_the_next_command_last():

@@ -65,6 +65,7 @@ def cases():
     yield "printed", "two", [], {"learners": "lasso", "report": True}
     yield "ramps", "y", [], {"learners": bent[:1]}
     yield "log-link", "grade", [], {"learners": bent[1:], "task": "regress"}
+    yield "goal", "two", [], {"learners": "lda", "recall": 0.8}
     yield "ordinal", "grade", [], {"learners": "ridge_ordinal", "task": "ordinal"}
     yield "text", "y", ["note"], {"learners": "logistic,naive_bayes,lda", "choose": "blend"}
     yield (

@@ -64,13 +64,15 @@ def score(
     weight: Any = None,
     group: Any = None,
     query: Any = None,
+    by: str | Sequence[str] = (),
     **reading: Any,
 ) -> ShownScorecard:
     """Judge predictions made by anything else: every measure with its interval, and paired tests.
 
     `predicted` names columns of labels or numbers. `score` names columns of the positive class's
     probability or any other score; for many classes, one column for each, which `"p_*"` selects.
-    `measure` adds to the usual measures. Other keywords, such as `decimal`, say how to read a file.
+    `measure` adds to the usual measures, and `by` names columns to give them within. Other
+    keywords, such as `decimal`, say how to read a file.
 
     >>> table = {"ill": [1, 0, 1, 0, 0], "risk": [0.9, 0.2, 0.4, 0.6, 0.1]}
     >>> round(score(table, truth="ill", score="risk").models["risk"].estimate["auc"].value, 3)
@@ -83,7 +85,7 @@ def score(
     if not labels and not scores:
         hint = "Give --predicted COL for labels or numbers, or --score COL for probabilities."
         raise InputError("no column of predictions is named.", hint)
-    roles = Roles(weight=weight, group=group, query=query)
+    roles = Roles(weight=weight, group=group, query=query, by=by)
     answers = read_answers(
         raw, truth, labels, scores, task=task, positive=positive, roles=roles, options=options
     )

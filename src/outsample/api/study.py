@@ -3,7 +3,7 @@
 import contextlib
 import errno
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,10 +14,13 @@ from outsample.data.dataset import read_labelled
 from outsample.data.lazy_polars import pl
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
+from outsample.data.roles import Roles
 from outsample.data.writing import check_page, write_page
 from outsample.errors import InputError
+from outsample.explain.breakdowns import gaps_frame
 from outsample.explain.equation import with_true_equation
 from outsample.finding import Finding, warn_of_serious
+from outsample.inference.decision_curve import decision_curve_frame
 from outsample.inference.estimates import Estimate
 from outsample.model.model import Model
 from outsample.report import equation, frames
@@ -68,7 +71,7 @@ class Study(Saved):
 
     @property
     def chosen(self) -> Chosen:
-        """The winner's `.learner`, `.settings` and `.threshold`."""
+        """The winner's `.learner`, `.settings` and `.threshold`, and any `.goal` for that."""
         return self.result.chosen
 
     @property
@@ -105,6 +108,11 @@ class Study(Saved):
         return frames.per_class(self.result.assessment)
 
     @property
+    def decision_curve(self) -> "pl.DataFrame":
+        """Net benefit at each threshold, with its interval, beside that of treating every row."""
+        return decision_curve_frame(self.result.tested or self.result.held_out)
+
+    @property
     def importance(self) -> "pl.DataFrame":
         """How much worse the measure gets when each column is shuffled in held-out rows."""
         return frames.importance(self.result)
@@ -129,6 +137,11 @@ class Study(Saved):
         return frames.by_level(self.result)
 
     @property
+    def gaps(self) -> "pl.DataFrame":
+        """The widest gap between those levels in each measure, with its interval."""
+        return gaps_frame(self.result.breakdowns)
+
+    @property
     def trials(self) -> "pl.DataFrame":
         """The training and held-out value of every setting."""
         return frames.trials(self.result)
@@ -151,12 +164,14 @@ class Study(Saved):
         target: Any = None,
         options: ReadOptions = AS_FOUND,
         *,
+        by: str | Sequence[str] = (),
         out: Location | None = None,
         show_rows: bool = False,
     ) -> Tested:
         """Score the model on a labelled table, or on the sealed rows. Every look is counted.
 
-        `out` names a file for the page, which shows single rows only with `show_rows`.
+        `by` names columns to give the measures within, in place of the study's own. `out` names a
+        file for the page, which shows single rows only with `show_rows`.
         """
         page = None if out is None else Path(out).expanduser()
         if page:
@@ -164,7 +179,7 @@ class Study(Saved):
         if page and not self._is_own_test_page(page):
             refuse_part_of_a_study(page)
             check_page(page)
-        tested = self._tested(table, target, options)
+        tested = self._tested(table, target, options, Roles(by=by).by)
         if page:
             self._write_test_page(page, tested, show_rows)
         warn_of_serious(tested.findings)
@@ -180,22 +195,24 @@ class Study(Saved):
 
         return study_screen(result, folder)
 
-    def _tested(self, table: Source | None, target: Any, options: ReadOptions) -> Tested:
+    def _tested(
+        self, table: Source | None, target: Any, options: ReadOptions, by: Sequence[str]
+    ) -> Tested:
+        name, result = self.result.measure, self.result
+        # A loaded study has only the measure's name, which is enough for one such as ndcg@5.
+        measure = self._measure or (name if "@" in name else None)
         if table is not None:
-            dataset = read_labelled(self.model.schema, table, options, target)
-            test_set = score_test_set(
-                self.model, dataset, self.result.held_out.costs, self.result.sketch
-            )
+            dataset = read_labelled(self.model.schema, table, options, target, by)
+            test_set = score_test_set(self.model, dataset, result.held_out.costs, result.sketch)
+            test_set = test_set.broken_down(dataset.by, measure or name)
         elif self._sealed is not None:
-            test_set = self._sealed
+            test_set = self._sealed.only_by(by)
         else:
             raise InputError(
                 "this study has no sealed rows.",
                 "Give a labelled table, or compare with --seal 0.2.",
             )
-        name = self.result.measure
-        # A loaded study has only the measure's name, which is enough for one such as ndcg@5.
-        assessment = test_set.assessment(self._measure or (name if "@" in name else None))
+        assessment = test_set.assessment(measure)
         try:
             self._count_looks(test_set.key)
         except InputError as error:
@@ -209,7 +226,8 @@ class Study(Saved):
             test_set = replace(test_set, findings=(*test_set.findings, unsaved))
         looks = looks_at(test_set.key, self._looks)
         expected, rows = self.result.assessment, self.result.rows
-        return Tested(test_set, assessment, looks, table is None, expected, name, rows)
+        goal = self.result.chosen.goal
+        return Tested(test_set, assessment, looks, table is None, expected, name, rows, goal)
 
     def _is_own_test_page(self, page: Path) -> bool:
         return self.folder is not None and page.resolve() == self.folder.resolve() / TEST_PAGE

@@ -31,6 +31,13 @@ def compare(
     measure: Annotated[str | None, _text("NAME", "Choose on this, not log_loss or mse.")] = None,
     cost: shared.Costs = None,
     threshold: shared.Threshold = None,
+    recall: Annotated[
+        float | None, _text("P", "Set the threshold to find this share of the positives.")
+    ] = None,
+    precision: Annotated[
+        float | None, _text("P", "Set it so that this share of the flagged rows are positive.")
+    ] = None,
+    top: Annotated[float | None, _text("SHARE", "Set it to flag this share of the rows.")] = None,
     choose: Annotated[
         str | None, _text("NAME", 'Save this learner, or the "simplest" of those tied.')
     ] = None,
@@ -41,7 +48,7 @@ def compare(
     fold: Annotated[str | None, _text("COL", "Your own folds.")] = None,
     drop: shared.Drop = None,
     keep: shared.Keep = None,
-    by: Annotated[list[str] | None, _text("COL", "Report the measure within its levels.")] = None,
+    by: shared.By = None,
     learners: Annotated[list[str] | None, _text("NAMES", "Such as knn,forest.")] = None,
     settings: Annotated[
         list[str] | None, Option("--set", metavar="GRID", help="Such as knn.n_neighbors=1,3,5.")

@@ -35,6 +35,10 @@ Threshold = Annotated[
 Weight = Annotated[str | None, Option(metavar="COL", help="Row weights.")]
 Group = Annotated[str | None, Option(metavar="COL", help="Rows that belong together.")]
 Query = Annotated[str | None, Option(metavar="COL", help="For ranking: rows ranked together.")]
+By = Annotated[
+    list[str] | None,
+    Option(metavar="COL", help="Report within its levels, and the gaps between them."),
+]
 Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave this column out.")]
 Keep = Annotated[list[str] | None, Option(metavar="COL", help="Use it, whatever the findings say.")]
 Costs = Annotated[

@@ -48,6 +48,7 @@ def score(
     weight: shared.Weight = None,
     group: shared.Group = None,
     query: shared.Query = None,
+    by: shared.By = None,
     out: Page = None,
     no_report: shared.NoReport = False,
     json: shared.Json = False,
@@ -74,6 +75,7 @@ def score(
         weight=weight,
         group=group,
         query=query,
+        by=by or (),
         **as_keywords(replace(options, order=order)),
     )
     if page:

@@ -7,14 +7,14 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells, RawTable
-from outsample.data.dataset import usable_rows
+from outsample.data.dataset import by_columns, usable_rows
 from outsample.data.kinds import type_alone
 from outsample.data.numbers import has_fractions
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.orders import order_of
 from outsample.data.reading import Source, read_raw
 from outsample.data.roles import NO_ROLES, Roles, cells_for, read_role
-from outsample.data.table import Kind
+from outsample.data.table import Kind, Table
 from outsample.data.target import Target, read_outcomes, with_positive
 from outsample.finding import Finding
 
@@ -31,6 +31,7 @@ class Answers:
     row_numbers: Array
     findings: tuple[Finding, ...]
     order: tuple[str, ...] = ()  # of the classes, if one was given
+    by: Table | None = None
 
 
 def read_answers(
@@ -68,8 +69,9 @@ def read_answers(
         findings += notes
     target = with_positive(target, positive, outcomes.y)
     order = order_of(columns["target"], options)
+    by, rows = by_columns(raw, roles.by, options), raw.row_numbers
     return Answers(
-        target, outcomes.y, labelled, numbers, role_values, raw.row_numbers, tuple(findings), order
+        target, outcomes.y, labelled, numbers, role_values, rows, tuple(findings), order, by
     )
 
 

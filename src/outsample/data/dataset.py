@@ -1,6 +1,6 @@
 """A table with a target: what a study is run on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -67,7 +67,8 @@ class Dataset:
     @cached_property
     def schema(self) -> Schema:
         schema = Schema.of(self.table, self.target)
-        return replace(schema, role_names=dict(self.role_names), source_names=self.source_names)
+        by, roles = () if self.by is None else self.by.names, dict(self.role_names)
+        return replace(schema, role_names=roles, source_names=self.source_names, by_names=by)
 
     def take(self, rows: Array) -> "Dataset":
         """These rows, in this order."""
@@ -105,12 +106,12 @@ def load_dataset(
 
     unused = {place for role, place in places.items() if role != "time"}
     unused |= {raw.position(name) for name in roles.drop}
-    by = [raw.position(name) for name in roles.by]
+    by = by_columns(raw, roles.by, options)
     table = _features(raw, unused, roles, options)
     dataset = _assemble(table, outcomes, raw, columns, options)
     return replace(
         dataset,
-        by=_typed(replace(raw, sparse=None, findings=()), by, options) if by else None,
+        by=by,
         role_names={role: raw.names[place] for role, place in places.items() if role != "target"},
         source_names=() if raw.named else raw.names,
         source_rows=int(whole.row_numbers[-1]),
@@ -119,12 +120,17 @@ def load_dataset(
 
 
 def read_labelled(
-    schema: Schema, source: Source, options: ReadOptions = AS_FOUND, target: Any = None
+    schema: Schema,
+    source: Source,
+    options: ReadOptions = AS_FOUND,
+    target: Any = None,
+    by: Sequence[str] = (),
 ) -> Dataset:
     """New rows with their target: the column of the same name, unless `target` gives another.
 
     A label that training never saw gets a code from `len(labels)` up, and the dataset's own
-    target lists it. The training table's weight, group and query columns are read if present.
+    target lists it. The training table's weight, group and query columns are read if present,
+    and so are its `by` columns unless others are named.
     """
     assert schema.target is not None
     options = schema.reading(options)
@@ -141,7 +147,17 @@ def read_labelled(
     columns = {role: cells.take(rows) for role, cells in columns.items()}
     outcomes = replace(outcomes, y=outcomes.y[rows])
     dataset = _assemble(schema.read(raw, options), outcomes, raw, columns, options)
-    return replace(dataset, role_names=schema.role_names, source_names=schema.source_names)
+    present = (cells.name for name in schema.by_names if (cells := schema.find(name, raw)))
+    levels = by_columns(raw, by or [*present], options)
+    return replace(
+        dataset, by=levels, role_names=schema.role_names, source_names=schema.source_names
+    )
+
+
+def by_columns(raw: RawTable, names: Sequence[str], options: ReadOptions) -> Table | None:
+    """The columns that results are broken down by, if any are named."""
+    places = [*dict.fromkeys(raw.position(name) for name in names)]
+    return _typed(replace(raw, sparse=None, findings=()), places, options) if places else None
 
 
 def _distinct_places(named: dict[str, str], raw: RawTable) -> dict[str, int]:

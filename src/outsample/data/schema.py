@@ -41,6 +41,7 @@ class Schema:
     missing: tuple[str, ...] = ()  # the words that the user said mean missing
     role_names: Mapping[str, str] = field(default_factory=dict)
     source_names: tuple[str, ...] = ()
+    by_names: tuple[str, ...] = ()  # the columns that results are broken down by
 
     @classmethod
     def of(cls, table: Table, target: Target | None = None) -> "Schema":

@@ -1,16 +1,24 @@
-"""The measures within the levels of each `--by` column."""
+"""The measures within the levels of each `--by` column, and the gaps between the levels."""
 
-import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import starmap
+from typing import Any
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.codes import commonest
-from outsample.data.table import Column
+from outsample.data.lazy_polars import pl
+from outsample.data.table import Column, Table
 from outsample.explain.context import Context
 from outsample.explain.explanation import Breakdown, Level
-from outsample.inference.estimates import Evidence, nested_estimate
+from outsample.inference.assessment import estimates_json
+from outsample.inference.estimates import Evidence, nested_estimate, standard_estimate
+from outsample.inference.gaps import Gap, widest_gap
+from outsample.measures.base import Measure
+from outsample.measures.calibration import INTERCEPT, OBSERVED_EXPECTED, SLOPE
+from outsample.measures.labels import FALSE_ALARMS, FLAGGED, MISSED, PRECISION
+from outsample.measures.predictions import Predictions
 from outsample.model.columns import MISSING, spelled
 from outsample.sampling.resampling import Resampling
 from outsample.tasks.measures import measures_for
@@ -18,15 +26,12 @@ from outsample.tasks.measures import measures_for
 MOST_LEVELS = 24  # rarer levels are pooled, and more numbers than this are banded
 BANDS = 4
 ALSO = ("auc", "accuracy", "mae", "ndcg")
+RATES = (FLAGGED, MISSED, FALSE_ALARMS, OBSERVED_EXPECTED, INTERCEPT, SLOPE, PRECISION)
 
 
 def breakdowns(context: Context, evidence: Sequence[Evidence]) -> tuple[Breakdown, ...]:
     """From the held-out predictions that give the study's estimate."""
-    by = context.dataset.by
-    if by is None:
-        return ()
-    usual = [measure for measure in measures_for(evidence[0].nested) if measure.name in ALSO]
-    measures = {measure.name: measure for measure in (context.objective.measure, *usual)}
+    measures = _measures(evidence[0].nested, [context.objective.measure])
 
     def level(name: str, within: Array) -> Level | None:
         context.data.clock.check()
@@ -34,13 +39,82 @@ def breakdowns(context: Context, evidence: Sequence[Evidence]) -> tuple[Breakdow
         if not parts:
             return None
         rows = np.unique(np.concatenate([np.asarray(part.rows) for part in parts]))
-        return Level(name, len(rows), {k: nested_estimate(m, parts) for k, m in measures.items()})
+        return Level(name, len(rows), {m.name: nested_estimate(m, parts) for m in measures})
 
+    return _by_column(context.dataset.by, level)
+
+
+def breakdowns_of(
+    by: Table | None, rows: Predictions, first: Sequence[Measure] = ()
+) -> tuple[Breakdown, ...]:
+    """For a model that was neither fitted nor chosen on these rows."""
+    measures = _measures(rows, first)
+
+    def level(name: str, within: Array) -> Level | None:
+        if not len(part := rows.take(np.flatnonzero(within))):
+            return None
+        return Level(name, len(part), {m.name: standard_estimate(m, part) for m in measures})
+
+    return _by_column(by, level)
+
+
+def gaps(breakdown: Breakdown) -> dict[str, Gap]:
+    """By measure, where two levels have it."""
+    levels = breakdown.levels
+    return {
+        name: gap
+        for name in levels[0].estimates
+        if (gap := widest_gap({level.name: level.estimates[name] for level in levels}))
+    }
+
+
+def breakdowns_json(found: Sequence[Breakdown]) -> dict[str, Any]:
+    """Only where there are any."""
+
+    def column(breakdown: Breakdown) -> dict[str, Any]:
+        levels = [
+            {"level": level.name, "rows": level.rows, "estimate": estimates_json(level.estimates)}
+            for level in breakdown.levels
+        ]
+        widest = {name: gap.to_json() for name, gap in gaps(breakdown).items()}
+        return {"column": breakdown.column, "levels": levels, "gaps": widest}
+
+    return {"by": [*map(column, found)]} if found else {}
+
+
+def levels_frame(found: Sequence[Breakdown]) -> "pl.DataFrame":
+    """A row for each level of each column, and each measure."""
+    rows = [
+        {"column": by.column, "level": level.name, "rows": level.rows, "measure": name, **vars(e)}
+        for by in found
+        for level in by.levels
+        for name, e in level.estimates.items()
+    ]
+    return pl.DataFrame(rows, infer_schema_length=None)
+
+
+def gaps_frame(found: Sequence[Breakdown]) -> "pl.DataFrame":
+    """A row for each column and measure."""
+    rows = [
+        {"column": by.column, "measure": name, **gap.to_json()}
+        for by in found
+        for name, gap in gaps(by).items()
+    ]
+    return pl.DataFrame(rows, infer_schema_length=None)
+
+
+def _measures(rows: Predictions, first: Sequence[Measure]) -> list[Measure]:
+    usual = [measure for measure in measures_for(rows) if measure.name in ALSO]
+    wanted = (*first, *usual, *RATES * (rows.classes == 2))
+    return [*{measure.name: measure for measure in wanted if measure.applies_to(rows)}.values()]
+
+
+def _by_column(
+    by: Table | None, level: Callable[[str, Array], Level | None]
+) -> tuple[Breakdown, ...]:
     return tuple(
-        Breakdown(
-            column.name, tuple(filter(None, itertools.starmap(level, _levels(column, values))))
-        )
-        for column, values in zip(by.columns, by.values, strict=True)
+        Breakdown(column.name, tuple(filter(None, starmap(level, _levels(column, values)))))
+        for column, values in (zip(by.columns, by.values, strict=True) if by else ())
     )
 
 

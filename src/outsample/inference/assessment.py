@@ -42,16 +42,18 @@ def assess(
     labels: Sequence[str] = (),
     *,
     also: Sequence[Measure] = (),
-    per_class: bool = True,
+    brief: bool = False,
 ) -> Assessment:
     """Every measure that applies, and those in `also`.
 
     Plain predictions get the standard intervals, and the repeats of a study get the nested ones.
+    A `brief` assessment has only what ranks models: nothing descriptive, and nothing by class.
     """
     standard = isinstance(evidence, Predictions)
     repeats = [Evidence(evidence)] if isinstance(evidence, Predictions) else evidence
     first = repeats[0].nested
-    measures = {m.name: m for m in (*measures_for(first), *also) if m.applies_to(first)}
+    usual = (m for m in measures_for(first) if not (brief and m.descriptive))
+    measures = {m.name: m for m in (*usual, *also) if m.applies_to(first)}
 
     def estimates(repeats: Sequence[Evidence], of_one_class: bool) -> dict[str, Estimate]:
         return {
@@ -68,7 +70,7 @@ def assess(
         confusion = Confusion(labels, np.mean([repeat.nested.table for repeat in repeats], axis=0))
     by_label = {
         label: estimates([repeat.against_rest(code) for repeat in repeats], True)
-        for code, label in enumerate(labels if per_class and first.classes > 2 else ())
+        for code, label in enumerate(labels if first.classes > 2 and not brief else ())
     }
     titles = {name: measure.title for name, measure in measures.items()}
     return Assessment(estimates(repeats, False), titles, confusion, by_label)

@@ -40,6 +40,8 @@ class Measure(ABC):
     greater_is_better: bool = True
     needs: Needs = "labels"
     per_class: bool = False  # for many classes, it is the mean of one figure for each
+    binary: bool = False  # it is for two classes only
+    descriptive: bool = False  # neither more nor less is simply better, so it ranks no models
 
     def value(self, predictions: Predictions) -> float:
         """The figure alone, NaN if undefined."""
@@ -61,6 +63,8 @@ class Measure(ABC):
 
     def applies_to(self, predictions: Predictions) -> bool:
         """Whether the predictions hold what this measure needs."""
+        if self.binary and predictions.classes != 2:
+            return False
         if self.needs in ("labels", "numbers"):
             return predictions.predicted is not None
         usable = predictions.probabilities or self.needs == "scores"

@@ -15,7 +15,7 @@ import numpy as np
 from outsample.data.levels import Lookup
 from outsample.data.orders import declared_order, given_order, steps_of
 from outsample.errors import InputError
-from outsample.measures import curves, labels, losses, ordered, ranking
+from outsample.measures import calibration, curves, labels, losses, ordered, ranking, separation
 from outsample.measures.base import Measure
 from outsample.measures.confusion import Confusion
 from outsample.measures.costs import cost_matrix
@@ -97,6 +97,16 @@ def f1(y: Any, predicted: Any = None, *, weights: Any = None, positive: Any = No
     return labels.F1.value(given_labels(y, predicted, weights, positive)[0])
 
 
+def flagged(y: Any, predicted: Any = None, *, weights: Any = None, positive: Any = None) -> float:
+    """The share of rows predicted positive."""
+    return _of_two(labels.FLAGGED, given_labels(y, predicted, weights, positive)[0])
+
+
+def lift(y: Any, predicted: Any = None, *, weights: Any = None, positive: Any = None) -> float:
+    """How many times as common the positive class is among the flagged rows as among all."""
+    return _of_two(labels.LIFT, given_labels(y, predicted, weights, positive)[0])
+
+
 def cost(
     y: Any, predicted: Any, costs: Mapping[tuple[Any, Any], float], *, weights: Any = None
 ) -> float:
@@ -153,6 +163,13 @@ def average_precision(
     return curves.AVERAGE_PRECISION.value(given_scores(y, scores, weights, positive, labels))
 
 
+def ks(
+    y: Any, scores: Any, *, weights: Any = None, positive: Any = None, labels: Labels = None
+) -> float:
+    """The Kolmogorov-Smirnov distance between the scores of the two classes."""
+    return _of_two(separation.KS, given_scores(y, scores, weights, positive, labels))
+
+
 def log_loss(
     y: Any, probabilities: Any, *, weights: Any = None, positive: Any = None, labels: Labels = None
 ) -> float:
@@ -165,6 +182,28 @@ def brier(
 ) -> float:
     """The mean squared error of the probabilities."""
     return _of_probabilities(losses.BRIER, y, probabilities, weights, positive, labels)
+
+
+def calibration_slope(
+    y: Any, probabilities: Any, *, weights: Any = None, positive: Any = None, labels: Labels = None
+) -> float:
+    """The outcome's slope on the predicted log odds. Below 1, the probabilities are too extreme."""
+    return _of_probabilities(calibration.SLOPE, y, probabilities, weights, positive, labels)
+
+
+def calibration_intercept(
+    y: Any, probabilities: Any, *, weights: Any = None, positive: Any = None, labels: Labels = None
+) -> float:
+    """What every predicted log odds lacks. Above 0, the probabilities are too low."""
+    return _of_probabilities(calibration.INTERCEPT, y, probabilities, weights, positive, labels)
+
+
+def observed_expected(
+    y: Any, probabilities: Any, *, weights: Any = None, positive: Any = None, labels: Labels = None
+) -> float:
+    """The number of positive rows, over the sum of their class's probabilities in all rows."""
+    measure = calibration.OBSERVED_EXPECTED
+    return _of_probabilities(measure, y, probabilities, weights, positive, labels)
 
 
 def mse(y: Any, predicted: Any, *, weights: Any = None) -> float:
@@ -241,6 +280,12 @@ def _of_probabilities(measure: Measure, *given: Any) -> float:
     if not rows.probabilities:
         hint = "They lie from 0 to 1, and each row's sum to 1. For other scores, use auc."
         raise InputError(f"{measure.name} needs probabilities.", hint)
+    return _of_two(measure, rows) if measure.binary else measure.value(rows)
+
+
+def _of_two(measure: Measure, rows: Predictions) -> float:
+    if rows.classes > 2:
+        raise InputError(f"{measure.name} needs two classes.", "Name one of them with positive=.")
     return measure.value(rows)
 
 

@@ -6,7 +6,7 @@ threshold and, by a complex step, the influence of each row.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -49,6 +49,23 @@ def recall(counts: Counts) -> Figures:
 
 def specificity(counts: Counts) -> Figures:
     return 1 - (counts.called - counts.hits) / _others(counts.actual)
+
+
+def missed(counts: Counts) -> Figures:
+    return 1 - recall(counts)
+
+
+def false_alarms(counts: Counts) -> Figures:
+    return 1 - specificity(counts)
+
+
+def flagged(counts: Counts) -> Figures:
+    return counts.called / counts.called.sum(-1, keepdims=True)
+
+
+def lift(counts: Counts) -> Figures:
+    """Precision, over the class's share of all rows."""
+    return recall(counts) / flagged(counts)
 
 
 def f1(counts: Counts) -> Figures:
@@ -97,6 +114,7 @@ class LabelMeasure(Measure):
     formula: Callable[[Counts], Figures]
     undefined: str = "no row has any weight"
     least: float = 0.0
+    most: float = 1.0
     among: Callable[[Predictions], Array | None] | None = None  # the rows that it is a share of
 
     def of_counts(self, counts: Counts, positive: int) -> Figures:
@@ -128,7 +146,7 @@ class LabelMeasure(Measure):
 
     def _of_table(self, table: Array, positive: int) -> float:
         value = float(self.of_counts(Counts.of(table / (table.sum() or 1)), positive))
-        return min(1.0, max(self.least, value)) if math.isfinite(value) else math.nan
+        return min(self.most, max(self.least, value)) if math.isfinite(value) else math.nan
 
     def _slopes(self, table: Array, positive: int) -> Array:
         """How the value changes with each cell's share of the table."""
@@ -165,6 +183,19 @@ class LabelMeasure(Measure):
         with np.errstate(all="ignore"):
             defined = np.isfinite(self.formula(Counts.of(predictions.table))).sum()
         return mean_over(int(defined), predictions.classes)
+
+
+class Lift(LabelMeasure):
+    def limits(self, predictions: Predictions, span: Span) -> Limits:
+        """The wider of a precision's, since flagged rows may be few, and a ratio's."""
+        rate = predictions.mean(predictions.truth == predictions.positive_class)
+        precision = span.through(lambda lift: min(1.0, max(0.0, lift * rate)), rate)
+        flagged = predictions.answers == predictions.positive_class
+        low, high = share_limits(
+            precision, *(predictions.effective_size(flagged, grouped=g) for g in (False, True))
+        )
+        factor = math.exp(span.margin / span.value) if span.value else 1.0  # the rate errs too
+        return min(low / rate, span.lowest / factor), max(high / rate, span.highest * factor)
 
 
 def mean_over(defined: int, classes: int) -> str | None:
@@ -218,4 +249,31 @@ SPECIFICITY = LabelMeasure(
     "every row is of the positive class",
     among=lambda rows: rows.truth != rows.positive_class,
     per_class=True,
+)
+FLAGGED = LabelMeasure(
+    "flagged",
+    "Flagged",
+    flagged,
+    among=lambda _: None,
+    per_class=True,
+    binary=True,
+    descriptive=True,
+)
+LIFT = Lift(
+    "lift",
+    "Lift",
+    lift,
+    "no row is positive, or none is predicted to be",
+    most=math.inf,
+    per_class=True,
+    binary=True,
+)
+# What `--by` compares between levels.
+MISSED = replace(RECALL, name="missed", title="Missed", formula=missed, greater_is_better=False)
+FALSE_ALARMS = replace(
+    SPECIFICITY,
+    name="false_alarms",
+    title="False alarms",
+    formula=false_alarms,
+    greater_is_better=False,
 )

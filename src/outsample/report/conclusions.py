@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from outsample.data.words import counted
 from outsample.measures.base import Measure
 from outsample.report.numbers import with_interval
-from outsample.report.performance import flags_few, performance
+from outsample.report.performance import flags_few, operating_point, performance
 from outsample.report.text import joined, named
 from outsample.report.wording import caveats, in_doubt, lowered
 
@@ -22,6 +22,19 @@ def tested_rows(tested: "Tested") -> str:
     if tested.sealed:
         return f"its {counted(rows, 'sealed row')}"
     return f"{counted(rows, 'row')} of {PurePath(tested.test_set.source).name}"
+
+
+def tested_performance(tested: "Tested") -> str:
+    target, rows = tested.test_set.target, tested.test_set.predictions
+    if tested.goal and rows.classes == 2:
+        gives = " ".join(operating_point(target, tested.assessment))
+        return f"{gives} Its threshold was set for {tested.goal}."
+    return " ".join(performance(target, tested.assessment, rows))
+
+
+def idle_threshold(tested: "Tested") -> str:
+    target, rows = tested.test_set.target, tested.test_set.predictions
+    return "" if tested.goal else flags_few(target, tested.assessment, rows)
 
 
 def as_expected(tested: "Tested") -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from outsample.data.lazy_polars import pl
 from outsample.data.writing import harmless
 from outsample.errors import InputError
+from outsample.explain.breakdowns import levels_frame
 from outsample.inference.assessment import Assessment
 from outsample.learners.settings import describe
 from outsample.study.result import Result
@@ -93,12 +94,7 @@ def importance(result: Result) -> "pl.DataFrame":
 
 def by_level(result: Result) -> "pl.DataFrame":
     """A row for each level of each `by` column, and each measure."""
-    return _estimates(
-        {"column": by.column, "level": level.name, "rows": level.rows, "measure": name, **vars(e)}
-        for by in _explanation(result).breakdowns
-        for level in by.levels
-        for name, e in level.estimates.items()
-    )
+    return levels_frame(_explanation(result).breakdowns)
 
 
 def trials(result: Result) -> "pl.DataFrame":

@@ -10,9 +10,9 @@ from outsample.explain.misses import worst_rows
 from outsample.report import conclusions, html, wording
 from outsample.report.blocks import Block, Bullets, Cell, Folded, Heading, Paragraph, Section, Table
 from outsample.report.numbers import p_value
-from outsample.report.performance import flags_few, performance
 from outsample.report.plots.judged import Judged
 from outsample.report.sections import answer, leaderboard, predictions, workings
+from outsample.report.sections.levels import by_level
 from outsample.report.sections.method import method
 from outsample.report.sections.threshold import threshold
 from outsample.report.text import short
@@ -76,14 +76,15 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
     target, rows = test_set.target, test_set.predictions
     judged = Judged.one(target, rows, tested.assessment)
     opening = [
-        Paragraph(" ".join(performance(target, tested.assessment, rows)), "lead"),
+        Paragraph(conclusions.tested_performance(tested), "lead"),
         Paragraph(conclusions.as_expected(tested)),
-        Paragraph(flags_few(target, tested.assessment, rows)),
-        answer.cards(rows, tested.assessment, tested.measure),
+        Paragraph(conclusions.idle_threshold(tested)),
+        answer.cards(rows, tested.assessment, tested.measure, tested.goal),
         Paragraph(" ".join([wording.task(target, fixed=True), *wording.costs(target, rows.costs)])),
         *answer.notes(tested.findings),
     ]
     table = predictions.measures({"These rows": tested.assessment, "Expected": tested.expected})
+    levels = by_level(test_set.breakdowns, tested.assessment)
     misses = [
         Miss(int(test_set.row_numbers[at]), *said, {})
         for at, said in worst_rows(rows, target.labels).items()
@@ -94,7 +95,7 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
             "How well it predicts", [*predictions.mistakes(judged), *predictions.curves(judged)]
         ),
         Section(THRESHOLD, [*threshold(target, rows, None)]),
-        Section("Where it fails", [*workings.worst(target, misses, show_rows)]),
+        Section("Where it fails", [*levels, *workings.worst(target, misses, show_rows)]),
     ]
     title = f"The saved model on {conclusions.tested_rows(tested)}"
     subject = f"{PurePath(test_set.source).name} · look {tested.looks}"
@@ -127,6 +128,7 @@ def scorecard_page(card: "Scorecard", source: str) -> str:
             [*some, *predictions.curves(judged), *predictions.mistakes(judged)],
         ),
         Section(THRESHOLD, [*_thresholds(card, drawn)]),
+        Section("Where it fails", [*_levels(card)]),
     ]
     subject, title = PurePath(source).name, conclusions.scored_title(card)
     return html.page(subject, title, opening, sections, answer.warnings(card.findings))
@@ -153,6 +155,12 @@ def _differences(card: "Scorecard") -> Iterator[Block]:
     head = ["Measure", "First", "Second", "Difference", "p", "Test"]
     yield Table(head, rows, words=(1, 2, 5), minor=[5])
     yield Bullets(["The others are in --json."] * (len(rows) < len(card.comparisons)))
+
+
+def _levels(card: "Scorecard") -> Iterator[Block]:
+    for name, model in card.models.items():
+        blocks = [*by_level(model.breakdowns, model.assessment)]
+        yield from [Folded(name, blocks)] if blocks and len(card.models) > 1 else blocks
 
 
 def _thresholds(card: "Scorecard", names: Iterable[str]) -> Iterator[Block]:

@@ -10,7 +10,7 @@ from outsample.inference.estimates import Estimate
 from outsample.inference.gains import class_shares, rare_class, top_rows, top_tenth
 from outsample.measures.predictions import Predictions
 from outsample.report.numbers import figure, interval, percent, value_of
-from outsample.report.text import named
+from outsample.report.text import joined, named
 
 _INTERVAL = "95% interval "
 FEW_FLAGGED = 0.2  # of as many rows as the rare class has
@@ -22,6 +22,24 @@ def performance(target: Target, assessment: Assessment, rows: Predictions) -> li
     sentences = [*_of_classes(target, known, rows), *_of_amounts_and_ranks(target, known)]
     first, *others = sentences or [""]
     return [first, *(text.replace(_INTERVAL, "") for text in others)] if first else []
+
+
+def operating_point(target: Target, assessment: Assessment) -> list[str]:
+    """What a threshold that was set for a goal gives."""
+    assert target.positive is not None
+    positive = named(target.labels[target.positive])
+    phrases = {
+        "flagged": ("flags", " of the rows"),
+        "recall": ("finds", f" of the {positive} rows"),
+        "precision": ("is right about", " of those it flags"),
+    }
+    known = {name: e for name, e in assessment.estimates.items() if e.value is not None}
+    first, *others = (f"{v} {_share(known[m], of)}" for m, (v, of) in phrases.items() if m in known)
+    sentences = [f"It {joined([first, *(text.replace(_INTERVAL, '') for text in others)])}."]
+    if "lift" in known:
+        lift = _amount(known["lift"], " over a random pick").replace(_INTERVAL, "")
+        sentences.append(f"That is a lift of {lift}.")
+    return sentences
 
 
 def flags_few(target: Target, assessment: Assessment, rows: Predictions) -> str:

@@ -17,11 +17,12 @@ from outsample.measures.costs import costs_in_words
 from outsample.measures.predictions import Predictions
 from outsample.model.ensemble import BLEND
 from outsample.report.numbers import decimals_for, figure, percent, value_of, with_interval
-from outsample.report.performance import flags_few, performance
+from outsample.report.performance import flags_few, operating_point, performance
 from outsample.report.text import joined, named, sentence
 from outsample.study.result import SIMPLEST, LeftOut, Method, Result
 from outsample.tasks import task_of
 from outsample.tasks.classification import COUNTERPARTS
+from outsample.tasks.goals import Goal
 
 _ROLES = {
     "group": "rows of one {} stay together",
@@ -33,13 +34,15 @@ _ROLES = {
 
 
 def leading_measures(
-    rows: Predictions, measure: str | None, known: Mapping[str, object]
+    rows: Predictions, measure: str | None, known: Mapping[str, object], goal: Goal | None = None
 ) -> list[str]:
     """The measure that was chosen on, then those that people know best."""
     familiar = task_of(rows).familiar_measures
     if rare_class(rows) is not None:  # doing nothing is accurate
         familiar = ("auc", "average_precision") if "auc" in known else ("recall", "precision")
-    other = COUNTERPARTS.get(measure or "") if rows.classes == 2 else None
+    if goal:
+        familiar = ("recall", "precision")
+    other = COUNTERPARTS.get(measure or "") if rows.classes == 2 and not goal else None
     names = dict.fromkeys([measure or "", *([other.name, familiar[0]] if other else familiar)])
     return [name for name in names if name in known]
 
@@ -84,13 +87,18 @@ def outlook(result: Result) -> list[str]:
     """How well the saved model will do."""
     new = f"On new {task_of(result.target).units}"
     where = new if result.tested is None else "On the test table"
-    if result.tested is None and in_doubt(result.findings):
+    doubts = [each for each in result.findings if each.code != "goal_not_met"]
+    if result.tested is None and in_doubt(doubts):
         where = "Taken at face value"
     sentences = performance(result.target, result.assessment, result.tested or result.held_out)
+    if result.chosen.goal:
+        sentences = operating_point(result.target, result.assessment)
     return [f"{where}, {text[0].lower()}{text[1:]}" for text in sentences[:1]] + sentences[1:]
 
 
 def idle_threshold(result: Result) -> str:
+    if result.chosen.goal:
+        return ""
     return flags_few(result.target, result.assessment, result.tested or result.held_out)
 
 
@@ -118,7 +126,7 @@ def against_baseline(result: Result) -> str:
     rule = "always predicts the mean" if judged.name == "mse" else "ignores the features"
     if judged.name == "cost":
         rule = "always makes the cheapest single decision"
-    elif accuracy is not None and rare_class(result.held_out) is None:
+    elif accuracy is not None and rare_class(result.held_out) is None and not result.chosen.goal:
         rule += f" and is right for {percent(accuracy)} of rows"
     figures = f"{lowered(judged.title)} {with_interval(ours)} against {theirs}"
     evidence = f": {'in resampling, ' * bool(result.resampled)}{figures}"
@@ -183,12 +191,14 @@ def costs(target: Target, matrix: Array | None) -> list[str]:
 
 def decision(result: Result) -> Iterator[str]:
     """The costs, and any threshold other than one half."""
-    target, threshold = result.target, result.chosen.threshold
+    target, threshold, goal = result.target, result.chosen.threshold, result.chosen.goal
     yield from costs(target, result.held_out.costs)
     yield from filter(None, [task_of(target).decision_in_words(result.measure, result.held_out)])
-    if target.positive is not None and threshold not in (None, 0.5):
+    if target.positive is not None and (threshold not in (None, 0.5) or goal):
         positive = named(target.labels[target.positive])
         yield f"It predicts {positive} above a probability threshold of {figure(threshold)}."
+    if goal:
+        yield f"That was set for {goal}, anew in each split, so the figures allow for it."
 
 
 def counting(confusion: Confusion, rows: Predictions) -> str:

@@ -8,13 +8,17 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.answers import Answers
+from outsample.data.lazy_polars import pl
 from outsample.data.orders import steps_of
 from outsample.data.target import Target, with_positive
 from outsample.data.words import counted
 from outsample.errors import InputError
+from outsample.explain.breakdowns import breakdowns_json, breakdowns_of, gaps_frame, levels_frame
+from outsample.explain.explanation import Breakdown
 from outsample.finding import Finding, findings_json
 from outsample.inference.assessment import Assessment, assess
 from outsample.inference.comparisons import Comparison, comparisons
+from outsample.inference.decision_curve import decision_curve_frame, decision_curve_json
 from outsample.inference.estimates import Estimate
 from outsample.inference.gains import RARE, class_shares, top_tenth_json
 from outsample.inference.spread import LEVEL
@@ -29,7 +33,7 @@ from outsample.measures.thresholds import decide
 from outsample.scoring.columns import class_scores
 from outsample.storage.upgrades import FORMAT
 from outsample.tasks import task_of
-from outsample.tasks.measures import find_measure
+from outsample.tasks.measures import check_suits, find_measure
 
 MOST_MODELS = 50  # every pair is compared
 
@@ -41,14 +45,36 @@ class Scored:
     assessment: Assessment
     predictions: Predictions
     threshold: float | None = None  # above which its scores were taken as the positive class
+    breakdowns: tuple[Breakdown, ...] = ()
 
     @property
     def estimate(self) -> Mapping[str, Estimate]:
         return self.assessment.estimates
 
+    @property
+    def decision_curve(self) -> "pl.DataFrame":
+        """Net benefit at each threshold, with its interval, beside that of treating every row."""
+        return decision_curve_frame(self.predictions)
+
+    @property
+    def by_level(self) -> "pl.DataFrame":
+        """The measures within the levels of the `by` columns."""
+        return levels_frame(self.breakdowns)
+
+    @property
+    def gaps(self) -> "pl.DataFrame":
+        """The widest gap between those levels in each measure, with its interval."""
+        return gaps_frame(self.breakdowns)
+
     def to_json(self) -> dict[str, Any]:
         threshold = {} if self.threshold is None else {"threshold": self.threshold}
-        return {**self.assessment.to_json(), **top_tenth_json(self.predictions), **threshold}
+        curves = top_tenth_json(self.predictions) | decision_curve_json(self.predictions)
+        return {
+            **self.assessment.to_json(),
+            **curves,
+            **threshold,
+            **breakdowns_json(self.breakdowns),
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +156,12 @@ def judge(
         )
     measures = _asked_for(also, target, models)
     scored = {
-        name: Scored(assess(rows, target.labels, also=measures), rows, _threshold(rows, threshold))
+        name: Scored(
+            assess(rows, target.labels, also=measures),
+            rows,
+            _threshold(rows, threshold),
+            breakdowns_of(answers.by, rows, measures),
+        )
         for name, rows in models.items()
     }
     findings += _remarks(target, scored)
@@ -146,6 +177,7 @@ def _deciding(
     lopsided = truth.classes and class_shares(truth).max() >= 1 - RARE
     measures = [task_of(truth).baseline_measure, BALANCED_ACCURACY if lopsided else ACCURACY]
     measures.sort(key=lambda measure: -len(_values(models, measure)))
+    asked = [measure for measure in asked if not measure.descriptive]
     wanted = [*asked, *[COST] * (truth.costs is not None), *measures]
     return tuple({m.name: m for m in wanted if len(_values(models, m)) > 1}.values())
 
@@ -176,7 +208,8 @@ def _complete_rows(answers: Answers) -> Answers:
     findings = (*answers.findings, Finding("missing_prediction", message, names))
     rows = answers.row_numbers[kept]
     y, order = answers.y[kept], answers.order
-    return Answers(answers.target, y, predicted, scores, roles, rows, findings, order)
+    by = answers.by and answers.by.take(np.flatnonzero(kept))
+    return Answers(answers.target, y, predicted, scores, roles, rows, findings, order, by)
 
 
 def _in_order(
@@ -240,6 +273,7 @@ def _asked_for(
 ) -> list[Measure]:
     measures = [find_measure(wanted, target.task, target.classes) for wanted in also]
     for measure in measures:
+        check_suits(measure, len(target.labels))
         if not any(map(measure.applies_to, models.values())):
             option = "--predicted" if measure.needs == "labels" else "--score"
             raise InputError(

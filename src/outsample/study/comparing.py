@@ -16,6 +16,7 @@ from outsample.explain import explain
 from outsample.explain.context import Context
 from outsample.findings.later_table import sketch
 from outsample.findings.shortfalls import shortfalls
+from outsample.findings.unmet_goal import unmet_goal
 from outsample.measures.base import Measure
 from outsample.measures.predictions import Predictions
 from outsample.model.model import Model
@@ -63,7 +64,10 @@ def run(
 
         profile, costs = sketch(dataset.table), objective.truth.costs
         test = None if plan.test is None else score_test_set(model, plan.test, costs, profile)
-        sealed = None if plan.sealed is None else score_test_set(model, plan.sealed, costs)
+        sealed = None
+        if plan.sealed is not None:
+            sealed = score_test_set(model, plan.sealed, costs)
+            sealed = sealed.broken_down(plan.sealed.by, objective.measure)
 
         progress.finishing("explaining the model")
         seconds = sum(each.schedule.seconds for each in plan.learners)
@@ -86,6 +90,7 @@ def run(
 
     assessment = estimates.assessment
     findings = tuple(sorted(dataset.findings, key=lambda each: not each.serious))
+    findings = (*unmet_goal(estimates.chosen.goal, estimates.chosen.nearest), *findings)
     if test:
         assessment = test.assessment(objective.measure)
         failed = shortfalls(

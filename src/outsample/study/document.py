@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from outsample.data.target import Target
+from outsample.explain.breakdowns import breakdowns_json
 from outsample.finding import findings_json
 from outsample.inference.assessment import estimates_json
+from outsample.inference.decision_curve import decision_curve_json
 from outsample.inference.gains import top_tenth_json
 from outsample.inference.spread import LEVEL
 from outsample.measures.predictions import Predictions
 from outsample.storage.upgrades import FORMAT
 from outsample.study.planning.plan import Plan
-from outsample.study.result import LeaderboardRow, LeftOut, Method, Result
+from outsample.study.result import Chosen, LeaderboardRow, LeftOut, Method, Result
 
 
 def result_json(result: Result) -> dict[str, Any]:
@@ -29,11 +31,14 @@ def result_json(result: Result) -> dict[str, Any]:
             "best_single": chosen.best_single,
             "lead": chosen.lead and chosen.lead.to_json(),
         },
+        "goal": _goal_json(chosen),
         "method": method,
         "beats_baseline": result.beats_baseline,
         **result.assessment.to_json(),
         **({"resampled": estimates_json(result.resampled.estimates)} if result.resampled else {}),
         **top_tenth_json(result.tested or result.held_out),
+        **decision_curve_json(result.tested or result.held_out),
+        **breakdowns_json(result.breakdowns),
         "costs": costs_json(result.held_out, result.target),
         "leaderboard": [_row_json(row) for row in result.leaderboard],
         "left_out": left_out_json(result.left_out),
@@ -97,6 +102,12 @@ def costs_json(predictions: Predictions, target: Target) -> list[dict[str, Any]]
         for column, predicted in enumerate(target.labels)
         if predictions.costs[row, column] != (row != column)
     ]
+
+
+def _goal_json(chosen: Chosen) -> dict[str, Any] | None:
+    if chosen.goal is None:
+        return None
+    return {**vars(chosen.goal), "met": chosen.nearest is None, "nearest": chosen.nearest}
 
 
 def _row_json(row: LeaderboardRow) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.engine.workers import Workers
+from outsample.findings.unmet_goal import nearest_to
 from outsample.inference.assessment import Assessment, assess
 from outsample.inference.estimates import Evidence
 from outsample.inference.paired import ScoredModel, beats_baseline, difference, tied_with_best
@@ -46,7 +47,7 @@ def estimate(
     tied = tied_with_best(criterion, evidence)
 
     def row(name: str) -> LeaderboardRow:
-        estimates = assess(evidence[name], also=[measure], per_class=False).estimates
+        estimates = assess(evidence[name], also=[measure], brief=True).estimates
         seconds = sum(tuned[member].seconds for member in final.ensemble(name).weights)
         trials = () if name == BLEND else tuned[name].trials
         return LeaderboardRow(name, final.settings(name), estimates, tied[name], seconds, trials)
@@ -55,13 +56,18 @@ def estimate(
     lead = None
     if final.winner == BLEND:
         lead = difference(measure, evidence[BLEND], evidence[final.best_single]).estimate
-    threshold, asked = final.ensemble().decision.threshold, plan.eligibility.insisted
+    decision, asked = final.ensemble().decision, plan.eligibility.insisted
     settings = final.settings(final.winner)
+    assessment = assess(whole, plan.dataset.target.labels, also=[measure])
+    chosen = Chosen(final.winner, settings, decision.threshold, asked, final.best_single, lead)
+    if goal := plan.objective.goal:
+        nearest = nearest_to(goal, decision, assessment.estimates[goal.measure])
+        chosen = replace(chosen, goal=goal, nearest=nearest)
     return Estimates(
         whole,
-        assess(whole, plan.dataset.target.labels, also=[measure]),
+        assessment,
         tuple(workers.map(row, ranked)),
-        Chosen(final.winner, settings, threshold, asked, final.best_single, lead),
+        chosen,
         beats_baseline(whole, evidence[BASELINE]),
         *_each_row_once(whole),
     )

@@ -46,6 +46,9 @@ class Options:
     measure: MeasureLike | None = None
     costs: Any = None
     threshold: float | None = None
+    recall: float | None = None
+    precision: float | None = None
+    top: float | None = None
     choose: str | None = None
 
     group: Any = None
@@ -96,6 +99,9 @@ class Options:
             _check_whole("folds", self.folds, 2, 100)
         _check_number("seal", self.seal, 1, "a share of the rows, such as 0.2")
         _check_number("threshold", self.threshold, 1, "a probability between 0 and 1")
+        _check_number("recall", self.recall, 1, "a share between 0 and 1, such as 0.8")
+        _check_number("precision", self.precision, 1, "a share between 0 and 1, such as 0.8")
+        _check_number("top", self.top, 1, "a share of the rows, such as 0.1")
         _check_number("time-limit", self.time_limit, 1e9, "a number of seconds above 0")
 
     @classmethod

@@ -7,7 +7,7 @@ from typing import Annotated
 from outsample.arrays import Array
 from outsample.data.schema import Schema
 from outsample.data.target import Target
-from outsample.explain.explanation import Explanation
+from outsample.explain.explanation import Breakdown, Explanation
 from outsample.finding import Finding
 from outsample.findings.later_table import Sketch
 from outsample.inference.assessment import Assessment
@@ -16,6 +16,7 @@ from outsample.learners.settings import Setting, describe
 from outsample.measures.predictions import Predictions
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
+from outsample.tasks.goals import Goal
 
 SIMPLEST = "simplest"  # for --choose: the first of the learners tied with the best
 
@@ -96,6 +97,8 @@ class Chosen:
     asked: str | None  # what --choose said
     best_single: str  # the same as `learner`, unless that is a blend or was asked for
     lead: Estimate | None  # of a blend over the best single learner
+    goal: Goal | None = None  # that the threshold was set for
+    nearest: float | None = None  # what it gives in the goal's place, if that cannot be met
 
 
 @storable("learning_point")
@@ -140,6 +143,10 @@ class Result:
     def target(self) -> Target:
         assert self.schema.target is not None
         return self.schema.target
+
+    @property
+    def breakdowns(self) -> tuple[Breakdown, ...]:
+        return self.explanation.breakdowns if self.explanation else ()
 
     def check(self) -> None:
         """Raise unless a frame's index has a label for each of the rows."""

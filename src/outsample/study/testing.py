@@ -1,17 +1,23 @@
 """Scoring the saved model on rows that it has never seen."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
+from outsample.data.lazy_polars import pl
+from outsample.data.table import Table
 from outsample.data.target import Target
 from outsample.engine.jobs import digest
+from outsample.errors import InputError, listing
+from outsample.explain.breakdowns import breakdowns_json, breakdowns_of, gaps_frame, levels_frame
+from outsample.explain.explanation import Breakdown
 from outsample.finding import Finding, findings_json
 from outsample.findings.later_table import Sketch, examine_test_table
 from outsample.findings.shortfalls import shortfalls
 from outsample.inference.assessment import Assessment, assess
+from outsample.inference.decision_curve import decision_curve_frame, decision_curve_json
 from outsample.inference.estimates import Estimate
 from outsample.inference.gains import top_tenth_json
 from outsample.measures.catalogue import MeasureLike
@@ -22,7 +28,8 @@ from outsample.storage.values import storable
 from outsample.study.document import opening_json
 from outsample.study.looks import column_digests
 from outsample.tasks import task_of
-from outsample.tasks.measures import find_measure
+from outsample.tasks.goals import Goal
+from outsample.tasks.measures import find_measure, measures_for
 
 
 @storable("test_predictions")
@@ -36,6 +43,7 @@ class ScoredTestSet:
     row_numbers: Annotated[Array, "index predictions"]
     findings: tuple[Finding, ...] = ()
     contents: tuple[str, ...] = ()  # a digest of each column
+    breakdowns: tuple[Breakdown, ...] = ()
 
     @property
     def key(self) -> str:
@@ -49,6 +57,26 @@ class ScoredTestSet:
         also = [] if measure is None else [find_measure(measure, target.task, target.classes)]
         return assess(self.predictions, target.labels, also=also)
 
+    def broken_down(self, by: Table | None, measure: MeasureLike) -> "ScoredTestSet":
+        """With the measures in the levels of these columns. A lost function's name is skipped."""
+        if by is None:
+            return self
+        target, known = self.target, {each.name for each in measures_for(self.predictions)}
+        lost = isinstance(measure, str) and measure.partition("@")[0] not in known
+        first = [] if lost else [find_measure(measure, target.task, target.classes)]
+        return replace(self, breakdowns=breakdowns_of(by, self.predictions, first))
+
+    def only_by(self, columns: Sequence[str]) -> "ScoredTestSet":
+        """With the breakdowns by these columns, or with all if none is named."""
+        kept = {each.column: each for each in self.breakdowns}
+        if lacking := [column for column in columns if column not in kept]:
+            has = f"They have {listing(kept)}. " * bool(kept)
+            raise InputError(
+                f'the sealed rows were stored without "{lacking[0]}".',
+                f"{has}Name such a column with --by when you compare, or test on a table.",
+            )
+        return replace(self, breakdowns=tuple(kept[name] for name in columns or kept))
+
 
 @dataclass(frozen=True, repr=False)
 class Tested:
@@ -61,6 +89,7 @@ class Tested:
     expected: Assessment  # what the study estimated
     measure: str
     trained_on: int  # the study's rows
+    goal: Goal | None = None  # that the model's threshold was set for
 
     def __repr__(self) -> str:
         values = ", ".join(
@@ -71,6 +100,21 @@ class Tested:
     @property
     def estimate(self) -> Mapping[str, Estimate]:
         return self.assessment.estimates
+
+    @property
+    def decision_curve(self) -> "pl.DataFrame":
+        """Net benefit at each threshold, with its interval, beside that of treating every row."""
+        return decision_curve_frame(self.test_set.predictions)
+
+    @property
+    def by_level(self) -> "pl.DataFrame":
+        """The measures within the levels of the `by` columns."""
+        return levels_frame(self.test_set.breakdowns)
+
+    @property
+    def gaps(self) -> "pl.DataFrame":
+        """The widest gap between those levels in each measure, with its interval."""
+        return gaps_frame(self.test_set.breakdowns)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -91,6 +135,8 @@ class Tested:
             **opening_json(self.test_set.target, len(self.test_set.predictions), self.measure),
             **self.assessment.to_json(),
             **top_tenth_json(self.test_set.predictions),
+            **decision_curve_json(self.test_set.predictions),
+            **breakdowns_json(self.test_set.breakdowns),
             "looks": self.looks,
             "findings": findings_json(self.findings),
         }

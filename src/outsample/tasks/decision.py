@@ -18,6 +18,7 @@ class Decision:
     positive: int | None = None
     threshold: float | None = None
     costs: Annotated[Array | None, "finite classes classes"] = None
+    nearest: float | None = None  # what the threshold gave, where a goal was out of its reach
 
     def apply(self, probabilities: Array) -> Array:
         """A class code for each row."""

@@ -36,6 +36,15 @@ def find_measure(wanted: MeasureLike, task: str, labels: Array | None = None) ->
     return wanted
 
 
+def check_suits(measure: Measure, classes: int) -> None:
+    """Refuse a measure of two classes where there are more."""
+    if measure.binary and classes != 2:
+        raise InputError(
+            f"{measure.name} is a measure for two classes, and there are {classes}.",
+            "Name another measure, or make a column that says whether a row is of one class.",
+        )
+
+
 def measures_for(predictions: Predictions) -> list[Measure]:
     """Every measure that these predictions allow. Cost is among them only where there are costs."""
     possible = (each for each in task_of(predictions).measures if each.applies_to(predictions))
@@ -55,7 +64,7 @@ def _named(name: str, task: str) -> Measure:
     stem, _, depth = name.partition("@")
     if isinstance(measure := known.get(stem), RankMeasure):
         return measure.at(depth)
-    choices = f"The measures for {TASK_WORDS[task]} are: {listing(known, most=20)}"
+    choices = f"The measures for {TASK_WORDS[task]} are: {listing(known, most=30)}"
     meant = ALIASES.get(stem, stem)
     others = [each for each in MEASURES if each.name == meant and each is not known.get(meant)]
     if others and (depth or meant not in known):

@@ -1,5 +1,6 @@
 """What "better" means in a study."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,10 +9,12 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.measures.base import Measure
+from outsample.measures.labels import LabelMeasure
 from outsample.measures.predictions import Predictions
 from outsample.sampling.resampling import Split
 from outsample.tasks.base import Task
 from outsample.tasks.decision import Decision
+from outsample.tasks.goals import Goal
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,13 @@ class Objective:
     measure: Measure
     truth: Predictions
     threshold: float | None = None
+    goal: Goal | None = None
 
     @cached_property
     def criterion(self) -> Measure:
         """The measure or, where a useless model could make that perfect, one held in check."""
+        if self.goal:
+            return self.measure
         return self.task.criterion(self.measure, self.truth, self.threshold)
 
     def truth_on(self, splits: Sequence[Split]) -> Predictions:
@@ -36,12 +42,19 @@ class Objective:
 
     def decision(self, outputs: Array, truth: Predictions) -> Decision:
         """How to turn these calibrated outputs into answers."""
+        if self.goal:
+            copies = math.ceil(len(truth) / len(self.truth))  # repeats score each row again
+            return self.goal.decision(replace(truth, scores=outputs), copies)
         return self.task.decision(outputs, truth, self.measure, self.threshold)
 
     def value(self, outputs: Array, truth: Predictions, decision: Decision) -> float:
         """The criterion's value for these outputs."""
         if self.measure.needs in ("scores", "probabilities"):  # which spares deciding
             return self.measure.value(replace(truth, scores=outputs))
+        if self.goal and decision.nearest is not None and isinstance(self.measure, LabelMeasure):
+            # Giving up the goal must buy nothing, so this ranks below all that meet it.
+            shortfall = abs(self.goal.share - decision.nearest)
+            return -shortfall if self.measure.greater_is_better else 1 + shortfall
         answers = self.task.answers(outputs, decision)
         return self.criterion.value(self.task.predictions(outputs, answers, truth))
 

@@ -9,6 +9,7 @@ from outsample.report.plots.calibration import calibration
 from outsample.report.plots.coefficients import coefficients
 from outsample.report.plots.complexity import complexity
 from outsample.report.plots.confusion import confusion
+from outsample.report.plots.decision_curve import decision_curve
 from outsample.report.plots.dependence import dependence
 from outsample.report.plots.importance import importance
 from outsample.report.plots.judged import Judged
@@ -29,7 +30,7 @@ from outsample.study.result import Result
 __all__ = ["CURVES", "Judged", "Plots", "StudyPlots", "of_predictions"]
 
 # Every page that judges predictions shows those of these that apply.
-CURVES = (roc, precision_recall, calibration, lift, predicted, residuals, relevance)
+CURVES = (roc, precision_recall, calibration, decision_curve, lift, predicted, residuals, relevance)
 OF_STUDIES = (
     leaderboard,
     complexity,

@@ -9,6 +9,7 @@ from outsample.report import wording
 from outsample.report.blocks import Block, Bullets, Cards, Folded, Heading, Paragraph
 from outsample.report.numbers import interval, value_of
 from outsample.study.result import Result
+from outsample.tasks.goals import Goal
 
 MOST_OPEN = 5  # notes
 
@@ -17,7 +18,7 @@ def answer(result: Result) -> Iterator[Block]:
     yield Paragraph(" ".join(wording.outlook(result)), "lead")
     yield Paragraph(wording.against_baseline(result), "" if result.beats_baseline else "warning")
     yield Paragraph(wording.idle_threshold(result))
-    yield cards(result.held_out, result.assessment, result.measure)
+    yield cards(result.held_out, result.assessment, result.measure, result.chosen.goal)
     yield Paragraph(" ".join(wording.recipe(result)))
     yield Paragraph(" ".join(wording.decision(result)))
     yield Paragraph(
@@ -41,11 +42,13 @@ def notes(findings: Sequence[Finding]) -> Iterator[Block]:
         yield Folded(f"{len(more):,} more", [Bullets(more)])
 
 
-def cards(rows: Predictions, assessment: Assessment, measure: str | None = None) -> Cards:
+def cards(
+    rows: Predictions, assessment: Assessment, measure: str | None = None, goal: Goal | None = None
+) -> Cards:
     def card(name: str) -> tuple[str, str, str]:
         estimate = assessment.estimates[name]
         limits = interval(estimate)
         note = f"95% interval {limits}" if limits else estimate.reason or ""
         return assessment.titles[name], value_of(estimate), note
 
-    return Cards([*map(card, wording.leading_measures(rows, measure, assessment.estimates))])
+    return Cards([*map(card, wording.leading_measures(rows, measure, assessment.estimates, goal))])

@@ -55,7 +55,8 @@ def section(result: Result) -> Iterator[Block]:
 
 def ranking(result: Result, drawn: bool = True) -> Table:
     board = result.leaderboard
-    main, *others = wording.leading_measures(result.held_out, result.measure, board[0].estimates)
+    known, goal = board[0].estimates, result.chosen.goal
+    main, *others = wording.leading_measures(result.held_out, result.measure, known, goal)
     places = {name: decimals_for(s.estimates[name] for s in board) for name in (main, *others)}
     baseline = result.row_of(BASELINE).estimates[main].value
     spans = bars([s.estimates[main] for s in board], baseline, [s.tied_with_best for s in board])

@@ -13,6 +13,7 @@ from outsample.report.plots import CURVES
 from outsample.report.plots.confusion import MOST_COUNTED, confusion, row_shares
 from outsample.report.plots.judged import MOST_CURVES, Judged
 from outsample.report.plots.panel import COLOURS
+from outsample.report.risks import risks
 from outsample.report.text import named, short
 from outsample.report.wording import counting
 from outsample.tasks import task_of
@@ -33,6 +34,12 @@ MEANINGS = {
     "specificity": "of the other rows, the share cleared",
     "f1": "precision and recall in one figure",
     "mcc": "the correlation of predicted and true classes",
+    "flagged": "the share of rows predicted positive",
+    "lift": "how many times as common positives are among the flagged rows as among all",
+    "ks": "the widest gap, at any threshold, between the shares of the two classes flagged",
+    "calibration_slope": "1 is ideal; below it, the probabilities are too extreme",
+    "calibration_intercept": "0 is ideal; above it, the probabilities are too low",
+    "observed_expected": "positive rows over the number predicted; 1 is ideal",
     "auc": "how well scores order the rows: 0.5 is guessing, 1 is perfect",
     "average_precision": "precision, averaged over every level of recall",
     "log_loss": "how surprising the truth was, given the probabilities; lower is better",
@@ -101,6 +108,9 @@ def curves(judged: Judged) -> Iterator[Block]:
             whose = f"the class {named(target.labels[target.positive])}"
         yield Paragraph(f"For {whose}. Dotted lines show guessing or, for calibration, the ideal.")
     yield Figures(panels)
+    for name, rows in judged.models.items():
+        if words := risks(judged.assessments[name], rows):
+            yield Paragraph(f"{named(name)}: " * (len(judged.models) > 1) + words)
 
 
 def _meaning(name: str, title: str) -> str:

@@ -20,7 +20,7 @@ def threshold(target: Target, rows: Predictions, start: float | None) -> Iterato
     yield Paragraph(
         "This is exploration, not the estimate. A threshold that is picked by looking at these "
         "rows will do a little worse on new ones. To have one chosen and judged fairly, give "
-        "--cost or --threshold.",
+        "--recall, --precision, --top, --cost or --threshold.",
         "note",
     )
     labels = [short(label, 30) for label in target.labels]

@@ -5,7 +5,7 @@ from itertools import compress, islice
 
 from outsample.data.target import Target
 from outsample.data.words import counted
-from outsample.explain.explanation import Breakdown, Importance, Miss, Readable
+from outsample.explain.explanation import Importance, Miss, Readable
 from outsample.learners.trees.rules import rules
 from outsample.report import equation, wording
 from outsample.report.blocks import (
@@ -24,8 +24,8 @@ from outsample.report.numbers import decimals_for, figure, interval, percent
 from outsample.report.plots.dependence import dependence
 from outsample.report.plots.model import model
 from outsample.report.plots.tree import tree
+from outsample.report.sections.levels import by_level
 from outsample.report.sections.linear import linear
-from outsample.report.sections.predictions import estimate_cell
 from outsample.report.text import joined, named, short
 from outsample.study.result import Result
 from outsample.tasks import task_of
@@ -49,8 +49,7 @@ def uses(result: Result) -> Iterator[Block]:
 
 def failures(result: Result, show_rows: bool) -> Iterator[Block]:
     if result.explanation:
-        for breakdown in result.explanation.breakdowns:
-            yield from _breakdown(result, breakdown)
+        yield from by_level(result.breakdowns, result.resampled or result.assessment)
         yield from worst(result.target, result.explanation.misses, show_rows)
 
 
@@ -131,24 +130,3 @@ def _readable(result: Result, readable: Readable) -> Iterator[Block]:
         summary = f"{printed.title} in full: {counted(printed.size, printed.unit)}"
         more = Paragraph("model.rules() adds what it does with gaps and wild cells.", "note")
         yield Folded(summary, [Code(str(printed).split("\n")), more])
-
-
-def _breakdown(result: Result, breakdown: Breakdown) -> Iterator[Block]:
-    levels = breakdown.levels
-    overall = (result.resampled or result.assessment).estimates[result.measure].value
-    spans = bars([level.estimates[result.measure] for level in levels], overall)
-    rows = [
-        [
-            short(level.name, 60),
-            f"{level.rows:,}",
-            span,
-            *map(estimate_cell, level.estimates.values()),
-        ]
-        for level, span in zip(levels, spans, strict=True)
-    ]
-    titles = [result.assessment.titles[name] for name in levels[0].estimates]
-    yield Heading(f"By {named(breakdown.column)}")
-    yield Paragraph(
-        "Held-out rows of each level, with 95% intervals. The line is all rows together."
-    )
-    yield Table(["Level", "Rows", "", *titles], rows, minor=range(4, 3 + len(titles)))

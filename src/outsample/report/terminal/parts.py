@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from outsample.explain.explanation import Breakdown
 from outsample.finding import Finding
 from outsample.inference.assessment import Assessment
 from outsample.measures.predictions import Predictions
-from outsample.report import wording
+from outsample.report import levels, wording
 from outsample.report.numbers import count
 from outsample.report.screen import WARNING, WIDTH, Screen, command
 from outsample.report.text import short
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 MOST_CLASSES = 6  # in a confusion matrix
 MOST_NOTES = 6
+MOST_LEVELS = 8
 
 
 def confusion(screen: Screen, assessment: Assessment, judged: Predictions) -> None:
@@ -31,6 +33,33 @@ def confusion(screen: Screen, assessment: Assessment, judged: Predictions) -> No
     if all(len(cell) <= width for row in rows for cell in row[1:]):
         screen.table([["true \\ predicted", *(short(k, width) for k in confusion.labels)], *rows])
         screen.say(wording.counting(confusion, judged), "dim")
+        screen.gap()
+
+
+def by_level(
+    screen: Screen, breakdowns: Sequence[Breakdown], assessment: Assessment, whose: str = ""
+) -> None:
+    """For two classes the rates that show unfairness, then the first measure; and the gaps."""
+    for breakdown in breakdowns:
+        titles = levels.titles(breakdown, assessment) | {"observed_expected": "Obs/exp"}
+        known = breakdown.levels[0].estimates
+        main = next(iter(known))
+        rates = [name for name in levels.HEADLINE if name in known and name != main]
+        rows = [
+            [
+                level.name,
+                f"{level.rows:,}",
+                *(levels.shown(name, level.estimates[name])[0] for name in rates),
+                *levels.shown(main, level.estimates[main]),
+            ]
+            for level in breakdown.levels[:MOST_LEVELS]
+        ]
+        names = (short(titles[name], 18) for name in (*rates, main))
+        screen.say(whose, "bold")
+        screen.table([[f"By {breakdown.column}", "Rows", *names, "95% interval"], *rows])
+        if hidden := len(breakdown.levels) - len(rows):
+            screen.say(f"{hidden} more in the report", "dim")
+        screen.item("Gaps", levels.gap_sentences(breakdown, assessment))
         screen.gap()
 
 

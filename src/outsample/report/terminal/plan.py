@@ -28,6 +28,8 @@ def plan_screen(plan: "Plan", with_table: bool = True) -> Screen:
         sealed = f"; {method.sealed_rows:,} more sealed" * bool(method.sealed_rows)
         screen.item("Rows", [f"{len(dataset):,} used{sealed}."])
         screen.item("Costs", wording.costs(dataset.target, plan.objective.truth.costs))
+        if goal := plan.objective.goal:
+            screen.item("Decision", [f"The threshold will be set for {goal}."])
         screen.item("Notes", [each.message for each in dataset.findings if not each.serious])
     screen.item("Plan", [wording.plan(method), *method.remarks])
     tuned = f"{counted(sum(method.learners.values()), 'setting')} of {', '.join(method.learners)}"

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from outsample.inference.assessment import Assessment
 from outsample.report import conclusions, wording
 from outsample.report.numbers import p_value, with_interval
-from outsample.report.performance import flags_few, performance
+from outsample.report.risks import risks
 from outsample.report.screen import WIDTH, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import named, short
@@ -25,12 +25,14 @@ def tested_screen(tested: "Tested", folder: Path | None, page: Path | None) -> S
     screen, target = Screen(), tested.test_set.target
     parts.warnings(screen, tested.findings)
     screen.say(f"The saved model on {conclusions.tested_rows(tested)}", "bold")
-    screen.say(" ".join(performance(target, tested.assessment, tested.test_set.predictions)))
+    screen.say(conclusions.tested_performance(tested))
     screen.say(conclusions.as_expected(tested))
-    screen.say(flags_few(target, tested.assessment, tested.test_set.predictions))
+    screen.say(conclusions.idle_threshold(tested))
     screen.gap()
     _measures(screen, {"these rows": tested.assessment, "the study expected": tested.expected})
     parts.confusion(screen, tested.assessment, tested.test_set.predictions)
+    parts.by_level(screen, tested.test_set.breakdowns, tested.assessment)
+    screen.item("Risks", [risks(tested.assessment, tested.test_set.predictions, figures=False)])
     screen.item("Task", [wording.task(target, fixed=True)])
     parts.notes(screen, tested.findings, wording.caveats(tested.assessment))
     if page:
@@ -48,9 +50,13 @@ def scorecard_screen(card: "Scorecard", page: Path | None) -> Screen:
     screen.say(" ".join(conclusions.scored(card)))
     screen.gap()
     _measures(screen, assessments)
+    for name, model in card.models.items():
+        whose = named(name) * (len(assessments) > 1)
+        parts.by_level(screen, model.breakdowns, model.assessment, whose)
     if len(assessments) == 1:
         [model] = card.models.values()
         parts.confusion(screen, model.assessment, model.predictions)
+        screen.item("Risks", [risks(model.assessment, model.predictions, figures=False)])
     _comparisons(screen, card)
     screen.item("Task", [wording.task(card.target)])
     parts.notes(screen, card.findings, conclusions.scored_caveats(card))
@@ -66,8 +72,8 @@ def _measures(screen: Screen, assessments: Mapping[str, Assessment]) -> None:
         [short(name, 24), *(with_interval(known[m]) if m in known else "" for m in titles)]
         for name, known in ((name, each.estimates) for name, each in assessments.items())
     ]
-    first = ["With 95% intervals", *(short(title, 20) for title in titles.values())]
-    across = max(1, (WIDTH - 20) // (2 + max(cell_len(cell) for each in columns for cell in each)))
+    first = ["With 95% intervals", *(short(title, 21) for title in titles.values())]
+    across = max(1, (WIDTH - 21) // (2 + max(cell_len(cell) for each in columns for cell in each)))
     for start in range(0, len(columns), across):
         screen.table(list(zip(first, *columns[start : start + across], strict=True)))
         screen.gap()

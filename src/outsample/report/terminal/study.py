@@ -7,7 +7,8 @@ from outsample.data.words import counted
 from outsample.learners.catalogue import BASELINE
 from outsample.learners.printing import Printout
 from outsample.report import wording
-from outsample.report.numbers import decimals_for, duration, figure, interval, value_of
+from outsample.report.numbers import decimals_for, duration, figure, interval
+from outsample.report.risks import risks
 from outsample.report.screen import WARNING, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import short
@@ -22,14 +23,16 @@ MOST_LINES = 15  # of a model that is printed
 
 
 def study_screen(result: Result, folder: Path | None) -> Screen:
-    """The leaderboard takes what room the rest leaves."""
-    top, bottom = Screen(), Screen()
+    """The leaderboard takes what room the rest leaves. The tables of `--by` come on top."""
+    top, middle, bottom = Screen(), Screen(), Screen()
     _answer(top, result)
-    parts.confusion(bottom, result.assessment, result.tested or result.held_out)
-    _explanation(bottom, result)
+    parts.confusion(middle, result.assessment, result.tested or result.held_out)
+    _explanation(middle, result)
     _account(bottom, result, folder)
-    room = HEIGHT - len(top.lines) - len(bottom.lines) - 8
+    room = HEIGHT - len(top.lines) - len(middle.lines) - len(bottom.lines) - 8
     _leaderboard(top, result, min(max(room, FEWEST_ROWS), MOST_ROWS))
+    top.lines += middle.lines
+    parts.by_level(top, result.breakdowns, result.assessment)
     top.lines += bottom.lines
     return top
 
@@ -47,6 +50,7 @@ def _answer(screen: Screen, result: Result) -> None:
 def _account(screen: Screen, result: Result, folder: Path | None) -> None:
     screen.item("Model", [" ".join(wording.recipe(result))])
     screen.item("Decision", [" ".join(wording.decision(result))])
+    screen.item("Risks", [risks(result.assessment, result.tested or result.held_out)])
     screen.item("Task", [wording.task(result.target)])
     screen.item("Rows", [wording.rows_used(result)])
     screen.item("Left out", parts.first(wording.absences(result.left_out), 3))
@@ -64,7 +68,8 @@ def _account(screen: Screen, result: Result, folder: Path | None) -> None:
 def _leaderboard(screen: Screen, result: Result, most: int) -> None:
     always = {BASELINE, result.chosen.learner, result.chosen.best_single}
     shown = [s for at, s in enumerate(result.leaderboard) if at < most or s.learner in always]
-    main, *others = wording.leading_measures(result.held_out, result.measure, shown[0].estimates)
+    known, goal = shown[0].estimates, result.chosen.goal
+    main, *others = wording.leading_measures(result.held_out, result.measure, known, goal)
     places = {name: decimals_for(s.estimates[name] for s in shown) for name in (main, *others)}
 
     def cells(row: LeaderboardRow) -> list[str]:
@@ -103,19 +108,3 @@ def _explanation(screen: Screen, result: Result) -> None:
     read = explanation.readable
     if read and read.printout and read.learner == result.chosen.learner:
         _printout(screen, read.printout)
-    for breakdown in explanation.breakdowns:
-        rows = [
-            [level.name, f"{level.rows:,}", value_of(estimate), interval(estimate)]
-            for level in breakdown.levels[:MOST_ROWS]
-            for estimate in [level.estimates[result.measure]]
-        ]
-        head = [
-            f"By {breakdown.column}",
-            "Rows",
-            short(wording.measure_title(result), 18),
-            "95% interval",
-        ]
-        screen.table([head, *rows])
-        if hidden := len(breakdown.levels) - len(rows):
-            screen.say(f"{hidden} more in the report", "dim")
-        screen.gap()

@@ -20,13 +20,14 @@ from outsample.sampling.resampling import Resampling
 from outsample.study.options import Options
 from outsample.study.planning.budget import Workload
 from outsample.study.planning.lineup import LearnerPlan, line_up
+from outsample.study.planning.operating_point import check_choosable, goal_of
 from outsample.study.planning.request import Eligibility, requested
 from outsample.study.planning.resampling import choose_resampling
 from outsample.study.planning.rows import job_data, seal, study_shape
 from outsample.study.result import SIMPLEST, LeftOut, Method
 from outsample.tasks import task_of
 from outsample.tasks.classification import counterpart
-from outsample.tasks.measures import find_measure
+from outsample.tasks.measures import check_suits, find_measure
 from outsample.tasks.objective import Objective
 
 
@@ -59,6 +60,7 @@ def make_plan(options: Options) -> Plan:
     )
     dataset, sealed = seal(whole, options)
     objective = objective_of(dataset, options)  # its errors come before any slow step
+    check_choosable(objective)
     dataset = examine(dataset, options.overrides)
     if sealed is not None:
         sealed = sealed.without(set(sealed.table.names) - set(dataset.table.names))
@@ -125,19 +127,21 @@ def objective_of(dataset: Dataset, options: Options) -> Objective:
     truth = task.truth(dataset, costs)
     if options.threshold is not None and len(target.labels) != 2:
         raise InputError("--threshold is for a target with two classes.", "For more, use --cost.")
+    goal = goal_of(options, target, costs is not None)
     wanted = options.measure or (task.default_measure if costs is None else COST).name
     measure = find_measure(wanted, target.task, target.classes)
+    check_suits(measure, len(target.labels))
     if measure.name == "cost" and costs is None:
         raise InputError(
             "the measure is cost, but no costs were given.", "Add --cost TRUE PREDICTED AMOUNT."
         )
     threshold = None if options.threshold is None else float(options.threshold)
-    return Objective(task, measure, truth, threshold)
+    return Objective(task, measure, truth, threshold, goal)
 
 
 def _with_break_even_note(dataset: Dataset, objective: Objective) -> Dataset:
     other = counterpart(objective.measure, objective.truth, objective.threshold)
-    if other is None:
+    if other is None or objective.goal:
         return dataset
     name = objective.measure.name
     message = (

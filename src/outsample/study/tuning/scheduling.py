@@ -117,7 +117,9 @@ class _Scheduler:
         truth = objective.truth
         fits = planned.name, planned.grid, schedule.heats, schedule.most_rows
         aim = objective.task.name, objective.measure.name, objective.threshold, truth.positive
-        return digest(*fits, self.plan.options.seed, *aim, truth.costs, self._plan_key)
+        return digest(
+            *fits, self.plan.options.seed, *aim, repr(objective.goal), truth.costs, self._plan_key
+        )
 
     @cached_property
     def _plan_key(self) -> str:
