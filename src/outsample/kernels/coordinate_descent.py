@@ -14,11 +14,13 @@ def descend(
     coefficients: Array,
     l1: Array,
     l2: Array,
+    signs: Array,
     relative: float,
     absolute: float,
 ) -> bool:
     """Minimise a quadratic plus each coefficient's penalties, updating it and `gradient` in place.
 
+    One with a sign of 1 stays at or above zero, and one with -1 at or below.
     A coefficient that stays at zero costs nothing, since the gradient is kept up to date. It has
     converged once a sweep gains at most `absolute`, or `relative` times what all the sweeps have.
     """
@@ -30,7 +32,7 @@ def descend(
             pull = hessian[j, j] * coefficients[j] - gradient[j]
             curvature = hessian[j, j] + l2[j]
             best = 0.0
-            if curvature > 0 and abs(pull) > l1[j]:
+            if curvature > 0 and abs(pull) > l1[j] and pull * signs[j] >= 0:
                 best = (pull - l1[j] if pull > 0 else pull + l1[j]) / curvature
             move = best - coefficients[j]
             if move != 0:

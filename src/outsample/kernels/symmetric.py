@@ -19,6 +19,7 @@ from outsample.kernels.compiling import kernel, lean, reordering, step
 LANES = 4  # columns that one pass over the rows serves
 UNITS = 2.0**30  # what the sizes of the rounded gradients add up to, and the weights
 TINY = 1e-30
+POOLINGS = 4  # sweeps over the leaves of a tree that splits a monotone column
 index = np.uint64  # numba checks a signed index for wrapping, which stops a loop from vectorising
 
 
@@ -35,6 +36,7 @@ class Problem(NamedTuple):
     learning_rate: float
     penalty: float
     longest_step: float
+    signs: Array  # for each column: 1 if the score may only rise with it, -1 if only fall, else 0
 
 
 class Draws(NamedTuple):
@@ -102,7 +104,8 @@ def boost(problem: Problem, draws: Draws, grown: Grown, scratch: Scratch) -> Non
                 sums, size = scratch.sums[place], problem.sizes[tried]
                 _share_out(scratch.counts[place % LANES], sums, size, level, counted_right)
                 for side in range(1 + problem.has_gaps[tried]):
-                    _gains(sums[: 1 << level], size, side, penalty, scratch.gains)
+                    sign = problem.signs[tried]
+                    _gains(sums[: 1 << level], size, side, penalty, sign, scratch.gains)
                     score, at = _best_cut(scratch.gains[:size], noise, jitter)
                     if score > best:
                         best, column, cut, gaps_right = score, tried, at, side == 1
@@ -113,6 +116,7 @@ def boost(problem: Problem, draws: Draws, grown: Grown, scratch: Scratch) -> Non
             with_most = not counted_right
             grown.gaps_right[tree, level] = gaps_right if problem.has_gaps[column] else with_most
         _fit_leaves(problem, grown.values[tree], scratch)
+        _make_monotone(problem.signs, grown.columns[tree], grown.values[tree, 0], scratch.leaf_sums)
         _advance(problem, grown.values[tree], scratch)
 
 
@@ -180,14 +184,25 @@ def _share_out(counts: Array, sums: Array, size: int, level: int, counted_right:
 
 
 @step
-def _gains(sums: Array, size: int, gaps_right: int, penalty: float, gains: Array) -> None:
-    """For each cut, how much of the squared gradients a split of every leaf there explains."""
+def _gains(
+    sums: Array, size: int, gaps_right: int, penalty: float, sign: int, gains: Array
+) -> None:
+    """For each cut, how much of the squared gradients a split of every leaf there explains.
+
+    A leaf that would step against the column's `sign` gains nothing by its split.
+    """
     ridge = np.float32(penalty)
     for cut in range(size):
         gains[cut] = 0
     for leaf in range(len(sums)):
         total, gaps = sums[leaf, size - 1], sums[leaf, 0] * gaps_right
-        if total:
+        if total and sign:
+            for cut in range(size):
+                left = sums[leaf, cut] - gaps
+                rise = _mean(total - left, ridge) - _mean(left, ridge)
+                left *= rise * sign > 0
+                gains[cut] += _gain(left, ridge) + _gain(total - left, ridge)
+        elif total:
             for cut in range(size):
                 left = sums[leaf, cut] - gaps
                 gains[cut] += _gain(left, ridge) + _gain(total - left, ridge)
@@ -197,6 +212,11 @@ def _gains(sums: Array, size: int, gaps_right: int, penalty: float, gains: Array
 def _gain(packed: int, penalty: np.float32) -> np.float32:
     gradient, weight = np.float32(np.int32(packed >> 32)), np.float32(np.int32(packed))
     return gradient * gradient / (weight + penalty)
+
+
+@step
+def _mean(packed: int, penalty: np.float32) -> np.float32:
+    return np.float32(np.int32(packed >> 32)) / (np.float32(np.int32(packed)) + penalty)
 
 
 @step
@@ -242,6 +262,24 @@ def _fit_leaves(problem: Problem, values: Array, scratch: Scratch) -> None:
         for leaf in range(len(sums)):
             newton = min(max(sums[leaf, 0] / sums[leaf, 1], -longest), longest)
             values[output, leaf] = problem.learning_rate * newton
+
+
+@step
+def _make_monotone(signs: Array, columns: Array, values: Array, leaf_sums: Array) -> None:
+    """Pool each pair of leaves that differ in one level and step against its column's sign.
+
+    Pooling by curvature may undo the order of an earlier level. A plain average never does, so
+    the last sweep takes that, and leaves every level in order.
+    """
+    for sweep in range(POOLINGS):
+        for level in range(len(columns)):
+            sign, bit = signs[columns[level]], 1 << level
+            for low in range(len(values) if sign else 0):
+                high = low | bit
+                if sign * (values[high] - values[low]) < 0:
+                    share = leaf_sums[high, 1] / (leaf_sums[low, 1] + leaf_sums[high, 1])
+                    share = share if sweep < POOLINGS - 1 else 0.5
+                    values[low] = values[high] = (1 - share) * values[low] + share * values[high]
 
 
 @step

@@ -143,13 +143,16 @@ class Learner(ABC):
 
     def objections(self, grid: Sequence[Setting], shape: Shape) -> dict[int, str]:
         """The same for a whole grid, by position."""
-        reasons = (self.objection(self.with_defaults(setting), shape) for setting in grid)
+        settings = map(self.with_defaults, grid)
+        reasons = (_mixes_columns(each, shape) or self.objection(each, shape) for each in settings)
         return {position: reason for position, reason in enumerate(reasons) if reason}
 
-    def unsuited(self, task: str, weighted: bool = False) -> str | None:
+    def unsuited(self, task: str, weighted: bool = False, monotone: bool = False) -> str | None:
         """Why the learner cannot enter such a study at all."""
         if set(self.tasks).isdisjoint(TASKS[task].served_by):
             return f"it is not a method for {TASK_WORDS[task]}"
+        if monotone and not self.takes_directions:
+            return "it cannot keep to --increasing or --decreasing"
         return "it has no way to use row weights" if weighted and not self.takes_weights else None
 
     def remark(self, shape: Shape) -> str | None:
@@ -259,11 +262,16 @@ def _reductions(shape: Shape) -> list[tuple[str, int]]:
     counts = shape.by_spare_time([50], [20, 200], [5, 20, 60, 200, 600])
     reductions = [("select", count) for count in counts if 2 * count <= shape.columns]
     reductions = reductions or [("select", shape.columns // 2)]
-    if shape.rows <= MOST_ROWS_FOR_PCA:
+    if shape.rows <= MOST_ROWS_FOR_PCA and not shape.monotone:
         most = max(shape.fewest_rows // 3, 1)
         sizes = {min(count, most) for count in shape.by_spare_time([10], [15], [5, 15, 45])}
         reductions += [("pca", count) for count in sorted(sizes)]
     return reductions
+
+
+def _mixes_columns(setting: Setting, shape: Shape) -> str | None:
+    mixed = shape.monotone and setting.get("pca")
+    return "principal components cannot keep to --increasing or --decreasing" if mixed else None
 
 
 def _coarser(axes: Axes, most: int) -> dict[str, Sequence[object]]:

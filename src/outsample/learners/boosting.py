@@ -139,6 +139,7 @@ class Boosting(Learner):
     along = ("n_estimators",)
     time_share = 6.0
     blend_prior = 6.0
+    takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return portfolio(shape, amounts=not shape.classes)
@@ -146,7 +147,7 @@ class Boosting(Learner):
     def fit(self, train: TrainingSet, path: Path, seed: int) -> Stages:
         binned, objective, labels = self.problem(train, path)
         options = {**objective, **_tree_options(path, len(train)), "seed": seed % 2**31}
-        booster = Booster(binned, options)
+        booster = Booster(binned, options | _constraints(train))
         wanted = path.values("n_estimators")
         kept = {}
         for rounds in range(1, max(wanted) + 1):
@@ -194,6 +195,12 @@ def _tree_options(path: Path, rows: int) -> dict[str, Any]:
         "bagging_freq": 1,
         "metric": "none",
     }
+
+
+def _constraints(train: TrainingSet) -> dict[str, str]:
+    """LightGBM wants a direction for every column, the categories too."""
+    signs = np.pad(train.directions, (0, train.features.codes.shape[1]))
+    return {"monotone_constraints": ",".join(map(str, signs))} if signs.any() else {}
 
 
 def _problem(train: TrainingSet, max_bin: int, logged: bool) -> Problem:

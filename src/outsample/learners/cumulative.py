@@ -44,7 +44,6 @@ class Cumulative(Learner):
             "time_share",
             "blend_prior",
             "takes_weights",
-            "takes_directions",
             "takes_sparse",
         ]:
             setattr(self, trait, getattr(regressor, trait))

@@ -5,7 +5,13 @@ from typing import ClassVar
 
 from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.grids import alphas_of, iterating, ladder, with_one_alpha
+from outsample.learners.lines.grids import (
+    alphas_of,
+    iterating,
+    ladder,
+    too_wide_to_bound,
+    with_one_alpha,
+)
 from outsample.learners.lines.losses import Tweedie
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import fit_penalised
@@ -41,6 +47,7 @@ class GLM(Learner):
     time_share = 0.4
     form = "line"
     explodes = True
+    takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         strongest = 30 * max(shape.columns, 10) / shape.rows
@@ -76,7 +83,9 @@ class GLM(Learner):
         return shape.target != "any" and shape.effort != "quick"
 
     def objection(self, setting: Setting, shape: Shape) -> str | None:
-        return _needs(setting["power"]) if shape.target == "any" else None
+        if shape.target == "any":
+            return _needs(setting["power"])
+        return too_wide_to_bound(setting, shape)
 
 
 def _needs(power: float) -> str:

@@ -7,7 +7,14 @@ import numpy as np
 
 from outsample.kernels.coordinate_descent import descend
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.grids import alphas_of, decomposing, iterating, ladder, with_one_alpha
+from outsample.learners.lines.grids import (
+    alphas_of,
+    decomposing,
+    iterating,
+    ladder,
+    too_wide_to_bound,
+    with_one_alpha,
+)
 from outsample.learners.lines.losses import Squared, class_loss
 from outsample.learners.lines.model import LinearModel, linear_model
 from outsample.learners.lines.newton import decomposable, fit_penalised
@@ -47,6 +54,7 @@ class Lasso(Learner):
     form = "line"
     likes = ("transform",)  # it selects by itself
     cheap = True
+    takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         if shape.sparse:
@@ -81,6 +89,9 @@ class Lasso(Learner):
         sweeps = len(path) * 2e-7 * in_use**2 if shape.classes > 2 and not _wide(shape) else 0
         return Cost(steps.seconds + hessians + sweeps, steps.megabytes + 24e-6 * in_use**2)
 
+    def objection(self, setting: Setting, shape: Shape) -> str | None:
+        return None if setting["l1_ratio"] else too_wide_to_bound(setting, shape)
+
     def by_default(self, shape: Shape) -> bool:
         if _wide(shape):
             return shape.effort != "quick" or not shape.sparse
@@ -108,14 +119,14 @@ def _from_moments(train: TrainingSet, penalties: Sequence[Penalty]) -> LinearMod
     """Squared error needs only the columns' products, so the rows are never read again."""
     products, gradient = train.shared(scatter), -train.shared(target_products)[:, 0]
     slopes, each = np.zeros(len(gradient)), np.ones(len(gradient))
+    signs = np.pad(train.directions.astype(float), (0, len(gradient) - len(train.directions)))
     enough = TOLERANCE * len(train) * train.shared(_spread) ** 2
     solved = {}
     for penalty in sorted(set(penalties), reverse=True):
         for _ in range(MOST_CALLS):
             train.checkpoint()
-            if descend(
-                products, gradient, slopes, penalty.l1 * each, penalty.l2 * each, 0.0, enough
-            ):
+            l1, l2 = penalty.l1 * each, penalty.l2 * each
+            if descend(products, gradient, slopes, l1, l2, signs, 0.0, enough):
                 break
         solved[penalty] = slopes.copy()
     path = np.array([solved[penalty] for penalty in penalties]).T[..., None]

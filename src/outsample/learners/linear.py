@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.grids import decomposing
+from outsample.learners.lines.grids import decomposing, too_wide_to_bound
 from outsample.learners.lines.least_squares import fit_least_squares
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.settings import Axes, Path, Setting
@@ -16,6 +16,7 @@ class Linear(Learner):
     name = "linear"
     summary = "ordinary least squares"
     form = "line"
+    takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         return [{}]
@@ -32,3 +33,6 @@ class Linear(Learner):
     def by_default(self, shape: Shape) -> bool:
         determined = shape.width < shape.fewest_rows and not shape.sparse
         return determined and not shape.classes and shape.effort != "quick"
+
+    def objection(self, setting: Setting, shape: Shape) -> str | None:
+        return too_wide_to_bound(setting, shape)

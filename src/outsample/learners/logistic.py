@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.grids import iterating, ladder
+from outsample.learners.lines.grids import iterating, ladder, too_wide_to_bound
 from outsample.learners.lines.losses import class_loss
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import fit_penalised
@@ -30,6 +30,7 @@ class Logistic(Learner):
     form = "line"
     likes = ("transform", "select", "pca")
     cheap = True
+    takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         per_decade = shape.by_effort(1, 2, 4)
@@ -47,3 +48,6 @@ class Logistic(Learner):
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         return iterating(shape, len(path), steps=15 if shape.classes > 2 or shape.sparse else 6)
+
+    def objection(self, setting: Setting, shape: Shape) -> str | None:
+        return too_wide_to_bound(setting, shape)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.grids import decomposing, iterating, ladder
+from outsample.learners.lines.grids import decomposing, iterating, ladder, too_wide_to_bound
 from outsample.learners.lines.least_squares import fit_least_squares
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import LARGEST_DECOMPOSITION
@@ -28,6 +28,7 @@ class Ridge(Learner):
     form = "line"
     likes = ("transform", "select", "pca")
     cheap = True
+    takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         if shape.sparse:  # a row of text has the same length, however many words there are
@@ -45,3 +46,6 @@ class Ridge(Learner):
         if shape.sparse or min(shape.rows, shape.width) > LARGEST_DECOMPOSITION:
             return iterating(shape, len(path), steps=50 * max(shape.classes / 2, 1))
         return decomposing(shape, len(path))
+
+    def objection(self, setting: Setting, shape: Shape) -> str | None:
+        return too_wide_to_bound(setting, shape)

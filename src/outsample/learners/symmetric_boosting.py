@@ -117,6 +117,7 @@ class SymmetricBoosting(Learner):
     along = ("n_estimators",)
     time_share = 3.0
     blend_prior = 6.0
+    takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         small, large = shape.rows < SMALL, shape.rows >= LARGE
@@ -141,7 +142,7 @@ class SymmetricBoosting(Learner):
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> SymmetricTrees:
         statistics, view, labels, table = train.shared(_prepared, path["max_bin"])
-        problem, start = _problem(table, labels, path)
+        problem, start = _problem(table, labels, path, train.directions)
         grown = _boosted(train, problem, path, seed)
         grown.values[0] += start[:, None]
         return SymmetricTrees(
@@ -213,7 +214,7 @@ def _outputs(labels: Labels) -> int:
     return len(labels.present) if len(labels.present) > 2 else 1
 
 
-def _problem(table: Binned, labels: Labels, path: Path) -> tuple[Problem, Array]:
+def _problem(table: Binned, labels: Labels, path: Path, signs: Array) -> tuple[Problem, Array]:
     """What to boost from the best constant, and that constant as raw scores."""
     target = labels.encode(table.target)[None]
     if labels.classes:
@@ -227,6 +228,7 @@ def _problem(table: Binned, labels: Labels, path: Path) -> tuple[Problem, Array]
         np.repeat(mean[:, None], target.shape[1], axis=1), labels.classes > 0,
         float(path["learning_rate"]), float(path["reg_lambda"]),
         LONGEST_STEP if labels.classes else math.inf,
+        np.pad(signs, (0, len(table.sizes) - len(signs))),  # the other columns follow the numbers
     )  # fmt: skip
     return problem, start
 

@@ -1,5 +1,7 @@
 """Two ways to choose a Newton step: one for a squared penalty, one that leaves slopes at zero.
 
+The second also serves slopes whose sign is fixed, whatever their penalty.
+
 Both make the Hessian afresh only once the steps since the last one have cost as much as it does.
 So a small problem takes plain Newton steps, and a huge one never makes a Hessian at all.
 """
@@ -134,7 +136,8 @@ class Sparing:
         l1, l2 = self.penalty.l1 * penalised, self.penalty.l2 * penalised
         before, gradient = point.coefficients[self.chosen], point.gradient[self.chosen]
         after = before.copy()
-        descend(self.hessian, gradient.copy(), after, l1, l2, ROUGHLY, SETTLED * point.value)
+        signs = np.broadcast_to(self.objective.signs, pull.shape)[self.chosen]
+        descend(self.hessian, gradient.copy(), after, l1, l2, signs, ROUGHLY, SETTLED * point.value)
         step = np.zeros(pull.shape)
         step[self.chosen] = after - before
         rise = (gradient + l2 * before) @ (after - before) + l1 @ (np.abs(after) - np.abs(before))

@@ -7,6 +7,7 @@ from outsample.learners.settings import Path, Setting
 
 TEXT_CELLS = 700  # the dense columns that a row of text costs as much as
 TEXT_WIDTH = 50_000
+WIDEST_BOUNDED = 500  # bounded slopes take the whole Hessian, unless most are zero
 
 
 def ladder(first: float, last: float, per_decade: int) -> list[float]:
@@ -29,6 +30,14 @@ def with_one_alpha(setting: Setting) -> Setting:
     if "alpha" not in setting:
         return setting
     return {name: value for name, value in setting.items() if name != "relative_alpha"}
+
+
+def too_wide_to_bound(setting: Setting, shape: Shape) -> str | None:
+    """Why a fit with no penalty on absolute values cannot keep to the columns' directions."""
+    wide = setting["select"] or (TEXT_WIDTH if shape.sparse else shape.width)
+    if shape.monotone and wide > WIDEST_BOUNDED:
+        return f"it keeps to --increasing or --decreasing only with up to {WIDEST_BOUNDED} terms"
+    return None
 
 
 def decomposing(shape: Shape, settings: int) -> Cost:

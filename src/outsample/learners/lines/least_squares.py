@@ -17,7 +17,7 @@ from outsample.views.standard import mean_target
 def fit_least_squares(train: TrainingSet, alphas: Sequence[float]) -> LinearModel:
     """Regress the target, or each class's indicator. Of equally good fits, take the shortest."""
     scale: Scale = "probability" if train.classes else "target"
-    if not decomposable(train):
+    if not decomposable(train) or train.directions.any():
         return _by_iterating(train, alphas, scale)
     axes, products = train.shared(spectrum), train.shared(target_products)
     if train.classes:

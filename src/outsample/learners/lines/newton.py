@@ -28,7 +28,8 @@ def fit_penalised(
 ) -> LinearModel:
     """The model that minimises the loss, for each penalty."""
     columns = train.shared(design)
-    rotated = decomposable(train) and not any(penalty.l1 for penalty in penalties)
+    signs = train.directions  # the numbers are the design's first columns
+    rotated = decomposable(train) and not any(p.l1 for p in penalties) and not signs.any()
     # A penalised log loss needs no more than float32, which halves the time of a long table.
     tame = scale == "log odds" and all(
         max(penalty) >= LEAST_SINGLE_PENALTY for penalty in penalties
@@ -38,9 +39,9 @@ def fit_penalised(
         objective = PenalisedLoss(coordinates(train), train.shared(spectrum).squares, loss, single)
     elif columns.dense:
         centred = (columns.matrix - columns.mean).T
-        objective = PenalisedLoss(centred, len(train) * columns.spread**2, loss, single)
+        objective = PenalisedLoss(centred, len(train) * columns.spread**2, loss, single, signs)
     else:
-        objective = PenalisedLoss(columns.matrix.T, _evened_squares(train), loss)
+        objective = PenalisedLoss(columns.matrix.T, _evened_squares(train), loss, signs=signs)
     solved = walk(objective, penalties, train.checkpoint)
     slopes, at_mean = solved[..., :-1].transpose(2, 0, 1), solved[..., -1]
     if rotated:
@@ -71,10 +72,10 @@ def walk(
 ) -> Array:
     """The best coefficients, penalties × outputs × terms. The strongest penalty is solved first."""
     ordered = sorted(set(penalties), reverse=True)
-    sparing = [penalty for penalty in ordered if penalty.l1]
-    smooth = [penalty for penalty in ordered if penalty.l2 and not penalty.l1]
+    sparing = [penalty for penalty in ordered if penalty.l1 or objective.signs.any()]
+    smooth = [penalty for penalty in ordered if penalty.l2 and penalty not in sparing]
     # Separated classes have no optimum without a penalty, so that fit must not depend on a path.
-    free = [penalty for penalty in ordered if not any(penalty)]
+    free = [penalty for penalty in ordered if penalty not in (*sparing, *smooth)]
     solved = (
         _follow(objective, Sparing(objective), sparing, checkpoint)
         | _follow(objective, Smooth(objective), smooth, checkpoint)
@@ -92,7 +93,7 @@ def _follow(
     point = objective.start
     solved: dict[Penalty, Array] = {}
     for penalty in penalties:
-        if len(solved) > 1 and not penalty.l1:
+        if len(solved) > 1 and isinstance(guide, Smooth):
             point = _ahead(objective, point, penalty, solved)
         point, solved[penalty] = _minimise(objective, guide, point, penalty, checkpoint)
     return solved

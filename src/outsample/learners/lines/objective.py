@@ -37,10 +37,16 @@ class PenalisedLoss:
     """`columns` is width × rows, and `squares` holds each one's weighted sum of squares.
 
     With `single`, the work on the rows is done in float32. The loss is still summed in float64.
+    `signs` bounds the first slopes: 1 keeps one at or above zero, and -1 at or below.
     """
 
     def __init__(
-        self, columns: Array | Sparse, squares: Array, loss: Loss, single: bool = False
+        self,
+        columns: Array | Sparse,
+        squares: Array,
+        loss: Loss,
+        single: bool = False,
+        signs: Array | None = None,
     ) -> None:
         self.dense = isinstance(columns, np.ndarray)
         self.loss = loss
@@ -49,6 +55,9 @@ class PenalisedLoss:
         self.terms = self._stack([columns, np.ones((1, self.size))])
         self.rows = self.terms.T
         self.penalised = np.append(np.ones(len(squares)), 0.0)
+        self.signs = np.zeros(len(self.penalised))
+        if signs is not None:
+            self.signs[: len(signs)] = signs
         self.mean_squares = np.append(squares / self.size, 1.0)
         start = np.zeros((len(loss.start), len(self.penalised)))
         start[:, -1] = loss.start
