@@ -10,11 +10,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from outsample.api.compare import compare
 from outsample.arrays import Array
+from outsample.data.cells import spell
 from outsample.data.indexes import check_indexes
 from outsample.data.memory import raw_table_of
 from outsample.data.options import AS_FOUND
 from outsample.data.orders import FEWEST_CLASSES, declared_order, given_order, steps_of
 from outsample.data.target import read_target
+from outsample.errors import InputError
 from outsample.finding import warn_of
 from outsample.learners.base import Effort
 
@@ -25,6 +27,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     """Fitting runs `outsample.compare`, whose keywords these are, and keeps it as `study_`.
 
     Every column of an array is a feature. If one of a frame is left out, a warning says why.
+    `fit` takes `sample_weight` and `groups`, which are `weight` and `group` there. With metadata
+    routing, ask for them with `set_fit_request(sample_weight=True, groups=True)`.
     """
 
     def __init__(
@@ -58,10 +62,18 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self.study_.model.predict(self._table(X, reset=False))
 
-    def _compare(self, X: Any, y: Any, **fixed: Any) -> None:
+    def _compare(self, X: Any, y: Any, sample_weight: Any, groups: Any, **fixed: Any) -> None:
         keywords = self.get_params(deep=False)
         keep = raw_table_of(X).names if isinstance(X, np.ndarray) else ()
         keywords |= {"report": False, "keep": keep, **(keywords.pop("options") or {})}
+        if sample_weight is not None:
+            sample_weight = check_array(sample_weight, ensure_2d=False, input_name="sample_weight")
+        for role, given in (("weight", sample_weight), ("group", groups)):
+            if given is not None and keywords.get(role) is not None:
+                raise InputError(
+                    f"the {role}s were given to fit and in options.", "Give them once."
+                )
+            keywords |= {} if given is None else {role: given}
         self.study_ = compare(X, y, **keywords | fixed)
         # `compare` has warned of the serious ones.
         warn_of(f for f in self.study_.findings if f.code in _LOSES_COLUMNS and not f.serious)
@@ -104,9 +116,9 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     array([0, 0])
     """
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Run the study."""
-        check_indexes(X=X, y=y)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Run the study. Rows that share a value of `groups` stay together in every split."""
+        check_indexes(X=X, y=y, sample_weight=sample_weight, groups=groups)
         asked = self.options or {}
         task, order = asked.get("task"), given_order(asked.get("order"))
         order = order or (() if task == "classify" else declared_order(y))
@@ -119,7 +131,7 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
             # Only the classes that occur, since no other may be predicted.
             steps = steps_of("y", given_order(self.classes_.tolist()), order)
             fixed = {"task": "ordinal", "order": self._labels[np.argsort(steps)].tolist()}
-        self._compare(X, self._labels[codes], **fixed)
+        self._compare(X, self._labels[codes], sample_weight, groups, **fixed)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -131,17 +143,19 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         """Calibrated probabilities, in the order of `classes_`."""
         check_is_fitted(self)
         model = self.study_.model
-        columns = [model.target.code(label) for label in self._labels]
-        return model.predict_proba(self._table(X, reset=False))[:, columns]
+        find = model.target.lookup()  # -1 for a class whose rows all had a weight of 0
+        shares = np.pad(model.predict_proba(self._table(X, reset=False)), ((0, 0), (0, 1)))
+        return shares[:, [find(spell(label)) for label in self._labels]]
 
 
 class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     """Tunes, compares and refits regressors. `options` holds any other keywords of `compare`."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Run the study."""
-        check_indexes(X=X, y=y)
-        self._compare(self._table(X, reset=True), self._target(y, float), task="regress")
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Run the study. Rows that share a value of `groups` stay together in every split."""
+        check_indexes(X=X, y=y, sample_weight=sample_weight, groups=groups)
+        X, y = self._table(X, reset=True), self._target(y, float)
+        self._compare(X, y, sample_weight, groups, task="regress")
         return self
 
 
