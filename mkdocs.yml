@@ -18,6 +18,8 @@ nav:
       - how-to/operating-point.md
       - how-to/fairness.md
       - how-to/ordered-classes.md
+      - how-to/pricing.md
+      - how-to/follow-up.md
       - how-to/groups.md
       - how-to/time.md
       - how-to/test-and-seal.md

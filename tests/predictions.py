@@ -1,5 +1,7 @@
 """Made-up predictions for the tests of measures and intervals."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from outsample.measures.predictions import Predictions
@@ -22,6 +24,12 @@ def regressed(rows=200, seed=0, *, noise=0.5, weighted=False, **roles):
     truth = predicted + noise * random.normal(size=rows)
     weights = random.uniform(0.2, 3, rows) if weighted else None
     return Predictions(truth, predicted, weights=weights, **roles)
+
+
+def amounts(**roles):
+    """A regression whose values are all above 0."""
+    rows = regressed(**roles)
+    return replace(rows, truth=np.exp(rows.truth), predicted=np.exp(rows.predicted))
 
 
 def ranked(queries=30, items=15, seed=0, *, digits=8):

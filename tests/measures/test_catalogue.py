@@ -10,7 +10,7 @@ from outsample.errors import InputError
 from outsample.inference.estimates import Evidence, nested_estimate, standard_estimate
 from outsample.measures.predictions import Predictions
 from outsample.tasks.measures import MEASURES, find_measure, measures_for
-from tests.predictions import classified, ranked, regressed
+from tests.predictions import amounts, classified, ranked, regressed
 
 COSTS = np.array([[0, 1, 2], [5, 0, 1], [3, 2, -1.0]])
 SAMPLES = {
@@ -20,6 +20,7 @@ SAMPLES = {
     "folds": classified(weighted=True, folds=np.arange(200) % 3),
     "ordered": replace(classified(classes=4, weighted=True), scores=None, declared_task="ordinal"),
     "numbers": regressed(weighted=True),
+    "amounts": amounts(weighted=True),
     "ranking": replace(ranked(digits=0), weights=np.linspace(1, 2, 450)),
 }
 CASES = [

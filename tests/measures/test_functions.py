@@ -11,7 +11,7 @@ from outsample import measures
 from outsample.errors import InputError
 from outsample.inference.estimates import standard_estimate
 from outsample.tasks.measures import MEASURES, find_measure
-from tests.predictions import classified, ranked, regressed
+from tests.predictions import amounts, classified, ranked
 
 
 @pytest.mark.parametrize("module", [measures, measures.functions])
@@ -32,7 +32,7 @@ def test_every_measure_has_a_function_that_agrees(measure):
     name = "precision_at" if (measure.name, task) == ("precision", "rank") else measure.name
     rows = {
         "classify": classified(weighted=True, costs=np.array([[0, 1], [5, 0]])),
-        "regress": regressed(weighted=True),
+        "regress": amounts(weighted=True),
         "rank": ranked(),
         "ordinal": classified(classes=4, weighted=True),
     }[task]

@@ -63,6 +63,10 @@ def cases():
         SMALL["boosting"].with_values(objective="tweedie"),
     ]
     yield "printed", "two", [], {"learners": "lasso", "report": True}
+    priced = {"learners": "glm", "exposure": "grade", "increasing": "a", "decreasing": "day"}
+    yield "exposure", "amount", ["grade", "day"], priced
+    followed = {"learners": "logistic", "follow_up": "query", "horizon": 6, "positive": "high"}
+    yield "follow-up", "two", ["query"], followed
     yield "ramps", "y", [], {"learners": bent[:1]}
     yield "log-link", "grade", [], {"learners": bent[1:], "task": "regress"}
     yield "goal", "two", [], {"learners": "lda", "recall": 0.8}

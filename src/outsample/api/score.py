@@ -64,6 +64,8 @@ def score(
     weight: Any = None,
     group: Any = None,
     query: Any = None,
+    follow_up: Any = None,
+    horizon: float | None = None,
     by: str | Sequence[str] = (),
     **reading: Any,
 ) -> ShownScorecard:
@@ -79,13 +81,15 @@ def score(
     0.833
     """
     options = _read_options(reading)
-    check_indexes(table=table, truth=truth, weight=weight, group=group, query=query)
+    roles = Roles(
+        weight=weight, group=group, query=query, follow_up=follow_up, horizon=horizon, by=by
+    )
+    check_indexes(table=table, truth=truth, **roles.given())
     raw = read_raw(table, options)
     labels, scores = _columns(predicted, raw.names), _columns(score, raw.names)
     if not labels and not scores:
         hint = "Give --predicted COL for labels or numbers, or --score COL for probabilities."
         raise InputError("no column of predictions is named.", hint)
-    roles = Roles(weight=weight, group=group, query=query, by=by)
     answers = read_answers(
         raw, truth, labels, scores, task=task, positive=positive, roles=roles, options=options
     )

@@ -46,6 +46,17 @@ def compare(
     weight: shared.Weight = None,
     query: shared.Query = None,
     fold: Annotated[str | None, _text("COL", "Your own folds.")] = None,
+    follow_up: shared.FollowUp = None,
+    horizon: shared.Horizon = None,
+    exposure: Annotated[
+        str | None, _text("COL", "The time or volume that the target is counted over.")
+    ] = None,
+    increasing: Annotated[
+        list[str] | None, _text("COL", "The prediction never falls as it grows.")
+    ] = None,
+    decreasing: Annotated[
+        list[str] | None, _text("COL", "The prediction never rises as it grows.")
+    ] = None,
     drop: shared.Drop = None,
     keep: shared.Keep = None,
     by: shared.By = None,

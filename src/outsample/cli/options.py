@@ -39,6 +39,12 @@ By = Annotated[
     list[str] | None,
     Option(metavar="COL", help="Report within its levels, and the gaps between them."),
 ]
+FollowUp = Annotated[
+    str | None, Option(metavar="COL", help="The time of the event, or of the last sight of a row.")
+]
+Horizon = Annotated[
+    float | None, Option(metavar="T", help="With --follow-up: the risk is of the event by T.")
+]
 Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave this column out.")]
 Keep = Annotated[list[str] | None, Option(metavar="COL", help="Use it, whatever the findings say.")]
 Costs = Annotated[

@@ -48,6 +48,8 @@ def score(
     weight: shared.Weight = None,
     group: shared.Group = None,
     query: shared.Query = None,
+    follow_up: shared.FollowUp = None,
+    horizon: shared.Horizon = None,
     by: shared.By = None,
     out: Page = None,
     no_report: shared.NoReport = False,
@@ -75,6 +77,8 @@ def score(
         weight=weight,
         group=group,
         query=query,
+        follow_up=follow_up,
+        horizon=horizon,
         by=by or (),
         **as_keywords(replace(options, order=order)),
     )
@@ -83,6 +87,7 @@ def score(
     if not json:
         screen = scorecard_screen(scorecard, page)
         roles = {"--target": truth, "--weight": weight, "--group": group, "--query": query}
+        roles |= {"--follow-up": follow_up, "--horizon": f"{horizon:g}" if horizon else None}
         named = [word for role in roles.items() if role[1] for word in role]
         screen.verbatim("Next", command("compare", "TRAINING_ROWS.csv", *named))
         return screen.print()

@@ -8,6 +8,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.cells import Cells, RawTable
 from outsample.data.dataset import by_columns, usable_rows
+from outsample.data.follow_up import by_horizon, check_event
 from outsample.data.kinds import type_alone
 from outsample.data.numbers import has_fractions
 from outsample.data.options import AS_FOUND, ReadOptions
@@ -15,7 +16,7 @@ from outsample.data.orders import order_of
 from outsample.data.reading import Source, read_raw
 from outsample.data.roles import NO_ROLES, Roles, cells_for, read_role
 from outsample.data.table import Kind, Table
-from outsample.data.target import Target, read_outcomes, with_positive
+from outsample.data.target import Outcomes, Target, read_outcomes, with_positive
 from outsample.finding import Finding
 
 
@@ -50,6 +51,8 @@ def read_answers(
     given = {"target": truth, **roles.given()}
     columns = {role: cells_for(role, column, raw) for role, column in given.items()}
     guesses = [raw.position(name) for name in predicted]
+    if roles.follow_up is not None:
+        task = roles.task(task)
     if task is None:
         task = _implied_task(raw, columns, guesses, positive, options)
     outcomes, raw, columns = usable_rows(raw, columns, task, None, options)
@@ -70,9 +73,27 @@ def read_answers(
     target = with_positive(target, positive, outcomes.y)
     order = order_of(columns["target"], options)
     by, rows = by_columns(raw, roles.by, options), raw.row_numbers
-    return Answers(
+    answers = Answers(
         target, outcomes.y, labelled, numbers, role_values, rows, tuple(findings), order, by
     )
+    if roles.horizon is None:
+        return answers
+    check_event(target, named=positive is not None)
+    return _at_horizon(answers, columns["follow_up"].name, roles.horizon)
+
+
+def _at_horizon(answers: Answers, name: str, horizon: float) -> Answers:
+    """The rows whose outcome by the horizon is known, weighted to stand for the others too."""
+    outcomes, times = Outcomes(answers.target, answers.y), answers.roles["follow_up"]
+    outcomes, known, _, follow_up = by_horizon(outcomes, name, times, horizon, answers.roles)
+    predicted, scores, roles = (
+        {name: column[known] for name, column in columns.items()}
+        for columns in (answers.predicted, answers.scores, answers.roles)
+    )
+    roles |= {} if follow_up is None else {"weight": follow_up.censoring_weights()}
+    rows, findings = answers.row_numbers[known], (*answers.findings, *outcomes.findings)
+    y, by = outcomes.y[known], None if answers.by is None else answers.by.take(known)
+    return Answers(outcomes.target, y, predicted, scores, roles, rows, findings, by=by)
 
 
 def _implied_task(

@@ -1,5 +1,6 @@
 """A table with a target: what a study is run on."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,7 +11,9 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data import sparse
 from outsample.data.cells import Cells, RawTable
+from outsample.data.constraints import check_amounts, constrained
 from outsample.data.features import Features
+from outsample.data.follow_up import FollowUp, by_horizon, check_event
 from outsample.data.indexes import check_indexes, check_numbered_columns, row_labels
 from outsample.data.kinds import typed_table
 from outsample.data.options import AS_FOUND, ReadOptions
@@ -31,7 +34,10 @@ _FIELDS = {
     "weight": "weights",
     "query": "queries",
     "fold": "folds",
+    "exposure": "exposure",
 }
+_ALSO_FEATURES = ("time", "exposure")
+_NOTHING = {"weight": "a weight of 0", "exposure": "an exposure of 0"}  # such rows are left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +52,9 @@ class Dataset:
     time: Array | None = None
     queries: Array | None = None
     folds: Array | None = None
+    exposure: Array | None = None
+    follow_up: FollowUp | None = None  # if rows were censored; `weights` then makes up for them
+    censored: Table | None = None  # the features of those rows
     by: Table | None = None
     findings: tuple[Finding, ...] = ()
     role_names: Mapping[str, str] = field(default_factory=dict)  # such as {"group": "patient"}
@@ -58,7 +67,13 @@ class Dataset:
 
     @cached_property
     def features(self) -> Features:
-        return self.table.features()
+        """Directions are those of the score of a fit, which speaks for the last class."""
+        features = self.table.features()
+        if self.target.positive != 0:
+            return features
+        names = features.names
+        turned = replace(names, increasing=names.decreasing, decreasing=names.increasing)
+        return replace(features, names=turned)
 
     @property
     def row_numbers(self) -> Array:
@@ -74,6 +89,9 @@ class Dataset:
         """These rows, in this order."""
         arrays = {name: getattr(self, name) for name in ("y", *_FIELDS.values())}
         taken = {name: array[rows] for name, array in arrays.items() if array is not None}
+        if self.follow_up is not None:
+            follow_up = self.follow_up.take(rows)
+            taken |= {"follow_up": follow_up, "weights": follow_up.censoring_weights()}
         by = None if self.by is None else self.by.take(rows)
         return replace(self, table=self.table.take(rows), by=by, **taken)
 
@@ -100,23 +118,35 @@ def load_dataset(
     whole = sparse.settled(read_raw(source, options, as_text=[*named.values()]))
     places = _distinct_places(named, whole)
     columns = {role: cells_for(role, column, whole) for role, column in given.items()}
-    task = task or ("rank" if "query" in given else None)
-    outcomes, raw, columns = usable_rows(whole, columns, task, positive, options)
+    outcomes, raw, columns = usable_rows(whole, columns, roles.task(task), positive, options)
+    if task is None and columns.keys() & {"exposure", "follow_up"}:  # nothing may overrule it
+        outcomes = replace(outcomes, target=replace(outcomes.target, reason=""))
     _check_target(outcomes, raw.source)
+    if roles.exposure is not None:
+        check_amounts(outcomes, raw)
+        options = replace(options, kinds={**options.kinds, columns["exposure"].name: Kind.NUMBER})
 
-    unused = {place for role, place in places.items() if role != "time"}
+    unused = {place for role, place in places.items() if role not in _ALSO_FEATURES}
     unused |= {raw.position(name) for name in roles.drop}
     by = by_columns(raw, roles.by, options)
-    table = _features(raw, unused, roles, options)
-    dataset = _assemble(table, outcomes, raw, columns, options)
-    return replace(
-        dataset,
+    table = constrained(_features(raw, unused, roles, options), roles, outcomes.target, raw)
+    dataset = replace(
+        _assemble(table, outcomes, raw, columns, options),
         by=by,
         role_names={role: raw.names[place] for role, place in places.items() if role != "target"},
         source_names=() if raw.named else raw.names,
         source_rows=int(whole.row_numbers[-1]),
         index=row_labels(source),
     )
+    if roles.horizon is None:
+        return dataset
+    check_event(dataset.target, named=positive is not None)
+    dataset = _at_horizon(dataset, roles.horizon, columns["follow_up"], raw, options)
+    if not np.any(dataset.y == dataset.target.positive):
+        problem = f"no row has the event by the horizon of {roles.horizon:g}."
+        raise InputError(problem, "Give a later --horizon, or check --positive.")
+    _check_target(Outcomes(dataset.target, dataset.y), raw.source)
+    return dataset
 
 
 def read_labelled(
@@ -130,7 +160,7 @@ def read_labelled(
 
     A label that training never saw gets a code from `len(labels)` up, and the dataset's own
     target lists it. The training table's weight, group and query columns are read if present,
-    and so are its `by` columns unless others are named.
+    and so are its `by` columns unless others are named. Its follow-up column must be there.
     """
     assert schema.target is not None
     options = schema.reading(options)
@@ -141,6 +171,12 @@ def read_labelled(
     for role, name in schema.role_names.items():
         if role not in ("fold", "time") and (cells := schema.find(name, raw)) is not None:
             columns[role] = cells
+    if (horizon := schema.target.horizon) is not None and "follow_up" not in columns:
+        times = schema.role_names.get("follow_up")
+        raise InputError(
+            f"{raw.source} has no follow-up times, to tell who had the event by {horizon:g}.",
+            f'Add "{times}" to it.' if times else "Run the study with follow_up naming a column.",
+        )
     outcomes = read_outcomes(schema.target, columns["target"], options)
     rows, notes = _rows_to_use(outcomes, raw, columns, options)
     raw = (raw.take(rows) if len(rows) < len(raw) else raw).noting(*notes)
@@ -149,9 +185,13 @@ def read_labelled(
     dataset = _assemble(schema.read(raw, options), outcomes, raw, columns, options)
     present = (cells.name for name in schema.by_names if (cells := schema.find(name, raw)))
     levels = by_columns(raw, by or [*present], options)
-    return replace(
+    dataset = replace(
         dataset, by=levels, role_names=schema.role_names, source_names=schema.source_names
     )
+    if horizon is None:
+        return dataset
+    check_event(dataset.target, named=True)
+    return _at_horizon(dataset, horizon, columns["follow_up"], raw, options)
 
 
 def by_columns(raw: RawTable, names: Sequence[str], options: ReadOptions) -> Table | None:
@@ -160,15 +200,37 @@ def by_columns(raw: RawTable, names: Sequence[str], options: ReadOptions) -> Tab
     return _typed(replace(raw, sparse=None, findings=()), places, options) if places else None
 
 
+def _at_horizon(
+    dataset: Dataset, horizon: float, cells: Cells, raw: RawTable, options: ReadOptions
+) -> Dataset:
+    """The rows whose outcome by the horizon is known, weighted to stand for the others too."""
+    times, notes = read_role("follow_up", cells, raw, options)
+    roles = {role: getattr(dataset, name) for role, name in _FIELDS.items()}
+    seen = by_horizon(Outcomes(dataset.target, dataset.y), cells.name, times, horizon, roles)
+    findings = (*dataset.findings, *notes, *seen.outcomes.findings)
+    known = replace(dataset, target=seen.outcomes.target, y=seen.outcomes.y, findings=findings)
+    known = known.take(seen.known)
+    if seen.follow_up is None:
+        return known
+    weights, censored = seen.follow_up.censoring_weights(), dataset.table.take(seen.censored)
+    return replace(known, follow_up=seen.follow_up, weights=weights, censored=censored)
+
+
 def _distinct_places(named: dict[str, str], raw: RawTable) -> dict[str, int]:
     places = {role: raw.position(name) for role, name in named.items()}
     for role, place in places.items():
         if role != "target" and place == places.get("target"):
-            raise InputError(
-                f'"{raw.names[place]}" cannot be both the target and the {role}.',
-                f"Name another column for the {role}.",
-            )
+            _refuse_two_roles(raw.names[place], "target", role)
+    for role, other in itertools.product(("follow_up", "exposure"), places):
+        if role != other and places.get(role) == places[other]:
+            _refuse_two_roles(raw.names[places[role]], role, other)
     return places
+
+
+def _refuse_two_roles(name: str, first: str, second: str) -> None:
+    first, second = (role.replace("_", "-") for role in (first, second))
+    problem = f'"{name}" cannot be both the {first} and the {second}.'
+    raise InputError(problem, f"Name another column for the {second}.")
 
 
 def usable_rows(
@@ -202,13 +264,17 @@ def _rows_to_use(
     if len(rows) < len(raw):
         message = f'Left out {counted(len(raw) - len(rows), "row")} with no target ("{name}").'
         notes.append(Finding("missing_target", message, (name,)))
-    if "weight" in columns:
-        cells = columns["weight"].take(rows)
+    for role in filter(columns.__contains__, _NOTHING):
+        cells = columns[role].take(rows)
         numbered = replace(raw, row_numbers=raw.row_numbers[rows])
-        zero = read_role("weight", cells, numbered, options)[0] == 0
+        zero = read_role(role, cells, numbered, options)[0] == 0
         if zero.any():
-            message = f"Left out {counted(zero.sum(), 'row')} with a weight of 0."
-            notes.append(Finding("zero_weight", message, (cells.name,)))
+            message = f"Left out {counted(zero.sum(), 'row')} with {_NOTHING[role]}."
+            notes.append(Finding(f"zero_{role}", message, (cells.name,)))
+        if zero.all():
+            raise InputError(
+                f'every row has {_NOTHING[role]} in "{cells.name}".', "Is it the right column?"
+            )
         rows = rows[~zero]
     return rows, notes
 
@@ -266,7 +332,7 @@ def _assemble(
     findings = [*table.findings, *outcomes.findings]
     arrays: dict[str, Any] = {}
     for role, cells in columns.items():
-        if role != "target":
+        if role in _FIELDS:
             arrays[_FIELDS[role]], notes = read_role(role, cells, raw, options)
             findings += notes
     return Dataset(

@@ -20,6 +20,7 @@ class Names:
     # Those of the numbers that a fit's score may only rise with, or only fall with.
     increasing: tuple[str, ...] = ()
     decreasing: tuple[str, ...] = ()
+    exposure: str | None = None  # the number that a predicted rate is multiplied by
 
     @property
     def directions(self) -> Array:
@@ -66,6 +67,12 @@ class Features:
     def is_sparse(self) -> bool:
         """Whether there is text or a sparse block."""
         return bool(self.texts) or self.sparse is not None
+
+    @property
+    def exposure(self) -> Array | None:
+        """Each row's exposure, if one of the numbers is that."""
+        name = self.names.exposure
+        return None if name is None else self.numbers[:, self.names.numbers.index(name)]
 
     def take(self, rows: Array) -> "Features":
         """These rows, in this order."""

@@ -1,8 +1,9 @@
 """Columns that say something about a row other than its features."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -13,34 +14,65 @@ from outsample.data.kinds import type_alone
 from outsample.data.levels import read_levels
 from outsample.data.memory import cells_of
 from outsample.data.options import ReadOptions
-from outsample.data.table import Kind
+from outsample.data.table import NO_EXPOSURE, Kind, refuse_rows
 from outsample.data.words import counted
 from outsample.errors import InputError
 from outsample.finding import Finding
 
+_IMPLIED_TASKS = {"query": "rank", "exposure": "regress", "follow_up": "classify"}
+_PURPOSES = "--exposure is for a count or amount, and --follow-up for an event. Leave one out."
+
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    """Names of columns. The first five may also be arrays with a value for each row."""
+    """Names of columns. The first six may also be arrays with a value for each row."""
 
     group: Any = None
     time: Any = None
     weight: Any = None
     query: Any = None
     fold: Any = None
+    follow_up: Any = None  # the time of the event, or else that at which the row was last seen
+    horizon: float | None = None  # goes with that: the time by which the risk is wanted
+    exposure: Any = None
+    increasing: Sequence[str] = ()
+    decreasing: Sequence[str] = ()
     drop: Sequence[str] = ()
     keep: Sequence[str] = ()  # used as features although they look like identifiers
     by: Sequence[str] = ()  # results are broken down by these
 
     def __post_init__(self) -> None:
-        for role in ("drop", "keep", "by"):
+        for role in ("increasing", "decreasing", "drop", "keep", "by"):
             given = getattr(self, role)
             names = [given] if is_name(given) else () if given is None else given
             object.__setattr__(self, role, tuple(map(str, names)))
+        if (self.follow_up is None) != (self.horizon is None):
+            raise InputError(
+                "--follow-up COL and --horizon T go together.", "Give both, or neither."
+            )
+        horizon = self.horizon
+        if horizon is not None and not (isinstance(horizon, Real) and 0 < horizon < math.inf):
+            hint = "Give a number above 0, in the unit of the follow-up column."
+            raise InputError(f"--horizon cannot be {horizon}.", hint)
+        if self.exposure is not None and not is_name(self.exposure):
+            hint = "Put it in the table, since new rows need it too."
+            raise InputError("the exposure must be the name of a column.", hint)
+
+    def task(self, asked: str | None) -> str | None:
+        """The task that was asked for, or that a role implies."""
+        options = {} if asked is None else {f"--task {asked}": asked}
+        for role, task in _IMPLIED_TASKS.items():
+            if getattr(self, role) is not None and not (role == "query" and asked):
+                options[f"--{role.replace('_', '-')}"] = task
+        if len(set(options.values())) > 1:
+            first = next(iter(options))
+            last = next(option for option, task in options.items() if task != options[first])
+            raise InputError(f"{last} does not go with {first}.", _PURPOSES)
+        return next(iter(options.values()), None)
 
     def given(self) -> dict[str, Any]:
         """The single-column roles that are filled."""
-        roles = ("group", "time", "weight", "query", "fold")
+        roles = ("group", "time", "weight", "query", "fold", "follow_up", "exposure")
         return {role: getattr(self, role) for role in roles if getattr(self, role) is not None}
 
 
@@ -72,6 +104,14 @@ def read_role(
 ) -> tuple[Array, tuple[Finding, ...]]:
     if role == "weight":
         return _read_weights(cells, raw, options)
+    if role == "exposure":
+        typed = type_alone(cells, Kind.NUMBER, raw, options)
+        refuse_rows(~(typed.values >= 0), NO_EXPOSURE, cells.name, raw.row_numbers)
+        return typed.values, typed.findings
+    if role == "follow_up":
+        typed = type_alone(cells, Kind.NUMBER, raw, options)
+        refuse_rows(typed.values < 0, "is a negative time", cells.name, raw.row_numbers)
+        return typed.values, typed.findings
     if role == "time":
         return _read_time(cells, raw, options)
     found = read_levels(cells, options)
@@ -79,7 +119,7 @@ def read_role(
     found = found.keeping(sorted(found.levels, key=float)) if numbered else found
     codes, empty = found.codes.astype(np.int64), found.codes < 0
     if role != "group" or empty.all():
-        _refuse_rows(empty, f"has no {role}", cells, raw)
+        refuse_rows(empty, f"has no {role}", cells.name, raw.row_numbers)
     if not empty.any():
         return codes, found.findings
     codes[empty] = len(found.levels)
@@ -93,7 +133,7 @@ def _read_weights(
     cells: Cells, raw: RawTable, options: ReadOptions
 ) -> tuple[Array, tuple[Finding, ...]]:
     typed = type_alone(cells, Kind.NUMBER, raw, options)
-    _refuse_rows(~(typed.values >= 0), "is not a weight of 0 or more", cells, raw)
+    refuse_rows(~(typed.values >= 0), "is not a weight of 0 or more", cells.name, raw.row_numbers)
     if not typed.values.any():
         raise InputError(
             f'{raw.source} has a weight of zero in every row of "{cells.name}".',
@@ -109,12 +149,5 @@ def _read_time(
     if typed.values.dtype.kind != "f":
         kind = Kind.NUMBER if all(level.isdecimal() for level in typed.column.levels) else Kind.DATE
         typed = type_alone(cells, kind, raw, options)
-    _refuse_rows(np.isnan(typed.values), "is not a date or a number", cells, raw)
+    refuse_rows(np.isnan(typed.values), "is not a date or a number", cells.name, raw.row_numbers)
     return typed.values, typed.findings
-
-
-def _refuse_rows(bad: Array, what: str, cells: Cells, raw: RawTable) -> None:
-    if bad.any():
-        first = raw.row_numbers[bad.argmax()]
-        problem = f'"{cells.name}" {what} in {counted(bad.sum(), "row")}, first in row {first}.'
-        raise InputError(problem, "Fill in those cells, or remove the rows.")

@@ -99,6 +99,10 @@ class Schema:
         nothing = tuple(np.empty(0) for _ in self.columns)
         return Table("", self.columns, nothing, np.empty(0, np.int64)).features().names
 
+    def directed(self, direction: int) -> list[str]:
+        """The columns that are increasing (1) or decreasing (-1)."""
+        return [column.name for column in self.columns if column.direction == direction]
+
     def reading(self, options: ReadOptions) -> ReadOptions:
         """The options, with what the user said about the training table still in force."""
         if set(self.missing) <= set(options.missing):

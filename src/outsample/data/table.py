@@ -10,6 +10,8 @@ import numpy as np
 from outsample.arrays import Array, Sparse
 from outsample.data.features import Features, Names
 from outsample.data.names import find_column
+from outsample.data.words import counted
+from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.storage.values import storable
 
@@ -25,6 +27,7 @@ class Kind(StrEnum):
 
 
 _UNUSED = (Kind.IDENTIFIER, Kind.CONSTANT)
+NO_EXPOSURE = "is not an exposure of 0 or more"
 
 
 @storable("column")
@@ -45,6 +48,8 @@ class Column:
     label_codes: tuple[str, ...] = ()  # the number behind each level, if those are value labels
     large: bool = False  # the bare numbers of training were like 51, not 0.51
     last_year: int = 2068  # the latest that a two-digit year can mean
+    direction: int = 0  # 1 if the prediction never falls as it grows, -1 if it never rises
+    exposure: bool = False  # the prediction is in proportion to it
 
     @property
     def is_feature(self) -> bool:
@@ -119,6 +124,7 @@ class Table:
         """What learners see. Constants and identifiers are skipped."""
         numbers: list[tuple[str, Array]] = []
         dates: list[str] = []
+        directed: dict[int, list[str]] = {1: [], -1: []}
         for column, values in zip(self.columns, self.values, strict=True):
             if column.kind is Kind.NUMBER:
                 numbers.append((column.name, values))
@@ -126,6 +132,8 @@ class Table:
                 parts = _date_parts(column, values)
                 numbers += parts
                 dates += [name for name, _ in parts]
+            if column.direction and column.is_feature:
+                directed[column.direction].append(numbers[-1][0])
         categories, texts = self._positions_of(Kind.CATEGORY), self._positions_of(Kind.TEXT)
         names = Names(
             numbers=tuple(name for name, _ in numbers),
@@ -133,6 +141,9 @@ class Table:
             levels=tuple(self.columns[position].levels for position in categories),
             texts=tuple(self.columns[position].name for position in texts),
             dates=tuple(dates),
+            increasing=tuple(directed[1]),
+            decreasing=tuple(directed[-1]),
+            exposure=self._exposure(),
         )
         if self.matrix is not None and len(numbers) == len(self.columns):
             block = np.require(self.matrix, np.float64, ["C", "W"])
@@ -141,6 +152,14 @@ class Table:
         codes = self._side_by_side([self.values[position] for position in categories], np.int32)
         return Features(names, block, codes, tuple(self.values[p] for p in texts), self.sparse)
 
+    def _exposure(self) -> str | None:
+        """The exposure's name. Nothing can be predicted for a row that has none."""
+        for column, values in zip(self.columns, self.values, strict=True):
+            if column.exposure:
+                refuse_rows(~(values >= 0), NO_EXPOSURE, column.name, self.row_numbers)
+                return column.name
+        return None
+
     def _positions_of(self, kind: Kind) -> list[int]:
         return [position for position, column in enumerate(self.columns) if column.kind is kind]
 
@@ -148,8 +167,18 @@ class Table:
         return np.ascontiguousarray(np.array(columns, dtype).reshape(len(columns), len(self)).T)
 
 
+def refuse_rows(bad: Array, what: str, name: str, row_numbers: Array) -> None:
+    """Stop if a column that every row needs is wrong in these."""
+    if bad.any():
+        first = row_numbers[bad.argmax()]
+        problem = f'"{name}" {what} in {counted(bad.sum(), "row")}, first in row {first}.'
+        raise InputError(problem, "Fill in those cells, or remove the rows.")
+
+
 def _date_parts(column: Column, days: Array) -> list[tuple[str, Array]]:
     """The trend and the cycles that a date stands for. Monday is weekday 0."""
+    if column.direction:  # a cycle would move the prediction back
+        return [(f"{column.name} (days)", days)]
     whole = np.floor(days)
     months = np.nan_to_num(whole).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
     parts = {

@@ -51,6 +51,7 @@ class Target:
     unit: str = ""
     notation: str = ""  # these four as in `Column`; for classes, "tags" or nothing
     currency: str = ""
+    horizon: float | None = None  # the positive class is then an event by this follow-up time
 
     @property
     def classes(self) -> Array:
@@ -274,6 +275,12 @@ def with_positive(target: Target, positive: object, y: Array) -> Target:
     says = [label.casefold() in _SAYS_POSITIVE for label in target.labels]
     rarer = int(np.sum(y == 1) <= np.sum(y == 0))
     return replace(target, positive=says.index(True) if sum(says) == 1 else rarer)
+
+
+def says_which_is_positive(target: Target) -> bool:
+    """Whether the two labels themselves settle it, and not how common each is."""
+    says = sum(label.casefold() in _SAYS_POSITIVE for label in target.labels)
+    return all(map(_is_number, target.labels)) or says == 1
 
 
 def _without_missing_words(name: str, found: Levels, options: ReadOptions) -> Levels:

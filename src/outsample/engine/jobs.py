@@ -13,6 +13,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features
+from outsample.data.follow_up import FollowUp
 from outsample.engine.clock import Clock, StoppedError, now
 from outsample.errors import CannotFitError
 from outsample.learners.base import Fitted, Learner
@@ -96,9 +97,11 @@ class JobData:
         weights: Array | None = None,
         groups: Array | None = None,
         queries: Array | None = None,
+        follow_up: FollowUp | None = None,
     ) -> None:
         self.features, self.target, self.classes = features, target, classes
         self.weights, self.groups, self.queries = weights, groups, queries
+        self.follow_up = follow_up
         self.strata = target if classes else np.zeros(len(target), np.int64)
         self.clock = Clock()
         self.fenced = True
@@ -107,7 +110,7 @@ class JobData:
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        roles = (self.weights, self.groups, self.queries)
+        roles = (self.weights, self.groups, self.queries, self.follow_up)
         return JobData, (self.features, self.target, self.classes, *roles)
 
     def run(self, job: Job) -> Outcome:
@@ -141,6 +144,8 @@ class JobData:
         if groups is None and (rows[1:] == rows[:-1]).any():
             groups = rows  # the copies in a bootstrap sample
         weights = None if self.weights is None else self.weights[rows]
+        if self.follow_up is not None:  # the censoring curve is learned from these rows alone
+            weights = self.follow_up.take(rows).censoring_weights()
         queries = None if self.queries is None else self.queries[rows]
         features, target = self.features.take(rows), self.target[rows]
         return TrainingSet(

@@ -20,6 +20,7 @@ from outsample.learners.settings import Setting
 from outsample.learners.steps import Stepped, unwrap
 from outsample.storage.values import storable
 from outsample.views.rows import TrainingSet
+from outsample.views.steps.exposure import per_exposure
 from outsample.views.terms import Term, terms_of
 
 MOST_COEFFICIENTS = 500  # to test
@@ -71,23 +72,35 @@ def summarise_linear(
     if not isinstance(inner, LinearModel):
         return None
     table = inner.coefficients(names, labels, positive, MOST_WORDS if names.texts else MOST_TERMS)
-    family = _unpenalised(learner, learner.with_defaults(setting), train, labels, positive)
+    steps, volume = model.steps if isinstance(model, Stepped) else (), 1.0
+    if (exposure := train.features.exposure) is not None and (rates := train.shared(per_exposure)):
+        volume = float(np.average(exposure, weights=train.weights))
+        steps, train = steps[1:], rates[1]
+    family = _unpenalised(learner, learner.with_defaults(setting), train, labels, positive, volume)
     # Tests of features that were chosen or built with the target's help would flatter them.
     as_given = names == train.features.names and not train.features.is_sparse
-    if family is None or not as_given or inner.slopes.size > MOST_COEFFICIENTS:
+    # Nor do the tests hold for a slope that its column's direction keeps at zero.
+    bounded = not inner.slopes[np.flatnonzero(names.directions)].all()
+    if family is None or not as_given or bounded or inner.slopes.size > MOST_COEFFICIENTS:
         return LinearSummary(table, None)
-    for step in model.steps if isinstance(model, Stepped) else ():
+    for step in steps:
         train = train.with_features(step.apply(train.features).features)
     return LinearSummary(table, _regression(train, family, terms_of(train, order)))
 
 
 def _unpenalised(
-    learner: Learner, setting: Setting, train: TrainingSet, labels: Sequence[str], positive: int
+    learner: Learner,
+    setting: Setting,
+    train: TrainingSet,
+    labels: Sequence[str],
+    positive: int,
+    volume: float,
 ) -> Family | None:
+    """`volume` is the mean exposure. Weights average 1, but a count's variance knows its scale."""
     if not learner.is_unpenalised(setting, train.classes):
         return None
     if power := learner.variance_power(setting):
-        loss, poisson = Tweedie(train.target, train.weights, power), power == 1
+        loss, poisson = Tweedie(train.target, volume * train.weights, power), power == 1
         return Family(loss, "rate ratio" if poisson else "ratio of means", poisson)
     if not train.classes:
         return Family(Squared(train.target, train.weights))

@@ -133,6 +133,8 @@ def _about_terms(table: CoefficientTable, member: Member, schema: Schema) -> Ite
     own = schema.feature_names()
     inner, names = unwrap(member.fitted, own)
     assert isinstance(inner, LinearModel)
+    if own.exposure is not None:
+        yield f'The terms give the rate. The prediction is that times "{own.exposure}".'
     if len(inner.standard().gapped):
         yield 'A missing number counts as its training mean, and adds its "is missing" term.'
     if set(names.numbers) - set(own.numbers) or isinstance(inner.view, Powers):

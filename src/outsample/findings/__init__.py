@@ -20,6 +20,7 @@ CHECKS = (
     "oversampled",
     "copies",
     "follow_up",
+    "censoring",
     "formulas",
     "drift",
     "too_good",

@@ -58,10 +58,16 @@ def check(dataset: Dataset, overrides: Overrides) -> Dataset:
             "the flag of whether the event was seen or the time cut short (censored), which is "
             "known only afterwards; a censored time is only a lower bound"
         )
+    event, time = (dataset.target.name, names[0])[:: 1 if dataset.target.labels else -1]
+    advice = (
+        f'predict the risk by a time T with --target "{event}" --follow-up "{time}" --horizon T'
+    )
+    if dataset.target.horizon is not None:  # another time, such as that of a related event
+        advice = "check when it is known"
     verb = "looks" if len(names) == 1 else "look"
     message = (
         f"{quoted(names)} {verb} like {what}. If so, the estimate is too kind: "
-        "leave it out with --drop. If it is known beforehand, say so with --keep."
+        f"{advice}, or leave it out with --drop. If it is known beforehand, say so with --keep."
     )
     return noting(dataset, Finding("follow_up", message, tuple(names), serious=True))
 

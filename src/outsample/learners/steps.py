@@ -15,6 +15,7 @@ from outsample.storage.values import storable
 from outsample.views.rows import Rows, TrainingSet
 from outsample.views.steps.components import components
 from outsample.views.steps.condensing import TOPICS, condensed
+from outsample.views.steps.exposure import per_exposure
 from outsample.views.steps.fences import fences, prediction_fences
 from outsample.views.steps.level_effects import level_effects
 from outsample.views.steps.quantiles import normal_scores, normal_scores_if_needed
@@ -29,17 +30,20 @@ class Stepped:
 
     steps: tuple[Step, ...]
     inner: Fitted
-    bounds: tuple[float, float] | None = None  # on a predicted number
+    bounds: tuple[float, float] | None = None  # on a predicted number or, with exposure, rate
 
     def predict(self, test: Rows) -> Array:
         scores = self.inner.predict(self._after_steps(test))
-        return scores if self.bounds is None else scores.clip(*self.bounds)
+        scores = scores if self.bounds is None else scores.clip(*self.bounds)
+        exposure = test.features.exposure
+        return scores if exposure is None else scores * exposure[:, None]
 
     def pick(self, index: int) -> "Stepped":
         return replace(self, inner=self.inner.pick(index))
 
     def with_examples(self, features: Features, target: Array) -> "Stepped":
         """For an inner model that takes new examples. The steps stay as they were learned."""
+        target = target if features.exposure is None else target / features.exposure
         changed = self._after_steps(Rows(features)).features
         return replace(self, inner=cast(Any, self.inner).with_examples(changed, target))
 
@@ -53,8 +57,11 @@ def fit_path(
     learner: Learner, train: TrainingSet, path: Path, seed: int, fenced: bool = True
 ) -> Fitted:
     """Fit every setting of the path."""
-    bounds = train.shared(prediction_fences, learner.explodes) if fenced else None
     steps = []
+    if learned := train.shared(per_exposure):
+        step, train = learned
+        steps.append(step)
+    bounds = train.shared(prediction_fences, learner.explodes) if fenced else None
     for stage in (*[(fences,)] * fenced, *_stages(learner, path)):
         if learned := train.shared(*stage):
             step, train = learned

@@ -61,6 +61,10 @@ class Measure(ABC):
     def limits(self, predictions: Predictions, span: Span) -> Limits:
         """The ends of the interval."""
 
+    def unsuited(self, rows: Predictions) -> str | None:
+        """Why these true values have no such measure. It is then reported only if asked for."""
+        return None
+
     def applies_to(self, predictions: Predictions) -> bool:
         """Whether the predictions hold what this measure needs."""
         if self.binary and predictions.classes != 2:

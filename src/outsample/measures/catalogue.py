@@ -37,7 +37,15 @@ OF_CLASSES = _measures(
     "losses.COST",
 )
 OF_ORDERED_CLASSES = OF_CLASSES + _measures("ordered.WEIGHTED_KAPPA", "ordered.STEPS_ERROR")
-OF_NUMBERS = _measures("losses.MSE", "losses.RMSE", "losses.MAE", "losses.R2")
+OF_NUMBERS = _measures(
+    "losses.MSE",
+    "losses.RMSE",
+    "losses.MAE",
+    "losses.R2",
+    "amounts.MAPE",
+    "amounts.RMSLE",
+    "amounts.POISSON_DEVIANCE",
+)
 OF_RANKINGS = _measures("ranking.NDCG", "ranking.MAP", "ranking.MRR", "ranking.PRECISION")
 
 _ELSEWHERE = {
@@ -62,6 +70,9 @@ _ELSEWHERE = {
     "rmse": "neg_root_mean_squared_error root_mean_squared_error",
     "mae": "neg_mean_absolute_error mean_absolute_error absolute_error l1",
     "r2": "r2_score rsq r_squared",
+    "mape": "neg_mean_absolute_percentage_error mean_absolute_percentage_error",
+    "rmsle": "neg_root_mean_squared_log_error root_mean_squared_log_error",
+    "poisson_deviance": "neg_mean_poisson_deviance mean_poisson_deviance poisson",
     "ndcg": "ndcg_score ndcg_cut",
     "map": "mean_average_precision",
     "mrr": "recip_rank reciprocal_rank rr",

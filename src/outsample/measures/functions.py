@@ -15,7 +15,16 @@ import numpy as np
 from outsample.data.levels import Lookup
 from outsample.data.orders import declared_order, given_order, steps_of
 from outsample.errors import InputError
-from outsample.measures import calibration, curves, labels, losses, ordered, ranking, separation
+from outsample.measures import (
+    amounts,
+    calibration,
+    curves,
+    labels,
+    losses,
+    ordered,
+    ranking,
+    separation,
+)
 from outsample.measures.base import Measure
 from outsample.measures.confusion import Confusion
 from outsample.measures.costs import cost_matrix
@@ -224,6 +233,21 @@ def mae(y: Any, predicted: Any, *, weights: Any = None) -> float:
 def r2(y: Any, predicted: Any, *, weights: Any = None) -> float:
     """The share of the truth's variance that the predictions explain."""
     return losses.R2.value(given_numbers(y, predicted, weights))
+
+
+def mape(y: Any, predicted: Any, *, weights: Any = None) -> float:
+    """The mean absolute error as a share of the true value: 0.1 is 10%."""
+    return amounts.MAPE.value(given_numbers(y, predicted, weights))
+
+
+def rmsle(y: Any, predicted: Any, *, weights: Any = None) -> float:
+    """The root of the mean squared error of log(1 + value)."""
+    return amounts.RMSLE.value(given_numbers(y, predicted, weights))
+
+
+def poisson_deviance(y: Any, predicted: Any, *, weights: Any = None) -> float:
+    """The mean Poisson deviance of predicted counts or amounts."""
+    return amounts.POISSON_DEVIANCE.value(given_numbers(y, predicted, weights))
 
 
 def ndcg(

@@ -10,6 +10,7 @@ from outsample.learners.printing import Printable, Printout, Reading, number
 from outsample.learners.steps import Stepped, unwrap
 from outsample.tasks.calibration import Calibration
 from outsample.tasks.decision import Decision
+from outsample.views.steps.exposure import PerExposure
 from outsample.views.steps.fences import ABSURD, Fences
 
 DATES = "A date's days count from 1 January 1970, and Monday is weekday 0."
@@ -29,7 +30,9 @@ def printout(
         return None
     steps, bounds = (fitted.steps, fitted.bounds) if isinstance(fitted, Stepped) else ((), None)
     positive = 1 if target.positive is None else target.positive
-    reading = Reading(names, target.name, target.labels, positive, calibration, decision, bounds)
+    what = target.name if own.exposure is None else f"{target.name} per unit of {own.exposure}"
+    own = PerExposure().renamed(own)
+    reading = Reading(names, what, target.labels, positive, calibration, decision, bounds)
     printed = inner.printout(reading)
     read, made = set(printed.features), set(names.numbers) - set(own.numbers)
     notes = [*printed.notes, *reading.about_decision()]
@@ -46,6 +49,9 @@ def _wild_cells(step: Fences, names: Names, read: Collection[str]) -> Iterator[s
             (low, high), (first, last), (least, most) = (
                 map(number, limits[:, at]) for limits in (step.fences, step.ends, absurd)
             )
+            if name in (*names.increasing, *names.decreasing):
+                yield f"{name} is kept from {low} to {high}."
+                continue
             yield (
                 f"A wild {name} counts as {first} below {low}, as {last} above {high}, "
                 f"and as {number(step.medians[at])} outside {least} to {most}."

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from outsample.arrays import Array
+from outsample.data.schema import Schema
 from outsample.data.target import Target
 from outsample.data.words import counted
 from outsample.finding import Finding
@@ -24,12 +25,15 @@ from outsample.tasks import task_of
 from outsample.tasks.classification import COUNTERPARTS
 from outsample.tasks.goals import Goal
 
+_EPONYMS = ("Brier", "Poisson")
 _ROLES = {
     "group": "rows of one {} stay together",
     "query": "ranked within {}",
     "time": "trained only on earlier {}",
     "weight": "weighted by {}",
     "fold": "split by {}",
+    "exposure": "counted over the exposure {}",
+    "follow_up": "followed for {}",
 }
 
 
@@ -49,7 +53,7 @@ def leading_measures(
 
 def lowered(title: str) -> str:
     """A measure's title within a sentence."""
-    return title.lower() if title[1:2].islower() and not title.startswith("Brier") else title
+    return title.lower() if title[1:2].islower() and not title.startswith(_EPONYMS) else title
 
 
 def measure_title(result: Result) -> str:
@@ -75,6 +79,8 @@ def heed(findings: Sequence[Finding]) -> str:
 def headline(result: Result) -> str:
     """Which model to use, if any."""
     model, target = saved_model(result), named(result.target.name)
+    if result.target.horizon is not None:
+        target += f" by time {result.target.horizon:g}"
     if result.beats_baseline and in_doubt(result.findings):
         return f"{heed(result.findings)} before you use {model} to predict {target}"
     if result.beats_baseline:
@@ -111,6 +117,7 @@ def recipe(result: Result) -> Iterator[str]:
         yield _blend_lead(result)
     elif chosen.settings:
         yield f"The saved model is {chosen.learner} with {describe(chosen.settings)}."
+    yield from filter(None, [directions(result.schema)])
     if chosen.asked == SIMPLEST:
         yield "As asked, it is the simplest learner that cannot be told from the best."
     elif chosen.asked and chosen.learner != result.leaderboard[0].learner:
@@ -124,7 +131,9 @@ def against_baseline(result: Result) -> str:
     theirs = figure(baseline.estimates[judged.name].value, decimals_for([ours]))
     accuracy = baseline.estimates.get("accuracy", Estimate(None)).value
     rule = "always predicts the mean" if judged.name == "mse" else "ignores the features"
-    if judged.name == "cost":
+    if "exposure" in result.schema.role_names:
+        rule = "gives every row the same rate"
+    elif judged.name == "cost":
         rule = "always makes the cheapest single decision"
     elif accuracy is not None and rare_class(result.held_out) is None and not result.chosen.goal:
         rule += f" and is right for {percent(accuracy)} of rows"
@@ -161,6 +170,8 @@ def unlike_its_row(result: Result) -> str:
 def task(target: Target, fixed: bool = False) -> str:
     """The task and the positive class and, unless they are `fixed`, how to overrule each."""
     words = f"{task_of(target).title} {named(target.name)}"
+    if target.horizon is not None:
+        words += f" by a follow-up time of {target.horizon:g}"
     if target.reason == "as asked" and not fixed:
         words += ", as asked"
     elif target.reason and not fixed:
@@ -173,6 +184,22 @@ def task(target: Target, fixed: bool = False) -> str:
 
 def plan(method: Method) -> str:
     return sentence(f"{method.description}, because {method.reason}")
+
+
+def directions(schema: Schema) -> str:
+    """What the model was made to keep to, if anything."""
+    clauses = [
+        f"never {moves} as {' or '.join(map(named, names))} rises"
+        for moves, sign in (("falls", 1), ("rises", -1))
+        if (names := schema.directed(sign))
+    ]
+    target = schema.target
+    if not clauses or target is None:
+        return ""
+    what = "The prediction"
+    if target.positive is not None:
+        what = f"The probability of {named(target.labels[target.positive])}"
+    return f"{what} {', and '.join(clauses)}."
 
 
 def rows_used(result: Result) -> str:

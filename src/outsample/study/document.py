@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from outsample.data.schema import Schema
 from outsample.data.target import Target
 from outsample.explain.breakdowns import breakdowns_json
 from outsample.finding import findings_json
@@ -24,6 +25,7 @@ def result_json(result: Result) -> dict[str, Any]:
         method |= {"plan": "test", "chosen_by": method["plan"], "test_rows": len(result.tested)}
     return {
         **opening_json(result.target, result.rows, result.measure),
+        **constraints_json(result.schema),
         "chosen": {
             "learner": chosen.learner,
             "settings": _finite(chosen.settings),
@@ -60,6 +62,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
     dataset = plan.dataset
     return {
         **opening_json(dataset.target, len(dataset), plan.objective.measure.name),
+        **constraints_json(dataset.schema),
         "method": method_json(plan.method),
         "expected_seconds": round(plan.method.expected_seconds, 1),
         "left_out": left_out_json(plan.left_out),
@@ -76,6 +79,16 @@ def opening_json(target: Target, rows: int, measure: str) -> dict[str, Any]:
         "measure": measure,
         "classes": list(target.labels) or None,
         "positive": None if target.positive is None else target.labels[target.positive],
+        "horizon": target.horizon,
+    }
+
+
+def constraints_json(schema: Schema) -> dict[str, Any]:
+    return {
+        "follow_up": schema.role_names.get("follow_up"),
+        "exposure": schema.role_names.get("exposure"),
+        "increasing": schema.directed(1),
+        "decreasing": schema.directed(-1),
     }
 
 

@@ -30,6 +30,9 @@ _ALIASES = {
     "random_state": "seed",
     "y": "target",
     "sample_weight": "weight",
+    "offset": "exposure",
+    "monotonic_cst": "increasing",
+    "monotone_constraints": "increasing",
     "client": "scheduler",
     "no_report": "report",
 }
@@ -56,6 +59,11 @@ class Options:
     weight: Any = None
     query: Any = None
     fold: Any = None
+    follow_up: Any = None
+    horizon: float | None = None
+    exposure: str | None = None
+    increasing: str | Sequence[str] = ()
+    decreasing: str | Sequence[str] = ()
     drop: str | Sequence[str] = ()
     keep: str | Sequence[str] = ()
     by: str | Sequence[str] = ()
@@ -117,7 +125,8 @@ class Options:
     @property
     def overrides(self) -> Overrides:
         own_folds = self.fold is not None or not isinstance(self.folds, Integral | None)
-        return Overrides(self.roles.keep, own_folds)
+        exposure = () if self.exposure is None else (str(self.exposure),)
+        return Overrides((*self.roles.keep, *exposure), own_folds)
 
     @property
     def reading(self) -> ReadOptions:

@@ -47,7 +47,8 @@ def check_suits(measure: Measure, classes: int) -> None:
 
 def measures_for(predictions: Predictions) -> list[Measure]:
     """Every measure that these predictions allow. Cost is among them only where there are costs."""
-    possible = (each for each in task_of(predictions).measures if each.applies_to(predictions))
+    suited = (each for each in task_of(predictions).measures if not each.unsuited(predictions))
+    possible = (each for each in suited if each.applies_to(predictions))
     return [each for each in possible if each is not COST or predictions.costs is not None]
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.follow_up import FollowUp
 from outsample.measures.base import Measure
 from outsample.measures.labels import LabelMeasure
 from outsample.measures.predictions import Predictions
@@ -26,6 +27,7 @@ class Objective:
     truth: Predictions
     threshold: float | None = None
     goal: Goal | None = None
+    follow_up: FollowUp | None = None
 
     @cached_property
     def criterion(self) -> Measure:
@@ -38,7 +40,11 @@ class Objective:
         """The labels of the splits' test rows, one split after another."""
         rows = np.concatenate([split.test for split in splits])
         folds = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
-        return replace(self.truth.take(rows), folds=folds)
+        truth = replace(self.truth.take(rows), folds=folds)
+        if self.follow_up is None:
+            return truth
+        # Calibration is fitted to these weights, so no other row may have a say in them.
+        return replace(truth, weights=self.follow_up.take(rows).censoring_weights())
 
     def decision(self, outputs: Array, truth: Predictions) -> Decision:
         """How to turn these calibrated outputs into answers."""

@@ -52,6 +52,17 @@ def paragraph(result: Result) -> Iterator[str]:
         yield "Rows of one group were kept on one side of every split."
     if "weight" in schema.role_names:
         yield f"Rows were weighted by {named(schema.role_names['weight'])}."
+    if "exposure" in schema.role_names:
+        exposure = named(schema.role_names["exposure"])
+        yield f"Models were fitted to the rate per unit of {exposure}, weighted by that exposure."
+    if (horizon := result.target.horizon) is not None:
+        yield (
+            f"The outcome was the event by a follow-up time of {horizon:g}. Rows censored earlier "
+            "were accounted for by inverse probability of censoring weights, from the Kaplan-Meier "
+            "curve of each training set for fitting, and of the scored rows for scoring."
+        )
+    if directions := wording.directions(schema):
+        yield f"Every model had monotone constraints. {directions}"
     steps = "tuning, calibration" if result.target.labels else "tuning"
     yield (
         f"Imputation, encoding, scaling, {steps} and the choice of learner used only the training "
@@ -88,4 +99,6 @@ def columns(schema: Schema) -> Folded:
 def _detail(column: Column) -> str:
     if not column.is_feature:
         return "not used"
+    if column.exposure or column.direction:
+        return {1: "increasing", -1: "decreasing", 0: "the exposure"}[column.direction]
     return listing((short(level, 30) for level in column.levels), 6) or column.unit

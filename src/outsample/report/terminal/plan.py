@@ -24,7 +24,7 @@ def plan_screen(plan: "Plan", with_table: bool = True) -> Screen:
     screen, method, dataset = Screen(), plan.method, plan.dataset
     if with_table:
         parts.warnings(screen, dataset.findings)
-        screen.item("Task", [wording.task(dataset.target)])
+        screen.item("Task", [wording.task(dataset.target), wording.directions(dataset.schema)])
         sealed = f"; {method.sealed_rows:,} more sealed" * bool(method.sealed_rows)
         screen.item("Rows", [f"{len(dataset):,} used{sealed}."])
         screen.item("Costs", wording.costs(dataset.target, plan.objective.truth.costs))

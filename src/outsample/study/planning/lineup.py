@@ -44,7 +44,7 @@ def line_up(
         usual = not learner.unsuited(task) and any(map(learner.by_default, shapes))
         if not usual and learner.name not in named:
             continue
-        if reason := learner.unsuited(task, shape.weighted):
+        if reason := learner.unsuited(task, shape.weighted, shape.monotone):
             left_out.append(LeftOut(learner.name, reason))
             continue
         grid = learner.grid(shape_for(learner, shape))

@@ -13,6 +13,7 @@ from outsample.findings import examine
 from outsample.findings.check import noting
 from outsample.learners.base import Shape
 from outsample.learners.steps import shape_for
+from outsample.measures.amounts import POISSON_DEVIANCE
 from outsample.measures.costs import cost_matrix
 from outsample.measures.losses import COST
 from outsample.model.ensemble import BLEND
@@ -128,15 +129,19 @@ def objective_of(dataset: Dataset, options: Options) -> Objective:
     if options.threshold is not None and len(target.labels) != 2:
         raise InputError("--threshold is for a target with two classes.", "For more, use --cost.")
     goal = goal_of(options, target, costs is not None)
-    wanted = options.measure or (task.default_measure if costs is None else COST).name
+    usual = task.default_measure if dataset.exposure is None else POISSON_DEVIANCE
+    wanted = options.measure or (usual if costs is None else COST).name
     measure = find_measure(wanted, target.task, target.classes)
     check_suits(measure, len(target.labels))
+    if reason := measure.unsuited(truth):
+        problem = f'{measure.name} cannot measure "{target.name}": {reason}.'
+        raise InputError(problem, "Choose on another measure, such as mae.")
     if measure.name == "cost" and costs is None:
         raise InputError(
             "the measure is cost, but no costs were given.", "Add --cost TRUE PREDICTED AMOUNT."
         )
     threshold = None if options.threshold is None else float(options.threshold)
-    return Objective(task, measure, truth, threshold, goal)
+    return Objective(task, measure, truth, threshold, goal, dataset.follow_up)
 
 
 def _with_break_even_note(dataset: Dataset, objective: Objective) -> Dataset:

@@ -30,7 +30,8 @@ def job_data(dataset: Dataset) -> JobData:
     """What jobs need of this dataset."""
     classes, groups = len(dataset.target.labels), population_of(dataset).groups
     queries = task_of(dataset.target).truth(dataset).queries
-    return JobData(dataset.features, dataset.y, classes, dataset.weights, groups, queries)
+    roles = (dataset.weights, groups, queries, dataset.follow_up)
+    return JobData(dataset.features, dataset.y, classes, *roles)
 
 
 def seal(dataset: Dataset, options: Options) -> tuple[Dataset, Dataset | None]:
@@ -63,7 +64,8 @@ def seal(dataset: Dataset, options: Options) -> tuple[Dataset, Dataset | None]:
 def shape_of(data: JobData, splits: Sequence[Split], effort: Effort = "standard") -> Shape:
     """The shape of a study that trains on these splits."""
     features = data.features
-    numbers, sizes = features.numbers.shape[1], [len(split.train) for split in splits]
+    exposed = features.exposure is not None  # learners meet it as weights, and not as a column
+    numbers, sizes = features.numbers.shape[1] - exposed, [len(split.train) for split in splits]
     return Shape(
         rows=max(sizes),
         fewest_rows=min(sizes),
@@ -71,7 +73,7 @@ def shape_of(data: JobData, splits: Sequence[Split], effort: Effort = "standard"
         width=numbers + sum(min(len(levels), MOST_LEVELS) for levels in features.names.levels),
         classes=data.classes,
         effort=effort,
-        weighted=data.weights is not None,
+        weighted=data.weights is not None or exposed,
         sparse=bool(features.texts) or features.sparse is not None,
         target=_target_range(data, data.target),
         monotone=features.names.monotone,

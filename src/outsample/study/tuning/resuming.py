@@ -23,6 +23,7 @@ def store_for(plan: Plan, folder: Path) -> Store:
     fingerprint = digest(
         *(_release(), features.names, features.numbers, features.codes, *features.texts, *sparse),
         *(data.target, data.classes, data.weights, data.groups, data.queries),
+        *(vars(data.follow_up).values() if data.follow_up else ()),
     )
     folder = folder.resolve()
     if folder.exists() and not os.access(folder.parent, os.W_OK):  # such as a mounted volume

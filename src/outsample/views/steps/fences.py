@@ -3,6 +3,8 @@
 A cell beyond a fence is read as the nearest end of the column's ordinary range. It is not left at
 the fence itself, which is so far out that one such row would still outweigh thousands of others.
 A cell ten times further out still is no measurement at all, and is read as the median.
+
+A monotone column is simply clipped at its fences, since a larger cell may never read as a smaller.
 """
 
 from dataclasses import dataclass, replace
@@ -66,7 +68,8 @@ class Fences:
         cells = numbers[rows, columns]
         end, fence = (np.clip(cells, *limits[:, columns]) for limits in (self.ends, self.fences))
         absurd = np.abs(cells / ABSURD - end / ABSURD) > np.abs(fence - end)
-        numbers[rows, columns] = np.where(absurd, self.medians[columns], end)
+        usual = np.where(absurd, self.medians[columns], end)
+        numbers[rows, columns] = np.where(features.names.directions[columns], fence, usual)
         return Rows(replace(features, numbers=numbers))
 
     def renamed(self, names: Names) -> Names:
@@ -81,8 +84,17 @@ class Fences:
 def fences(train: TrainingSet) -> tuple[Step, TrainingSet]:
     """Learn the step. Rows with no wild cell stay as they are, with all that they have shared."""
     step = Fences.of(train.features)
+    if train.features.names.monotone:
+        step = _drawn_in(step, train)
     held = step.apply(train.features).features
     return step, train if held is train.features else train.with_features(held)
+
+
+def _drawn_in(step: Fences, train: TrainingSet) -> Fences:
+    """Where a monotone column has a wild training cell, its fence moves to the ordinary end."""
+    numbers, (low, high) = train.features.numbers, step.fences
+    wild = np.array([(numbers < low).any(axis=0), (numbers > high).any(axis=0)])
+    return replace(step, fences=np.where(wild & (train.directions != 0), step.ends, step.fences))
 
 
 def ordinary_ranges(numbers: Array) -> Ranges:

@@ -1,0 +1,61 @@
+"""Columns whose effect the user fixes: a direction, or an exposure's proportion."""
+
+from dataclasses import replace
+
+from outsample.data.cells import RawTable
+from outsample.data.roles import Roles
+from outsample.data.table import Column, Kind, Table, refuse_rows
+from outsample.data.target import Outcomes, Target
+from outsample.errors import InputError
+
+_ORDERED = (Kind.NUMBER, Kind.DATE, Kind.CONSTANT)
+
+
+def constrained(table: Table, roles: Roles, target: Target, raw: RawTable) -> Table:
+    """The feature columns, each marked with what was asked of it."""
+    asked = [
+        *(("--increasing", name) for name in roles.increasing),
+        *(("--decreasing", name) for name in roles.decreasing),
+        *([] if roles.exposure is None else [("--exposure", str(roles.exposure))]),
+    ]
+    if not asked:
+        return table
+    if len(target.labels) > 2:
+        raise InputError(
+            f'{asked[0][0]} needs a number or two classes, but "{target.name}" has '
+            f"{len(target.labels)} classes.",
+            "Leave it out or, if the classes are numbers, use --task regress.",
+        )
+    options: dict[str, str] = {}
+    for option, given in asked:
+        name = raw.names[raw.position(given)]
+        if options.setdefault(name, option) != option:
+            problem = f'"{name}" is named by both {options[name]} and {option}.'
+            raise InputError(problem, "Leave out one of them.")
+        if name not in table.names:
+            problem = f'{option} names "{name}", which is not a feature.'
+            raise InputError(problem, "It is the target, is dropped, or has another role.")
+    columns = tuple(_marked(column, options.get(column.name)) for column in table.columns)
+    if table.sparse is None and not any(c.is_feature and not c.exposure for c in columns):
+        problem = f"{table.source} has no column left to predict from."
+        raise InputError(problem, "It needs one that varies, besides the target and any exposure.")
+    return replace(table, columns=columns)
+
+
+def _marked(column: Column, option: str | None) -> Column:
+    if option is None:
+        return column
+    if option == "--exposure":
+        return replace(column, kind=Kind.NUMBER, exposure=True)
+    if column.kind not in _ORDERED:
+        raise InputError(
+            f'{option} needs numbers or dates, but "{column.name}" is read as {column.kind.value}.',
+            f'Write its values as numbers. If they are, add --kind "{column.name}" number.',
+        )
+    return replace(column, direction=1 if option == "--increasing" else -1)
+
+
+def check_amounts(outcomes: Outcomes, raw: RawTable) -> None:
+    """Only a count or an amount grows with exposure."""
+    what = "is negative, which a count or amount over an exposure cannot be,"
+    refuse_rows(outcomes.y < 0, what, outcomes.target.name, raw.row_numbers)
