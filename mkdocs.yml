@@ -17,6 +17,8 @@ nav:
       - how-to/costs.md
       - how-to/operating-point.md
       - how-to/fairness.md
+      - how-to/reasons.md
+      - how-to/intervals-and-sets.md
       - how-to/ordered-classes.md
       - how-to/pricing.md
       - how-to/follow-up.md

@@ -8,8 +8,9 @@ import polars as pl
 import pytest
 
 from outsample.data import files
-from tests.cli.running import run
+from tests.cli.running import refusal, run
 
+STORED = Path(__file__).parents[1] / "stored" / "format-2"
 NEW = 'ref,X ,^c.*$\n0001, 2.50 ,"a, b"\n\n,,\n0003,-2e0,new\nTotal,1,a\n'
 
 
@@ -130,3 +131,42 @@ def test_ranks_cover_a_query_that_spans_batches(predict, monkeypatch, path):
     for query in (rows[::2], rows[1::2]):
         best_first = sorted(query, key=lambda row: -float(row["predicted"]))
         assert [int(row["rank"]) for row in best_first] == list(range(1, 151))
+
+
+def test_reasons_quote_each_cell_and_a_set_lists_its_labels(predict):
+    first, _, unseen, total = predict("new.csv --reasons 9 --level 0.999").rows
+    assert [*first][-3:] == ["predicted_set", "reason_1", "reason_2"]
+    assert first["predicted_set"] == "'-1|=A1"
+    assert first["reason_1"].startswith("x = 2.5 (")
+    assert first["reason_2"].startswith("^c.*$ = a, b (")
+    assert unseen["reason_2"].startswith("^c.*$ = new (")
+    assert total["reason_1"] == total["predicted_set"] == ""
+
+
+def test_json_has_every_reason_as_a_number(predict):
+    row = predict("new.csv --reasons 1 --level 0.5 --json").json["predictions"][0]
+    assert row["predicted_set"] == ["=A1"]
+    assert row["base"] + sum(row["reasons"].values()) == pytest.approx(row["probability_=A1"])
+    assert row["reason_1"] == f"x = 2.5 ({row['reasons']['x']:+.3g})"
+
+
+def test_a_ranking_has_reasons_against_any_background(predict):
+    Path("new.csv").write_text("q,x\n1,-1\n1,2\n")
+    Path("usual.csv").write_text("x\n-1\n")
+    rows = predict("new.csv --reasons 1 --background usual.csv --json", "ranks").json["predictions"]
+    assert [row["rank"] for row in rows] == [2, 1]
+    gap = rows[1]["predicted"] - rows[0]["predicted"]
+    assert [row["reasons"]["x"] for row in rows] == pytest.approx([0, gap])
+
+
+@pytest.mark.parametrize(
+    ("study", "options", "words"),
+    [
+        ("classes", "--level 90", "between 0 and 1"),
+        ("classes", "--background new.csv", "only for reasons"),
+        ("ranks", "--level 0.9", "no prediction interval"),
+        (STORED / "clusters-kmeans", "--reasons 2", "no target"),
+    ],
+)
+def test_extras_that_do_not_suit_are_refused(predict, studies, study, options, words):
+    assert words in refusal(f"outsample predict '{studies / study}' new.csv {options}")

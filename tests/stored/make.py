@@ -67,6 +67,8 @@ def cases():
     yield "exposure", "amount", ["grade", "day"], priced
     followed = {"learners": "logistic", "follow_up": "query", "horizon": 6, "positive": "high"}
     yield "follow-up", "two", ["query"], followed
+    yield "intervals", "amount", ["day", "note"], {"learners": "ridge", "report": True}
+    yield "sets", "y", [], {"learners": "lda", "report": True}
     yield "ramps", "y", [], {"learners": bent[:1]}
     yield "log-link", "grade", [], {"learners": bent[1:], "task": "regress"}
     yield "goal", "two", [], {"learners": "lda", "recall": 0.8}

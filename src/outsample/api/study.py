@@ -118,6 +118,11 @@ class Study(Saved):
         return frames.importance(self.result)
 
     @property
+    def reasons(self) -> "pl.DataFrame":
+        """How far each leading column moves the saved model's predictions, and which way."""
+        return frames.reasons(self.result)
+
+    @property
     def coefficients(self) -> "pl.DataFrame":
         """Of the saved model or, where `saved` is false, of the best single learner."""
         return frames.coefficients(self.result)

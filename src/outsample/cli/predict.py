@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from outsample.cli.options import Json, StudyArgument, TableArgument, Trust
+from outsample.cli.options import Json, StudyArgument, TableArgument, Threads, Trust
 from outsample.cli.output import check_output, note
 from outsample.cli.reading import with_reading_options
 from outsample.data.options import ReadOptions
@@ -30,6 +30,18 @@ def predict(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="A .csv, .tsv or .json file, perhaps .gz.")
     ] = None,
+    level: Annotated[
+        float | None,
+        Option(metavar="P", help="Of each row's interval, or set of classes. Such as 0.9."),
+    ] = None,
+    reasons: Annotated[
+        int | None, Option(metavar="N", min=1, help="Add each row's N strongest reasons.")
+    ] = None,
+    background: Annotated[
+        str | None,
+        Option(metavar="TABLE", help="The rows that reasons compare with. [default: training]"),
+    ] = None,
+    threads: Threads = None,
     json: Json = False,
     trust: Trust = False,
     *,
@@ -39,17 +51,30 @@ def predict(
     from outsample.data.echo import Echo
     from outsample.finding import Finding, added_up
     from outsample.kernels.interpreting import sparing_numba
-    from outsample.model.batches import predicted_batches
+    from outsample.model.batches import Extras, predicted_batches
+    from outsample.model.model import Model
     from outsample.storage.folder import load_model
 
     form = _form(out)
-    check_output(out, table, study=study)
+    check_output(out, table, background, study=study)
+    if background is not None and not reasons:
+        raise InputError("--background is only for reasons.", "Add --reasons 3, or leave it out.")
+    if background == table == "-":
+        raise InputError("standard input can hold only one table.", "Give --background a file.")
     as_json = json or form == ".json"
     model = load_model(study, trust=trust)
+    if not isinstance(model, Model) and (reasons or level is not None):
+        raise InputError(
+            f"{study} has no target, so its rows get no {'reasons' if reasons else 'level'}.",
+            "--reasons and --level are for a study made by `compare`.",
+        )
+    if background is not None:
+        model = model.with_background(background, options)
+    extras = Extras(level, reasons or 0, as_json, threads)
     findings: list[Finding] = []
     with _destination(out) as stream, sparing_numba():
         echo = Echo(stream, "\t" if form == ".tsv" else ",", as_json)
-        for raw, outputs in predicted_batches(model, table, options):
+        for raw, outputs in predicted_batches(model, table, options, extras):
             findings = added_up([*findings, *raw.findings])
             echo.write(raw, outputs)
         echo.finish()

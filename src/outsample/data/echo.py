@@ -55,6 +55,10 @@ class Echo:
         if values.dtype.kind in "biuf":
             return pl.Series(values, nan_to_null=True)
         labels = values.tolist()
+        if labels and isinstance(labels[0], list | dict):
+            if self.as_json:
+                return pl.Series(labels)
+            labels = ["|".join(each.replace("|", r"\|") for each in row) for row in labels]
         spelled = {label: str(label) for label in set(labels)}
         if not self.as_json:
             spelled = {label: harmless(text) for label, text in spelled.items()}

@@ -10,6 +10,7 @@ from outsample.explain.explanation import Explanation
 from outsample.explain.importance import MOST_COLUMNS, importance
 from outsample.explain.misses import misses
 from outsample.explain.readable import readable
+from outsample.explain.reasons import reason_summary
 from outsample.inference.estimates import Evidence
 from outsample.model.columns import columns_of
 from outsample.model.model import Model
@@ -30,4 +31,5 @@ def explain(context: Context, model: Model, evidence: Sequence[Evidence]) -> Exp
         readable(context, model),
         misses(context.dataset, evidence[0], [column.name for column in leading]),
         breakdowns(context, evidence),
+        reasons=reason_summary(context, model, leading) if found and context.reporting else None,
     )

@@ -36,6 +36,7 @@ class Context:
     workers: Workers
     seed: int
     study_seconds: float
+    reporting: bool = True  # otherwise only what the terminal shows is wanted
 
     @property
     def final(self) -> Selection:

@@ -92,6 +92,36 @@ class Readable:
     printout: Printout | None = None  # without its lines, if they are very many
 
 
+@storable("column_effect")
+@dataclass(frozen=True)
+class Effect:
+    """One column's reasons over many rows."""
+
+    column: str
+    size: float  # their mean size; with many classes, the probability that they move
+    direction: str = ""  # "up", "down" or "mixed" as a number grows; "levels" for a category
+    levels: tuple[str, ...] = ()  # those that raise it most and lower it most
+    label: str | None = None  # of many classes, the one that the direction is about
+
+
+@storable("explained_row")
+@dataclass(frozen=True)
+class ExplainedRow:
+    row: int  # in the file, from 1
+    label: str | None  # of many classes, the predicted one, whose probability is explained
+    base: float
+    predicted: float
+    reasons: tuple[tuple[str, str | None, float], ...]  # the strongest: column, cell and amount
+
+
+@storable("reason_summary")
+@dataclass(frozen=True)
+class ReasonSummary:
+    effects: tuple[Effect, ...]  # the largest first
+    rows: int
+    examples: tuple[ExplainedRow, ...]
+
+
 @storable("explanation")
 @dataclass(frozen=True)
 class Explanation:
@@ -101,3 +131,4 @@ class Explanation:
     readable: Readable | None = None
     misses: tuple[Miss, ...] = ()
     breakdowns: tuple[Breakdown, ...] = ()
+    reasons: ReasonSummary | None = None

@@ -3,7 +3,7 @@
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -14,15 +14,33 @@ from outsample.data import files
 from outsample.data.cells import RawTable
 from outsample.data.options import ReadOptions
 from outsample.data.styles import Styles
+from outsample.data.table import Table
 from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.model.model import Model
+from outsample.model.reason_cells import reason_columns, shown_cells
+from outsample.tasks import task_of
 from outsample.tasks.ranking import ranks_within
 
 Batch = tuple[RawTable, dict[str, Array]]
 
 
-def predicted_batches(model: Model, path: str, options: ReadOptions) -> Iterator[Batch]:
+@dataclass(frozen=True)
+class Extras:
+    """What is asked for beside each row's prediction."""
+
+    level: float | None = None
+    reasons: int = 0
+    every_reason: bool = False  # as numbers too, which JSON has room for
+    threads: int | None = None
+
+
+NO_EXTRAS = Extras()
+
+
+def predicted_batches(
+    model: Model, path: str, options: ReadOptions, extras: Extras = NO_EXTRAS
+) -> Iterator[Batch]:
     """Each batch of the file's rows, with what reading it found, and the model's outputs for it."""
     options = model.schema.reading(options)
 
@@ -31,9 +49,9 @@ def predicted_batches(model: Model, path: str, options: ReadOptions) -> Iterator
 
     if query := model.schema.role_names.get("query"):
         held = None if Path(path).is_file() else list(read())  # a pipe cannot be read twice
-        batches = _ranked(model, query, lambda: held or read(), options)
+        batches = _ranked(model, query, lambda: held or read(), options, extras)
     else:
-        batches = (_predicted(model, raw, options) for raw in read())
+        batches = (_predicted(model, raw, options, extras) for raw in read())
     first = next(batches, None)
     if first is None:
         raise InputError(
@@ -82,10 +100,26 @@ def _spooled(batches: Iterator[RawTable], look: Callable[[RawTable], None]) -> I
             yield pickle.load(spool)
 
 
-def _predicted(model: Model, raw: RawTable, options: ReadOptions) -> Batch:
+def _predicted(model: Model, raw: RawTable, options: ReadOptions, extras: Extras) -> Batch:
     table = model.schema.read(_data_rows(raw), options)
-    findings = model.findings(table) if isinstance(model, Model) else table.findings  # a clustering
-    return replace(raw, findings=findings), model.outputs(table)
+    if not isinstance(model, Model):  # a clustering
+        return replace(raw, findings=table.findings), model.outputs(table)
+    outputs = model.outputs(table, extras.level)
+    if extras.reasons:
+        outputs |= _reasons(model, _data_rows(raw), table, extras)
+    return replace(raw, findings=model.findings(table)), outputs
+
+
+def _reasons(model: Model, raw: RawTable, table: Table, extras: Extras) -> dict[str, Array]:
+    reasons = model.reasons(table, extras.threads)
+    answers = task_of(model.target).answers(model.scores(table), model.ensemble.decision)
+    base, values = reasons.of_answers(answers)
+    cells = shown_cells(model.schema, raw, table)
+    columns = reason_columns(reasons.columns, cells, values, extras.reasons)
+    if not extras.every_reason:
+        return columns
+    by_column = (dict(zip(reasons.columns, row, strict=True)) for row in values.tolist())
+    return {**columns, "base": base, "reasons": np.fromiter(by_column, object, len(values))}
 
 
 def _data_rows(raw: RawTable) -> RawTable:
@@ -94,13 +128,17 @@ def _data_rows(raw: RawTable) -> RawTable:
 
 
 def _ranked(
-    model: Model, query: str, read: Callable[[], Iterable[RawTable]], options: ReadOptions
+    model: Model,
+    query: str,
+    read: Callable[[], Iterable[RawTable]],
+    options: ReadOptions,
+    extras: Extras,
 ) -> Iterator[Batch]:
     """Two passes, since the rows of one query may lie anywhere in the file."""
     known: dict[str, int] = {}
     scores, queries, findings = [], [], []
     for raw in read():
-        raw, outputs = _predicted(model, raw, options)
+        raw, outputs = _predicted(model, raw, options, replace(extras, reasons=0))
         raw = _data_rows(raw)
         cells = model.schema.find(query, raw)
         if cells is None:
@@ -116,4 +154,5 @@ def _ranked(
     ranks = ranks_within(np.concatenate(scores), np.concatenate(queries))
     pieces = np.split(ranks, np.cumsum([len(part) for part in scores])[:-1])
     for raw, found, score, rank in zip(read(), findings, scores, pieces, strict=True):
-        yield replace(raw, findings=found), {"predicted": score, "rank": rank}
+        reasons = _predicted(model, raw, options, extras)[1] if extras.reasons else {}
+        yield replace(raw, findings=found), {"predicted": score, "rank": rank} | reasons

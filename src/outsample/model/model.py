@@ -20,9 +20,15 @@ from outsample.learners.base import Fitted
 from outsample.learners.printing import Printout
 from outsample.learners.settings import Setting, describe
 from outsample.learners.steps import unwrap
+from outsample.model.background import Background
+from outsample.model.columns import columns_of
+from outsample.model.conformal import LEVEL, checked_level
 from outsample.model.ensemble import Ensemble
+from outsample.model.intervals import FEWEST_ROWS, Intervals
 from outsample.model.printing import printout
 from outsample.model.ranges import TrainingRanges
+from outsample.model.reasons import Reasons, shapley_values
+from outsample.model.sets import Sets, listed
 from outsample.storage.layouts import parts_must_agree
 from outsample.storage.values import storable
 from outsample.tasks import task_of
@@ -30,6 +36,7 @@ from outsample.tasks.calibration import Calibration
 from outsample.views.rows import Rows
 
 BATCH_ROWS = 50_000  # predicted at once, which bounds the memory of every learner's view
+_EARLIER = "this study is from an earlier release, and"
 
 
 @storable("model_member")
@@ -54,9 +61,12 @@ class Model:
     schema: Schema
     members: tuple[Member, ...]
     ensemble: Ensemble
-    radius: float | None = None  # of the 95% prediction interval, for regression
-    target_range: tuple[float, float] = (-math.inf, math.inf)  # which that interval keeps within
+    radius: float | None = None  # of every row's 95% interval, in a study from before `intervals`
+    target_range: tuple[float, float] = (-math.inf, math.inf)  # which an interval keeps within
     ranges: TrainingRanges | None = None
+    intervals: Intervals | None = None
+    sets: Sets | None = None
+    background: Background | None = None
 
     def __repr__(self) -> str:
         members = "; ".join(f"{m.learner}({describe(m.settings)})" for m in self.members)
@@ -83,14 +93,45 @@ class Model:
             raise InputError("this model predicts numbers, not probabilities.", "Use predict.")
         return self._read_and_score(rows, options)
 
-    def predict_interval(self, rows: Source, options: ReadOptions = AS_FOUND) -> Array:
-        """Rows × 2: limits that hold the true value of 95% of new rows."""
-        if self.radius is None:
-            raise InputError(
-                "this model has no prediction interval.",
-                "That takes a regression with at least 19 held-out rows.",
-            )
-        return self._limits(self._read_and_score(rows, options))
+    def predict_interval(
+        self, rows: Source, options: ReadOptions | float = AS_FOUND, level: float = LEVEL
+    ) -> Array:
+        """Rows × 2: limits that hold the true value of this share of new rows.
+
+        The level may also come second, as in `predict_interval(rows, 0.9)`.
+        """
+        if not isinstance(options, ReadOptions):
+            return self.predict_interval(rows, level=options)
+        _, features = self._read(rows, options)
+        return self.limits(features, self._in_batches(features), level)
+
+    def predict_set(
+        self, rows: Source, level: float = LEVEL, options: ReadOptions = AS_FOUND
+    ) -> list[list[Any]]:
+        """A list of labels for each row, which holds the true class of this share of new rows."""
+        return listed(self.in_set(self._read_and_score(rows, options), level), self.classes_)
+
+    def explain(
+        self,
+        rows: Source,
+        options: ReadOptions = AS_FOUND,
+        *,
+        background: Source | None = None,
+        threads: int | None = None,
+    ) -> Reasons:
+        """How much each column moves each row's prediction from that of typical training rows.
+
+        These are Shapley values. A `background` table is compared with in place of those rows.
+        """
+        model = self if background is None else self.with_background(background, options)
+        return model.reasons(self._read(rows, options)[0], threads)
+
+    def with_background(self, rows: Source, options: ReadOptions = AS_FOUND) -> "Model":
+        """The same model, whose reasons compare a row with typical ones of these."""
+        table = self.schema.read(rows, options)
+        if not len(table):
+            raise InputError(f"{table.source} has no rows.", "A background needs at least one.")
+        return replace(self, background=Background.of(table.features(), None, self.scores_of))
 
     def with_examples(self, rows: Source, target: Any = None) -> "Model":
         """A kNN model that also knows these labelled rows. Nothing is refitted."""
@@ -130,14 +171,57 @@ class Model:
         return self._findings(table, table.features())
 
     @parts_must_agree()
-    def outputs(self, table: Table) -> dict[str, Array]:
-        """The columns that `outsample predict` adds."""
-        scores = self.scores(table)
-        columns = task_of(self.target).columns(scores, self.ensemble.decision, self.target)
-        if self.radius is None:
+    def outputs(self, table: Table, level: float | None = None) -> dict[str, Array]:
+        """The columns that `outsample predict` adds. Classes get sets only if a level is given."""
+        features, target = table.features(), self.target
+        scores = self._in_batches(features)
+        columns = task_of(target).columns(scores, self.ensemble.decision, target)
+        if level is not None and target.labels:
+            sets = listed(self.in_set(scores, level), np.array(target.labels, object))
+            return {**columns, "predicted_set": np.fromiter(sets, object, len(sets))}
+        if level is None and self.intervals is None and self.radius is None:
             return columns
-        low, high = self._limits(scores).T
+        low, high = self.limits(features, scores, LEVEL if level is None else level).T
         return {**columns, "predicted_low": low, "predicted_high": high}
+
+    @parts_must_agree()
+    def limits(self, features: Features, scores: Array, level: float) -> Array:
+        """Rows × 2: the prediction interval around these rows' outputs."""
+        level = checked_level(level)
+        if self.intervals is not None:
+            limits = self.intervals.limits(features, scores[:, 0], level)
+        elif self.radius is None:
+            hint = f"That takes a regression with at least {FEWEST_ROWS} held-out rows."
+            hint = "For classes, use predict_set." if self.target.labels else hint
+            raise InputError("this model has no prediction interval.", hint)
+        elif level == LEVEL:
+            limits = scores + np.array([-1, 1]) * self.radius
+        else:
+            raise InputError(f"{_EARLIER} has only 95% limits.", "Run it again for any level.")
+        return limits.clip(*self.target_range)
+
+    @parts_must_agree()
+    def in_set(self, scores: Array, level: float) -> Array:
+        """Rows × classes: which are in the prediction set, for these probabilities."""
+        level = checked_level(level)
+        if not self.target.labels:
+            raise InputError("this model predicts numbers, not classes.", "Use predict_interval.")
+        if self.sets is None:
+            raise InputError(f"{_EARLIER} has no prediction sets.", "Run it again to get them.")
+        return self.sets.members(scores, self.ensemble.decision.apply(scores), level)
+
+    @parts_must_agree()
+    def reasons(self, table: Table, threads: int | None = None) -> Reasons:
+        """`explain`, for a table that the schema has read."""
+        if self.background is None:
+            raise InputError(
+                f"{_EARLIER} kept no typical rows for reasons to compare with.",
+                "Give its training table as --background (background= in Python), or run it again.",
+            )
+        columns = columns_of(table)
+        players = [[column] for column in columns]
+        found = shapley_values(self.scores_of, table.features(), players, self.background, threads)
+        return Reasons.of([column.name for column in columns], *found, self.target)
 
     @parts_must_agree()
     def scores_of(self, features: Features) -> Array:
@@ -146,18 +230,17 @@ class Model:
         raw = ((member, member.fitted.predict(rows)[0].astype(float)) for member in self.members)
         return self.ensemble.combine({m.learner: m.calibration.apply(scores) for m, scores in raw})
 
-    def _read_and_score(self, rows: Source, options: ReadOptions) -> Array:
+    def _read(self, rows: Source, options: ReadOptions) -> tuple[Table, Features]:
         table = self.schema.read(rows, options)
         features = table.features()
         warn_of(self._findings(table, features))
-        return self._in_batches(features)
+        return table, features
+
+    def _read_and_score(self, rows: Source, options: ReadOptions) -> Array:
+        return self._in_batches(self._read(rows, options)[1])
 
     def _findings(self, table: Table, features: Features) -> tuple[Finding, ...]:
         return (*table.findings, *(self.ranges.findings(features, table) if self.ranges else ()))
-
-    def _limits(self, scores: Array) -> Array:
-        assert self.radius is not None
-        return np.asarray(np.clip(scores + np.array([-1, 1]) * self.radius, *self.target_range))
 
     def _in_batches(self, features: Features) -> Array:
         if 0 < len(features) <= BATCH_ROWS:

@@ -92,6 +92,13 @@ def importance(result: Result) -> "pl.DataFrame":
     return _estimates({"column": name, **vars(harm)} for name, harm in harms)
 
 
+def reasons(result: Result) -> "pl.DataFrame":
+    """A row for each leading column, the one with the largest reasons first."""
+    summary = _explanation(result).reasons
+    effects = summary.effects if summary else ()
+    return _estimates({**vars(each), "levels": list(each.levels)} for each in effects)
+
+
 def by_level(result: Result) -> "pl.DataFrame":
     """A row for each level of each `by` column, and each measure."""
     return levels_frame(_explanation(result).breakdowns)

@@ -12,6 +12,7 @@ from outsample.report.blocks import Block, Bullets, Cell, Folded, Heading, Parag
 from outsample.report.numbers import p_value
 from outsample.report.plots.judged import Judged
 from outsample.report.sections import answer, leaderboard, predictions, workings
+from outsample.report.sections.coverage import coverage
 from outsample.report.sections.levels import by_level
 from outsample.report.sections.method import method
 from outsample.report.sections.threshold import threshold
@@ -37,11 +38,12 @@ def study_page(result: Result, show_rows: bool = False) -> str:
         Bullets(wording.caveats(result.assessment)),
     ]
     evidence = [*predictions.mistakes(judged), *predictions.curves(judged)]
+    covered = coverage(result.coverage, result.target, tested=result.tested is not None)
     sections = [
         Section("Leaderboard", [*leaderboard.section(result)]),
-        Section("How well it predicts", [*evidence, Heading("Every measure"), *every]),
+        Section("How well it predicts", [*evidence, *covered, Heading("Every measure"), *every]),
         Section(THRESHOLD, [*threshold(result.target, rows, result.chosen.threshold)]),
-        Section("What it uses", [*workings.uses(result)]),
+        Section("What it uses", [*workings.uses(result, show_rows)]),
         Section("Where it fails", [*workings.failures(result, show_rows)]),
         Section("How the learners fit", [*leaderboard.fit(result)]),
         Section("How it was done", [*method(result)]),
@@ -92,7 +94,12 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
     sections = [
         Section("Every measure", [table, Bullets(wording.caveats(tested.assessment))]),
         Section(
-            "How well it predicts", [*predictions.mistakes(judged), *predictions.curves(judged)]
+            "How well it predicts",
+            [
+                *predictions.mistakes(judged),
+                *predictions.curves(judged),
+                *coverage(test_set.coverage, target, tested=True),
+            ],
         ),
         Section(THRESHOLD, [*threshold(target, rows, None)]),
         Section("Where it fails", [*levels, *workings.worst(target, misses, show_rows)]),

@@ -18,11 +18,12 @@ from outsample.findings.later_table import sketch
 from outsample.findings.shortfalls import shortfalls
 from outsample.findings.unmet_goal import unmet_goal
 from outsample.measures.base import Measure
-from outsample.measures.predictions import Predictions
+from outsample.model.background import Background
 from outsample.model.model import Model
 from outsample.model.ranges import TrainingRanges
 from outsample.model.specification import Selection
 from outsample.sampling.resampling import FINAL
+from outsample.study.conformalising import conformalised
 from outsample.study.estimating import estimate
 from outsample.study.learning_curve import learning_curve
 from outsample.study.options import python_call
@@ -60,7 +61,8 @@ def run(
         progress.finishing("refitting the winner")
         selections = select(plan, tuning.learners, workers)
         estimates = estimate(plan, tuning.learners, selections, workers)
-        model = refit(plan, selections[FINAL], estimates.held_out, workers)
+        model = refit(plan, selections[FINAL], workers)
+        model, coverage = conformalised(model, dataset, estimates.held_out, estimates.rows)
 
         profile, costs = sketch(dataset.table), objective.truth.costs
         test = None if plan.test is None else score_test_set(model, plan.test, costs, profile)
@@ -80,6 +82,7 @@ def run(
             workers,
             options.seed,
             seconds,
+            reporting=options.report,
         )
         curve: tuple[LearningPoint, ...] = ()
         explanation = None
@@ -121,17 +124,18 @@ def run(
         resampled=estimates.assessment if test else None,
         explanation=explanation,
         index=dataset.index,
+        coverage=test.coverage if test else coverage,
     )
     return Finished(result, model, sealed, (test.key,) if test else (), objective.measure)
 
 
-def refit(plan: Plan, final: Selection, held_out: Predictions, workers: Workers) -> Model:
-    """Step 5: the winner on all rows, knowing where its features lay and how far it errs."""
+def refit(plan: Plan, final: Selection, workers: Workers) -> Model:
+    """Step 5: the winner on all rows, knowing where its features lay and which rows are typical."""
     dataset = plan.dataset
     model = final.fit(None, np.arange(len(dataset)), dataset.schema, workers)
-    radius, target_range = plan.objective.task.interval(held_out, dataset.y)
+    background = Background.of(dataset.features, dataset.weights, model.scores_of)
     ranges = TrainingRanges.of(dataset.features)
-    return replace(model, radius=radius, target_range=target_range, ranges=ranges)
+    return replace(model, ranges=ranges, background=background)
 
 
 def _deadline(plan: Plan, started: float) -> float:

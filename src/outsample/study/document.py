@@ -41,6 +41,8 @@ def result_json(result: Result) -> dict[str, Any]:
         **top_tenth_json(result.tested or result.held_out),
         **decision_curve_json(result.tested or result.held_out),
         **breakdowns_json(result.breakdowns),
+        "prediction_coverage": result.coverage and result.coverage.to_json(),
+        "reasons": reasons_json(result),
         "costs": costs_json(result.held_out, result.target),
         "leaderboard": [_row_json(row) for row in result.leaderboard],
         "left_out": left_out_json(result.left_out),
@@ -103,6 +105,14 @@ def left_out_json(left_out: Iterable[LeftOut]) -> list[dict[str, Any]]:
         | ({"settings": _finite(each.settings)} if each.settings else {})
         for each in left_out
     ]
+
+
+def reasons_json(result: Result) -> list[dict[str, Any]] | None:
+    """Each leading column's mean size and direction. Single rows are left to the page."""
+    summary = result.explanation and result.explanation.reasons
+    if not summary:
+        return None
+    return [{**vars(each), "levels": list(each.levels)} for each in summary.effects]
 
 
 def costs_json(predictions: Predictions, target: Target) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
 from outsample.learners.settings import Setting, describe
 from outsample.measures.predictions import Predictions
+from outsample.model.coverage import Coverage
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.tasks.goals import Goal
@@ -138,6 +139,7 @@ class Result:
     explanation: Explanation | None = None
     # A pandas table's own row labels.
     index: Annotated[Mapping[str, Array], "label _"] = field(default_factory=dict)
+    coverage: Coverage | None = None  # of the test table if there was one, else of `held_out`
 
     @property
     def target(self) -> Target:

@@ -22,6 +22,8 @@ from outsample.inference.estimates import Estimate
 from outsample.inference.gains import top_tenth_json
 from outsample.measures.catalogue import MeasureLike
 from outsample.measures.predictions import Predictions
+from outsample.model.conformal import LEVEL
+from outsample.model.coverage import Coverage
 from outsample.model.ensemble import pooled
 from outsample.model.model import Model
 from outsample.storage.values import storable
@@ -44,6 +46,7 @@ class ScoredTestSet:
     findings: tuple[Finding, ...] = ()
     contents: tuple[str, ...] = ()  # a digest of each column
     breakdowns: tuple[Breakdown, ...] = ()
+    coverage: Coverage | None = None
 
     @property
     def key(self) -> str:
@@ -137,6 +140,7 @@ class Tested:
             **top_tenth_json(self.test_set.predictions),
             **decision_curve_json(self.test_set.predictions),
             **breakdowns_json(self.test_set.breakdowns),
+            "prediction_coverage": self.test_set.coverage and self.test_set.coverage.to_json(),
             "looks": self.looks,
             "findings": findings_json(self.findings),
         }
@@ -151,8 +155,24 @@ def score_test_set(
         found = (*examine_test_table(train, dataset.table), *dataset.findings)
         findings = tuple(dict.fromkeys((*found, *model.findings(dataset.table))))
     truth = task_of(dataset.target).truth(dataset, costs)
-    predictions = pooled([model.ensemble], [model.scores(dataset.table)], truth)
+    scores = model.scores(dataset.table)
+    predictions = pooled([model.ensemble], [scores], truth)
+    coverage = _coverage(model, dataset, scores, predictions)
     source, rows = dataset.table.source, dataset.row_numbers
     return ScoredTestSet(
-        source, dataset.target, predictions, rows, findings, column_digests(dataset)
+        source,
+        dataset.target,
+        predictions,
+        rows,
+        findings,
+        column_digests(dataset),
+        coverage=coverage,
     )
+
+
+def _coverage(model: Model, dataset: Dataset, scores: Array, rows: Predictions) -> Coverage | None:
+    if model.sets:
+        return Coverage.of_sets(model.in_set(scores, LEVEL), rows, dataset.target.labels)
+    if model.intervals or model.radius is not None:
+        return Coverage.of_intervals(model.limits(dataset.features, scores, LEVEL), rows)
+    return None

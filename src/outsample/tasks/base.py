@@ -115,10 +115,6 @@ class Task(ABC):
         """What `outsample predict` adds to a table."""
         return {"predicted": outputs[:, 0]}
 
-    def interval(self, held_out: Predictions, y: Array) -> tuple[float | None, tuple[float, float]]:
-        """The radius of a prediction interval, if there is one, and the range it keeps within."""
-        return None, (-math.inf, math.inf)
-
     @abstractmethod
     def misses(self, rows: Predictions) -> tuple[Array, Array, Array]:
         """For each row: what was predicted, the figure that shows the miss, and how bad it is."""

@@ -26,16 +26,18 @@ from outsample.report.plots.model import model
 from outsample.report.plots.tree import tree
 from outsample.report.sections.levels import by_level
 from outsample.report.sections.linear import linear
+from outsample.report.sections.reasons import reasons
 from outsample.report.text import joined, named, short
 from outsample.study.result import Result
 from outsample.tasks import task_of
 
 
-def uses(result: Result) -> Iterator[Block]:
+def uses(result: Result, show_rows: bool) -> Iterator[Block]:
     if (explanation := result.explanation) is None:
         return
     if explanation.importance and explanation.importance.columns_in_all > 1:
         yield from _importance(result, explanation.importance)
+    yield from reasons(result, show_rows)
     if panels := dependence(result):
         yield Heading("How the prediction moves")
         yield Paragraph(

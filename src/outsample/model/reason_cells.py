@@ -1,0 +1,78 @@
+"""Reasons as `outsample predict` writes them, such as `income = 12,000 (+0.08)`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.cells import RawTable
+from outsample.data.schema import Schema
+from outsample.data.table import Column, Kind, Table
+from outsample.model.columns import MISSING
+
+LONGEST = 60  # characters of a cell
+
+
+def reason_columns(
+    names: Sequence[str], cells: Sequence[Sequence[str] | None], values: Array, count: int
+) -> dict[str, Array]:
+    """`reason_1` and so on: each row's largest values, whichever way they point."""
+    leading = np.argsort(-np.abs(values), axis=1, kind="stable")[:, :count]
+    columns = {}
+    for rank, places in enumerate(leading.T.tolist(), 1):
+        amounts = values[np.arange(len(values)), places].tolist()
+        said = [
+            reason(names[at], column[row] if (column := cells[at]) else None, amount)
+            for row, (at, amount) in enumerate(zip(places, amounts, strict=True))
+        ]
+        columns[f"reason_{rank}"] = np.array(said, object)
+    return columns
+
+
+def reason(name: str, cell: str | None, amount: float) -> str:
+    """To three significant figures. The sparse block has no cell to show.
+
+    >>> reason("income", "12,000", 0.08), reason("area", "large", -12345.6)
+    ('income = 12,000 (+0.08)', 'area = large (-12,346)')
+    """
+    figure = f"{amount:+,.0f}" if 100 <= abs(amount) < 1e15 else f"{amount:+z.3g}"
+    return f"{name} ({figure})" if cell is None else f"{name} = {cell} ({figure})"
+
+
+def shown_cells(schema: Schema, raw: RawTable, table: Table) -> list[list[str] | None]:
+    """For each column that has reasons. Cells are as they were typed, but for bare numbers."""
+    raw = schema.named(raw)
+    shown: list[list[str] | None] = []
+    for column, values in zip(table.columns, table.values, strict=True):
+        if not column.is_feature:
+            continue
+        if _is_bare(column):
+            shown.append([number(value) for value in values.tolist()])
+        else:
+            cells = schema.find(column.name, raw)
+            assert cells is not None
+            shown.append([_shortened(cell) for cell in cells.text().to_list()])
+    return shown + [None] * (table.sparse is not None)
+
+
+def number(value: float) -> str:
+    """A year gets no comma.
+
+    >>> number(1995.0), number(12000.0), number(0.1 + 0.2), number(float("nan"))
+    ('1995', '12,000', '0.3', '(missing)')
+    """
+    if np.isnan(value):
+        return MISSING
+    if abs(value) < 1e4:
+        return f"{value:z.6g}"
+    return f"{value:,.2f}".removesuffix(".00") if abs(value) < 1e15 else f"{value:.6g}"
+
+
+def _is_bare(column: Column) -> bool:
+    plain = column.notation in ("", "plain") and column.decimal == "."
+    return column.kind is Kind.NUMBER and plain and not (column.unit or column.currency)
+
+
+def _shortened(cell: str | None) -> str:
+    text = " ".join((cell or "").split()) or MISSING
+    return text if len(text) <= LONGEST else text[: LONGEST - 1] + "…"

@@ -1,0 +1,39 @@
+"""How well the prediction intervals or sets hold the truth."""
+
+from collections.abc import Iterator
+
+from outsample.data.target import Target
+from outsample.model.coverage import Coverage
+from outsample.report.blocks import Block, Heading, Paragraph, long_table
+from outsample.report.numbers import figure, percent
+from outsample.report.text import short
+
+MOST_PARTS = 300
+
+
+def coverage(found: Coverage | None, target: Target, tested: bool) -> Iterator[Block]:
+    """tested rows had no part in setting the limits."""
+    if found is None:
+        return
+    level = percent(found.level)
+    if target.labels:
+        head = ["True class", "Rows", "Covered", "Classes in a set"]
+        yield Heading("Prediction sets")
+        words = (
+            f"With --level {found.level:g}, predict gives each row a set of classes that holds the "
+            f"true one for at least {level} of all rows. A rare class may get less."
+        )
+    else:
+        head = ["Predictions", "Rows", "Covered", "Mean width"]
+        yield Heading("Prediction intervals")
+        words = (
+            f"Each prediction comes with limits that should hold the true value for {level} of "
+            "rows. Give predict --level for another share."
+        )
+    own = " The rows below also set them, so a test on new rows is the real check."
+    yield Paragraph(words + own * (not tested))
+    rows = [
+        [short(part.name, 60), f"{part.rows:,}", percent(part.covered, True), figure(part.size)]
+        for part in (found.overall, *found.parts[:MOST_PARTS])
+    ]
+    yield from long_table(head, rows)
