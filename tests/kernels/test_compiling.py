@@ -48,6 +48,8 @@ def run_learner(name, X, steps, classes):
     learner = learner_class(name)()
     if learner.unsuited("classify" if classes else "regress"):
         return
+    if classes > 2 and not learner.takes_many_classes:
+        return
     y = np.arange(len(X)) % classes if classes else np.linspace(1, 2, len(X))
     train = training(X, y, classes, weights=None if steps else np.linspace(1, 2, len(X)))
     grid = [setting | steps for setting in learner.grid(shape_of(train), steps=False)[:2]]

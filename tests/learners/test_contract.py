@@ -39,7 +39,9 @@ def not_for_rankers(test):
 
 def _takes(name, classes):
     """A ranker takes the numeric cases, with the target as relevance."""
-    return learner_class(name)().unsuited("classify" if classes else "rank") is None
+    learner = learner_class(name)()
+    suited = learner.unsuited("classify" if classes else "rank") is None
+    return suited and (classes <= 2 or learner.takes_many_classes)
 
 
 def training(X, y, classes, **roles):

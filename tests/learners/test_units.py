@@ -25,7 +25,7 @@ CASES = {
 def test_a_learner_predicts_the_same_in_any_unit(name, settings):
     cls = learner_class(name)
     learner = cls(**{n: v for n, v in SMALL.items() if n in cls.parameters}, **settings)
-    classes = 3 if cls.tasks == ("classify",) else 0
+    classes = 2 + cls.takes_many_classes if cls.tasks == ("classify",) else 0
     X, y = mixed(classes=classes)
     y = np.abs(y)
     X = features(np.column_stack([X.numbers, np.exp(X.numbers[:, 0])]), X.codes)

@@ -54,6 +54,7 @@ def cases():
     for name in CATALOGUE:
         task, learners = learner_class(name).tasks[0], [SMALL.get(name, name)]
         target = {"classify": "y", "regress": "amount", "rank": "grade"}[task]
+        target = target if learner_class(name).takes_many_classes else "two"
         roles = {"query": "query"} if task == "rank" else {}
         yield name, target, [*roles.values()], {"learners": learners, **roles}
     blend = {"learners": ["ridge", "knn", "cart", SMALL["svm"]], "choose": "blend"}
@@ -69,6 +70,8 @@ def cases():
     yield "follow-up", "two", ["query"], followed
     yield "intervals", "amount", ["day", "note"], {"learners": "ridge", "report": True}
     yield "sets", "y", [], {"learners": "lda", "report": True}
+    for name in ("rules", "scorecard", "bayes_net"):
+        yield f"drawn-{name}", "two", [], {"learners": name, "report": True}
     yield "ramps", "y", [], {"learners": bent[:1]}
     yield "log-link", "grade", [], {"learners": bent[1:], "task": "regress"}
     yield "goal", "two", [], {"learners": "lda", "recall": 0.8}

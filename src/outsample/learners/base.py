@@ -106,9 +106,10 @@ class Learner(ABC):
     cheap = False  # enough to try each setting both with and without a transform
     quick = True  # it enters a quick study without being asked for
     time_share = 1.0  # its claim on time that is short
-    blend_prior = 1.0  # the larger, the less its weight in a blend is penalised
+    blend_prior = 1.0  # the larger, the less its weight in a blend is penalised; 0 keeps it out
     uses_features = True  # otherwise it predicts the same for every row
     takes_any_numbers = True  # as its target, and so the steps of ordered classes too
+    takes_many_classes = True  # otherwise only two
     takes_weights = True
     takes_directions = False  # its score never moves against `TrainingSet.directions`
     takes_sparse = False  # otherwise text and sparse blocks arrive reduced to a few numbers

@@ -3,13 +3,23 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from outsample.learners.bayes.network import Graph
+from outsample.learners.conditions.wording import Listing
+from outsample.learners.scorecard import RiskTable
+from outsample.report.plots.card import card
 from outsample.report.plots.coefficients import coefficients
+from outsample.report.plots.graph import graph
 from outsample.report.plots.panel import Panel
+from outsample.report.plots.rules import rules
 from outsample.report.plots.tree import tree
 from outsample.study.result import Result
 
 # By the class of a printout's `drawing`.
-DRAWINGS: Mapping[type, Callable[[Any], list[Panel]]] = {}
+DRAWINGS: Mapping[type, Callable[[Any], list[Panel]]] = {
+    Listing: rules,
+    RiskTable: card,
+    Graph: graph,
+}
 
 
 def model(result: Result) -> list[Panel]:

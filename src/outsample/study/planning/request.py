@@ -79,7 +79,7 @@ def requested(
     order = sorted(
         by_name, key=lambda n: (places.get(n.removesuffix(SUFFIX), len(places)), n.endswith(SUFFIX))
     )
-    priors = {name: each.blend_prior for name, each in by_name.items() if not each.explodes}
+    priors = {n: e.blend_prior for n, e in by_name.items() if e.blend_prior and not e.explodes}
     eligibility = Eligibility(frozenset(eligible), choose, priors)
     return Request([by_name[name] for name in order], frozenset(named), eligibility)
 

@@ -1,0 +1,1 @@
+"""The parts of `bayes_net`: learning its tree, and the fitted network."""

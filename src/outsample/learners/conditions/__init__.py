@@ -1,0 +1,1 @@
+"""The searches behind the learners that are made of conditions: `rules` and `scorecard`."""

@@ -1,0 +1,50 @@
+"""What the printed forms of rules and scorecards share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from outsample.arrays import Array
+from outsample.data.features import Names
+from outsample.learners.printing import Reading
+from outsample.storage.values import storable
+from outsample.views.conditions import Condition
+
+GAPS = 'A gap or a new level meets only a condition that says "missing", "!=" or "not in".'
+
+
+@storable("rule_listing")
+@dataclass(frozen=True)
+class Listing:
+    """A decision list, as the report draws it."""
+
+    target: str
+    labels: tuple[str, ...]  # empty for a number
+    positive: int
+    rules: tuple[str, ...]
+    outputs: Annotated[Array, "finite rules _"]
+    weights: Annotated[Array, "amount rules"]
+
+    @classmethod
+    def of(cls, reading: Reading, rules: Sequence[str], scores: Array, weights: Array) -> "Listing":
+        about = reading.target, reading.labels, reading.positive
+        return cls(*about, tuple(rules), reading.outputs(scores), weights)
+
+
+def about_conditions(
+    conditions: Sequence[Condition], names: Names
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The features that they read, and their small print."""
+    said = filter(None, (condition.small_print(names) for condition in conditions))
+    features = dict.fromkeys(condition.name(names) for condition in conditions)
+    return tuple(features), (GAPS, *dict.fromkeys(said)) if conditions else ()
+
+
+def all_of(words: Sequence[str]) -> str:
+    bracketed = (f"({each})" if each.endswith(" or missing") else each for each in words)
+    return " and ".join(bracketed if len(words) > 1 else words)
+
+
+def how_many_rows(weight: float) -> str:
+    count = f"{weight:,.1f}".removesuffix(".0")
+    return f"from {count} row{'' if count == '1' else 's'}"
