@@ -131,11 +131,19 @@ def boosting(X, y, **setting):
     return LGBMClassifier(**setting, **alike, max_delta_step=LONGEST_STEP)
 
 
-def network(X, y, hidden_layers, hidden_units, n_networks, **setting):
+PLAIN_NETWORK = {"solver": "adam", "activation": "relu"} | dict.fromkeys(
+    ["scale_rate", "weight_decay", "label_smoothing", "n_ramps"], 0
+)
+
+
+def network(X, y, hidden_layers, hidden_units, n_networks=1, **setting):
     """Each side stops early by its own rule: ours watches the loss, and theirs the accuracy."""
+    # scikit-learn has only a plain network, so it is spared the rest.
+    setting = {name: value for name, value in setting.items() if name not in PLAIN_NETWORK}
+    stops = setting.get("validation_fraction") != 0
     family, layers = either(neural_network, "MLP", y), [hidden_units] * hidden_layers
     networks = [
-        (f"network {seed}", family(layers, early_stopping=True, random_state=seed, **setting))
+        (f"network {seed}", family(layers, early_stopping=stops, random_state=seed, **setting))
         for seed in range(n_networks)
     ]
     if is_numeric(y):

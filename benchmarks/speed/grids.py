@@ -6,14 +6,19 @@ import numpy as np
 
 import outsample
 from benchmarks.harness import Race, folds_of, grid_search, timed
-from benchmarks.peers import is_numeric, peer
+from benchmarks.peers import PLAIN_NETWORK, is_numeric, peer
 from benchmarks.tables import arrays
-from outsample.learners import KernelRidge
+from outsample.learners import KernelRidge, Network
 
 LARGE_ROWS = 2000  # from here the peer runs only the first fold
 ROWS = {"abalone": 500, "adult_train": 20_000}
-# scikit-learn has nothing that learns the metric.
-LEARNERS = {"kernel_ridge": KernelRidge(n_iter=0, alpha=[2.0, 0.3, 0.04, 0.004])}
+# scikit-learn has nothing that learns the metric, and only a plain network.
+LEARNERS = {
+    "kernel_ridge": KernelRidge(n_iter=0, alpha=[2.0, 0.3, 0.04, 0.004]),
+    "network": Network(
+        **PLAIN_NETWORK, alpha=[0.1, 0.01], learning_rate_init=0.01, max_iter=60, n_networks=3
+    ),
+}
 MEASURES = {"logistic": "log_loss", "boosting": "log_loss"}
 
 # The gap allowed between mean scores, over all settings; for squared error it is relative.

@@ -1,15 +1,13 @@
 import numpy as np
 import pytest
-from scipy.special import log_softmax
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-from outsample.kernels.backpropagation import BEST, CURRENT, DECAY, train_network
-from outsample.learners import network
+from outsample.errors import CannotFitError
+from outsample.kernels.backpropagation import train_network
+from outsample.learners import network_training
 from outsample.learners.base import Shape
 from outsample.learners.network import Network
-from tests.tables import predictions, rows, training
-
-SIZES = (3, 5, 4)
+from tests.tables import predictions, rows, shape_of, training
 
 
 def curved(size, classes):
@@ -17,61 +15,6 @@ def curved(size, classes):
     X = rng.uniform(-1, 1, (size, 3))
     y = X[:, 0] * X[:, 1] + 0.03 * rng.normal(size=size)
     return X, np.digitize(y, [-0.1, 0.1]) if classes else 1e4 + 100 * y
-
-
-def naive_loss(parameters, sizes, X, y, weights, decay):
-    signal = X
-    for depth, layer in enumerate(network._layers(parameters, sizes)):
-        signal = (np.maximum(signal, 0) if depth else signal) @ layer[:-1] + layer[-1]
-    if sizes[-1] == 1:
-        losses = (signal[:, 0] - y) ** 2 / 2
-    else:
-        losses = -log_softmax(signal, axis=1)[np.arange(len(y)), y]
-    return (weights @ losses + decay @ parameters**2 / 2) / len(y)
-
-
-def run_kernel(state, sizes, X, y, weights, learn, held_out, steps, patience=1000):
-    single = [np.asarray(array, np.float32) for array in (X, y, weights)]
-    room = np.empty((2, len(sizes), len(learn) * max(sizes)), np.float32)
-    progress = np.array([0.0, np.inf, 0.0])
-    layout = np.array(sizes), state, *room, progress
-    train_network(*single, learn, held_out, *layout, len(learn), 0.01, 3.0, patience, steps, 0)
-    return progress
-
-
-@pytest.mark.parametrize("outputs", [3, 1])
-def test_steps_equal_a_naive_adam_on_numerical_gradients(outputs):
-    rng, sizes = np.random.default_rng(0), (*SIZES, outputs)
-    X, y, weights = rng.normal(size=(20, 3)), rng.integers(0, 3, 20), rng.uniform(0.5, 2, 20)
-    state = network._initial_state(sizes, 0.3, rng)
-    expected, momentum, squares = state[CURRENT].astype(float), 0, 0
-    for step in range(1, 6):
-        above, below = (
-            np.array([naive_loss(near, sizes, X, y, weights, state[DECAY]) for near in nearby])
-            for nearby in (expected + nudge * np.eye(len(expected)) for nudge in (1e-6, -1e-6))
-        )
-        gradient = (above - below) / 2e-6
-        momentum, squares = 0.9 * momentum + 0.1 * gradient, 0.999 * squares + 0.001 * gradient**2
-        size = 0.01 * np.sqrt(1 - 0.999**step) / (1 - 0.9**step)
-        expected -= size * momentum / (np.sqrt(squares) + 1e-8)
-    run_kernel(state, sizes, X, y, weights, np.arange(20), np.arange(0), steps=5)
-    np.testing.assert_allclose(state[CURRENT], expected, atol=1e-5)
-
-
-def test_training_on_noise_stops_early_and_keeps_the_best_parameters():
-    rng, sizes = np.random.default_rng(0), (3, 50, 2)
-    X, y, ones = rng.normal(size=(90, 3)), rng.integers(0, 2, 90), np.ones(90)
-    state = network._initial_state(sizes, 0.0, rng)
-    steps, lowest, _ = run_kernel(
-        state, sizes, X, y, ones, np.arange(30), np.arange(30, 90), 999, 20
-    )
-    best, last = (
-        naive_loss(state[row], sizes, X[30:], y[30:], ones[30:], state[DECAY])
-        for row in (BEST, CURRENT)
-    )
-    assert steps < 200
-    assert best == pytest.approx(lowest, rel=1e-5)
-    assert best < last
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -99,8 +42,8 @@ def test_a_group_is_never_on_both_sides_of_the_stopping_split(count, monkeypatch
         splits.append((set(groups[arguments[3]]), set(groups[arguments[4]])))
         train_network(*arguments)
 
-    monkeypatch.setattr(network, "train_network", spy)
-    learner = Network(validation_fraction=0.5, n_networks=3, max_iter=2)
+    monkeypatch.setattr(network_training, "train_network", spy)
+    learner = Network(validation_fraction=0.5, n_networks=3, max_iter=1)
     predictions(learner, training(X, y, groups=groups), rows(X))
     assert len(splits) == 3
     for learned, held_out in splits:
@@ -109,7 +52,7 @@ def test_a_group_is_never_on_both_sides_of_the_stopping_split(count, monkeypatch
 
 
 def test_a_long_fit_looks_at_the_clock_between_batches(monkeypatch):
-    monkeypatch.setattr(network, "WORK_A_CALL", 1)
+    monkeypatch.setattr(network_training, "WORK_A_CALL", 1)
     looks = []
     train = training(*curved(100, classes=3), checkpoint=lambda: looks.append(1))
     predictions(Network(batch_size=10, max_iter=2, validation_fraction=0), train, train)
@@ -133,18 +76,72 @@ def test_ramps_let_it_follow_a_jagged_effect():
     assert ramped < plain / 5
 
 
+def default_error(X, y, **changes):
+    """The least held-out squared error over the default grid, as a share of the variance."""
+    train = training(X[:-300], y[:-300])
+    grid = Network(**changes).grid(shape_of(train))
+    scores = predictions(Network(), train, rows(X[-300:]), grid)[..., 0]
+    return ((scores - y[-300:]) ** 2).mean(axis=1).min() / y.var()
+
+
+def test_learned_scales_find_the_few_columns_that_matter():
+    X = np.random.default_rng(0).uniform(-1, 1, (1500, 30))
+    y = np.sin(4 * X[:, 0]) * X[:, 1]
+    assert default_error(X, y) < default_error(X, y, scale_rate=0) / 3
+
+
+def test_soap_reads_a_faint_band_in_a_spectrum():
+    rng, waves = np.random.default_rng(0), np.linspace(0, 1, 40)
+    y, level, tilt = rng.normal(size=(3, 1200, 1))
+    X = level + tilt * waves + 0.02 * y * np.sin(9 * waves) + 1e-3 * rng.normal(size=(1200, 40))
+    plain = {"n_ramps": 0}
+    assert (
+        default_error(X, y[:, 0], **plain) < default_error(X, y[:, 0], solver="adam", **plain) / 3
+    )
+
+
+def test_just_outside_the_training_range_it_stays_near_the_truth():
+    rng = np.random.default_rng(0)
+    X, beyond = rng.uniform(-1, 1, (600, 3)), rng.choice([-1.2, 1.2], (50, 3))
+    X, beyond = np.column_stack([X, X[:, 0]]), np.column_stack([beyond, 0.9 * beyond[:, 0]])
+    train = training(X, X[:, 0] + X[:, 1] + 0.1 * rng.normal(size=600))
+    scores = predictions(Network(), train, rows(beyond), Network().grid(shape_of(train)))
+    assert np.abs(scores[-1, :, 0] - beyond[:, :2].sum(axis=1)).max() < 0.8
+
+
+@pytest.mark.parametrize("held_out", [0, 0.3])
+def test_one_run_gives_each_number_of_epochs_exactly(held_out):
+    train = training(*curved(100, classes=3))
+    learner = Network(solver="soap", batch_size=30, n_networks=2, validation_fraction=held_out)
+    grid = learner.with_values(max_iter=[7, 2, 4]).given_grid()
+    assert len(learner.paths(grid)) == 1
+    alone = [predictions(learner, train, train, [setting])[0] for setting in grid]
+    np.testing.assert_array_equal(predictions(learner, train, train, grid), alone)
+
+
 @pytest.mark.parametrize(
-    ("classes", "size", "columns", "expected"),
-    [
-        (0, 1000, 10, 32),
-        (0, 1000, 50, 10),
-        (0, 1000, 500, 0),
-        (0, 1_000_000, 10, 0),
-        (2, 1000, 10, 0),
-    ],
+    ("given", "share"), [({}, 0), ({"max_iter": 500}, 0.1), ({"n_iter_no_change": 3}, 0.1)]
 )
-def test_the_default_grid_has_as_many_ramps_as_the_table_can_afford(
-    classes, size, columns, expected
-):
-    grid = Network().grid(Shape(size, size, columns, columns, classes))
-    assert {setting.get("n_ramps", 0) for setting in grid} == {0, expected}
+def test_it_stops_early_when_the_folds_do_not_choose_the_epochs(given, share):
+    learner = Network(**given)
+    (path,) = learner.paths(learner.grid(Shape(1000, 1000, 5, 5, 2)))
+    assert path["validation_fraction"] == share
+
+
+def test_a_run_that_diverges_says_so(monkeypatch):
+    def diverging(*arguments):
+        train_network(*arguments)
+        arguments[6][:] = np.nan
+
+    monkeypatch.setattr(network_training, "train_network", diverging)
+    train = training(*curved(100, classes=0))
+    with pytest.raises(CannotFitError, match="smaller learning_rate_init"):
+        predictions(Network(solver="soap", validation_fraction=0), train, train)
+
+
+@pytest.mark.parametrize(
+    ("size", "columns", "expected"), [(1000, 3, 24), (1000, 20, 5), (1000, 500, 0), (10**7, 10, 0)]
+)
+def test_the_default_grid_has_as_many_ramps_as_the_table_can_afford(size, columns, expected):
+    grid = Network().grid(Shape(size, size, columns, columns, 0))
+    assert {setting["n_ramps"] for setting in grid} == {expected}

@@ -72,6 +72,7 @@ def cases():
     yield "sets", "y", [], {"learners": "lda", "report": True}
     for name in ("rules", "scorecard", "bayes_net"):
         yield f"drawn-{name}", "two", [], {"learners": name, "report": True}
+    yield "smooth-network", "amount", [], {"learners": bent[:1]}
     yield "ramps", "y", [], {"learners": bent[:1]}
     yield "log-link", "grade", [], {"learners": bent[1:], "task": "regress"}
     yield "goal", "two", [], {"learners": "lda", "recall": 0.8}

@@ -24,3 +24,8 @@ def test_few_values_give_few_ramps_and_a_gap_reads_as_the_mean():
     np.testing.assert_allclose(
         view.apply(np.array([[2, 0, 5], [np.nan, 1, 5]])), [[0.25, 0.5, -0.25], [0, 0, 0]]
     )
+
+
+def test_a_column_of_mostly_zeros_keeps_most_of_its_ramps():
+    X = np.append(np.zeros(900), np.arange(1, 101))[:, None]
+    np.testing.assert_array_equal(learned(X, 10).knots[0], [0, 9, 22, 35, 48, 61, 74, 87, 100])

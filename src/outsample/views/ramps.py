@@ -33,13 +33,21 @@ def ramps(train: TrainingSet, most: int) -> Ramps:
     """Learn at most this many for each number. One with only two values needs none."""
     columns, knots, means = [], [], []
     for column, values in enumerate(train.features.numbers.T):
-        present = np.sort(values[~np.isnan(values)])
-        places = np.linspace(0, len(present) - 1, min(most + 1, len(present))).round().astype(int)
-        if len(found := np.unique(present[places])) > 2:
+        present = values[~np.isnan(values)]
+        if len(found := _knots(present, most)) > 2:
             columns.append(column)
             knots.append(found)
             means.append(_climbed(present, found).mean(axis=0, dtype=float).astype(np.float32))
     return Ramps(tuple(columns), tuple(knots), tuple(means))
+
+
+def _knots(values: Array, most: int) -> Array:
+    """Quantiles in which n equal values count as √n, so that zeros do not use up the knots."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) <= most + 1:
+        return distinct
+    ranks = np.sqrt(counts).cumsum()
+    return np.unique(distinct[np.searchsorted(ranks, np.linspace(0, ranks[-1], most + 1))])
 
 
 def _climbed(values: Array, knots: Array) -> Array:
