@@ -2,12 +2,13 @@
 
 import contextlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from outsample.api.keywords import read_options
+from outsample.api.saved import Saved
 from outsample.data.answers import Answers, read_answers
 from outsample.data.indexes import check_indexes
 from outsample.data.options import ReadOptions
@@ -18,8 +19,10 @@ from outsample.errors import InputError
 from outsample.finding import warn_of_serious
 from outsample.measures.catalogue import MeasureLike
 from outsample.scoring.scorecard import Scorecard, judge
+from outsample.storage.folder import INDEX
 
 if TYPE_CHECKING:
+    from outsample.api.study import Study
     from outsample.report.plots import Plots
 
 
@@ -51,8 +54,8 @@ class ShownScorecard(Scorecard):
 
 
 def score(
-    table: Source,
-    truth: str,
+    table: "Source | Study",
+    truth: "str | os.PathLike[str] | Study | None" = None,
     predicted: str | Sequence[str] = (),
     score: str | Sequence[str] = (),
     *,
@@ -76,11 +79,20 @@ def score(
     `measure` adds to the usual measures, and `by` names columns to give them within. Other
     keywords, such as `decimal`, say how to read a file.
 
+    Given two studies of the same rows, or their folders, it tests them against each other on the
+    rows that both held out. Only `measure` applies then.
+
     >>> table = {"ill": [1, 0, 1, 0, 0], "risk": [0.9, 0.2, 0.4, 0.6, 0.1]}
     >>> round(score(table, truth="ill", score="risk").models["risk"].estimate["auc"].value, 3)
     0.833
     """
+    given = dict(locals())
     options = _read_options(reading)
+    also = measure if isinstance(measure, Sequence) and not isinstance(measure, str) else [measure]
+    if is_study(table) or isinstance(truth, os.PathLike | Saved):
+        return _score_studies(table, truth, also, {**given.pop("reading"), **given})
+    if truth is None:
+        raise InputError("no column of true values is named.", "Give --truth COL.")
     roles = Roles(
         weight=weight, group=group, query=query, follow_up=follow_up, horizon=horizon, by=by
     )
@@ -94,10 +106,37 @@ def score(
         raw, truth, labels, scores, task=task, positive=positive, roles=roles, options=options
     )
     _check_labels(answers)
-    also = measure if isinstance(measure, Sequence) and not isinstance(measure, str) else [measure]
     card = judge(answers, costs=costs, threshold=threshold, also=also)
     warn_of_serious(card.findings)
     return ShownScorecard(**vars(card), source=raw.source)
+
+
+def _score_studies(
+    first: object, second: object, also: Sequence[MeasureLike], options: Mapping[str, Any]
+) -> ShownScorecard:
+    """`options` are the keywords of `score`, of which those for a table must be unset."""
+    from outsample.api.two_studies import two_studies
+    from outsample.scoring.studies import judge_studies
+
+    a, b = two_studies(first, second)
+    for name, value in options.items():
+        unset = value is None or value is False or (isinstance(value, Sized) and not len(value))
+        if not unset and name not in ("table", "truth", "measure"):
+            option = "cost" if name == "costs" else name.replace("_", "-")
+            raise InputError(
+                f"--{option} is for a table, and these are studies.",
+                "Leave it out. Each study is scored as `compare` made it.",
+            )
+    card = judge_studies(a, b, also)
+    warn_of_serious(card.findings)
+    return ShownScorecard(**vars(card), source=f"{Path(a.name).name} and {Path(b.name).name}")
+
+
+def is_study(given: object) -> bool:
+    """Whether this is a saved thing or its folder, and so no table."""
+    if isinstance(given, str | os.PathLike):
+        return os.path.isfile(Path(given).expanduser() / INDEX)  # noqa: PTH113 (it never raises)
+    return isinstance(given, Saved)
 
 
 def _read_options(reading: Mapping[str, Any]) -> ReadOptions:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from outsample.cli import options as shared
 from outsample.cli.output import check_output, note, print_json
@@ -12,7 +12,13 @@ from outsample.cli.reading import as_keywords, with_reading_options
 from outsample.data.options import ReadOptions
 from outsample.errors import InputError
 
-Truth = Annotated[str, Option(metavar="COL", help="The true labels or numbers.")]
+Table = Annotated[
+    str, Argument(metavar="TABLE", help="A file, - for standard input, or a study's folder.")
+]
+Other = Annotated[
+    Path | None, Argument(metavar="[STUDY]", help="A second study of the same rows, to compare.")
+]
+Truth = Annotated[str | None, Option(metavar="COL", help="The true labels or numbers.")]
 Predicted = Annotated[
     list[str] | None, Option(metavar="COL", help="One model's labels or numbers. Repeatable.")
 ]
@@ -35,8 +41,9 @@ Page = Annotated[
 
 @with_reading_options()
 def score(
-    table: shared.TableArgument,
-    truth: Truth,
+    table: Table,
+    other: Other = None,
+    truth: Truth = None,
     predicted: Predicted = None,
     score: Score = None,
     task: shared.Task = None,
@@ -57,16 +64,21 @@ def score(
     *,
     options: ReadOptions,
 ) -> None:
-    """Judge predictions made by anything else."""
+    """Judge predictions made by anything else, or test two studies against each other."""
+    from outsample.api.score import is_study
     from outsample.api.score import score as judge
     from outsample.report.screen import command
     from outsample.report.terminal.scores import scorecard_screen
 
-    page = None if no_report else _page(table, out, json)
+    if truth is not None and (other or is_study(table)):
+        hint = "Give two studies alone, or one table with --truth COL."
+        raise InputError(f"--truth is for a table, but {other or table} is given as a study.", hint)
+    subject = f"{Path(table).stem}-{other.stem}.study" if other else table
+    page = None if no_report else _page(subject, out, json)
     check_output(page, table)
     scorecard = judge(
         table,
-        truth,
+        other or truth,
         predicted or (),
         score or (),
         task=task,
@@ -89,7 +101,8 @@ def score(
         roles = {"--target": truth, "--weight": weight, "--group": group, "--query": query}
         roles |= {"--follow-up": follow_up, "--horizon": f"{horizon:g}" if horizon else None}
         named = [word for role in roles.items() if role[1] for word in role]
-        screen.verbatim("Next", command("compare", "TRAINING_ROWS.csv", *named))
+        if not other:
+            screen.verbatim("Next", command("compare", "TRAINING_ROWS.csv", *named))
         return screen.print()
     for finding in scorecard.findings:
         note(finding.message)

@@ -45,7 +45,8 @@ def _compared_on(measure: Measure, models: Mapping[str, Predictions]) -> Iterato
     if len(names) < 2:
         return
     pairs = list(itertools.combinations(names, 2))
-    if measure.name == "accuracy" and plain_rows(models[names[0]]):
+    resampled = any(models[name].several_folds for name in names)  # which no exact test allows for
+    if measure.name == "accuracy" and plain_rows(models[names[0]]) and not resampled:
         test, found = "McNemar", [mcnemar(models[a], models[b]) for a, b in pairs]
     else:
         read = {name: ScoredModel(measure, [models[name]]) for name in names}

@@ -35,19 +35,19 @@ class Recalibration(OfRisks):
         with np.errstate(divide="ignore"):
             odds = np.log(scores[:, code], dtype=float) - np.log(scores[:, 1 - code], dtype=float)
         finite = np.isfinite(odds)
-        used = finite & (shares > 0)
+        usable = finite & (shares > 0)
+        used = slice(None) if usable.all() else usable  # which spares copying
         odds, events = odds[used], predictions.truth[used] == code
         if reason := self._obstacle(odds, events):
             return Reading.undefined(reason)
         terms = np.stack([np.ones(len(odds)), odds - odds.mean()][: 1 + self.free_slope])
-        offset = np.zeros(len(odds)) if self.free_slope else odds
-        if (fitted := _logistic_fit(terms, offset, events, shares[used])) is None:
+        if (fitted := _recalibrated(terms, odds, events, shares[used])) is None:
             return Reading.undefined("its logistic regression does not converge")
         influence = np.zeros(len(predictions))
         influence[used] = fitted[1]
         certain = int(np.count_nonzero(shares[~finite]))
         remark = f"without {counted(certain, 'row')} given a probability of 0 or 1"
-        return Reading(fitted[0], influence, remark if certain else None)
+        return Reading(fitted[0] + self.free_slope, influence, remark if certain else None)
 
     def limits(self, predictions: Predictions, span: Span) -> Limits:
         return normal_limits(span)
@@ -61,30 +61,34 @@ class Recalibration(OfRisks):
             return None
         if np.ptp(odds) < 1e-6:
             return "every row has the same probability"
-        ours, others = odds[events], odds[~events]
+        ours, others = odds.compress(events), odds.compress(~events)
         apart = ours.min() >= others.max() or ours.max() <= others.min()
         return "the probabilities separate the classes completely" if apart else None
 
 
-def _logistic_fit(
-    terms: Array, offset: Array, events: Array, shares: Array
+def _recalibrated(
+    terms: Array, odds: Array, events: Array, shares: Array
 ) -> tuple[float, Array] | None:
-    """The last term's coefficient and each row's influence on it, by damped Newton steps."""
-    signs = np.where(events, 1.0, -1.0)
+    """What the last term must add to the log odds, and each row's influence on that.
+
+    Newton's method starts from the probabilities as they are, which is seldom far off.
+    """
+    signs = 1.0 - 2 * events
+    terms, odds = terms * signs, odds * signs  # so that they give the log odds of being wrong
     best, step, least = np.zeros(len(terms)), np.zeros(len(terms)), math.inf
     for _ in range(NEWTON_STEPS):
-        margins = signs * ((best + step) @ terms + offset)
-        losses = np.logaddexp(0, -margins)
-        if (loss := float(losses @ shares)) > least * (1 + 1e-12):
+        against = np.exp(np.minimum(np.dot(best + step, terms) + odds, 700))
+        total = 1 + against
+        if (loss := float(np.log(total) @ shares)) > least * (1 + 1e-12):
             step /= 2
             continue
-        best, least, wrong = best + step, loss, -np.expm1(-losses)
-        inverse = np.linalg.pinv((terms * (shares * wrong * (1 - wrong))) @ terms.T)
-        pulls = inverse @ (terms * (shares * signs * wrong))
-        step = pulls.sum(axis=1)
-        if np.abs(step).max() < 1e-9 * max(1, np.abs(best).max()):
-            return float(best[-1] + step[-1]), pulls[-1]
-        step /= max(1, np.abs(step).max() / (5 + np.abs(best).max()))  # a flat start overshoots
+        best, least, wrong = best + step, loss, against / total * shares
+        curvature = np.inner(terms * (wrong / total), terms)
+        inverse = np.linalg.inv(curvature + np.diag(1e-13 * curvature.diagonal() + 1e-100))
+        step = -inverse @ np.dot(terms, wrong)
+        if np.abs(step).max() < 1e-7 * max(1, np.abs(best).max()):
+            return float(best[-1] + step[-1]), -np.dot(inverse[-1], terms) * wrong
+        step /= max(1, np.abs(step).max() / (5 + np.abs(best).max()))  # a flat loss overshoots
     return None
 
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from outsample.scoring.scorecard import Scorecard
     from outsample.study.testing import Tested
 
+MOST_NAMED = 4  # columns
+
 
 def tested_rows(tested: "Tested") -> str:
     rows = len(tested.test_set.predictions)
@@ -76,19 +78,28 @@ def scored(card: "Scorecard") -> list[str]:
         if card.best_on(measure) != card.best
         or set(card.lacking(first)) - set(card.lacking(measure))
     ]
-    return [sentence for each in (first, *second[:1]) for sentence in _winner(card, each)]
+    winners = (sentence for each in (first, *second[:1]) for sentence in _winner(card, each))
+    return [*_addition(card), *winners]
+
+
+def _addition(card: "Scorecard") -> Iterator[str]:
+    """Whether one study's extra columns help."""
+    if (added := card.addition) is None:
+        return
+    few = len(added.columns) <= MOST_NAMED
+    what = joined([*map(named, added.columns)]) if few else counted(len(added.columns), "column")
+    if added.helpful:
+        yield f"Adding {what} helps{', taken at face value' * in_doubt(card.findings)}."
+    elif card.beyond_chance:
+        yield f"Adding {what} makes the predictions worse."
+    else:
+        yield f"These rows do not show that adding {what} helps."
 
 
 def _winner(card: "Scorecard", measure: Measure) -> Iterator[str]:
     best, title = card.best_on(measure), lowered(measure.title)
     lacking = card.lacking(measure)
-    tied = [
-        named(rival)
-        for each in card.comparisons
-        if each.measure == measure.name and best in (each.a, each.b)
-        if (rival := each.a if each.b == best else each.b) not in lacking
-        if each.p_adjusted is None or each.p_adjusted >= 0.05
-    ]
+    tied = [*map(named, card.tied_on(measure))]
     figures = with_interval(card.models[best].estimate[measure.name])
     if lacking:
         absent = f"{joined([*map(named, lacking)])} {'has' if len(lacking) == 1 else 'have'}"

@@ -1,7 +1,7 @@
 """Judging predictions that something else made."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -77,6 +77,18 @@ class Scored:
         }
 
 
+@dataclass(frozen=True)
+class Addition:
+    """The columns that one of two studies has beyond the other's, which is all that differs."""
+
+    study: str
+    columns: tuple[str, ...]
+    helpful: bool  # that study leads beyond chance
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "columns": list(self.columns)}
+
+
 @dataclass(frozen=True, eq=False)
 class Scorecard:
     """Every model's figures on the same rows, and tests between the models."""
@@ -87,11 +99,29 @@ class Scorecard:
     comparisons: tuple[Comparison, ...]
     findings: tuple[Finding, ...]
     measures: tuple[Measure, ...]  # that were compared, the one that names the best first
+    _: KW_ONLY
+    addition: Addition | None = None
 
     @property
     def best(self) -> str | None:
         """Of several models, the one that leads on the deciding measure."""
         return self.best_on(self.measures[0]) if self.measures else None
+
+    @property
+    def beyond_chance(self) -> bool:
+        """Whether the best model's lead over every other is."""
+        return bool(self.measures) and not self.tied_on(self.measures[0])
+
+    def tied_on(self, measure: Measure) -> list[str]:
+        """The models that cannot be told from the best."""
+        best, lacking = self.best_on(measure), self.lacking(measure)
+        return [
+            rival
+            for each in self.comparisons
+            if each.measure == measure.name and best in (each.a, each.b)
+            if (rival := each.a if each.b == best else each.b) not in lacking
+            if each.p_adjusted is None or each.p_adjusted >= 1 - LEVEL
+        ]
 
     def best_on(self, measure: Measure) -> str:
         values = _values(self.models, measure)
@@ -116,6 +146,8 @@ class Scorecard:
             "models": {name: model.to_json() for name, model in self.models.items()},
             "best": self.best,
             "best_on": self.measures[0].name if self.measures else None,
+            "beyond_chance": self.beyond_chance,
+            **({"addition": self.addition.to_json()} if self.addition else {}),
             "comparisons": [comparison.to_json() for comparison in self.comparisons],
             "findings": findings_json(self.findings),
         }
@@ -154,7 +186,7 @@ def judge(
             f"at most {MOST_MODELS} models are compared at once, not {len(models)}.",
             "Name fewer columns.",
         )
-    measures = _asked_for(also, target, models)
+    measures = asked_for(also, target, models)
     scored = {
         name: Scored(
             assess(rows, target.labels, also=measures),
@@ -164,10 +196,21 @@ def judge(
         )
         for name, rows in models.items()
     }
-    findings += _remarks(target, scored)
-    deciding = _deciding(truth, scored, measures)
-    compared = comparisons(models, [*measures, *deciding])
-    return Scorecard(target, len(truth), scored, compared, tuple(findings), deciding)
+    return scorecard(target, scored, [*findings, *_remarks(target, scored)], measures)
+
+
+def scorecard(
+    target: Target,
+    models: Mapping[str, Scored],
+    findings: Sequence[Finding],
+    asked: Sequence[Measure],
+) -> Scorecard:
+    """The models, with the tests between them."""
+    predictions = {name: model.predictions for name, model in models.items()}
+    rows = next(iter(predictions.values()))
+    deciding = _deciding(rows, models, asked)
+    compared = comparisons(predictions, [*asked, *deciding])
+    return Scorecard(target, len(rows), models, compared, tuple(findings), deciding)
 
 
 def _deciding(
@@ -268,9 +311,10 @@ def _threshold(rows: Predictions, given: float | None) -> float | None:
     return 0.5 if given is None and rows.costs is None else given
 
 
-def _asked_for(
+def asked_for(
     also: Sequence[MeasureLike], target: Target, models: Mapping[str, Predictions]
 ) -> list[Measure]:
+    """The measures, each of which some model must allow."""
     measures = [find_measure(wanted, target.task, target.classes) for wanted in also]
     for measure in measures:
         check_suits(measure, len(target.labels))
