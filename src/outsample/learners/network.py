@@ -30,7 +30,7 @@ ROWS_AT_ONCE = 4096
 RAMP_HEIGHT = 0.6  # beside standardised numbers
 FIRST_RAMP_SCALE = 0.15
 TWIN_SPREAD = 0.6  # a number's scale slows once another leaves less of its spread unexplained
-MOST_RAMPS, MOST_RAMP_CELLS = 110, 25e6  # in the default grid
+MOST_RAMP_CELLS = 25e6  # in the default grid
 
 
 class Network(Learner):
@@ -75,13 +75,15 @@ class Network(Learner):
     likes = ("transform", "select", "pca")
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        epochs = shape.by_effort(6, 16, 32) // (1 if shape.rows < 100_000 else 2)
+        epochs = shape.by_effort(12, 20, 32) // (1 if shape.rows < 100_000 else 2)
+        # For the same time, more epochs beat more units, until there are many rows or classes.
+        size = shape.by_effort(0, 1, 2) + (shape.rows >= 5000) + (shape.classes >= 10)
         axes: Axes = {
             "hidden_layers": [2],
-            "hidden_units": [64],
+            "hidden_units": [(32, 48, 64, 96, 128)[size]],
             "activation": ["smooth"],
             "solver": ["soap"],
-            "learning_rate_init": [0.02],
+            "learning_rate_init": [0.025],
             "scale_rate": [0.05],
             "weight_decay": [0.05],
             "batch_size": [(64, 128, 256, 512)[bisect.bisect([2000, 8000, 50_000], shape.rows)]],
@@ -93,7 +95,8 @@ class Network(Learner):
         # The folds choose the epochs, unless the user has said something about stopping.
         if self.given.keys().isdisjoint({"max_iter", "n_iter_no_change"}) or shape.rows < 40:
             axes = {**axes, "validation_fraction": [0]}
-        return [axes]
+        # Ramps cost accuracy where the truth is smooth, so time to spare goes on doing without.
+        return [{**axes, "n_ramps": [0]}, axes] if shape.effort == "thorough" else [axes]
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         # Categories get no ramps, and numbers with few values get few.
@@ -105,7 +108,7 @@ class Network(Learner):
             epochs = min(epochs, 15 + path["n_iter_no_change"])
         sides = rotated_sides(sizes, path.settings[0]).astype(float)
         rotating = sides.sum(axis=1) @ np.multiply(sizes[:-1], sizes[1:])
-        per_row = 1e-7 + count * (7e-11 + 1e-9 / batch) + 7e-11 * rotating / batch
+        per_row = 2e-7 + count * (8e-11 + 1e-9 / batch) + 7e-11 * rotating / batch
         seconds = 1e-3 + 5e-7 * np.square(sides).sum() + epochs * shape.rows * per_row
         memory = 40 * count + 12 * batch * len(sizes) * max(sizes) + 24 * shape.rows * width
         return Cost(path["n_networks"] * float(seconds), memory / 1e6)
@@ -187,7 +190,8 @@ def _sizes(inputs: int, setting: Setting, outputs: int) -> tuple[int, ...]:
 
 def _ramp_count(shape: Shape) -> int:
     """For each number, in the default grid."""
-    count = int(min(MOST_RAMPS, MOST_RAMP_CELLS / shape.rows) / max(shape.columns, 1))
+    in_all = min(shape.by_effort(64, 110, 150), MOST_RAMP_CELLS / shape.rows)
+    count = int(in_all / max(shape.columns, 1))
     return min(count, 24) if count >= 2 else 0
 
 
