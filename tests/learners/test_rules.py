@@ -39,6 +39,12 @@ def test_every_list_of_a_path_keeps_to_its_limits(classes):
     assert fitted(train, min_samples_leaf=50).lists[0].weights.min() >= 50
 
 
+def test_a_rule_that_is_too_long_for_the_list_is_cut_to_fit():
+    X = np.random.default_rng(0).integers(0, 2, (600, 4))
+    model = fitted(training(X, X[:, :3].all(axis=1) * 1), max_conditions=[1, 2, 3])
+    assert model.sizes().tolist() == [1, 2, 3]
+
+
 def test_the_order_of_the_rows_changes_nothing():
     X, y = mixed(300, 3)
     order = np.random.default_rng(0).permutation(300)

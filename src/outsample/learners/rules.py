@@ -10,7 +10,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.conditions.covering import Covering, Grown
+from outsample.learners.conditions.covering import Covering
 from outsample.learners.conditions.wording import Listing, about_conditions, all_of, how_many_rows
 from outsample.learners.printing import Printout, Reading
 from outsample.learners.settings import Axes, Parameter, Path, Setting
@@ -122,18 +122,26 @@ class Rules(Learner):
         search = Covering(
             choice, path["max_rule_length"], path["min_samples_leaf"], path["penalty"]
         )
-        last: dict[int, Grown] = {}  # for each setting, before the list outgrew it
-        growing = [*range(len(path))]
-        for grown in search.lists():
+        limits, found = [*map(_limits, path.settings)], {}
+        for following in search.lists():
             train.checkpoint()
-            if not (growing := [at for at in growing if _allows(path.settings[at], grown)]):
+            for at, (conditions, rules) in enumerate(limits):
+                if at not in found and (
+                    following.size > conditions or len(following.rules) > rules
+                ):
+                    room = conditions - search.size if len(search.rules) < rules else 0
+                    found[at] = search.filled(room) if room else search
+            if len(found) == len(path):
                 break
-            last |= dict.fromkeys(growing, grown)
-        used, rules = _renumbered([(*grown.rules, ()) for grown in last.values()])
+            search = following
+        chosen = [found.get(at, search) for at in range(len(path))]
+        used, numbered = _renumbered([(*each.rules, ()) for each in chosen])
         with np.errstate(divide="ignore"):
             lists = tuple(
-                DecisionList(own, np.log(values) if train.classes else values, weights)
-                for own, (_, values, weights) in zip(rules, last.values(), strict=True)
+                DecisionList(
+                    own, np.log(each.values) if train.classes else each.values, each.weights
+                )
+                for own, each in zip(numbered, chosen, strict=True)
             )
         return DecisionLists(tuple(map(choice.condition, used)), lists)
 
@@ -146,11 +154,6 @@ class Rules(Learner):
 
 def _limits(setting: Setting) -> tuple[float, float]:
     return setting["max_conditions"] or math.inf, setting["max_rules"] or math.inf
-
-
-def _allows(setting: Setting, grown: Grown) -> bool:
-    conditions, rules = _limits(setting)
-    return len(grown.rules) <= rules and sum(map(len, grown.rules)) <= conditions
 
 
 def _renumbered(

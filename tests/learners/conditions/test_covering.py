@@ -3,7 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from outsample.learners.conditions.covering import PRIOR_ROWS, Covering
+from outsample.learners.conditions.covering import Covering
+from outsample.learners.conditions.outcomes import PRIOR_ROWS
 from outsample.views.conditions import offered
 from tests.tables import mixed, training
 
@@ -50,14 +51,16 @@ def test_a_rule_is_pruned_and_placed_as_trying_every_list_would():
 
     checked = 0
     for grown in itertools.islice(covering.lists(), 4):
-        conditions, rules = covering._grown(1, last=False), grown.rules
+        conditions, rules = grown._grown(1, last=False), grown.rules
         best = max(
             (length(rules) - length((*rules[:at], rule, *rules[at:]))) / np.sqrt(size + 1)
             for size in range(1, len(conditions) + 1)
             for rule in itertools.combinations(conditions, size)
             for at in range(len(rules) + 1)
         )
-        assert covering._pruned(conditions).worth == pytest.approx(max(best, 0), abs=1e-6)
+        assert grown._pruned(grown._weighed(conditions), covering.price).worth == pytest.approx(
+            max(best, 0), abs=1e-6
+        )
         checked += best > 0
     assert checked > 1
 
@@ -66,7 +69,7 @@ def test_each_rule_gives_the_mean_of_the_rows_that_it_decides():
     covering, choice = search(0)
     lists = list(covering.lists())
     assert len(lists) > 4
-    for rules, values, sizes in lists:
+    for rules, values, sizes in ((each.rules, each.values, each.weights) for each in lists):
         first, (*_, target, weights, _) = owners(rules, choice), choice.table
         np.testing.assert_allclose(sizes, np.bincount(first, weights))
         np.testing.assert_allclose(values[:, 0], np.bincount(first, weights * target) / sizes)
