@@ -12,13 +12,11 @@ from statsmodels.datasets import fair
 from benchmarks.tables import DATA, REGRESS, TARGETS, path_of
 from outsample.data.reading import read_table
 
-DEVELOPMENT = [
+MORE_DEVELOPMENT = [
     *("saheart", "spam", "german_credit", "vehicle", "abalone", "letter", "california_housing"),
     *("khan_train", "glass", "bike_day", "vowel_train", "biochemists", "pima", "sonar", "diabetes"),
     *("breast_cancer", "segment-challenge", "soybean", "fair", "bike_hour", "adult_train"),
     *("satellite", "wa_churn", "deliveries", "Computers", "HMDA", "Chile", "SaratogaHouses"),
-]
-JUDGING = [
     *("Hitters", "ad_data", "concrete", "OJ", "attrition", "digits", "cells", "ames", "Wage"),
     *("hpc_data", "credit_data", "mlc_churn", "hotel_rates", "HI", "diamonds"),
 ]
@@ -51,6 +49,12 @@ FROM_R = {
 NOT_FEATURES = ["rownames", "case", "instant", "casual", "registered", "logwage"]
 
 
+def named(names):
+    """The tables themselves, where "develop", "judge" and "more" each stand for many."""
+    uses = _listed().groupby("use").groups | {"more": MORE_DEVELOPMENT}
+    return [table for name in names for table in uses.get(name, [name])]
+
+
 def load(name):
     """A frame with its target under "target", and its task. Classes are numbered."""
     frame, target, task = _found(name)
@@ -61,7 +65,13 @@ def load(name):
     return frame, task
 
 
+def _listed():
+    return pd.read_csv(DATA / "accuracy" / "tables.csv", index_col="name")
+
+
 def _found(name):
+    if name in (listed := _listed()).index:
+        return pd.read_csv(DATA / "accuracy" / f"{name}.csv.gz"), "target", listed["task"][name]
     if name in TARGETS:
         task = "regress" if name in REGRESS else "classify"
         return pd.read_csv(path_of(name)), TARGETS[name], task
