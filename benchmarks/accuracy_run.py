@@ -58,7 +58,9 @@ def autogluon(train, test, task):
 
 
 CONTENDERS = {
-    **{effort: functools.partial(outsample, effort) for effort in ("quick", "standard", "thorough")},
+    **{
+        effort: functools.partial(outsample, effort) for effort in ("quick", "standard", "thorough")
+    },
     "chimeraboost": chimeraboost,
     "autogluon": autogluon,
 }

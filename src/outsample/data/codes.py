@@ -27,10 +27,10 @@ def shuffled_by_code(codes: Array, rng: np.random.Generator) -> Array:
     return shuffled.take(order_by_code(codes[shuffled]))
 
 
-def random_blocks(rows: int, units: Array | None, blocks: int) -> Array:
+def random_blocks(rows: int, units: Array | None, blocks: int, seed: int = 0) -> Array:
     """A block for each row, the same at every call. Rows that share a unit share a block."""
     unit = np.arange(rows) if units is None else np.unique(units, return_inverse=True)[1]
-    return np.random.default_rng(0).permutation(int(unit.max()) + 1)[unit] % blocks
+    return np.random.default_rng(seed).permutation(int(unit.max()) + 1)[unit] % blocks
 
 
 def commonest(counts: Array, most: int) -> Array:

@@ -157,12 +157,18 @@ class JobData:
 
     def _kept(self, key: tuple[str, ...], make: Callable[[], Cached]) -> Cached:
         with self._lock:
-            rows: Cached = self._recent.pop(key) if key in self._recent else make()
+            added = key not in self._recent
+            rows: Cached = make() if added else self._recent.pop(key)
             self._recent[key] = rows
             width = 8 * (self.features.numbers.shape[1] + 8 * self.features.codes.shape[1] + 2)
             room = CACHED_FEATURE_BYTES / (width + 2000 * len(self.features.texts))
-            while len(self._recent) > 2 and (
-                len(self._recent) > self.most_kept or sum(map(len, self._recent.values())) > room
+            while (
+                added
+                and len(self._recent) > 2
+                and (
+                    len(self._recent) > self.most_kept
+                    or sum(map(len, self._recent.values())) > room
+                )
             ):
                 self._recent.popitem(last=False)
             return rows

@@ -121,11 +121,13 @@ def _connect(address: str) -> Any:
 
 
 def _await(future: Any, clock: Clock) -> Outcome:
-    while True:
-        with contextlib.suppress(TimeoutError):
-            outcome: Outcome = future.result(timeout=0.2)
-            return outcome
+    # Not `result(timeout)`: Dask raises an UnboundLocalError if that runs out during the transfer.
+    done = threading.Event()
+    future.add_done_callback(lambda _: done.set())
+    while not done.wait(0.2):
         clock.check()
+    outcome: Outcome = future.result()
+    return outcome
 
 
 def _run_job(data: JobData, boxed: list[Job]) -> Outcome:

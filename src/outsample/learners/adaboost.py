@@ -55,11 +55,11 @@ class AdaBoost(Learner):
     quick = False
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        rounds = shape.by_spare_time([5, 10, 20, 50], [5, 10, 20, 35, 60, 100], [10, 30, 100, 300])
+        rounds = shape.by_effort([5, 15, 40], [5, 12, 25, 50], [5, 10, 20, 35, 60, 100])
         # A tree must have leaves enough to name every class.
         least = max(shape.classes - 1, 1).bit_length()
         least += 3 if shape.classes > 2 and shape.rows > 5_000 else 0
-        depths = shape.by_spare_time([least + 1], [least, least + 2], [least, least + 2, least + 4])
+        depths = shape.by_effort([least + 1], [least + 1], [least, least + 2])
         return [{"max_depth": depths, "n_estimators": rounds}]
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> Rounds:

@@ -35,6 +35,9 @@ STEPS = {
     ),
     "pca": Parameter("use this many principal components", None, 1, whole=True, words=(None,)),
 }
+# A step too, but only for trees: a ratio has no bounds, and a printed model could not show it.
+GENERATE = Parameter("add at most this many features made from others", 0, 0, 100, whole=True)
+GENERATED = 8  # in a default grid
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,7 @@ class Learner(ABC):
     summary: ClassVar[str]
     parameters: ClassVar[Mapping[str, Parameter]] = {}
     along: ClassVar[tuple[str, ...]] = ()  # the settings that vary within one fit
+    averages: str | None = None  # the setting that counts the random fits that it averages
     tasks: tuple[str, ...] = ("classify", "regress")
     votes = False
     explodes = False  # just outside the training rows, so it is fenced closer and joins no blend
@@ -220,6 +224,8 @@ class Learner(ABC):
     def _axes_with_steps(self, shape: Shape) -> Iterator[Axes]:
         """Its own axes, and coarser copies of them behind each step that may help."""
         own = self.axes(shape)
+        if "generate" in self.likes:
+            own = [{**axes, "generate": [GENERATED]} for axes in own]
         # Skew is measured in each training set, never here, where held-out rows would have a say.
         if "transform" not in self.likes or not shape.columns:
             yield from own

@@ -10,7 +10,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.errors import CannotFitError
-from outsample.learners.base import Cost, Learner, Shape
+from outsample.learners.base import GENERATE, Cost, Learner, Shape
 from outsample.learners.boosting_grid import portfolio
 from outsample.learners.lightgbm import Bins, Booster, library
 from outsample.learners.settings import Axes, Parameter, Path, Setting
@@ -112,7 +112,7 @@ class Boosting(Learner):
 
     Settings, named as in `LGBMClassifier`: `n_estimators` (the path), `learning_rate`,
     `num_leaves`, `max_depth`, `min_child_samples`, `colsample_bytree`, `subsample`, `reg_lambda`,
-    `extra_trees`, `max_bin`, `objective`.
+    `extra_trees`, `max_bin`, `objective`. `generate` is ours.
     """
 
     name = "boosting"
@@ -135,10 +135,12 @@ class Boosting(Learner):
             "tweedie has a log link, for amounts whose effects multiply",
             None, words=(None, "tweedie"),
         ),
+        "generate": GENERATE,
     }  # fmt: skip
     along = ("n_estimators",)
-    time_share = 6.0
-    blend_prior = 6.0
+    likes: tuple[str, ...] = ("generate",)
+    time_share = 4.0
+    blend_prior = 4.0
     takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:

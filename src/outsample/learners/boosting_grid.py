@@ -29,61 +29,62 @@ class TreeKind(NamedTuple):
     learning_rate: float
 
 
-def portfolio(shape: Shape, amounts: bool) -> list[Axes]:
-    """One product of axes for each kind of tree, smallest trees first."""
-    count = shape.by_spare_time(*((1, 3, 6) if shape.rows < HUGE else (1, 1, 3)))
+def portfolio(shape: Shape, amounts: bool, leading: bool = False) -> list[Axes]:
+    """One product of axes for each kind of tree, smallest trees first.
+
+    It gets more time where it is `leading`, with no symmetric trees to do most of the work.
+    """
+    count = shape.by_effort(1, 3 if leading else 1, 3) if shape.rows < HUGE else 1
     kinds = _kinds(shape.rows)[:count]
     # More rounds at a lower rate cost more and gain a little.
-    length, rate = shape.by_spare_time((0.5, 1.7), (1.0, 1.0), (1.6, 0.7))
+    brisk = np.interp(shape.rows, [LARGE, HUGE], [0.0 if not leading else 1.0, 1.0])
+    usual_pace = 0.3 + 0.7 * brisk, 1.7 - 0.7 * brisk
+    length, rate = shape.by_effort((usual_pace[0] / 2, 1.6 * usual_pace[1]), usual_pace, (1.0, 1.0))
     if shape.classes > 2:  # each class has its own trees, which learn more slowly
-        fewer = min(1.0, (4 / shape.classes) ** 0.5)
-        length, rate = length * fewer, rate * 1.3 / fewer**0.75
+        fewer = (shape.by_effort(1.5, 1.5, 3) / shape.classes) ** 0.5
+        length, rate = length * fewer, rate / fewer**0.75
     usual = AMOUNT_ROUNDS if amounts else ROUNDS
     most = length * np.interp(np.log(shape.rows), np.log(list(usual)), list(usual.values()))
-    rounds = np.unique(np.geomspace(most / 30, most, 12 if count == 1 else 10).round().clip(1))
     products: dict[TreeKind, dict[str, Sequence[Any]]] = {
-        kind: {"n_estimators": rounds.astype(int).tolist(), **_fitted_to(kind, shape, rate)}
+        kind: {"n_estimators": rounds_up_to(most), **_fitted_to(kind, shape, rate)}
         for kind in sorted(kinds)
     }
-    if amounts and shape.target != "any" and count > 1:
-        # A log link, since a logged target biases the mean. It takes the largest trees' place.
-        del products[max(kinds)]
-        searched = next(kind for kind in kinds if not kind.extra_trees)
-        products[searched]["objective"] = [None, "tweedie"]
+    if amounts and shape.target != "any":
+        # A log link, since a logged target biases the mean. Other kinds and learners have none.
+        products[kinds[0]]["objective"] = ["tweedie"]
     return list(products.values())
+
+
+def rounds_up_to(most: float) -> list[int]:
+    """The numbers of rounds at which one fit is read."""
+    return sorted({max(round(rounds), 1) for rounds in np.geomspace(most / 16, most, 7)})
 
 
 def _kinds(rows: int) -> list[TreeKind]:
     """The most useful first."""
     if rows < SMALL:
         return [
+            TreeKind(8, 8, False, 0.5, 0.7, 1.0, 0.06),
             TreeKind(6, 5, True, 1.0, 1.0, 0.0, 0.1),
-            TreeKind(8, 10, False, 0.7, 0.7, 1.0, 0.06),
             TreeKind(12, 2, True, 0.5, 1.0, 0.0, 0.1),
-            TreeKind(3, 8, True, 1.0, 1.0, 0.0, 0.1),
-            TreeKind(2, 5, False, 0.5, 0.7, 0.0, 0.15),
-            TreeKind(24, 3, False, 0.4, 0.8, 1.0, 0.05),
         ]
-    leaves = int(np.clip(0.4 * rows**0.5, 24, 127))
+    leaves = int(np.clip(0.4 * rows**0.5, 16, 127))
     return [
-        TreeKind(leaves, 15, False, 0.6, 0.8, 0.1, 0.06 if rows < HUGE else 0.1),
+        TreeKind(leaves, 12, False, 0.5, 0.8, 0.1, 0.06 if rows < HUGE else 0.1),
         TreeKind(leaves + 8, 4, True, 0.8, 1.0, 0.1, 0.1),
         TreeKind(leaves // 3, 5, rows < LARGE, 0.8, 1.0, 0.1, 0.1),
-        TreeKind(2 * leaves, 5, False, 0.35, 1.0, 1.0, 0.05),
-        TreeKind(leaves, 40, False, 1.0, 0.6, 5.0, 0.06),
-        TreeKind(leaves // 2, 5, True, 0.5, 1.0, 0.0, 0.12),
     ]
 
 
 def _fitted_to(kind: TreeKind, shape: Shape, rate: float) -> Axes:
-    # A tree needs a few columns to combine, and gains little from more than a hundred.
+    # A tree needs a few columns to combine, and gains little from more than forty.
     columns = max(shape.columns, 1)
-    share = np.clip(kind.colsample_bytree, min(1.0, 4 / columns), max(0.05, 100 / columns))
+    share = np.clip(kind.colsample_bytree, min(1.0, 4 / columns), max(0.05, 40 / columns))
     fitted = kind._replace(
         min_child_samples=min(kind.min_child_samples, max(1, shape.fewest_rows // 15)),
         colsample_bytree=round(float(share), 2),
         subsample=kind.subsample if shape.fewest_rows >= 30 else 1.0,
-        learning_rate=round(min(kind.learning_rate * rate, FASTEST_RATE), 3),
+        learning_rate=round(float(min(kind.learning_rate * rate, FASTEST_RATE)), 3),
     )
     # Searching the bins takes most of the time where there are few rows for each.
     coarse = columns > (30 if shape.rows < LARGE else 100)

@@ -125,9 +125,9 @@ class C45(Learner):
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         leaf = min(max(shape.rows // 30, 2), 12)
-        leaves = shape.by_spare_time([leaf], [leaf, 2], [4 * leaf, leaf, max(leaf // 2, 2), 2])
-        usual = [0.002, 0.05, 0.25]
-        confidences = shape.by_effort([0.25], usual, [1e-5, 0.002, 0.01, 0.05, 0.1, 0.25, 0.5])
+        leaves = shape.by_effort([leaf], [max(leaf // 2, 2)], [leaf, 2])
+        usual = [0.01, 0.25]
+        confidences = shape.by_effort([0.25], usual, [0.002, 0.05, 0.25, 0.5])
         return [{"min_samples_leaf": leaves, "confidence": confidences}]
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> MultiwayTrees:

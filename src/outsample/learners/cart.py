@@ -106,7 +106,7 @@ class CART(Learner):
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         leaf = min(max(shape.rows // 60, 1), 5)
-        leaves = shape.by_spare_time([leaf], [4 * leaf, leaf, 1], [10 * leaf, 4 * leaf, leaf, 2, 1])
+        leaves = shape.by_effort([leaf], [leaf], [4 * leaf, leaf, 1])
         if "ccp_alpha" in self.given:
             return [{"min_samples_leaf": leaves}]
         prices = np.geomspace(0.1, min(0.3 / shape.rows, 0.01), shape.by_effort(8, 10, 16))

@@ -39,6 +39,7 @@ class Cumulative(Learner):
         self.regressor, self.name = regressor, regressor.name + SUFFIX
         for trait in [
             "given",
+            "averages",
             "explodes",
             "ours",
             "time_share",

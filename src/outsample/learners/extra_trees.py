@@ -18,4 +18,4 @@ class ExtraTrees(Forest):
     quick = False
 
     def _column_factors(self, shape: Shape) -> list[float]:
-        return shape.by_spare_time([2.0], [2.0], [1.0, 3.0])  # a random cut needs more rivals
+        return [2.0]  # a random cut needs more rivals

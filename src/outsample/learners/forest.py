@@ -71,15 +71,16 @@ class Forest(Learner):
         ),
     }  # fmt: skip
     along = ("n_estimators", "min_samples_split", "max_depth")
+    averages = "n_estimators"
     votes = True
-    time_share = 1.5
+    time_share = 1.0
     blend_prior = 1.5
     random_cuts = False
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         rows = min(shape.rows, _most_rows(shape))
-        smallest = max(2 if shape.classes else 3, rows // ROWS_PER_SPLIT)
-        sizes = [smallest * factor for factor in (20, 8, 3, 1)]
+        smallest = max(2 if shape.classes else 5, rows // ROWS_PER_SPLIT)
+        sizes = [smallest * factor for factor in (16, 4, 1)]
         axes = {
             "n_estimators": [self._tree_count(shape)],
             "max_features": self._column_counts(shape),
@@ -122,12 +123,11 @@ class Forest(Learner):
         return None
 
     def _tree_count(self, shape: Shape) -> int:
-        count = 200 if shape.rows <= 2_000 else 150 if shape.rows <= 8_000 else 100
-        return shape.by_spare_time(max(count // 2, 60), count, 3 * count // 2)
+        """For tuning. A saved forest has several times as many, unless values were given."""
+        return 100 if self.given else shape.by_effort(20, 30, 60)
 
     def _column_factors(self, shape: Shape) -> list[float]:
-        usual = [0.6, 1.5] if shape.classes else [1.0, 2.0]
-        return shape.by_spare_time([1.0], usual, [0.4, 1.0, 2.0, 3.0])
+        return shape.by_effort([1.0], [1.25], [0.6, 1.5] if shape.classes else [1.0, 2.0])
 
     def _column_counts(self, shape: Shape) -> list[int]:
         root, third = math.sqrt(shape.columns), shape.columns / 3

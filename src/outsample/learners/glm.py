@@ -51,7 +51,7 @@ class GLM(Learner):
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         strongest = 30 * max(shape.columns, 10) / shape.rows
-        alphas = ladder(strongest, 1e-3 * strongest, shape.by_effort(1, 2, 4))
+        alphas = ladder(strongest, 1e-3 * strongest, shape.by_effort(1, 1, 2))
         powers = POWERS[shape.target]
         if shape.effort == "thorough":
             powers = sorted({*powers, 1.25, 1.5, 1.75})

@@ -35,16 +35,15 @@ class KNN(Learner):
     along = ("n_neighbors", "weights")
     votes = True
     likes = ("transform", "select", "pca")
-    cheap = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        usual = [80, 56, 40, 28, 20, 14, 10, 7, 5, 3, 2, 1]
-        counts = shape.by_effort([30, 15, 7, 3, 1], usual, [160, 112, *usual])
+        usual = [48, 24, 12, 6, 3, 1]
+        counts = shape.by_effort([24, 8, 3], usual, [96, 64, 44, 30, 20, 14, 10, 7, 5, 3, 2, 1])
         axes: Axes = {
             "n_neighbors": [k for k in counts if k <= max(shape.fewest_rows // 2, 1)],
             "weights": ["uniform", "distance"],
         }
-        return [{"metric": METRICS, **axes} if shape.effort == "thorough" else axes]
+        return [axes]
 
     def objection(self, setting: Setting, shape: Shape) -> str | None:
         if setting["n_neighbors"] <= shape.fewest_rows:

@@ -19,7 +19,7 @@ LONGEST_LIST = 10_000  # LightGBM's limit; a longer query is cut into several li
 class LambdaMART(Boosting):
     """Boosted trees that order the rows of each query.
 
-    Its settings are those of `Boosting`, but for `objective`.
+    Its settings are those of `Boosting`, but for `objective` and `generate`.
     A row's gain is its relevance, or 0 if that is negative, as in the `ndcg` measure.
     """
 
@@ -28,10 +28,13 @@ class LambdaMART(Boosting):
     tasks = ("rank",)
     time_share = 4.0
     blend_prior = 4.0
-    parameters: ClassVar = {n: p for n, p in Boosting.parameters.items() if n != "objective"}
+    parameters: ClassVar = {
+        n: p for n, p in Boosting.parameters.items() if n not in ("objective", "generate")
+    }
+    likes = ()
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        return portfolio(shape, amounts=False)
+        return portfolio(shape, amounts=False, leading=True)
 
     def problem(self, train: TrainingSet, path: Path) -> Problem:
         return train.shared(_lists, path["max_bin"])

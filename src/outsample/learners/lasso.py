@@ -53,7 +53,6 @@ class Lasso(Learner):
     time_share = 0.4
     form = "line"
     likes = ("transform",)  # it selects by itself
-    cheap = True
     takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
@@ -65,7 +64,7 @@ class Lasso(Learner):
             shares = ladder(0.6, 0.01, shape.by_spare_time(3, 5, 10))
         else:
             ratios = shape.by_spare_time([1.0], [1.0], [1.0, 0.5])
-            shares = ladder(0.5, 0.001, shape.by_spare_time(2, 5, 8))
+            shares = ladder(0.3, 0.003 if shape.classes else 0.001, shape.by_effort(2, 2, 5))
         return [{"l1_ratio": ratios, "relative_alpha": shares}]
 
     def relevant(self, setting: Setting) -> Setting:

@@ -33,8 +33,8 @@ class LDA(Learner):
     cheap = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        usual = [1.0, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.03, 0.01, 0.001]
-        finer = sorted([*usual, 0.97, 0.8, 0.6, 0.4, 0.05, 0.003], reverse=True)
+        usual = [1.0, 0.8, 0.5, 0.2, 0.05, 0.005]
+        finer = sorted([*usual, 0.95, 0.65, 0.35, 0.1, 0.02, 0.001], reverse=True)
         shrinkages = shape.by_effort([0.9, 0.3, 0.03], usual, finer)
         determined = shape.fewest_rows > shape.width + shape.classes
         return [{"shrinkage": shrinkages + [0.0] * determined}]

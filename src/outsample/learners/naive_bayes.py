@@ -118,15 +118,14 @@ class NaiveBayes(Learner):
     takes_sparse = True
     time_share = 0.4
     likes = ("transform", "select", "pca")
-    cheap = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         if not shape.sparse and shape.width == shape.columns:
-            return [{"var_smoothing": [10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 1e-3, 1e-5, 1e-9]}]
+            return [{"var_smoothing": [3.0, 1.0, 0.3, 0.1, 0.01, 1e-9]}]
         if not shape.columns:
             return [{"alpha": [3.0, 1.0, 0.5, 0.3, 0.2, 0.1, 0.05, 0.03, 0.01, 0.003]}]
-        alphas = [1.0, 0.3, 0.1, 0.01] if shape.sparse else [10.0, 1.0, 0.1]
-        return [{"var_smoothing": [3.0, 1.0, 0.1, 0.01, 1e-9], "alpha": alphas}]
+        alphas = [1.0, 0.3, 0.1, 0.01] if shape.sparse else [3.0, 0.3]
+        return [{"var_smoothing": [1.0, 0.1, 1e-9], "alpha": alphas}]
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> Likelihoods:
         membership = np.zeros((len(train), train.classes))

@@ -70,8 +70,9 @@ class Network(Learner):
         "label_smoothing": Parameter("share of each label spread over all classes", 0, 0, 0.5),
     }
     along = ("max_iter",)
-    time_share = 2.5
-    blend_prior = 2.5
+    averages = "n_networks"
+    time_share = 5.0
+    blend_prior = 5.0
     likes = ("transform", "select", "pca")
 
     def axes(self, shape: Shape) -> Sequence[Axes]:

@@ -36,8 +36,8 @@ class Perceptron(Learner):
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         # Averaging settles after a number of visits, so a long table needs fewer passes.
-        most = max(min(shape.by_effort(5, 30, 100), shape.by_effort(1e5, 5e5, 3e6) / shape.rows), 3)
-        passes = [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100]
+        most = max(min(shape.by_effort(5, 10, 30), shape.by_effort(1e5, 1e5, 5e5) / shape.rows), 3)
+        passes = [1, 3, 5, 10, 30]
         return [{"max_iter": [count for count in passes if count <= most]}]
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> LinearModel:

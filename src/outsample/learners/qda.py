@@ -80,8 +80,8 @@ class QDA(Learner):
     cheap = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        usual = [0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0001]
-        finer = sorted([*usual, 0.97, 0.8, 0.6, 0.4, 0.05, 0.02, 0.0003, 1e-5], reverse=True)
+        usual = [0.8, 0.5, 0.2, 0.05, 0.01, 0.001, 0.0001]
+        finer = sorted([*usual, 0.95, 0.65, 0.35, 0.1, 0.003, 1e-5], reverse=True)
         return [{"reg_param": shape.by_effort([0.5, 0.1, 0.01], usual, finer)}]
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> Ellipsoids:

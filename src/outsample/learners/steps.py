@@ -109,3 +109,7 @@ def _stages(learner: Learner, path: Path) -> Iterator[tuple[Any, ...]]:
         yield selection, path["select"]
     if path["pca"]:
         yield components, path["pca"]
+    if most := path.settings[0].get("generate"):
+        from outsample.learners.generating import generated  # slow to import, and rarely needed
+
+        yield generated, most

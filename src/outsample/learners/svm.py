@@ -56,19 +56,16 @@ class SVM(Learner):
     quick = False
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        strengths = [0.25, 1.0, 4.0, 16.0, 64.0]
-        tubes: Axes = {} if shape.classes else {"epsilon": [0.4, 0.1]}
-        quick: list[Axes] = [{"gamma_factor": [1.0], "C": strengths[:-1]}]
+        quick: list[Axes] = [{"gamma_factor": [1.0], "C": [0.5, 4.0]}]
         usual: list[Axes] = [
-            {"gamma_factor": [0.0625, 0.25], "C": strengths[1:]},
-            {"gamma_factor": [1.0, 4.0], "C": strengths[:-1]},
+            {"gamma_factor": [0.125], "C": [1.0, 4.0, 16.0]},
+            {"gamma_factor": [1.0], "C": [0.5, 2.0, 8.0]},
         ]
         largest: list[Axes] = [
-            {"kernel": ["linear"], "C": [0.001, 0.01, 0.1, 1.0]},
-            {"gamma_factor": [0.0625, 0.25, 0.5, 1.0, 2.0, 4.0], **tubes, "C": strengths},
-            {"kernel": ["poly"], "degree": [2, 3], "coef0": [1.0], "C": [0.0625, 0.25, 1.0]},
+            {"gamma_factor": [0.0625, 0.25], "C": [1.0, 4.0, 16.0, 64.0]},
+            {"gamma_factor": [1.0, 4.0], "C": [0.25, 1.0, 4.0, 16.0]},
         ]
-        return shape.by_spare_time(quick, usual, largest)
+        return shape.by_effort(quick, usual, largest)
 
     def relevant(self, setting: Setting) -> Setting:
         kernel = setting.get("kernel", "rbf")

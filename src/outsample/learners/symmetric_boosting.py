@@ -10,12 +10,13 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import positions, random_blocks
 from outsample.kernels.symmetric import Draws, Grown, Problem, add_trees, boost, scratch_for
-from outsample.learners.base import Cost, Learner, Shape
+from outsample.learners.base import GENERATE, GENERATED, Cost, Learner, Shape
 from outsample.learners.boosting import LONGEST_STEP, Labels
+from outsample.learners.boosting_grid import rounds_up_to
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
-from outsample.views.bins import Binned, Ranks, binned, ranks
+from outsample.views.bins import Binned, Ranks, Staggered, binned, ranks, staggered
 from outsample.views.native import seen_levels
 from outsample.views.rows import Rows, TrainingSet
 from outsample.views.steps.level_effects import LevelEffects
@@ -29,7 +30,7 @@ NOISE_STARTS = 2**14  # each tree reads one array of noise from its own place
 NOISE_HALVED = 8.0  # after so many rounds × the learning rate, as late splits have little to gain
 SMALL, LARGE = 1_500, 20_000  # rows
 LEAF_ROWS = 10  # on average, in the deepest tree of a default grid
-ENOUGH_COLUMNS = 60  # for one tree
+TREE_COLUMNS = 5, 30  # the fewest and the most that one tree may choose from
 
 
 @storable("symmetric_trees")
@@ -73,6 +74,13 @@ class SymmetricTrees:
         first = {name: getattr(self, name)[: self.rounds[index]].copy() for name in parts}
         return replace(self, rounds=self.rounds[[index]], **first)
 
+    def sources(self, numbers: int, categories: int) -> Array:
+        """The feature behind each split: a position among so many numbers and then categories."""
+        encoded = self.statistics.columns
+        counts = [effects.shape[1] for effects in self.statistics.effects]
+        behind = [*np.repeat(encoded, counts), *np.delete(np.arange(categories), encoded)]
+        return np.asarray(np.r_[:numbers, numbers + np.array(behind, np.int64)][self.columns])
+
     def check(self) -> None:
         """Raise unless every leaf's number has its values. Kernels check no index."""
         trees, depth = self.columns.shape
@@ -87,14 +95,14 @@ class Prepared(NamedTuple):
     statistics: LevelEffects
     view: Ranks
     labels: Labels
-    table: Binned
+    bins: Staggered
 
 
 class SymmetricBoosting(Learner):
     """Gradient-boosted trees in which all the nodes of a level make the same split.
 
     Settings: `n_estimators` (the path), `learning_rate`, `max_depth`, `colsample_bytree`,
-    `reg_lambda`, `random_strength`, `max_bin`.
+    `reg_lambda`, `random_strength`, `max_bin`, `max_cuts`, `n_models`, `generate`.
     """
 
     name = "symmetric_boosting"
@@ -113,46 +121,68 @@ class SymmetricBoosting(Learner):
             "noise in the choice of splits", 1.0, 0, 1000, larger_is_simpler=True
         ),
         "max_bin": Parameter("most distinct values kept of a column", 63, 2, 255, whole=True),
+        "max_cuts": Parameter("most of those that one tree may split at", 255, 2, 255, whole=True),
+        "n_models": Parameter("how many boosted models are averaged", 1, 1, 100, whole=True),
+        "generate": GENERATE,
     }
     along = ("n_estimators",)
-    time_share = 3.0
+    averages = "n_models"
+    likes = ("generate",)
+    time_share = 6.0
     blend_prior = 6.0
     takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         small, large = shape.rows < SMALL, shape.rows >= LARGE
         shallow, deep = (3, 6) if small else (5, 8) if large else (4, 7)
-        depths = shape.by_spare_time([deep - 1], [shallow, deep], [shallow, deep - 1, deep + 1])
+        depths = shape.by_effort([deep - 1], [shallow, deep][large:], [shallow, deep - 1, deep + 1])
         deepest = max(int(math.log2(shape.rows / LEAF_ROWS)), 2)
-        most = shape.by_spare_time(200, 400, 1000) * (2 if large else 1)
-        rate = shape.by_spare_time(0.12, 0.07, 0.035)
-        rate *= float(np.interp(shape.rows, [200, SMALL], [0.4, 1.0]))  # few rows soon overfit
-        share = float(np.clip(ENOUGH_COLUMNS / _columns(shape), 0.02, 1))
-        axes: Axes = {
-            "max_depth": sorted({min(depth, deepest) for depth in depths}),
-            "n_estimators": np.geomspace(most / 25, most, 10).round().astype(int).tolist(),
+        most = shape.by_effort(200, 400, 900) * np.interp(shape.rows, [500, LARGE], [0.8, 1.6])
+        rate = shape.by_effort(0.14, 0.1, 0.06)
+        rate *= float(np.interp(shape.rows, [200, SMALL], [0.6, 1.0]))  # few rows soon overfit
+        # Half the columns do as well as all, in half the time.
+        columns = _columns(shape) + GENERATED / 2
+        share = min(max(np.clip(columns / 2, *TREE_COLUMNS) / columns, 0.02), 1)
+        common: Axes = {
             "learning_rate": [round(rate, 3)],
-            "colsample_bytree": [round(share, 2)],
-            "reg_lambda": [1.0],
-            "random_strength": [0.5],
-            # Searching the bins takes most of the time where there are few rows for each.
-            "max_bin": [63 if small else 127],
+            "colsample_bytree": [round(float(share), 2)],
+            "reg_lambda": [0.3],
+            "random_strength": [0.3],
+            "max_bin": [255],
+            # Searching the cuts takes most of the time where there are few rows for each.
+            "max_cuts": [16 if shape.rows < LARGE / 4 else 64 if shape.rows < 4 * LARGE else 255],
         }
-        return [axes]
+        # Shallow trees win on noisy tables, where boosting is soon done.
+        lengths = {min(d, deepest): most / (2 if d == shallow else 1) for d in depths}
+        return [
+            {"max_depth": [depth], "n_estimators": rounds_up_to(length), **common}
+            for depth, length in lengths.items()
+        ]
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> SymmetricTrees:
-        statistics, view, labels, table = train.shared(_prepared, path["max_bin"])
-        problem, start = _problem(table, labels, path, train.directions)
-        grown = _boosted(train, problem, path, seed)
-        grown.values[0] += start[:, None]
+        count, models = path["n_models"], []
+        for model in range(count):
+            order = model if train.features.codes.size else 0  # of the rows, for the statistics
+            prepared = train.shared(_prepared, path["max_bin"], path["max_cuts"], order)
+            statistics, view, labels, bins = prepared
+            problem, start = _problem(bins, labels, path, train.directions)
+            grown = _boosted(train, problem, bins.copies, path, seed + model)
+            grown.values[0] += start[:, None]
+            splits = bins.sources[grown.columns], _thresholds(bins.table, grown), grown.gaps_right
+            models.append((*splits, grown.values / count))
+        # The models' trees take turns, so that the first of them are the shorter fits still.
+        columns, thresholds, gaps_right, values = (
+            np.stack(part, axis=1).reshape(-1, *part[0].shape[1:])
+            for part in zip(*models, strict=True)
+        )
+        rounds = count * np.array(path.values("n_estimators"))
         return SymmetricTrees(
-            statistics, view, labels, grown.columns, _thresholds(table, grown), grown.gaps_right,
-            grown.values, np.array(path.values("n_estimators")),
-        )  # fmt: skip
+            statistics, view, labels, columns, thresholds, gaps_right, values, rounds
+        )
 
     def cost(self, shape: Shape, path: Path) -> Cost:
-        trees, depth = max(path.values("n_estimators")), path["max_depth"]
-        columns, bins = _columns(shape), min(path["max_bin"], shape.rows)
+        trees, depth = max(path.values("n_estimators")) * path["n_models"], path["max_depth"]
+        columns, bins = _columns(shape), min(path["max_bin"], path["max_cuts"], shape.rows)
         tried = math.ceil(columns * path["colsample_bytree"])
         searching = tried * (5.6e-10 * shape.rows * depth + 1.2e-9 * bins * 2**depth)
         each = searching + shape.rows * (5e-10 * depth + 3.8e-9 * shape.outputs)
@@ -160,11 +190,8 @@ class SymmetricBoosting(Learner):
         held += 2**depth * (4 * tried * bins + 8 * trees * shape.outputs)
         return Cost(1.4e-3 + trees * each + 5e-8 * shape.rows * columns, held / 1e6)
 
-    def by_default(self, shape: Shape) -> bool:
-        return False
 
-
-def ordered_statistics(train: TrainingSet) -> tuple[LevelEffects, TrainingSet]:
+def ordered_statistics(train: TrainingSet, seed: int = 0) -> tuple[LevelEffects, TrainingSet]:
     """Each category of over two levels becomes its level's mean outcomes, less the overall mean.
 
     A training row gets its means from the groups before its own in a random order, so they hold
@@ -173,7 +200,7 @@ def ordered_statistics(train: TrainingSet) -> tuple[LevelEffects, TrainingSet]:
     seen = train.shared(seen_levels)
     columns = tuple(column for column, levels in enumerate(seen) if len(levels) > 2)
     units = train.groups if train.groups is not None else train.queries
-    turn = random_blocks(len(train), units, len(train))
+    turn = random_blocks(len(train), units, len(train), seed)
     centred = outcomes(train) - np.average(outcomes(train), axis=0, weights=train.weights)
     amounts = train.weights[:, None] * np.column_stack([centred, np.ones(len(train))])
     effects, blocks = [], []
@@ -195,13 +222,14 @@ def _shrunk(sums: Array) -> Array:
     return np.asarray(sums[:, :-1] / (sums[:, -1:] + PRIOR_ROWS))
 
 
-def _prepared(train: TrainingSet, max_bin: int) -> Prepared:
+def _prepared(train: TrainingSet, max_bin: int, max_cuts: int, order: int) -> Prepared:
     if train.classes:
         labels = Labels(train.classes, np.unique(train.target))
     else:
         labels = Labels(0, np.empty(0, np.int64), train.target.mean(), train.target.std() or 1.0)
-    statistics, encoded = train.shared(ordered_statistics)
-    return Prepared(statistics, encoded.shared(ranks), labels, binned(encoded, max_bin))
+    statistics, encoded = train.shared(ordered_statistics, order)
+    bins = staggered(encoded.shared(binned, max_bin), max_cuts)
+    return Prepared(statistics, encoded.shared(ranks), labels, bins)
 
 
 def _columns(shape: Shape) -> float:
@@ -214,8 +242,10 @@ def _outputs(labels: Labels) -> int:
     return len(labels.present) if len(labels.present) > 2 else 1
 
 
-def _problem(table: Binned, labels: Labels, path: Path, signs: Array) -> tuple[Problem, Array]:
+def _problem(bins: Staggered, labels: Labels, path: Path, signs: Array) -> tuple[Problem, Array]:
     """What to boost from the best constant, and that constant as raw scores."""
+    table = bins.table
+    signs = np.pad(signs, (0, bins.copies.shape[1] - len(signs)))  # categories follow the numbers
     target = labels.encode(table.target)[None]
     if labels.classes:
         target = (target == np.arange(len(labels.present))[-_outputs(labels) :, None]).astype(float)
@@ -227,16 +257,15 @@ def _problem(table: Binned, labels: Labels, path: Path, signs: Array) -> tuple[P
         table.bins, table.sizes, table.bins.min(axis=1) == 0, table.weights, target,
         np.repeat(mean[:, None], target.shape[1], axis=1), labels.classes > 0,
         float(path["learning_rate"]), float(path["reg_lambda"]),
-        LONGEST_STEP if labels.classes else math.inf,
-        np.pad(signs, (0, len(table.sizes) - len(signs))),  # the other columns follow the numbers
+        LONGEST_STEP if labels.classes else math.inf, signs[bins.sources],
     )  # fmt: skip
     return problem, start
 
 
-def _boosted(train: TrainingSet, problem: Problem, path: Path, seed: int) -> Grown:
+def _boosted(train: TrainingSet, problem: Problem, copies: Array, path: Path, seed: int) -> Grown:
     """Grow the trees in batches. A batch draws the same, however many rounds are wanted."""
     trees, depth, outputs = max(path.values("n_estimators")), path["max_depth"], len(problem.target)
-    varied = np.flatnonzero(problem.sizes + problem.has_gaps > 2)
+    varied = np.flatnonzero((problem.sizes + problem.has_gaps)[copies[0]] > 2)
     usable = varied if len(varied) else np.zeros(1, np.int64)
     tried = math.ceil(path["colsample_bytree"] * len(usable))
     grown = Grown(
@@ -245,10 +274,12 @@ def _boosted(train: TrainingSet, problem: Problem, path: Path, seed: int) -> Gro
     )  # fmt: skip
     scratch, rng = scratch_for(problem, tried, depth), np.random.default_rng(seed)
     noise = rng.standard_normal(NOISE_STARTS + depth * tried * len(scratch.gains), np.float32)
-    batch = int(np.clip(CELLS_PER_CALL // (problem.bins.size + 10 * problem.target.size), 1, 50))
+    cells = len(problem.weights) * (copies.shape[1] + 10 * outputs)
+    batch = int(np.clip(CELLS_PER_CALL // cells, 1, 50))
     for first in range(0, trees, batch):
         train.checkpoint()
         columns = np.sort(rng.permuted(np.tile(usable, (batch, 1)), axis=1)[:, :tried].copy())
+        columns = copies[rng.integers(len(copies), size=columns.shape), columns]
         directions = _directions(rng, batch, outputs)
         learned = np.arange(first, first + batch) * problem.learning_rate
         strengths = path["random_strength"] / (1 + learned / NOISE_HALVED)

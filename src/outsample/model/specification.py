@@ -1,7 +1,7 @@
 """A model that is chosen but not yet fitted, so that it can be fitted on any rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from outsample.arrays import Array
 from outsample.data.schema import Schema
@@ -26,6 +26,14 @@ class MemberSpec:
     value: float  # of the criterion, on the inner folds that chose it
     most_rows: int | None
     seed: int
+    saved_fits: int = 1
+
+    def for_saving(self) -> "MemberSpec":
+        """With more of the random fits that its learner averages."""
+        if self.saved_fits == 1 or (counter := self.learner.averages) is None:
+            return self
+        count = self.saved_fits * self.path[counter]
+        return replace(self, settings={**self.settings, counter: count}, saved_fits=1)
 
     @property
     def path(self) -> Path:
@@ -60,6 +68,9 @@ class Selection:
         if name == BLEND:
             return {each: round(share, 4) for each, share in self.ensemble(name).weights.items()}
         return self.members[name].settings
+
+    def for_saving(self) -> "Selection":
+        return replace(self, members={n: each.for_saving() for n, each in self.members.items()})
 
     def fit(self, name: str | None, rows: Array, schema: Schema, workers: Workers) -> Model:
         """The model, fitted by the same route as every fit that led to it."""

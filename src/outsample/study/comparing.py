@@ -132,7 +132,7 @@ def run(
 def refit(plan: Plan, final: Selection, workers: Workers) -> Model:
     """Step 5: the winner on all rows, knowing where its features lay and which rows are typical."""
     dataset = plan.dataset
-    model = final.fit(None, np.arange(len(dataset)), dataset.schema, workers)
+    model = final.for_saving().fit(None, np.arange(len(dataset)), dataset.schema, workers)
     background = Background.of(dataset.features, dataset.weights, model.scores_of)
     ranges = TrainingRanges.of(dataset.features)
     return replace(model, ranges=ranges, background=background)

@@ -29,7 +29,8 @@ def select(plan: Plan, tuned: Mapping[str, TunedLearner], workers: Workers) -> d
     def spec(name: str, candidate: Candidate) -> MemberSpec:
         each = planned[name]
         best = each.grid[candidate.position], candidate.calibration, candidate.value
-        return MemberSpec(each.learner, *best, each.schedule.most_rows, plan.options.seed)
+        fitting = each.schedule.most_rows, plan.options.seed, each.schedule.saved_fits
+        return MemberSpec(each.learner, *best, *fitting)
 
     def selection(at: int) -> Selection:
         best = {name: t.best_settings[at] for name, t in tuned.items() if at in t.best_settings}

@@ -70,16 +70,50 @@ def binned(train: TrainingSet, most: int) -> Binned:
     if not (columns := matrix.shape[1]):
         raise CannotFitError("there is no column to split")
     most = min(most, len(rows), max(MOST_CELLS // max(train.classes, 1), COARSE_BINS))
-    bins, sizes = np.zeros((columns, len(rows)), np.uint16), np.empty(columns, np.int64)
-    low, high = np.full((2, columns, most + 1), -np.inf)
-    stride = max(CELLS_AT_ONCE // len(rows), 1)
+    stride, blocks = max(CELLS_AT_ONCE // len(rows), 1), []
     for start in range(0, columns, stride):
         train.checkpoint()
-        block = slice(start, start + stride)
-        values = np.ascontiguousarray(matrix[rows, block].T)
-        fill_bins(values, np.argsort(values), bins[block], sizes[block], low[block], high[block])
+        blocks.append(bin_columns(matrix[rows, start : start + stride].T, most))
+    bins, sizes, low, high = map(np.concatenate, zip(*blocks, strict=True))
     target = train.target[rows].astype(float)
     return Binned(bins, sizes, low, high, target, train.weights[rows], int(train.classes))
+
+
+def bin_columns(values: Array, most: int) -> tuple[Array, Array, Array, Array]:
+    """Columns × rows of values as the first four fields of `Binned`."""
+    values = np.ascontiguousarray(values)
+    bins, sizes = np.zeros(values.shape, np.uint16), np.empty(len(values), np.int64)
+    low, high = np.full((2, len(values), most + 1), -np.inf)
+    fill_bins(values, np.argsort(values), bins, sizes, low, high)
+    return bins, sizes, low, high
+
+
+class Staggered(NamedTuple):
+    """Coarse copies of each column, which together have all of its cuts."""
+
+    table: Binned
+    copies: Array  # offsets × columns: where each copy is among the table's columns
+    sources: Array  # the other way
+
+
+def staggered(fine: Binned, most: int) -> Staggered:
+    """Merge each column's bins into about `most`, once for each place where merging can start."""
+    strides = np.maximum(-(-(fine.sizes - 1) // most), 1)
+    sources = np.repeat(np.arange(len(strides)), strides)
+    firsts = strides.cumsum() - strides
+    copies = firsts + np.arange(strides.max())[:, None] % strides
+    if len(sources) == len(strides):
+        return Staggered(fine, copies, sources)
+    stride, last = strides[sources, None], fine.sizes[sources, None] - 1
+    shift = stride - 1 + np.arange(len(sources))[:, None] - firsts[sources, None]
+    bins = fine.bins[sources]
+    bins = (bins + shift.astype(np.uint16)) // stride.astype(np.uint16) * (bins > 0)
+    starts = np.arange(most + 2) * stride - shift  # the first fine bin in each coarse one
+    low = np.take_along_axis(fine.low[sources], starts.clip(1, last), axis=1)
+    high = np.take_along_axis(fine.high[sources], (starts + stride - 1).clip(1, last), axis=1)
+    low[:, 0] = high[:, 0] = -np.inf
+    sizes = ((last + shift) // stride + 1).ravel()
+    return Staggered(fine._replace(bins=bins, sizes=sizes, low=low, high=high), copies, sources)
 
 
 def _level_ranks(codes: Array, train: TrainingSet) -> Array:

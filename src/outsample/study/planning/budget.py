@@ -15,6 +15,7 @@ MEGABYTES = 1000  # for one job
 MOST_CELLS = 20e6  # beyond this, a larger table gets no more time
 FEWEST_ROWS = 500  # a learner that cannot afford these is left out
 FEWEST_RACING_ROWS = 400
+MOST_AVERAGED_ROWS = 80_000
 KEPT = 1 / 3  # of the paths after each heat, which has this share of the next heat's rows
 
 
@@ -38,12 +39,21 @@ class Schedule:
     seconds: float
     heats: tuple[int, ...] = ()  # the rows in each heat of its race
     most_rows: int | None = None
+    saved_fits: int = 1  # how many times as many random fits the saved model averages
 
 
 def allowance(shape: Shape, learner: Learner) -> float:
     """Seconds of one core. A large table gets more, mostly for the learners that tend to win."""
-    growth = math.sqrt(min(shape.rows * shape.width, MOST_CELLS)) / 600
-    return shape.by_effort(0.25, 1.0, 5.0) * learner.time_share * (12 + learner.time_share * growth)
+    growth = math.sqrt(min(shape.rows * shape.width, MOST_CELLS)) / 1000
+    effort = shape.by_effort(0.4, 1.0, 6.0) * math.sqrt(shape.outputs)
+    return effort * learner.time_share * (0.25 + math.sqrt(learner.time_share) * growth)
+
+
+def saved_fits(learner: Learner, shape: Shape) -> int:
+    """Tuning takes ten times the rows that the saved model does, so averaging is left to that."""
+    if not learner.averages or learner.given or shape.rows > MOST_AVERAGED_ROWS:
+        return 1
+    return shape.by_effort(2, 3, 5)
 
 
 def schedule(
@@ -66,8 +76,10 @@ def schedule(
             running = min(len(paths), 1.5 * running)
         for sizes, count in ((load.choosing, running), (load.scoring, 1.0)):
             total += sum(sizes.count(n) * count * price(min(n, most_rows))[0] for n in set(sizes))
-        return Schedule(total, heats, most_rows if most_rows < largest else None)
+        total += (fits - 1) * price(most_rows)[0]
+        return Schedule(total, heats, most_rows if most_rows < largest else None, fits)
 
+    fits = saved_fits(learner, shape)
     most_rows = largest = load.largest
     while most_rows >= min(FEWEST_ROWS, largest):
         if math.isinf(seconds) or price(most_rows)[1] <= MEGABYTES:

@@ -16,6 +16,9 @@ from outsample.study.options import Options
 from outsample.study.planning.rows import population_of
 
 FOLDS = 5
+FOUR_FOLD_ROWS = (
+    2_000  # from here a fifth fold adds little, and over half as much again to the time
+)
 BOOTSTRAP_SAMPLES = 20
 HOLDOUT_ROWS = 10_000  # from here a fifth of the rows gives a narrow interval...
 HOLDOUT_RARE_ROWS = 1_000  # ...if it has enough of the rarer classes
@@ -24,6 +27,7 @@ COSTLY_CELLS = 1_000_000  # from here half those rows will do, to leave time for
 CHOOSE_AGAIN_ROWS = 100_000  # below this, what wins on 60% of the rows suits all of them less
 NESTED_ROWS = 200_000  # beyond this, nesting costs too much whatever it buys
 REPEATED_ROWS, REPEATED_CELLS = 250, 15_000  # below both, repeats are cheap and steady the estimate
+DOUBLED_ROWS = 1_000  # below this, a thorough study repeats twice as often
 JUDGED_ROWS = 50_000  # more do not change a selection
 KEPT_SCORES = 1_500_000  # for each setting, which bounds the memory for predictions
 
@@ -90,7 +94,8 @@ def _folds(population: Population, dataset: Dataset, options: Options) -> int:
             f"{dataset.table.source} has {units} {what}, too few for {options.folds or 3} folds.",
             hint if units < 3 else "Ask for fewer --folds.",
         )
-    return int(options.folds or min(FOLDS, units))
+    plenty = units >= FOUR_FOLD_ROWS and population.time is None and options.effort != "thorough"
+    return int(options.folds or min(FOLDS - plenty, units))
 
 
 def _check_compatible(name: str, ordered: bool, options: Options) -> None:
@@ -108,7 +113,7 @@ def _usual_repeats(population: Population, dataset: Dataset, options: Options, f
     small = rows < REPEATED_ROWS and rows * len(dataset.table.columns) < REPEATED_CELLS
     if population.count_units() <= folds or options.effort == "quick":
         return 1
-    return (3 if small else 1) * (4 if options.effort == "thorough" else 1)
+    return (3 if small else 1) * (2 if options.effort == "thorough" and rows < DOUBLED_ROWS else 1)
 
 
 def _automatic(population: Population, dataset: Dataset, options: Options) -> tuple[str, str]:

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+import numpy as np
+
 from outsample.arrays import Array
 from outsample.engine.cache import PredictionCache
 from outsample.learners.settings import Path
 from outsample.sampling.folds import sample
-from outsample.sampling.resampling import FINAL, Resampling, Split
+from outsample.sampling.resampling import FINAL, OuterFold, Resampling, Split
 from outsample.storage.values import storable
 from outsample.study.planning.lineup import LearnerPlan
 from outsample.study.result import Trial
@@ -72,8 +74,7 @@ def tune_learner(
             break
 
     def best_setting(at: int) -> BestSetting:
-        splits = () if at == FINAL else (outers[at], *resampling.outer_folds[at].probes)
-        held_out = tuple(reader.outputs(best[at], [split]) for split in splits)
+        held_out = () if at == FINAL else reader.held_out(best[at], resampling.outer_folds[at])
         return BestSetting(best[at], reader.outputs(best[at], inner_splits[at]), held_out)
 
     def trial(candidate: Candidate) -> Trial:
@@ -85,7 +86,12 @@ def tune_learner(
     last = running[-1] if FINAL in best else []
     trials = [trial(c) for c in sorted(last, key=lambda candidate: candidate.position)]
     rows = min(len(objective.truth), planned.schedule.most_rows or len(objective.truth))
-    refit = cache.seconds * rows / sum(len(job.train.rows) for job in cache.jobs)
+    refit = (
+        planned.schedule.saved_fits
+        * cache.seconds
+        * rows
+        / sum(len(job.train.rows) for job in cache.jobs)
+    )
     return TunedLearner(best_settings, tuple(trials), cache.failures, cache.seconds, refit)
 
 
@@ -103,6 +109,21 @@ class _Reader:
         return Path((self.planned.learner.with_defaults(self.planned.grid[at]),), (at,))
 
     def outputs(self, candidate: Candidate, splits: Sequence[Split]) -> Array:
+        return candidate.calibration.apply(self._scores(candidate, splits))
+
+    def held_out(self, candidate: Candidate, fold: OuterFold) -> tuple[Array, ...]:
+        """The outer model's outputs, and then each probe's.
+
+        Where the saved model will average several fits, the probes stand in for the further ones.
+        They saw fewer rows, and so they share half the say.
+        """
+        outer, *probes = (self._scores(candidate, [split]) for split in (fold.outer, *fold.probes))
+        if self.planned.schedule.saved_fits > 1 and probes and len(probes[0]) == len(outer):
+            others = np.mean(probes, axis=0)
+            outer = np.where(np.isfinite(others), outer / 2 + others / 2, outer)
+        return tuple(map(candidate.calibration.apply, (outer, *probes)))
+
+    def _scores(self, candidate: Candidate, splits: Sequence[Split]) -> Array:
         path = self.path(candidate, splits[0])
         at = path.positions.index(candidate.position)
-        return candidate.calibration.apply(self.cache.scores(path, splits, slice(at, at + 1))[0])
+        return np.asarray(self.cache.scores(path, splits, slice(at, at + 1))[0])

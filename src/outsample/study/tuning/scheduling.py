@@ -115,7 +115,7 @@ class _Scheduler:
     def _key(self, planned: LearnerPlan) -> str:
         objective, schedule = self.plan.objective, planned.schedule
         truth = objective.truth
-        fits = planned.name, planned.grid, schedule.heats, schedule.most_rows
+        fits = planned.name, planned.grid, schedule.heats, schedule.most_rows, schedule.saved_fits
         aim = objective.task.name, objective.measure.name, objective.threshold, truth.positive
         return digest(
             *fits, self.plan.options.seed, *aim, repr(objective.goal), truth.costs, self._plan_key
