@@ -86,3 +86,33 @@ def by_tree(text, row):
                 return answer
             depth += 1
     raise AssertionError(f"no rule covers {row}")
+
+
+def by_curves(text, row):
+    row, sums, tables = tamed(text, row), {}, []
+    for line in text.split("\n\n")[0].splitlines():
+        cells = [cell.strip() for cell in line.split(" | ")]
+        if start := re.fullmatch(r"(.+) = (\S+) \+ a value from each table", line):
+            sums[start[1]] = float(start[2])
+        elif line.startswith(" "):
+            tables[-1][1][cells[0]] = [*map(float, cells[1:])]
+        else:
+            tables.append((cells, {}))
+    for (corner, *heads), body in tables:
+        columns, _, title = corner.partition(", for the ")
+        first, *second = columns.split(" by ")
+        values = _shares([*body], row[first]) @ np.array([*body.values()])
+        if second:
+            sums[title or next(iter(sums))] += _shares(heads, row[second[0]]) @ values
+        else:
+            sums = dict(zip(sums, np.array([*sums.values()]) + values, strict=True))
+    return outputs(text, sums)
+
+
+def _shares(headings, cell):
+    """How much of each of a table's rows or columns this cell reads."""
+    each = np.eye(len(headings))
+    if headings[-1] == "other":
+        return each[headings.index(f'"{cell}"') if f'"{cell}"' in headings else -1]
+    knots = [*map(float, headings[:-1])]
+    return each[-1] if pd.isna(cell) else np.array([np.interp(cell, knots, e[:-1]) for e in each])

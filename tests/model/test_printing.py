@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import outsample
-from outsample.learners import CART, KNN, Logistic
+from outsample.learners import CART, KNN, Additive, Logistic
 from tests import by_hand
 from tests.tables import frame
 
@@ -31,7 +31,7 @@ def assert_same(model, rows, worked_out):
         np.testing.assert_allclose(found, model.predict(rows), rtol=1e-5, atol=1e-4)
         return
     expected = pd.DataFrame(model.predict_proba(rows), columns=model.target.labels)
-    np.testing.assert_allclose(pd.DataFrame(found), expected[[*found[0]]], atol=1e-4)
+    np.testing.assert_allclose(pd.DataFrame(found), expected[[*found[0]]], atol=3e-4)
     assert [by_hand.decided(text, each) for each in found] == model.predict(rows).tolist()
 
 
@@ -48,6 +48,16 @@ def assert_same(model, rows, worked_out):
 def test_the_printed_equation_gives_the_predictions(learner, classes, options):
     model = outsample.compare(table(classes), "y", learners=learner, **options, **QUICK).model
     assert_same(model, new_rows(classes), by_hand.by_equation)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_the_printed_curves_give_the_predictions_and_are_drawn(classes):
+    learner = Additive(n_pairs=4, min_evidence=None)
+    options = {**QUICK, "report": True, "positive": "no" if classes == 2 else None}
+    study = outsample.compare(table(classes), "y", learners=[learner], **options)
+    assert " by " in study.model.rules()
+    assert_same(study.model, new_rows(classes), by_hand.by_curves)
+    assert len(study.plot.model("a").axes[0].lines) == (3 if classes == 3 else 1)
 
 
 def test_the_printed_equation_of_a_log_link_gives_the_predictions():

@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 
 import outsample
 from outsample.engine import workers
-from outsample.learners import KNN, SVM, Boosting, ExtraTrees, Forest, Network, Sklearn
+from outsample.learners import KNN, SVM, Additive, Boosting, ExtraTrees, Forest, Network, Sklearn
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.storage.upgrades import FORMAT
 from tests.tables import frame
@@ -73,6 +73,7 @@ def cases():
     for name in ("rules", "scorecard", "bayes_net"):
         yield f"drawn-{name}", "two", [], {"learners": name, "report": True}
     yield "smooth-network", "amount", [], {"learners": bent[:1]}
+    yield "curves", "two", [], {"learners": [Additive(min_evidence=None)], "report": True}
     yield "ramps", "y", [], {"learners": bent[:1]}
     yield "log-link", "grade", [], {"learners": bent[1:], "task": "regress"}
     yield "goal", "two", [], {"learners": "lda", "recall": 0.8}

@@ -111,6 +111,7 @@ class Learner(ABC):
     quick = True  # it enters a quick study without being asked for
     time_share = 1.0  # its claim on time that is short
     blend_prior = 1.0  # the larger, the less its weight in a blend is penalised; 0 keeps it out
+    wanted = False  # the user asked for it or for its kind, so it may spend more on its grid
     uses_features = True  # otherwise it predicts the same for every row
     takes_any_numbers = True  # as its target, and so the steps of ordered classes too
     takes_many_classes = True  # otherwise only two
@@ -191,6 +192,12 @@ class Learner(ABC):
         """A copy with these values given as well."""
         changed = copy.copy(self)
         changed.given = self.given | {name: self._checked(name, v) for name, v in settings.items()}
+        return changed
+
+    def as_wanted(self) -> Self:
+        """A copy that knows that it was asked for."""
+        changed = copy.copy(self)
+        changed.wanted = True
         return changed
 
     def renamed(self, name: str) -> Self:

@@ -5,9 +5,11 @@ from typing import Any
 
 from outsample.learners.bayes.network import Graph
 from outsample.learners.conditions.wording import Listing
+from outsample.learners.curves.model import Curves
 from outsample.learners.scorecard import RiskTable
 from outsample.report.plots.card import card
 from outsample.report.plots.coefficients import coefficients
+from outsample.report.plots.curves import curves
 from outsample.report.plots.graph import graph
 from outsample.report.plots.panel import Panel
 from outsample.report.plots.rules import rules
@@ -16,6 +18,7 @@ from outsample.study.result import Result
 
 # By the class of a printout's `drawing`.
 DRAWINGS: Mapping[type, Callable[[Any], list[Panel]]] = {
+    Curves: curves,
     Listing: rules,
     RiskTable: card,
     Graph: graph,

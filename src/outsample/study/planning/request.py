@@ -59,6 +59,8 @@ def requested(
             )
         by_name.setdefault(learner.name, learner)
     named = set(by_name if singles else ())
+    for name in by_name.keys() & {*named, choose}:
+        by_name[name] = by_name[name].as_wanted()
     for learner in [*filter(has_ordinal_form, by_name.values())]:
         by_name.setdefault(learner.name + SUFFIX, Cumulative(learner))  # for ordered classes only
     eligible = {*by_name, *([BLEND] if BLEND in listed or not singles else [])}

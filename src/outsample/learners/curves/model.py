@@ -1,0 +1,156 @@
+"""A fitted additive model: a constant, and tables to read between the knots."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+
+from outsample.arrays import Array
+from outsample.data.features import Names
+from outsample.learners.printing import Printout, Reading, number
+from outsample.storage.layouts import require
+from outsample.storage.values import storable
+from outsample.views.knots import Axis
+from outsample.views.rows import Rows
+
+OTHER, MISSING = "other", "missing"
+
+
+@storable("additive_term")
+@dataclass(frozen=True)
+class Lookup:
+    """A curve, or a pair's table with its second axis running fastest."""
+
+    axes: tuple[Axis, ...]
+    values: Annotated[Array, "finite _ _"]  # cells × outputs
+
+    def read(self, rows: Rows) -> Array:
+        """Outputs × rows."""
+        cells, shares = rows.encoded(self.axes[0])
+        for axis in self.axes[1:]:
+            across, parts = rows.encoded(axis)
+            cells = (cells[:, None] * axis.size + across).reshape(-1, len(rows))
+            shares = (shares[:, None] * parts).reshape(-1, len(rows))
+        return np.asarray((self.values.T.take(cells, axis=1) * shares).sum(axis=1))
+
+    def check(self) -> None:
+        cells = np.prod([axis.size for axis in self.axes])
+        require(len(self.axes) in (1, 2) and cells == len(self.values), "a table lacks cells")
+
+
+@storable("drawn_term")
+@dataclass(frozen=True)
+class DrawnTerm:
+    """The same in the table's words. An axis has knots or levels, and then one more cell."""
+
+    columns: tuple[str, ...]
+    points: tuple[tuple[float, ...] | tuple[str, ...], ...]
+    values: Annotated[Array, "finite _ _ ..."]  # each axis, then the sums
+
+
+@storable("drawn_curves")
+@dataclass(frozen=True)
+class Curves:
+    sums: tuple[str, ...]  # what the terms add to
+    terms: tuple[DrawnTerm, ...]
+
+
+@storable("additive_model")
+@dataclass(frozen=True)
+class AdditiveModel:
+    """There is an output for each class in `seen`, but two classes share one: the second's."""
+
+    constants: Annotated[Array, "finite terms outputs"]
+    terms: tuple[tuple[Lookup, ...], ...]  # for each setting, the strongest first
+    seen: Annotated[Array, "bool _"]  # for each class; empty for regression
+
+    def predict(self, test: Rows) -> Array:
+        sums = np.repeat(self.constants[:, :, None], len(test), axis=2)
+        for total, terms in zip(sums, self.terms, strict=True):
+            for term in terms:
+                total += term.read(test)
+        return self._by_class(sums.transpose(0, 2, 1), -np.inf)
+
+    def pick(self, index: int) -> "AdditiveModel":
+        return replace(self, constants=self.constants[[index]], terms=(self.terms[index],))
+
+    def sizes(self) -> Array:
+        return np.array([len(terms) for terms in self.terms])
+
+    def printout(self, reading: Reading) -> Printout:
+        start = self._by_class(self.constants[0], -np.inf)
+        titles, constants, _ = reading.as_sums(start, np.empty((0, len(start))))
+        drawn = tuple(
+            _drawn(term, reading.names, reading.as_sums(start, self._by_class(term.values, 0))[2])
+            for term in self.terms[0]
+        )
+        lines = [
+            f"{title} = {number(constant)} + a value from each table"
+            for title, constant in zip(titles, constants, strict=True)
+        ]
+        lines += [line for term in drawn for line in _table(term, titles)]
+        note = "Interpolate in a straight line between two numbers. Beyond the ends, use the end."
+        return Printout(
+            "The additive model",
+            tuple(lines),
+            len(drawn),
+            "term",
+            tuple(dict.fromkeys(column for term in drawn for column in term.columns)),
+            (note, *reading.about_sums(len(titles))),
+            drawing=Curves(tuple(titles), drawn),
+        )
+
+    def _by_class(self, sums: Array, absent: float) -> Array:
+        if not len(self.seen):
+            return sums
+        scores = np.full((*sums.shape[:-1], len(self.seen)), absent, float)
+        scores[..., self.seen] = 0
+        scores[..., np.flatnonzero(self.seen)[-sums.shape[-1] :]] = sums
+        return scores
+
+
+def _drawn(term: Lookup, names: Names, values: Array) -> DrawnTerm:
+    columns = ((names.categories if a.category else names.numbers)[a.column] for a in term.axes)
+    points = (
+        tuple(names.levels[axis.column][code] for code in axis.points)
+        if axis.category
+        else tuple(axis.points.tolist())
+        for axis in term.axes
+    )
+    shape = [axis.size for axis in term.axes]
+    return DrawnTerm(tuple(columns), tuple(points), values.reshape(*shape, -1))
+
+
+def _table(term: DrawnTerm, titles: Sequence[str]) -> Iterator[str]:
+    """A curve has a column for each sum. A pair has a table for each."""
+    down, *across = map(_headings, term.points)
+    if not across:
+        heads = titles if len(titles) > 1 else ["adds"]
+        yield from _aligned([term.columns[0], *heads], down, term.values)
+        return
+    for at, title in enumerate(titles):
+        corner = " by ".join(term.columns) + f", for the {title}" * (len(titles) > 1)
+        yield from _aligned([corner, *across[0]], down, term.values[..., at])
+
+
+def _headings(points: Sequence[float] | Sequence[str]) -> list[str]:
+    """Levels are quoted, so that none is taken for a number or for the last cell."""
+    if isinstance(points[0], str):
+        return [*(f'"{level}"' for level in points), OTHER]
+    knots = np.array(points) / 2
+    needed = np.log10(np.abs(knots).max() + 1e-300) - np.log10(np.diff(knots).min(initial=np.inf))
+    return [*(f"{knot:z.{int(np.clip(needed + 6, 7, 17))}g}" for knot in points), MISSING]
+
+
+def _aligned(head: Sequence[str], names: Sequence[str], values: Array) -> Iterator[str]:
+    """With as many decimals as give the largest value five figures."""
+    largest = np.abs(values).max() or 1.0
+    places = 4 - int(np.floor(np.log10(largest)))
+    form = f"z.{max(places, 0)}f" if -10 < places < 12 else "z.4e"
+    rows = [
+        [f"  {n}", *(format(v, form) for v in row)] for n, row in zip(names, values, strict=True)
+    ]
+    widths = [max(map(len, column)) for column in zip(head, *rows, strict=True)]
+    for first, *others in (head, *rows):
+        yield " | ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])])
