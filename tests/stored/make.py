@@ -105,6 +105,7 @@ def wider_cases():
     many = {"learners": ["cart", KNN(n_neighbors=[1, 5000])], "choose": "cart", "report": True}
     yield "many-levels", "two", ["a", "shop"], many
     yield "condensed", "y", ["size_of_bill", "note"], {"learners": [KNN(transform="quantile")]}
+    yield "level-ranks", "amount", ["a", "paid"], {"learners": "ridge", "increasing": "paid"}
     yield "sparse", "two", ["a", "note"], {"learners": "logistic"}
     picking = make_pipeline(make_column_transformer(("passthrough", ["a"])), GaussianNB())
     yield "pickled-frame", "two", ["a", "colour"], {"learners": [Sklearn(picking)]}
@@ -128,6 +129,7 @@ def wider_rows():
         shop=pl.Series([f"shop {n}" for n in rng.integers(70, size=4 * SIZE)]),
         note=pl.format("{} or {}", "note", pl.int_range(4 * SIZE)),
         size_of_bill=rng.lognormal(0, 1, 4 * SIZE).round(3),
+        paid=pl.col("two") == "high",
     )
 
 

@@ -64,6 +64,14 @@ def test_a_saved_study_scores_a_later_table_by_its_own_censoring(tmp_path):
         study.test(later.drop("time"))
 
 
+def test_two_studies_are_compared_only_at_one_horizon():
+    table, _ = cohort(300)
+    both, one = (quick(table, "lda", drop=drop, **AT_ONE) for drop in ([], "a"))
+    assert outsample.score(both, one).addition.helpful
+    with pytest.raises(InputError, match="by different times"):
+        outsample.score(both, quick(table, "lda", follow_up="time", horizon=0.5))
+
+
 @pytest.mark.filterwarnings("ignore::outsample.FindingWarning")
 def test_the_finding_gives_the_options_to_use():
     [finding] = outsample.preview(cohort(300)[0].rename({"y": "died"}), "died").findings

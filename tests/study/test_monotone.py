@@ -1,6 +1,7 @@
 """--increasing and --decreasing, from the table to the saved model."""
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -71,6 +72,18 @@ def test_a_blend_of_regressors_keeps_to_them_through_its_steps_and_otherwise_wou
     assert largest_breach(blend_of(table, line).model.predict, table) > 0.1
 
 
+@pytest.mark.parametrize("learner", ["ridge", Boosting(n_estimators=20)])
+def test_yes_and_no_and_an_ordered_category_can_have_a_direction(learner):
+    rng, order = np.random.default_rng(0), ["low", "mid", "high"]
+    grade, flag = rng.integers(3, size=200), rng.integers(2, size=200)
+    table = pd.DataFrame({"grade": pd.Categorical.from_codes(grade, order, ordered=True)})
+    table = table.assign(flag=np.array(["No", "Yes"])[flag], y=np.array([0, 3.0, 2])[grade] + flag)
+    model = quick(table, [learner], task="regress", increasing="grade", decreasing="flag").model
+    no, yes = model.predict({"grade": order * 2, "flag": ["No"] * 3 + ["Yes"] * 3}).reshape(2, 3)
+    assert no[0] < no[1] <= no[2]
+    np.testing.assert_allclose(yes, no)
+
+
 @pytest.fixture(scope="module")
 def table():
     table, signal = awkward(2)
@@ -99,7 +112,7 @@ def test_a_slope_that_is_held_at_zero_gets_no_tests(table):
     ("options", "message"),
     [
         ({"increasing": "up", "decreasing": "up"}, "both --increasing and --decreasing"),
-        ({"increasing": "shop"}, "needs numbers or dates"),
+        ({"increasing": "shop"}, "has no known order"),
         ({"increasing": "upp"}, 'no column "upp"'),
         ({"increasing": "y"}, "not a feature"),
         ({"decreasing": "up", "drop": "up"}, "not a feature"),

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from outsample.data.cells import RawTable
+from outsample.data.levels import Lookup
 from outsample.data.roles import Roles
 from outsample.data.table import Column, Kind, Table, refuse_rows
 from outsample.data.target import Outcomes, Target
+from outsample.data.words import NO, YES
 from outsample.errors import InputError
 
 _ORDERED = (Kind.NUMBER, Kind.DATE, Kind.CONSTANT)
@@ -35,24 +37,34 @@ def constrained(table: Table, roles: Roles, target: Target, raw: RawTable) -> Ta
         if name not in table.names:
             problem = f'{option} names "{name}", which is not a feature.'
             raise InputError(problem, "It is the target, is dropped, or has another role.")
-    columns = tuple(_marked(column, options.get(column.name)) for column in table.columns)
+    columns = tuple(_marked(column, options.get(column.name), raw) for column in table.columns)
     if table.sparse is None and not any(c.is_feature and not c.exposure for c in columns):
         problem = f"{table.source} has no column left to predict from."
         raise InputError(problem, "It needs one that varies, besides the target and any exposure.")
     return replace(table, columns=columns)
 
 
-def _marked(column: Column, option: str | None) -> Column:
+def _marked(column: Column, option: str | None, raw: RawTable) -> Column:
     if option is None:
         return column
     if option == "--exposure":
         return replace(column, kind=Kind.NUMBER, exposure=True)
-    if column.kind not in _ORDERED:
+    ranks = _ranks(column, raw) if column.kind is Kind.CATEGORY else ()
+    if column.kind not in _ORDERED and not ranks:
         raise InputError(
-            f'{option} needs numbers or dates, but "{column.name}" is read as {column.kind.value}.',
+            f'{option} needs numbers, dates or yes and no, but "{column.name}" has no known order.',
             f'Write its values as numbers. If they are, add --kind "{column.name}" number.',
         )
-    return replace(column, direction=1 if option == "--increasing" else -1)
+    return replace(column, direction=1 if option == "--increasing" else -1, ranks=ranks)
+
+
+def _ranks(column: Column, raw: RawTable) -> tuple[int, ...]:
+    """Each level's place in an ordered category, or else 0 for no and 1 for yes."""
+    cells, words = raw.columns[raw.position(column.name)], [*map(str.casefold, column.levels)]
+    if cells.is_ordinal:
+        ranks = tuple(map(Lookup(cells.order).find, column.levels))
+        return ranks if min(ranks) >= 0 else ()
+    return tuple(int(word in YES) for word in words) if set(words) <= YES | NO else ()
 
 
 def check_amounts(outcomes: Outcomes, raw: RawTable) -> None:

@@ -144,7 +144,8 @@ def load_dataset(
     dataset = _at_horizon(dataset, roles.horizon, columns["follow_up"], raw, options)
     if not np.any(dataset.y == dataset.target.positive):
         problem = f"no row has the event by the horizon of {roles.horizon:g}."
-        raise InputError(problem, "Give a later --horizon, or check --positive.")
+        hint = "Check --positive and the horizon's unit. A typed duration is read in seconds."
+        raise InputError(problem, hint)
     _check_target(Outcomes(dataset.target, dataset.y), raw.source)
     return dataset
 

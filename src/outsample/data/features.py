@@ -17,9 +17,10 @@ class Names:
     levels: tuple[tuple[str, ...], ...] = ()  # for each category, sorted; a code is a position
     texts: tuple[str, ...] = ()
     dates: tuple[str, ...] = ()  # those of the numbers that are parts of a date
-    # Those of the numbers that a fit's score may only rise with, or only fall with.
+    # Those of the numbers and categories that a fit's score may only rise with, or only fall with.
     increasing: tuple[str, ...] = ()
     decreasing: tuple[str, ...] = ()
+    ranks: tuple[tuple[str, tuple[int, ...]], ...] = ()  # of the levels of each such category
     exposure: str | None = None  # the number that a predicted rate is multiplied by
 
     @property
@@ -30,7 +31,7 @@ class Names:
 
     @property
     def monotone(self) -> bool:
-        """Whether any number has a direction."""
+        """Whether any column has a direction."""
         return bool(self.increasing or self.decreasing)
 
 

@@ -49,6 +49,7 @@ class Column:
     large: bool = False  # the bare numbers of training were like 51, not 0.51
     last_year: int = 2068  # the latest that a two-digit year can mean
     direction: int = 0  # 1 if the prediction never falls as it grows, -1 if it never rises
+    ranks: tuple[int, ...] = ()  # for a category with a direction, each level's place in its order
     exposure: bool = False  # the prediction is in proportion to it
 
     @property
@@ -133,7 +134,7 @@ class Table:
                 numbers += parts
                 dates += [name for name, _ in parts]
             if column.direction and column.is_feature:
-                directed[column.direction].append(numbers[-1][0])
+                directed[column.direction].append(column.name if column.ranks else numbers[-1][0])
         categories, texts = self._positions_of(Kind.CATEGORY), self._positions_of(Kind.TEXT)
         names = Names(
             numbers=tuple(name for name, _ in numbers),
@@ -143,6 +144,7 @@ class Table:
             dates=tuple(dates),
             increasing=tuple(directed[1]),
             decreasing=tuple(directed[-1]),
+            ranks=tuple((column.name, column.ranks) for column in self.columns if column.ranks),
             exposure=self._exposure(),
         )
         if self.matrix is not None and len(numbers) == len(self.columns):

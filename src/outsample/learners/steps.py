@@ -18,6 +18,7 @@ from outsample.views.steps.condensing import TOPICS, condensed
 from outsample.views.steps.exposure import per_exposure
 from outsample.views.steps.fences import fences, prediction_fences
 from outsample.views.steps.level_effects import level_effects
+from outsample.views.steps.level_ranks import level_ranks
 from outsample.views.steps.quantiles import normal_scores, normal_scores_if_needed
 from outsample.views.steps.selection import selection
 from outsample.views.steps.step import Step
@@ -100,6 +101,7 @@ def _stages(learner: Learner, path: Path) -> Iterator[tuple[Any, ...]]:
         # Its settings are its own, and one that takes text wants the user's columns untouched.
         yield from () if learner.takes_sparse else ((level_effects,), (condensed,))
         return
+    yield (level_ranks,)
     yield (level_effects,)
     if path["transform"]:
         yield (normal_scores_if_needed if path["transform"] == "auto" else normal_scores,)

@@ -73,6 +73,9 @@ def _check_targets(a: HeldOut, b: HeldOut) -> None:
             f"{a.name} is {TASK_WORDS[ours.task]}, but {b.name} is {TASK_WORDS[theirs.task]}.",
             "Run both with the same --task.",
         )
+    if ours.horizon != theirs.horizon:
+        problem = f"{a.name} and {b.name} predict the event by different times."
+        raise InputError(problem, "Run both with the same --follow-up and --horizon.")
     if ours.labels != theirs.labels:
         raise InputError(
             f"{a.name} has the classes {quoted(ours.labels)}, "
