@@ -86,3 +86,14 @@ def test_the_risk_never_moves_against_a_direction(word, sign):
 def test_three_classes_are_told_why_there_is_no_card():
     with pytest.raises(outsample.InputError, match="two classes"):
         outsample.compare(frame(90, 3), "y", learners="scorecard", choose="scorecard", report=False)
+
+
+def test_a_wide_table_is_screened_and_the_card_keeps_the_columns_own_names():
+    X = np.random.default_rng(0).normal(size=(60, 400))
+    columns = {f"gene {at}": column for at, column in enumerate(X.T)} | {
+        "y": X[:, 333] > 0.5 + X[:, 0] / 2
+    }
+    options = {"effort": "quick", "folds": 3, "report": False, "threads": 1}
+    study = outsample.compare(columns, "y", learners="scorecard", **options)
+    assert study.chosen.settings["select"] < 400
+    assert "if gene 333 >" in study.model.rules()

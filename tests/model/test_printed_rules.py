@@ -162,3 +162,14 @@ def test_the_drawing_names_every_column_that_the_model_reads(learner, classes):
     read = study.model.printout().features
     assert len(read) > 2
     assert all(name.split()[0] in picture for name in read)
+
+
+@pytest.mark.parametrize("learner", ["rules", "scorecard", "bayes_net"])
+def test_a_model_that_found_nothing_still_prints_and_has_a_page(learner, tmp_path):
+    rows = {"x": np.arange(60) // 30, "y": np.tile(["no", "yes"], 30)}
+    study = outsample.compare(
+        rows, "y", learners=learner, choose=learner, out=tmp_path / "s", **QUICK
+    )
+    assert study.model.printout().size == 0
+    assert "0.5" in study.model.rules().split("\n\n")[0]
+    assert study.model.printout().title in (tmp_path / "s" / "report.html").read_text()

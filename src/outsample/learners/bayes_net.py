@@ -20,7 +20,7 @@ from outsample.learners.settings import Axes, Parameter, Path
 from outsample.views.rows import TrainingSet, class_shares
 
 PRIOR_ROWS = 2.0  # that a class borrows from all the classes, for a column alone
-FEW_ROWS = 1_500  # below this, useful columns often fail to earn a cut at the full price
+FEW_ROWS = 750  # a class; with fewer, useful columns often earn no cut at the full price
 FEW_COLUMNS, MANY_COLUMNS = 12, 100
 
 
@@ -58,7 +58,7 @@ class BayesNet(Learner):
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         counts = [FEW_COLUMNS] * (shape.columns > FEW_COLUMNS) + [MANY_COLUMNS]
-        penalties = [1.0, 0.5] if shape.rows < FEW_ROWS else [1.0]
+        penalties = [1.0, 0.5] if shape.rows < FEW_ROWS * shape.classes else [1.0]
         alphas = [300.0, 100.0, 30.0, 10.0, 3.0, 1.0]
         return [{"max_features": counts, "cut_penalty": penalties, "alpha": alphas}]
 
@@ -88,8 +88,8 @@ class BayesNet(Learner):
         width = min(used * (3 + shape.width / max(shape.columns, 1)), MOST_STATES)
         cells, scores = shape.rows * shape.columns, shape.rows / 4 * shape.classes * len(path)
         pairs = width**2 * (1.5e-11 * shape.rows + 1e-8 * shape.classes)
-        seconds = 1e-3 + 3e-8 * cells + used * (1e-4 + 2e-9 * scores) + pairs
-        return Cost(seconds, 2e-5 * (cells + scores) + 4e-5 * width**2)
+        seconds = 1e-3 + 1e-7 * cells + used * (1e-4 + 2e-9 * scores) + pairs
+        return Cost(seconds, 4e-5 * (cells + scores) + 4e-5 * width**2)
 
 
 def _table(train: TrainingSet, column: Column, parent: Column | None, alphas: Array) -> Array:

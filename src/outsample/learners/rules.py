@@ -16,7 +16,7 @@ from outsample.learners.printing import Printout, Reading
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
-from outsample.views.conditions import Condition, offered
+from outsample.views.conditions import BINS, Condition, offered
 from outsample.views.rows import Rows, TrainingSet
 
 
@@ -64,7 +64,9 @@ class DecisionLists:
     def printout(self, reading: Reading) -> Printout:
         own, names = self.pick(0), reading.names
         [chosen], words = own.lists, [condition.words(names) for condition in own.conditions]
-        tests = [all_of([words[place] for place in rule]) for rule in chosen.rules[:-1]]
+        order = [(each.column, each.threshold) for each in own.conditions]
+        ordered = (sorted(rule, key=order.__getitem__) for rule in chosen.rules[:-1])
+        tests = [all_of([words[place] for place in rule]) for rule in ordered]
         heads = [f"{'else if' if at else 'if'} {test}" for at, test in enumerate(tests)]
         heads.append("else" if tests else "always")
         parts = zip(heads, reading.answers(chosen.scores), chosen.weights, strict=True)
@@ -149,7 +151,8 @@ class Rules(Learner):
         longest = max(min(_limits(each)[0], 3 * _limits(each)[1]) for each in path.settings)
         grows = (1 + shape.outputs / 3) * min(longest, math.sqrt(shape.rows))
         cells = shape.rows * shape.columns
-        return Cost(grows * (1e-4 + 1e-9 * cells + 2e-8 * shape.rows) + 2e-8 * cells, 2e-5 * cells)
+        each = 1e-4 + 3e-8 * shape.rows + 2e-9 * cells + 1e-8 * BINS * shape.columns
+        return Cost(grows * each + 5e-8 * cells, 2e-5 * cells + 1e-2 * shape.columns)
 
 
 def _limits(setting: Setting) -> tuple[float, float]:

@@ -15,10 +15,11 @@ from outsample.learners.conditions.wording import about_conditions
 from outsample.learners.printing import Printout, Reading
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.storage.values import storable
-from outsample.views.conditions import Condition, Offered, offered
+from outsample.views.conditions import BINS, Condition, Offered, offered
 from outsample.views.rows import Rows, TrainingSet
 
 TWO_CLASSES = "a scorecard is for two classes"
+MOST_COLUMNS = 150  # are kept of a table that is much wider
 LETTERS = 78  # across the table of risks
 
 
@@ -118,7 +119,8 @@ class Scorecard(Learner):
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         usual = [1, 2, 3, 5, 7, 10]
-        return [{"max_conditions": shape.by_effort(usual[:-1], usual, [*range(1, 13)])}]
+        sizes = {"max_conditions": shape.by_effort(usual[:-1], usual, [*range(1, 13)])}
+        return [sizes | {"select": [MOST_COLUMNS]} if shape.columns > 2 * MOST_COLUMNS else sizes]
 
     def by_default(self, shape: Shape) -> bool:
         return shape.classes == 2 and shape.effort == "thorough"
@@ -140,7 +142,9 @@ class Scorecard(Learner):
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         size, cells = max(path.values("max_conditions")), shape.rows * shape.columns
-        return Cost(size * (1.5e-3 + 2e-7 * shape.rows + 1e-9 * size * cells), 2e-5 * cells)
+        weighed = size * shape.columns * min(shape.rows, BINS)  # conditions held × cuts
+        seconds = size * (1e-3 + 2e-7 * shape.rows + 1e-9 * size * cells + 2e-7 * weighed)
+        return Cost(seconds, 3e-5 * cells + 2e-4 * weighed)
 
 
 def _card(support: Support, most: int, choice: Offered) -> Card:
