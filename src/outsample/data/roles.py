@@ -10,7 +10,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells, RawTable
-from outsample.data.kinds import type_alone
+from outsample.data.kinds import Typed, type_alone
 from outsample.data.levels import read_levels
 from outsample.data.memory import cells_of
 from outsample.data.options import ReadOptions
@@ -113,7 +113,8 @@ def read_role(
         refuse_rows(typed.values < 0, "is a negative time", cells.name, raw.row_numbers)
         return typed.values, typed.findings
     if role == "time":
-        return _read_time(cells, raw, options)
+        typed = read_time(cells, raw, options)
+        return typed.values, typed.findings
     found = read_levels(cells, options)
     numbered = all(level.isdecimal() for level in found.levels)
     found = found.keeping(sorted(found.levels, key=float)) if numbered else found
@@ -142,12 +143,11 @@ def _read_weights(
     return typed.values, typed.findings
 
 
-def _read_time(
-    cells: Cells, raw: RawTable, options: ReadOptions
-) -> tuple[Array, tuple[Finding, ...]]:
+def read_time(cells: Cells, raw: RawTable, options: ReadOptions) -> Typed:
+    """Dates or numbers, with no gap."""
     typed = type_alone(cells, None, raw, options)
     if typed.values.dtype.kind != "f":
         kind = Kind.NUMBER if all(level.isdecimal() for level in typed.column.levels) else Kind.DATE
         typed = type_alone(cells, kind, raw, options)
     refuse_rows(np.isnan(typed.values), "is not a date or a number", cells.name, raw.row_numbers)
-    return typed.values, typed.findings
+    return typed

@@ -14,8 +14,8 @@ from outsample.engine.store import Store
 from outsample.engine.workers import Workers, working
 from outsample.explain import explain
 from outsample.explain.context import Context
-from outsample.findings.later_table import sketch
 from outsample.findings.shortfalls import shortfalls
+from outsample.findings.sketch import sketch
 from outsample.findings.unmet_goal import unmet_goal
 from outsample.measures.base import Measure
 from outsample.model.background import Background
@@ -64,7 +64,8 @@ def run(
         model = refit(plan, selections[FINAL], workers)
         model, coverage = conformalised(model, dataset, estimates.held_out, estimates.rows)
 
-        profile, costs = sketch(dataset.table), objective.truth.costs
+        groups = dataset.queries if dataset.groups is None else dataset.groups
+        profile, costs = sketch(dataset.table, groups), objective.truth.costs
         test = None if plan.test is None else score_test_set(model, plan.test, costs, profile)
         sealed = None
         if plan.sealed is not None:

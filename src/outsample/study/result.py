@@ -9,7 +9,7 @@ from outsample.data.schema import Schema
 from outsample.data.target import Target
 from outsample.explain.explanation import Breakdown, Explanation
 from outsample.finding import Finding
-from outsample.findings.later_table import Sketch
+from outsample.findings.sketch import Sketch
 from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
 from outsample.learners.settings import Setting, describe

@@ -14,8 +14,9 @@ from outsample.errors import InputError, listing
 from outsample.explain.breakdowns import breakdowns_json, breakdowns_of, gaps_frame, levels_frame
 from outsample.explain.explanation import Breakdown
 from outsample.finding import Finding, findings_json
-from outsample.findings.later_table import Sketch, examine_test_table
+from outsample.findings.later_table import examine_test_table
 from outsample.findings.shortfalls import shortfalls
+from outsample.findings.sketch import Sketch
 from outsample.inference.assessment import Assessment, assess
 from outsample.inference.decision_curve import decision_curve_frame, decision_curve_json
 from outsample.inference.estimates import Estimate
