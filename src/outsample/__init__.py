@@ -18,16 +18,19 @@ if TYPE_CHECKING:
     from outsample.api.compare import compare, preview
     from outsample.api.cross_validate import cross_validate
     from outsample.api.estimators import Classifier, Regressor
+    from outsample.api.monitor import ChangedError, Monitoring, monitor
     from outsample.api.nearest import nearest
     from outsample.api.saved import load
     from outsample.api.score import score
     from outsample.api.study import Study
 
 __all__ = [
+    "ChangedError",
     "Classifier",
     "Clustering",
     "FindingWarning",
     "InputError",
+    "Monitoring",
     "Regressor",
     "Study",
     "__version__",
@@ -37,12 +40,15 @@ __all__ = [
     "learners",
     "load",
     "measures",
+    "monitor",
     "nearest",
     "preview",
     "score",
 ]
 
 _MODULES = {
+    "ChangedError": "monitor",
+    "Monitoring": "monitor",
     "Clustering": "cluster",
     "Classifier": "estimators",
     "Regressor": "estimators",

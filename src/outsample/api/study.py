@@ -22,6 +22,7 @@ from outsample.explain.equation import with_true_equation
 from outsample.finding import Finding, warn_of_serious
 from outsample.inference.decision_curve import decision_curve_frame
 from outsample.inference.estimates import Estimate
+from outsample.measures.catalogue import MeasureLike
 from outsample.model.model import Model
 from outsample.report import equation, frames
 from outsample.report.discretion import without_cells
@@ -203,9 +204,7 @@ class Study(Saved):
     def _tested(
         self, table: Source | None, target: Any, options: ReadOptions, by: Sequence[str]
     ) -> Tested:
-        name, result = self.result.measure, self.result
-        # A loaded study has only the measure's name, which is enough for one such as ndcg@5.
-        measure = self._measure or (name if "@" in name else None)
+        name, result, measure = self.result.measure, self.result, self._own_measure
         if table is not None:
             dataset = read_labelled(self.model.schema, table, options, target, by)
             test_set = score_test_set(self.model, dataset, result.held_out.costs, result.sketch)
@@ -233,6 +232,11 @@ class Study(Saved):
         expected, rows = self.result.assessment, self.result.rows
         goal = self.result.chosen.goal
         return Tested(test_set, assessment, looks, table is None, expected, name, rows, goal)
+
+    @property
+    def _own_measure(self) -> MeasureLike | None:
+        """A loaded study has only the measure's name, which is enough for one such as ndcg@5."""
+        return self._measure or (self.result.measure if "@" in self.result.measure else None)
 
     def _is_own_test_page(self, page: Path) -> bool:
         return self.folder is not None and page.resolve() == self.folder.resolve() / TEST_PAGE

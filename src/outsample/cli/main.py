@@ -19,6 +19,7 @@ COMMANDS = (
     "compare",
     "predict",
     "test",
+    "monitor",
     "score",
     "cluster",
     "nearest",
@@ -43,7 +44,7 @@ OPTION_ALIASES = {
 
 
 def main() -> None:
-    """Exit with 0 when done, 2 for bad input or usage, and 1 for a fault of ours."""
+    """Exit with 0 when done, 2 for bad input or usage, 1 for a fault of ours, 3 for `--fail`."""
     # Collecting garbage during the imports, and again at exit, takes a sixth of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from outsample.errors import InputError
+
 TableArgument = Annotated[str, Argument(metavar="TABLE", help="A file, or - for standard input.")]
 StudyArgument = Annotated[Path, Argument(metavar="STUDY", help="A study's folder.")]
 
@@ -57,3 +59,15 @@ def default_folder(table: str, suffix: str = "study") -> Path:
     """`loans.study` in the current folder, for `data/loans.csv.gz`."""
     stem = Path(Path(table).name.removesuffix(".gz")).stem if table != "-" else "input"
     return Path(f"{stem}.{suffix}")
+
+
+def page_for(command: str, table: str, out: Path | None, json: bool) -> Path | None:
+    """A script that asks for JSON gets a page only if it names a place for one."""
+    if out is None:
+        return None if json else default_folder(table, f"{command}.html")
+    if out.suffix.lower() in (".html", ".htm"):
+        return out
+    if out.is_file() or out.suffix.lower() in (".csv", ".tsv", ".json", ".xlsx", ".pdf"):
+        hint = "Give a name that ends in .html, or a folder. --json prints the figures."
+        raise InputError(f"a page cannot be written as {out}.", hint)
+    return out / f"{command}.html"

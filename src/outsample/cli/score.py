@@ -74,7 +74,7 @@ def score(
         hint = "Give two studies alone, or one table with --truth COL."
         raise InputError(f"--truth is for a table, but {other or table} is given as a study.", hint)
     subject = f"{Path(table).stem}-{other.stem}.study" if other else table
-    page = None if no_report else _page(subject, out, json)
+    page = None if no_report else shared.page_for("score", subject, out, json)
     check_output(page, table)
     scorecard = judge(
         table,
@@ -107,15 +107,3 @@ def score(
     for finding in scorecard.findings:
         note(finding.message)
     return print_json(scorecard.to_json())
-
-
-def _page(table: str, out: Path | None, json: bool) -> Path | None:
-    """A script that asks for JSON gets a page only if it names a place for one."""
-    if out is None:
-        return None if json else shared.default_folder(table, "score.html")
-    if out.suffix.lower() in (".html", ".htm"):
-        return out
-    if out.is_file() or out.suffix.lower() in (".csv", ".tsv", ".json", ".xlsx", ".pdf"):
-        hint = "Give a name that ends in .html, or a folder. --json prints the figures."
-        raise InputError(f"a page cannot be written as {out}.", hint)
-    return out / "score.html"

@@ -1,12 +1,13 @@
 """What a study keeps of its training table, to compare later tables with."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.dataset import Dataset
 from outsample.data.table import Kind, Table
 from outsample.findings.check import some_rows
 from outsample.findings.likeness import fingerprints
@@ -42,6 +43,19 @@ class Sketch:
     def is_coarse(self) -> bool:
         """Whether an earlier release made it."""
         return self.correlations is None
+
+
+def sketch_of(dataset: Dataset) -> Sketch:
+    """Censored rows count too. Nothing is fitted on them, but rows like them are predicted."""
+    table, censored, follow_up = dataset.table, dataset.censored, dataset.follow_up
+    groups = dataset.queries if dataset.groups is None else dataset.groups
+    if censored is None or follow_up is None or table.sparse is not None:
+        return sketch(table, groups)
+    lost = dict(zip(censored.names, censored.take(follow_up.places).values, strict=True))
+    values = (np.r_[own, lost[name]] for name, own in zip(table.names, table.values, strict=True))
+    numbers = np.r_[table.row_numbers, censored.row_numbers]
+    table = replace(table, values=tuple(values), row_numbers=numbers, matrix=None)
+    return sketch(table, None if groups is None else np.r_[groups, groups[follow_up.hosts]])
 
 
 def sketch(table: Table, groups: Array | None = None) -> Sketch:

@@ -15,7 +15,7 @@ from outsample.engine.workers import Workers, working
 from outsample.explain import explain
 from outsample.explain.context import Context
 from outsample.findings.shortfalls import shortfalls
-from outsample.findings.sketch import sketch
+from outsample.findings.sketch import sketch_of
 from outsample.findings.unmet_goal import unmet_goal
 from outsample.measures.base import Measure
 from outsample.model.background import Background
@@ -64,8 +64,7 @@ def run(
         model = refit(plan, selections[FINAL], workers)
         model, coverage = conformalised(model, dataset, estimates.held_out, estimates.rows)
 
-        groups = dataset.queries if dataset.groups is None else dataset.groups
-        profile, costs = sketch(dataset.table, groups), objective.truth.costs
+        profile, costs = sketch_of(dataset), objective.truth.costs
         test = None if plan.test is None else score_test_set(model, plan.test, costs, profile)
         sealed = None
         if plan.sealed is not None:

@@ -1,0 +1,1 @@
+"""What `outsample monitor` prints and draws."""

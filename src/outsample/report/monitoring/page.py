@@ -1,0 +1,108 @@
+"""The page of `monitor`: what has changed, and then the evidence."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from outsample.data.words import counted
+from outsample.inference.assessment import Assessment
+from outsample.inference.estimates import Estimate
+from outsample.monitoring.result import Check, ColumnCheck, Monitored
+from outsample.report import html
+from outsample.report.blocks import (
+    OPEN_ROWS,
+    Bar,
+    Block,
+    Bullets,
+    Cell,
+    Figures,
+    Folded,
+    Paragraph,
+    Section,
+    Table,
+)
+from outsample.report.discretion import without_cells
+from outsample.report.monitoring import plots, wording
+from outsample.report.numbers import figure
+from outsample.report.sections import answer
+from outsample.report.sections.predictions import estimate_cell, measures
+from outsample.report.text import short
+
+MOST_DETAILS = 5  # columns, for each period
+
+
+def monitoring_page(result: Monitored, show_rows: bool = False) -> str:
+    findings = result.findings if show_rows else without_cells(result.findings)
+    opening = [
+        *answer.warnings(findings),
+        Paragraph(" ".join(wording.outlook(result)), "lead"),
+        Paragraph(wording.mean_prediction(result)),
+        Paragraph(wording.assumption(result), "note"),
+        *answer.notes(findings),
+    ]
+    scores = {
+        title.capitalize(): Assessment(estimates, result.study.titles)
+        for title, estimates in wording.scores(result).items()
+    }
+    sections = [
+        Section("By period", [*_periods(result)]),
+        Section("Columns", [*_columns(result)]),
+        Section("Every measure", [measures(scores)]),
+    ]
+    subject = f"{PurePath(result.source).name} · {counted(result.rows, 'row')}"
+    return html.page(subject, wording.headline(result), opening, sections)
+
+
+def _columns(result: Monitored) -> Iterator[Block]:
+    def row(column: ColumnCheck) -> list[str | Cell | Bar]:
+        tag = "broken" if column.is_broken else "changed" if column.changed else ""
+        return [
+            Cell(short(column.name, 40), tag=tag),
+            figure(column.shift, 2),
+            "" if column.lean is None else figure(column.lean, 2),
+            Cell("", column.message if column.change else "As in training."),
+        ]
+
+    rows, head = [*map(row, result.whole.columns)], ["Column", "Shift", "Lean", "What differs"]
+    yield Paragraph(wording.columns_checked(result))
+    if rows:
+        yield Table(head, rows[:OPEN_ROWS], words=[3])
+    if more := rows[OPEN_ROWS:]:
+        yield Folded(f"{len(more)} more", [Table(head, more, words=[3])])
+    yield Paragraph(
+        "The shift is the Kolmogorov-Smirnov distance from the training rows, or for a category "
+        "the total variation distance: 0 is the same, and 1 is nothing in common. Where that is "
+        "beyond chance, the lean says how much of the spread of the predictions comes through "
+        "this column. A change matters by the two together.",
+        "note",
+    )
+
+
+def _periods(result: Monitored) -> Iterator[Block]:
+    if not result.periods:
+        return
+    name, labelled = result.measure, any(each.real for each in result.periods)
+
+    def row(check: Check) -> list[str | Cell | Bar]:
+        expected: Estimate | None = (check.expected or {}).get(name)
+        real = check.real.estimates.get(name) if check.real else None
+        return [
+            check.period or "",
+            f"{check.rows:,}",
+            estimate_cell(expected),
+            *[estimate_cell(real)] * labelled,
+            short(wording.what_changed(check), 60),
+        ]
+
+    if panels := plots.by_period(result):
+        yield Figures(panels)
+    title = result.study.titles[name]
+    head = ["Period", "Rows", f"{title}, expected", *["Real"] * labelled, "Changed"]
+    yield Table(head, [*map(row, result.periods)], words=[len(head) - 1])
+    details = [
+        f"{check.period}: {column.message}"
+        for check in result.periods
+        for column in check.columns[:MOST_DETAILS]
+        if column.changed
+    ]
+    if details:
+        yield Folded("What changed in each", [Bullets(details)])

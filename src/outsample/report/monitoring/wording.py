@@ -1,0 +1,84 @@
+"""The sentences that the terminal and the page of `monitor` share."""
+
+from collections.abc import Mapping
+
+from outsample.data.words import counted
+from outsample.inference.estimates import Estimate
+from outsample.monitoring.result import ASSUMPTION, Check, Monitored
+from outsample.report.numbers import figure, percent, with_interval
+from outsample.report.text import named
+from outsample.report.wording import leading_measures, lowered
+
+
+def headline(result: Monitored) -> str:
+    rows = counted(result.rows, "row")
+    if any(each.is_broken for each in result.whole.columns):
+        return f"Something seems broken in these {rows}"
+    if result.changed:
+        return f"These {rows} have changed in a way that matters to the model"
+    return f"No change that matters to the model in {rows}"
+
+
+def outlook(result: Monitored) -> list[str]:
+    """The study's measure on these rows."""
+    whole, name = result.whole, result.measure
+    title = lowered(result.study.titles[name])
+    sentences = [whole.withheld or ""]
+    if whole.expected and name in whole.expected:
+        sentences = [f"The model's {title} here should be {with_interval(whole.expected[name])}."]
+    if whole.real and name in whole.real.estimates:
+        rows = counted(whole.labelled_rows, "row")
+        real = with_interval(whole.real.estimates[name])
+        sentences.append(f"On the {rows} with a label, its {title} is {real}.")
+    sentences.append(f"The study estimated {with_interval(result.study.estimates[name])}.")
+    return [each for each in sentences if each]
+
+
+def assumption(result: Monitored) -> str:
+    return ASSUMPTION if any(each.expected for each in (result.whole, *result.periods)) else ""
+
+
+def scores(result: Monitored) -> dict[str, Mapping[str, Estimate]]:
+    """The columns of the table of measures, by their titles."""
+    whole = result.whole
+    found = {"expected": whole.expected, "real": whole.real and whole.real.estimates}
+    return {**{k: v for k, v in found.items() if v}, "the study's": result.study.estimates}
+
+
+def leading(result: Monitored) -> list[str]:
+    return leading_measures(result.held_out, result.measure, result.study.estimates, result.goal)
+
+
+def columns_checked(result: Monitored) -> str:
+    columns = result.whole.columns
+    slight = [each.name for each in columns if each.change and not each.changed]
+    words = f"{counted(len(columns), 'column')} checked"
+    words += f", of which {sum(each.changed for each in columns) or 'none'} changed"
+    if not slight:
+        return f"{words}."
+    others = f" and {len(slight) - 3} more" if len(slight) > 3 else ""
+    names = ", ".join(map(named, slight[:3]))
+    return f"{words}. Differing, but too little to matter to this model: {names}{others}."
+
+
+def mean_title(result: Monitored) -> str:
+    label = result.whole.prediction.label
+    return "Mean prediction" if label is None else f"Mean probability of {named(label)}"
+
+
+def mean(result: Monitored, value: float) -> str:
+    return figure(value, None) if not result.target.labels else percent(value, fine=True)
+
+
+def mean_prediction(result: Monitored) -> str:
+    found = result.whole.prediction
+    now, before = mean(result, found.value), mean(result, found.training)
+    return f"{mean_title(result)}: {now}, against {before} in training."
+
+
+def what_changed(check: Check) -> str:
+    """A few words for a period's row."""
+    names = [each.name for each in check.columns if each.changed]
+    words = [*names[:2], *[f"+{len(names) - 2}"] * (len(names) > 2)]
+    words += ["predictions"] * (check.prediction.changed and not names)
+    return ", ".join([*words, *["real score"] * check.score_fell])
