@@ -236,7 +236,7 @@ class Learner(ABC):
         # Skew is measured in each training set, never here, where held-out rows would have a say.
         if "transform" not in self.likes or not shape.columns:
             yield from own
-        elif shape.by_spare_time(False, self.cheap and not shape.sparse, True):
+        elif self.cheap and not shape.sparse and _spares_a_second_fit(shape):
             yield from own
             yield from ({**_coarser(axes, 8), "transform": ["quantile"]} for axes in own)
         else:
@@ -267,6 +267,10 @@ class Learner(ABC):
             )
         label = f"{self.name}.{name}"
         return [known[name].checked(label, value) for value in values_given(label, values)]
+
+
+def _spares_a_second_fit(shape: Shape) -> bool:
+    return shape.width * shape.outputs <= shape.by_effort(0, 100, 1000)
 
 
 def _reductions(shape: Shape) -> list[tuple[str, int]]:

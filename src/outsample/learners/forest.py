@@ -124,7 +124,7 @@ class Forest(Learner):
 
     def _tree_count(self, shape: Shape) -> int:
         """For tuning. A saved forest has several times as many, unless values were given."""
-        return 100 if self.given else shape.by_effort(20, 30, 60)
+        return 100 if self.given else shape.by_effort(20, 35, 60)
 
     def _column_factors(self, shape: Shape) -> list[float]:
         return shape.by_effort([1.0], [1.25], [0.6, 1.5] if shape.classes else [1.0, 2.0])

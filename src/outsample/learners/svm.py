@@ -50,7 +50,7 @@ class SVM(Learner):
         "C": Parameter("the price of a row inside the margin", 1.0, 0, 1e6, above_low=True),
     }
     along = ("gamma", "gamma_factor", "degree", "coef0", "epsilon", "C")
-    time_share = 1.5
+    time_share = 1.0
     blend_prior = 1.5
     likes = ("transform", "select", "pca")
     quick = False

@@ -28,9 +28,10 @@ ROWS_PER_CALL = 1024  # their columns stay in the cache while the trees pass
 CELLS_PER_CALL = 10**8  # under a second of boosting, between checkpoints
 NOISE_STARTS = 2**14  # each tree reads one array of noise from its own place
 NOISE_HALVED = 8.0  # after so many rounds × the learning rate, as late splits have little to gain
+LONGEST_BATCH = 25  # of trees, after which the columns' chances are brought up to date
 SMALL, LARGE = 1_500, 20_000  # rows
 LEAF_ROWS = 10  # on average, in the deepest tree of a default grid
-TREE_COLUMNS = 5, 30  # the fewest and the most that one tree may choose from
+TREE_COLUMNS = 5, 24  # the fewest and the most that one tree may choose from
 
 
 @storable("symmetric_trees")
@@ -140,9 +141,9 @@ class SymmetricBoosting(Learner):
         most = shape.by_effort(200, 400, 900) * np.interp(shape.rows, [500, LARGE], [0.8, 1.6])
         rate = shape.by_effort(0.14, 0.1, 0.06)
         rate *= float(np.interp(shape.rows, [200, SMALL], [0.6, 1.0]))  # few rows soon overfit
-        # Half the columns do as well as all, in half the time.
+        # A part of the columns does as well as all, in less time.
         columns = _columns(shape) + GENERATED / 2
-        share = min(max(np.clip(columns / 2, *TREE_COLUMNS) / columns, 0.02), 1)
+        share = min(max(np.clip(0.4 * columns, *TREE_COLUMNS) / columns, 0.02), 1)
         common: Axes = {
             "learning_rate": [round(rate, 3)],
             "colsample_bytree": [round(float(share), 2)],
@@ -166,7 +167,7 @@ class SymmetricBoosting(Learner):
             prepared = train.shared(_prepared, path["max_bin"], path["max_cuts"], order)
             statistics, view, labels, bins = prepared
             problem, start = _problem(bins, labels, path, train.directions)
-            grown = _boosted(train, problem, bins.copies, path, seed + model)
+            grown = _boosted(train, problem, bins, path, seed + model)
             grown.values[0] += start[:, None]
             splits = bins.sources[grown.columns], _thresholds(bins.table, grown), grown.gaps_right
             models.append((*splits, grown.values / count))
@@ -262,10 +263,10 @@ def _problem(bins: Staggered, labels: Labels, path: Path, signs: Array) -> tuple
     return problem, start
 
 
-def _boosted(train: TrainingSet, problem: Problem, copies: Array, path: Path, seed: int) -> Grown:
+def _boosted(train: TrainingSet, problem: Problem, bins: Staggered, path: Path, seed: int) -> Grown:
     """Grow the trees in batches. A batch draws the same, however many rounds are wanted."""
     trees, depth, outputs = max(path.values("n_estimators")), path["max_depth"], len(problem.target)
-    varied = np.flatnonzero((problem.sizes + problem.has_gaps)[copies[0]] > 2)
+    varied = np.flatnonzero((problem.sizes + problem.has_gaps)[bins.copies[0]] > 2)
     usable = varied if len(varied) else np.zeros(1, np.int64)
     tried = math.ceil(path["colsample_bytree"] * len(usable))
     grown = Grown(
@@ -274,18 +275,27 @@ def _boosted(train: TrainingSet, problem: Problem, copies: Array, path: Path, se
     )  # fmt: skip
     scratch, rng = scratch_for(problem, tried, depth), np.random.default_rng(seed)
     noise = rng.standard_normal(NOISE_STARTS + depth * tried * len(scratch.gains), np.float32)
-    cells = len(problem.weights) * (copies.shape[1] + 10 * outputs)
-    batch = int(np.clip(CELLS_PER_CALL // cells, 1, 50))
+    splits = np.zeros(bins.copies.shape[1])  # so far, by column
+    cells = len(problem.weights) * (len(splits) + 10 * outputs)
+    batch = int(np.clip(CELLS_PER_CALL // cells, 1, LONGEST_BATCH))
     for first in range(0, trees, batch):
         train.checkpoint()
-        columns = np.sort(rng.permuted(np.tile(usable, (batch, 1)), axis=1)[:, :tried].copy())
-        columns = copies[rng.integers(len(copies), size=columns.shape), columns]
+        columns = usable[_drawn(rng, splits[usable], batch, tried)]
+        columns = bins.copies[rng.integers(len(bins.copies), size=columns.shape), columns]
         directions = _directions(rng, batch, outputs)
         learned = np.arange(first, first + batch) * problem.learning_rate
         strengths = path["random_strength"] / (1 + learned / NOISE_HALVED)
         draws = Draws(columns, directions, strengths, rng.integers(NOISE_STARTS, size=batch), noise)
         boost(problem, draws, Grown(*(part[first : first + batch] for part in grown)), scratch)
+        np.add.at(splits, bins.sources[grown.columns[first : first + batch]], 1)
     return grown
+
+
+def _drawn(rng: np.random.Generator, splits: Array, trees: int, count: int) -> Array:
+    """So many columns for each tree. Those that have been split most are likelier."""
+    favour = (splits / max(splits.mean(), 1) + 0.3) ** 1.5
+    waits = rng.standard_exponential((trees, len(splits))) / favour
+    return np.sort(np.argpartition(waits, count - 1, axis=1)[:, :count])
 
 
 def _directions(rng: np.random.Generator, trees: int, outputs: int) -> Array:

@@ -1,6 +1,6 @@
 """A weighted average of learners, grown greedily on their out-of-fold predictions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,8 @@ from outsample.tasks.objective import Objective
 
 MOST_MEMBERS = 6  # each is refitted, stored and run at prediction
 STEPS = 30
-CAUTION = 30.0  # the log-likelihood that it costs to put all the weight on one ordinary learner
+LEAST_WORTH = 0.5  # in log-likelihood, for a member to stay
+CAUTION = 20.0  # the log-likelihood that it costs to put all the weight on one ordinary learner
 
 
 def blend(
@@ -63,7 +64,23 @@ def blend_weights(
         total += columns[added]
         if losses.min() < least * (1 - 1e-9):
             best, least = counts / size, losses.min()
+
+    def penalised(shares: Array) -> float:
+        return float(task.blend_loss(shares @ columns) @ weights + shares**2 @ prices)
+
+    best = _pruned(best, penalised, LEAST_WORTH * copies * unit)
     return {names[at]: float(best[at]) for at in np.argsort(-best, kind="stable") if best[at]}
+
+
+def _pruned(shares: Array, loss: Callable[[Array], float], worth: float) -> Array:
+    """Without the members that the others can do without, since each one slows `predict`."""
+    while np.count_nonzero(shares) > 1:
+        others = shares * (1 - np.eye(len(shares))[shares > 0])
+        without = min(others / others.sum(axis=1, keepdims=True), key=loss)
+        if loss(without) > loss(shares) + worth:
+            break
+        shares = without
+    return shares
 
 
 def likelihood_gain(outputs: Sequence[Array], truth: Predictions) -> float:
