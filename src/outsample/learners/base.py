@@ -54,7 +54,6 @@ class Shape:
     sparse: bool = False  # there is text or a sparse block
     target: TargetRange = "any"
     target_by_selection: tuple[TargetRange, ...] = ()  # in the rows that each selection may see
-    repeated: bool = False  # the folds are dealt more than once
     monotone: bool = False  # some columns have a direction: see `TrainingSet.directions`
 
     @property
@@ -65,10 +64,6 @@ class Shape:
     def by_effort(self, quick: Value, standard: Value, thorough: Value) -> Value:
         """The one that suits the effort asked for."""
         return {"quick": quick, "standard": standard, "thorough": thorough}[self.effort]
-
-    def by_spare_time(self, quick: Value, standard: Value, thorough: Value) -> Value:
-        """The same for what is costly. Repeats gain more, so thorough spends on those first."""
-        return self.by_effort(quick, standard, standard if self.repeated else thorough)
 
 
 @dataclass(frozen=True)
@@ -277,12 +272,12 @@ def _reductions(shape: Shape) -> list[tuple[str, int]]:
     """Steps that narrow a table with more columns than rows, and to how many."""
     if shape.columns <= shape.rows:
         return []
-    counts = shape.by_spare_time([50], [20, 200], [5, 20, 60, 200, 600])
+    counts = shape.by_effort([50], [20, 200], [5, 20, 200])
     reductions = [("select", count) for count in counts if 2 * count <= shape.columns]
     reductions = reductions or [("select", shape.columns // 2)]
     if shape.rows <= MOST_ROWS_FOR_PCA and not shape.monotone:
         most = max(shape.fewest_rows // 3, 1)
-        sizes = {min(count, most) for count in shape.by_spare_time([10], [15], [5, 15, 45])}
+        sizes = {min(count, most) for count in shape.by_effort([10], [15], [15, 45])}
         reductions += [("pca", count) for count in sorted(sizes)]
     return reductions
 

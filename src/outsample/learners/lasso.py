@@ -57,13 +57,13 @@ class Lasso(Learner):
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         if shape.sparse:
-            ratios = shape.by_spare_time([1.0], [1.0], [1.0, 0.5])
-            shares = ladder(0.1, 0.003, shape.by_spare_time(2, 4, 6))
+            ratios = shape.by_effort([1.0], [1.0], [1.0, 0.5])
+            shares = ladder(0.1, 0.003, shape.by_effort(2, 3, 4))
         elif _wide(shape):
-            ratios = shape.by_spare_time([1.0], [1.0, 0.5], [1.0, 0.5, 0.1])
-            shares = ladder(0.6, 0.01, shape.by_spare_time(3, 5, 10))
+            ratios = shape.by_effort([1.0], [1.0, 0.5], [1.0, 0.5])
+            shares = ladder(0.6, 0.01, shape.by_effort(3, 3, 5))
         else:
-            ratios = shape.by_spare_time([1.0], [1.0], [1.0, 0.5])
+            ratios = shape.by_effort([1.0], [1.0], [1.0, 0.5])
             shares = ladder(0.3, 0.003 if shape.classes else 0.001, shape.by_effort(2, 2, 5))
         return [{"l1_ratio": ratios, "relative_alpha": shares}]
 

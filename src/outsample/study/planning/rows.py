@@ -87,7 +87,7 @@ def study_shape(data: JobData, resampling: Resampling, effort: Effort) -> Shape:
     )
     seen = (data.target[each.outer.train] for each in resampling.outer_folds)
     ranges = (*(_target_range(data, target) for target in seen), shape.target)
-    return replace(shape, repeated=len(resampling.repeats) > 1, target_by_selection=ranges)
+    return replace(shape, target_by_selection=ranges)
 
 
 def _target_range(data: JobData, target: Array) -> TargetRange:
