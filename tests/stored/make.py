@@ -117,6 +117,16 @@ def wider_cases():
     yield "own-measure", "two", ["a"], own
 
 
+def generated_rows():
+    """Enough rows to generate features, with a target that needs each kind."""
+    rng = np.random.default_rng(0)
+    a, b, c = rng.normal(size=(3, 400)).round(3)
+    colour, size = rng.choice(["red", "blue"], 400), rng.choice(["small", "large"], 400)
+    pairs = 3 * ((colour == "red") == (size == "large")) + (colour == "red") + (size == "large")
+    amount = (2 * a * b + a + b + c + pairs).round(3)
+    return pl.DataFrame({"a": a, "b": b, "c": c, "colour": colour, "size": size, "amount": amount})
+
+
 def mean_gap(y_true, y_pred):
     return float(np.mean(y_true != y_pred))
 

@@ -3,6 +3,7 @@
 All of it follows from the table's shape, so the same command gives the same study anywhere.
 """
 
+import bisect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ MEGABYTES = 1000  # for one job
 MOST_CELLS = 20e6  # beyond this, a larger table gets no more time
 FEWEST_ROWS = 500  # a learner that cannot afford these is left out
 FEWEST_RACING_ROWS = 400
-MOST_AVERAGED_ROWS = 80_000
+STEADIER_ROWS = 15_000, 60_000, 200_000  # beyond each, one fit fewer is averaged
 KEPT = 1 / 3  # of the paths after each heat, which has this share of the next heat's rows
 
 
@@ -44,16 +45,16 @@ class Schedule:
 
 def allowance(shape: Shape, learner: Learner) -> float:
     """Seconds of one core. A large table gets more, mostly for the learners that tend to win."""
-    growth = math.sqrt(min(shape.rows * shape.width, MOST_CELLS)) / 1000
+    growth = math.sqrt(min(shape.rows * shape.width, MOST_CELLS)) / 1600
     effort = shape.by_effort(0.4, 1.0, 6.0) * math.sqrt(shape.outputs)
-    return effort * learner.time_share * (0.25 + math.sqrt(learner.time_share) * growth)
+    return effort * learner.time_share * (0.25 + learner.time_share**0.8 * growth)
 
 
 def saved_fits(learner: Learner, shape: Shape) -> int:
     """Tuning takes ten times the rows that the saved model does, so averaging is left to that."""
-    if not learner.averages or learner.given or shape.rows > MOST_AVERAGED_ROWS:
+    if not learner.averages or learner.given:
         return 1
-    return shape.by_effort(2, 3, 5)
+    return max(shape.by_effort(2, 3, 5) - bisect.bisect(STEADIER_ROWS, shape.rows), 1)
 
 
 def schedule(

@@ -13,6 +13,7 @@ from outsample.study.planning.request import Request
 from outsample.study.result import LeftOut
 
 NAMED = 20  # times the usual allowance, for a learner that the user asked for
+FAIR_ROWS, STRETCHES = 1_000, (1, 2, 4, 12, 40)  # an allowance grows until it buys so many rows
 FAVOURITE = 2  # from this share of the time, a learner gives up less to a time limit
 MORE_ROWS = 1.5  # times as many training rows are worth a smaller grid
 
@@ -56,11 +57,14 @@ def line_up(
     def within(learner: Learner, seconds: float) -> LearnerPlan | None:
         return _planned(learner, shape_for(learner, shape), load, seconds)
 
-    allowed = {
-        each: allowance(shape_for(each, shape), each) * (NAMED if each.name in named else 1)
-        for each in entering
-    }
-    planned = {learner: within(learner, seconds) for learner, seconds in allowed.items()}
+    allowed, planned = {}, {}
+    for each in entering:
+        usual_seconds = allowance(shape_for(each, shape), each)
+        for stretch in STRETCHES:
+            allowed[each] = usual_seconds * stretch * (NAMED if each.name in named else 1)
+            planned[each] = found = within(each, allowed[each])
+            if found and (found.schedule.most_rows or FAIR_ROWS) >= FAIR_ROWS:
+                break
     more = "more --effort or a smaller grid"
     if core_seconds is not None and _seconds(*planned.values()) > core_seconds:
         planned, more = _within_limit(within, allowed, core_seconds), "a longer --time-limit"
