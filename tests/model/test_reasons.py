@@ -15,7 +15,7 @@ from outsample.data.table import Kind
 from outsample.model import shapley
 from outsample.model.background import Background
 from outsample.model.columns import Placed
-from outsample.model.reasons import shapley_values
+from outsample.model.reasons import shapley_values, with_control_variate
 from tests.stored.make import rows as every_kind
 from tests.studies import quick
 
@@ -49,7 +49,7 @@ def sampled(formula, rows, background):
 
 @pytest.fixture(scope="module")
 def blend():
-    table = every_kind()[[*COLUMNS, "y"]]
+    table = every_kind()[[*COLUMNS, "y"]][:56]  # a multiple of 8 lets kNN be spared
     return quick(table, "logistic,cart,knn", choose="blend", folds=3).model, table
 
 
@@ -80,7 +80,29 @@ def test_they_are_close_to_exact_where_many_columns_interact():
     assert not found[:, 9].any()
 
 
-def test_a_blends_reasons_add_up_in_the_tables_own_columns(blend):
+def test_a_rough_model_spares_the_slow_one_and_loses_no_main_effect():
+    cells, asked = np.random.default_rng(0).normal(size=(74, 12)), []
+
+    def rough(features):
+        return 9 * features.numbers[:, :1] * features.numbers[:, 1:2]
+
+    def slow(features):
+        asked.append(len(features))
+        return rough(features) + np.sin(features.numbers[:, 2:]).sum(axis=1, keepdims=True)
+
+    players = [[Placed(f"x{at}", Kind.NUMBER, (at,))] for at in range(12)]
+    rows, usual = map(Features.from_numbers, (cells[:10], cells[10:]))
+    task = rows, players, Background.holding(usual), 1
+    found, spared = with_control_variate(slow, rough, *task), sum(asked)
+    for ours, plain in zip(found, shapley_values(slow, *task), strict=True):
+        np.testing.assert_allclose(ours, plain, atol=1e-12)
+    assert spared < (sum(asked) - spared) / 3
+
+
+@pytest.mark.parametrize("narrow", [0, 10])
+def test_a_blends_reasons_add_up_in_the_tables_own_columns(blend, narrow, monkeypatch):
+    monkeypatch.setattr("outsample.model.reasons.NARROW", narrow)
+    monkeypatch.setattr("outsample.model.reasons.ROWS_PER_MISS", 0)
     model, table = blend
     reasons = model.explain(table[:3])
     assert len(model.members) > 1

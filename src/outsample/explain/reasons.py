@@ -104,7 +104,6 @@ def _examples(
     context: Context, model: Model, rows: Array, players: Sequence[Sequence[Placed]] | None
 ) -> Iterator[ExplainedRow]:
     """A high, a middling and a low prediction. Without `players`, as `predict` gives them."""
-    assert model.background is not None
     context.data.clock.check()
     dataset, target = context.dataset, model.target
     outputs = model.scores_of(dataset.features.take(rows))
@@ -115,8 +114,7 @@ def _examples(
     players = players or [[column] for column in columns_of(table)]
     names = [player[0].name if len(player) == 1 else OTHERS for player in players]
     features = dataset.features.take(rows[picked])
-    found = shapley_values(model.scores_of, features, players, model.background, 1)
-    reasons = Reasons.of(names, *found, target)
+    reasons = Reasons.of(names, *model.shapley(features, players, 1), target)
     for at, (base, values) in enumerate(zip(*reasons.of_answers(answers[picked]), strict=True)):
         leading = np.argsort(-np.abs(values), kind="stable")[:REASONS_SHOWN]
         said = tuple((names[p], _cell(table, names[p], at), float(values[p])) for p in leading)

@@ -25,6 +25,8 @@ class Rounds:
     # Whether each class was among the training rows.
     present: Annotated[Array, "bool grown.outputs"]
 
+    predicts_slowly = True
+
     def predict(self, test: Rows) -> Array:
         whole = np.full(len(self.counts), DEEPEST)
         votes = self.grown.sums(test, self.counts, np.zeros(len(whole)), whole)

@@ -75,7 +75,10 @@ class Cost:
 
 
 class Fitted(Protocol):
-    """A fitted path: a frozen, `storable` dataclass."""
+    """A fitted path: a frozen, `storable` dataclass.
+
+    One that searches rows or walks deep trees sets `predicts_slowly`, so that reasons spare it.
+    """
 
     def predict(self, test: Rows) -> Array:
         """Raw scores, settings × rows × outputs: one output for each class, or one number."""

@@ -74,6 +74,8 @@ class BoostedTrees:
     trees: Trees
     labels: Labels
 
+    predicts_slowly = True
+
     def predict(self, test: Rows) -> Array:
         return self.labels.decode(self.trees.total(test)[None])
 

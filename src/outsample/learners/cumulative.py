@@ -22,6 +22,10 @@ class LatentScore:
 
     regression: Fitted
 
+    @property
+    def predicts_slowly(self) -> bool:
+        return getattr(self.regression, "predicts_slowly", False)
+
     def predict(self, test: Rows) -> Array:
         return self.regression.predict(test)
 

@@ -63,6 +63,8 @@ class Pickled:
     present: Annotated[Array, "index _ < classes"]
     pickled: bytes
 
+    predicts_slowly = True
+
     @functools.cached_property
     def estimator(self) -> Any:
         return pickle.loads(self.pickled)

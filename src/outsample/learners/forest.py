@@ -36,6 +36,8 @@ class Averaged:
     split_rows: Annotated[Array, "amount settings"]
     depths: Annotated[Array, "index settings"]
 
+    predicts_slowly = True
+
     def predict(self, test: Rows) -> Array:
         sums = self.grown.sums(test, self.counts, self.split_rows, self.depths)
         sums /= self.counts[:, None, None]

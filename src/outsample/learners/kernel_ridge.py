@@ -33,6 +33,8 @@ class Expansion:
     coefficients: Annotated[Array, "finite _ rows outputs"]  # settings × training rows × outputs
     shift: Annotated[Array, "known outputs"]
 
+    predicts_slowly = True
+
     def predict(self, test: Rows) -> Array:
         points = _under(self.metric, softened(test.encoded(self.view)))
         scores = np.empty((len(self.coefficients), len(test), len(self.shift)))

@@ -91,6 +91,8 @@ class Examples:
     n_neighbors: tuple[int, ...]
     by_distance: tuple[bool, ...]
 
+    predicts_slowly = True
+
     def predict(self, test: Rows) -> Array:
         queries = test.encoded(self.view)
         k = min(max(self.n_neighbors), len(self.points))

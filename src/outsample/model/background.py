@@ -33,13 +33,17 @@ class Background:
         cls, features: Features, weights: Array | None, predict: Callable[[Features], Array]
     ) -> "Background":
         """Rows that match all of these in each column's spread and in the mean prediction."""
-        width = features.numbers.shape[1] + features.codes.shape[1] + 1
-        size = int(np.clip(MOST_CELLS // width, FEWEST_ROWS, MOST_ROWS))
+        width = features.numbers.shape[1] + features.codes.shape[1] or 1
+        size = FEWEST_ROWS * max(min(MOST_CELLS // width, MOST_ROWS) // FEWEST_ROWS, 1)
         drawn = features.take(_candidates(len(features), weights))
         outputs = predict(drawn).T
         scaled = outputs * OUTPUT_WEIGHT / (outputs.std(axis=1).max() or 1.0)
         traits = np.vstack([PercentileTerms.of(drawn).apply(drawn), scaled])
-        kept = drawn.take(herded(traits.T, size))
+        return cls.holding(drawn.take(herded(traits.T, size)))
+
+    @classmethod
+    def holding(cls, kept: Features) -> "Background":
+        """Just these rows."""
         block = kept.sparse
         sparse = () if block is None else (block.data, block.indices, block.indptr)
         return cls(kept.numbers, kept.codes, tuple(tuple(text) for text in kept.texts), sparse)

@@ -1,7 +1,7 @@
 """How the outputs of one or more learners become a prediction."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -29,6 +29,11 @@ class Ensemble:
         average = sum(weight * outputs[name] for name, weight in self.weights.items())
         recalibrated = self.calibration.bias is not None
         return self.calibration.apply(np.log(average)) if recalibrated else np.asarray(average)
+
+    def of(self, names: Iterable[str]) -> "Ensemble":
+        """Only these learners, in the same proportions."""
+        kept = {name: self.weights[name] for name in names}
+        return replace(self, weights={name: w / sum(kept.values()) for name, w in kept.items()})
 
     def predictions(self, outputs: Mapping[str, Array], truth: Predictions) -> Predictions:
         """The same beside their labels."""

@@ -1,6 +1,7 @@
 """The model that a study saves."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,13 +22,13 @@ from outsample.learners.printing import Printout
 from outsample.learners.settings import Setting, describe
 from outsample.learners.steps import unwrap
 from outsample.model.background import Background
-from outsample.model.columns import columns_of
+from outsample.model.columns import Placed, columns_of
 from outsample.model.conformal import LEVEL, checked_level
 from outsample.model.ensemble import Ensemble
 from outsample.model.intervals import FEWEST_ROWS, Intervals
 from outsample.model.printing import printout
 from outsample.model.ranges import TrainingRanges
-from outsample.model.reasons import Reasons, shapley_values
+from outsample.model.reasons import Reasons, shapley_values, with_control_variate
 from outsample.model.sets import Sets, listed
 from outsample.storage.layouts import parts_must_agree
 from outsample.storage.values import storable
@@ -48,6 +49,11 @@ class Member:
     settings: Setting
     fitted: Fitted
     calibration: Calibration
+
+    @property
+    def predicts_slowly(self) -> bool:
+        inner = getattr(self.fitted, "inner", self.fitted)
+        return bool(getattr(inner, "predicts_slowly", False))
 
 
 @storable("model")
@@ -128,10 +134,8 @@ class Model:
 
     def with_background(self, rows: Source, options: ReadOptions = AS_FOUND) -> "Model":
         """The same model, whose reasons compare a row with typical ones of these."""
-        table = self.schema.read(rows, options)
-        if not len(table):
-            raise InputError(f"{table.source} has no rows.", "A background needs at least one.")
-        return replace(self, background=Background.of(table.features(), None, self.scores_of))
+        features = self.schema.read(rows, options).features()
+        return replace(self, background=Background.of(features, None, self.scores_of))
 
     def with_examples(self, rows: Source, target: Any = None) -> "Model":
         """A kNN model that also knows these labelled rows. Nothing is refitted."""
@@ -213,15 +217,25 @@ class Model:
     @parts_must_agree()
     def reasons(self, table: Table, threads: int | None = None) -> Reasons:
         """`explain`, for a table that the schema has read."""
+        columns = columns_of(table)
+        found = self.shapley(table.features(), [[column] for column in columns], threads)
+        return Reasons.of([column.name for column in columns], *found, self.target)
+
+    def shapley(
+        self, features: Features, players: Sequence[Sequence[Placed]], threads: int | None
+    ) -> tuple[Array, Array]:
+        """The background's mean outputs, and rows × players × outputs."""
         if self.background is None:
             raise InputError(
                 f"{_EARLIER} kept no typical rows for reasons to compare with.",
                 "Give its training table as --background (background= in Python), or run it again.",
             )
-        columns = columns_of(table)
-        players = [[column] for column in columns]
-        found = shapley_values(self.scores_of, table.features(), players, self.background, threads)
-        return Reasons.of([column.name for column in columns], *found, self.target)
+        task = features, players, self.background, threads
+        fast = tuple(member for member in self.members if not member.predicts_slowly)
+        if len(fast) in (0, len(self.members)):
+            return shapley_values(self.scores_of, *task)
+        rough = replace(self, members=fast, ensemble=self.ensemble.of(m.learner for m in fast))
+        return with_control_variate(self.scores_of, rough.scores_of, *task)
 
     @parts_must_agree()
     def scores_of(self, features: Features) -> Array:

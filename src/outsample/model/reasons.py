@@ -9,12 +9,17 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.features import Features
 from outsample.data.target import Target
-from outsample.engine.threads import computing, usable_threads
+from outsample.engine.threads import computing, single_threaded_blas, usable_threads
 from outsample.model.background import Background
 from outsample.model.columns import Placed
 from outsample.model.shapley import Walks
 
 ROWS_AT_ONCE = 64  # on one thread; they share the counting of the background's words
+FEW_ROWS = 8, 16, 32
+ROWS_PER_MISS = 128  # of the background, if a rough model were to miss all of the variance
+NARROW = 10  # columns; up to this, precision is worth the slow model's time
+
+Predict = Callable[[Features], Array]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,7 +54,7 @@ class Reasons:
 
 
 def shapley_values(
-    predict: Callable[[Features], Array],
+    predict: Predict,
     features: Features,
     players: Sequence[Sequence[Placed]],
     background: Background,
@@ -74,3 +79,38 @@ def shapley_values(
         outputs = predict(background.before(features.take(np.arange(0))))
         nothing = np.empty((0, len(players), outputs.shape[1]))
         return outputs.mean(axis=0), np.concatenate([nothing, *on_cores(explain, blocks)])
+
+
+def with_control_variate(
+    predict: Predict,
+    rough: Predict,
+    features: Features,
+    players: Sequence[Sequence[Placed]],
+    background: Background,
+    threads: int | None,
+) -> tuple[Array, Array]:
+    """`shapley_values`, sooner where a `rough` model is much faster and predicts nearly the same.
+
+    That meets the whole background, and the gap between the two meets only a few of its rows.
+    """
+    usual = background.before(features.take(np.arange(0)))
+    with single_threaded_blas():
+        outputs = predict(usual)
+        missed = (outputs - rough(usual)).var(axis=0).sum() / (outputs.var(axis=0).sum() or 1.0)
+    size = len(background)
+    few = next((n for n in FEW_ROWS if n >= ROWS_PER_MISS * missed and not size % n), size)
+    if 2 * few > size or len(players) <= NARROW:
+        return shapley_values(predict, features, players, background, threads)
+
+    def gap(rows: Features) -> Array:
+        return np.asarray(predict(rows) - rough(rows))
+
+    def against(rows: Array, explained: Features, threads: int | None) -> Array:
+        kept = Background.holding(usual.take(rows))
+        return shapley_values(gap, explained, players, kept, threads)[1]
+
+    # The few rows' own reasons, against the rest, are what comparing with them leaves out.
+    own = [against(np.arange(at, size, few), usual.take(np.array([at])), 1) for at in range(few)]
+    values = shapley_values(rough, features, players, background, threads)[1]
+    values += against(np.arange(few), features, threads) + np.mean(own, axis=0)
+    return outputs.mean(axis=0), values

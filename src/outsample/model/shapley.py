@@ -68,12 +68,12 @@ class Walks:
         walks, steps = np.nonzero(changes := self._changes(pool, row))
         last = np.diff(walks, append=-1) != 0  # it ends at the row itself
         path = np.empty((len(walks), outputs.shape[1]))
-        path[last] = predict(pool.take(np.array([row])))
-        between = np.flatnonzero(~last)
+        needed = np.r_[np.flatnonzero(last)[:1], np.flatnonzero(~last)]
         size = max(CELLS_AT_ONCE // max(len(self.numbers) + len(self.codes), 1), 1)
-        for start in range(0, len(between), size):
-            at = between[start : start + size]
+        for start in range(0, len(needed), size):
+            at = needed[start : start + size]
             path[at] = predict(self._mixed(pool, row, walks[at], steps[at]))
+        path[last] = path[needed[:1]]
         before = np.roll(path, 1, axis=0)
         first = np.roll(last, 1)
         before[first] = outputs[self.starts[walks[first]]]

@@ -30,6 +30,8 @@ class Machines:
     # Settings × classes × classes; infinite against a class that is absent.
     biases: Annotated[Array, "known kernels classes classes"]
 
+    predicts_slowly = True
+
     def predict(self, test: Rows) -> Array:
         """A class scores its worst margin against any other, or 0 if it beats them all.
 
