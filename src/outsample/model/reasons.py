@@ -15,7 +15,7 @@ from outsample.model.columns import Placed
 from outsample.model.shapley import Walks
 
 ROWS_AT_ONCE = 64  # on one thread; they share the counting of the background's words
-FEW_ROWS = 8, 16, 32
+FEW_ROWS = 8, 16  # more would save too little for the error that they add
 ROWS_PER_MISS = 128  # of the background, if a rough model were to miss all of the variance
 NARROW = 10  # columns; up to this, precision is worth the slow model's time
 
