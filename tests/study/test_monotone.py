@@ -45,7 +45,8 @@ def largest_breach(predict, table):
 
 
 def blend_of(table, line, **options):
-    learners = [line, Boosting(n_estimators=30), SymmetricBoosting(n_estimators=30, max_depth=4)]
+    trees = {"n_estimators": 30, "max_depth": 4, "generate": 4}
+    learners = [line, Boosting(**trees), SymmetricBoosting(**trees)]
     return quick(table, learners, choose="blend", folds=2, repeats=1, **options)
 
 
