@@ -59,17 +59,16 @@ def test_no_score_moves_against_a_column(name, classes):
 
 
 @pytest.mark.parametrize("name", ["boosting", "symmetric_boosting"])
-def test_trees_come_near_the_best_monotone_curve(name):
+def test_trees_reach_the_best_monotone_curve_and_stay_there(name):
     from sklearn.isotonic import IsotonicRegression
 
     x = np.repeat(np.arange(20.0), 30)
     y = x / 5 + np.sin(x)
     train = training(directed(features(x[:, None]), decreasing=()), y)
-    learner = learner_class(name)(n_estimators=200, learning_rate=0.2)
+    learner = learner_class(name)(n_estimators=1000, learning_rate=0.2)
     ours = predictions(learner, train, rows(train.features))[0, :, 0]
     best = IsotonicRegression().fit_transform(x, y)
-    # A later monotone tree cannot take back a step that was too high.
-    assert np.mean((ours - y) ** 2) < 1.2 * np.mean((best - y) ** 2)
+    assert np.mean((ours - y) ** 2) < 1.03 * np.mean((best - y) ** 2)
 
 
 @pytest.fixture

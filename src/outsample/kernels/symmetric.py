@@ -116,7 +116,9 @@ def boost(problem: Problem, draws: Draws, grown: Grown, scratch: Scratch) -> Non
             with_most = not counted_right
             grown.gaps_right[tree, level] = gaps_right if problem.has_gaps[column] else with_most
         _fit_leaves(problem, grown.values[tree], scratch)
-        _make_monotone(problem.signs, grown.columns[tree], grown.values[tree, 0], scratch.leaf_sums)
+        values = grown.values[tree, 0]  # with directions, there is one output
+        if _make_monotone(problem.signs, grown.columns[tree], values, scratch.leaf_sums):
+            _shorten(values, scratch.leaf_sums, problem.learning_rate)
         _advance(problem, grown.values[tree], scratch)
 
 
@@ -265,12 +267,13 @@ def _fit_leaves(problem: Problem, values: Array, scratch: Scratch) -> None:
 
 
 @step
-def _make_monotone(signs: Array, columns: Array, values: Array, leaf_sums: Array) -> None:
+def _make_monotone(signs: Array, columns: Array, values: Array, leaf_sums: Array) -> bool:
     """Pool each pair of leaves that differ in one level and step against its column's sign.
 
     Pooling by curvature may undo the order of an earlier level. A plain average never does, so
-    the last sweep takes that, and leaves every level in order.
+    the last sweep takes that, and leaves every level in order. Gives whether any were pooled.
     """
+    pooled = False
     for sweep in range(POOLINGS):
         for level in range(len(columns)):
             sign, bit = signs[columns[level]], 1 << level
@@ -280,6 +283,29 @@ def _make_monotone(signs: Array, columns: Array, values: Array, leaf_sums: Array
                     share = leaf_sums[high, 1] / (leaf_sums[low, 1] + leaf_sums[high, 1])
                     share = share if sweep < POOLINGS - 1 else 0.5
                     values[low] = values[high] = (1 - share) * values[low] + share * values[high]
+                    pooled = True
+    return pooled
+
+
+@step
+def _shorten(values: Array, leaf_sums: Array, learning_rate: float) -> None:
+    """Keep only as much of a pooled tree as lowers the loss, by a Newton step along it.
+
+    Pooling can leave steps that the rows do not ask for, and no later tree could take them back.
+    """
+    gradient, curvature, mean, pull, spread = 0.0, 0.0, 0.0, 0.0, TINY
+    for leaf in range(len(values)):
+        gradient += leaf_sums[leaf, 0]
+        curvature += leaf_sums[leaf, 1]
+        mean += leaf_sums[leaf, 1] * values[leaf]
+    mean /= curvature
+    for leaf in range(len(values)):
+        offset = values[leaf] - mean
+        pull += leaf_sums[leaf, 0] * offset
+        spread += leaf_sums[leaf, 1] * offset * offset
+    kept = min(max(learning_rate * pull / spread, 0.0), 1.0)
+    for leaf in range(len(values)):
+        values[leaf] = learning_rate * gradient / curvature + kept * (values[leaf] - mean)
 
 
 @step
