@@ -36,6 +36,7 @@ nav:
       - reference.md
       - tables.md
       - learners.md
+      - rules.md
       - features.md
       - measures.md
       - findings.md

@@ -111,10 +111,12 @@ class Rules(Learner):
     form = "rules"
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
+        # Classes that follow exact rules can have exceptions that take many conditions to name.
+        lengths = {"max_rule_length": [5, 8]} if shape.classes and shape.effort != "quick" else {}
         if "max_rules" in self.given:
-            return [{}]
+            return [lengths]
         usual, finer = [2, 5, 9, 15, 25, 50], [1, 2, 3, 5, 7, 9, 12, 15, 20, 25, 35, 50, 80]
-        return [{"max_conditions": shape.by_effort(usual, usual, finer)}]
+        return [{"max_conditions": shape.by_effort(usual, usual, finer), **lengths}]
 
     def by_default(self, shape: Shape) -> bool:
         return shape.effort == "thorough"
