@@ -38,6 +38,7 @@ nav:
       - learners.md
       - rules.md
       - features.md
+      - readable.md
       - measures.md
       - findings.md
       - report.md

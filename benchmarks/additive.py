@@ -79,7 +79,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kept", type=Path, help="a JSON file for the peer's results")
     parser.add_argument("--use", default="judge", choices=["judge", "develop"])
-    parser.add_argument("--minutes", type=float, default=6, help="the peer starts no table after")
+    parser.add_argument("--minutes", type=float, default=4.5, help="the peer starts no table after")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     tables = listed(arguments.use)

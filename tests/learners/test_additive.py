@@ -110,4 +110,4 @@ def test_a_gap_that_training_never_had_adds_what_the_average_row_does():
 
 def test_its_grid_is_fuller_when_it_is_asked_for():
     shape = shape_of(training(*mixed()), "standard")
-    assert len(Additive().grid(shape)) == 2 < len(Additive().as_wanted().grid(shape))
+    assert len(Additive().grid(shape)) == 2 < len(Additive().changed(wanted=True).grid(shape))

@@ -74,6 +74,8 @@ def cases():
         yield f"drawn-{name}", "two", [], {"learners": name, "report": True}
     yield "smooth-network", "amount", [], {"learners": bent[:1]}
     yield "curves", "two", [], {"learners": [Additive(min_evidence=None)], "report": True}
+    few = {"learners": "ridge,knn", "choose": "readable", "max_columns": 2}
+    yield "few-columns", "amount", [], few
     yield "ramps", "y", [], {"learners": bent[:1]}
     yield "log-link", "grade", [], {"learners": bent[1:], "task": "regress"}
     yield "goal", "two", [], {"learners": "lda", "recall": 0.8}

@@ -39,8 +39,10 @@ def compare(
     ] = None,
     top: Annotated[float | None, _text("SHARE", "Set it to flag this share of the rows.")] = None,
     choose: Annotated[
-        str | None, _text("NAME", 'Save this learner, or the "simplest" of those tied.')
+        str | None, _text("NAME", 'Save this learner, the "simplest" tied, or the best "readable".')
     ] = None,
+    max_size: Annotated[int | None, _text("N", "Of a readable model. [default: 25]")] = None,
+    max_columns: Annotated[int | None, _text("K", "Use at most this many columns.")] = None,
     group: shared.Group = None,
     time: Annotated[str | None, _text("COL", "Train only on the past.")] = None,
     weight: shared.Weight = None,

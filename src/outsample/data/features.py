@@ -24,6 +24,15 @@ class Names:
     exposure: str | None = None  # the number that a predicted rate is multiplied by
 
     @property
+    def columns(self) -> tuple[str, ...]:
+        """The table's column behind each number, and then each category."""
+        return (*map(self.column_of, self.numbers), *self.categories)
+
+    def column_of(self, feature: str) -> str:
+        """The table's column behind a feature. A date has several, as "sold (month)"."""
+        return feature.rpartition(" (")[0] if feature in self.dates else feature
+
+    @property
     def directions(self) -> Array:
         """For each number: 1 if it is increasing, -1 if decreasing, and 0 if it is free."""
         signs = dict.fromkeys(self.increasing, 1) | dict.fromkeys(self.decreasing, -1)

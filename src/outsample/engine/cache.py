@@ -26,6 +26,7 @@ class PredictionCache:
         self.jobs: list[Job] = []
         self._training: dict[Split, RowSet] = {}
         self._scores: dict[tuple[tuple[int, ...], str], list[tuple[Array, Array]]] = {}
+        self._sizes: dict[str, dict[int, float]] = {}  # by training set and position
 
     def fetch(self, wanted: Iterable[tuple[Path, Split]]) -> None:
         """Run one job for each path and training set, which predicts all the rows asked of it."""
@@ -45,6 +46,9 @@ class PredictionCache:
         for job, outcome in zip(jobs, self.workers.run(jobs), strict=True):
             self.seconds += outcome.seconds
             self._enter(job, outcome.scores, outcome.failure)
+            if outcome.sizes is not None:
+                sizes = zip(job.path.positions, outcome.sizes.tolist(), strict=True)
+                self._sizes.setdefault(job.train.key, {}).update(sizes)
 
     def covers(self, path: Path, split: Split) -> bool:
         """Whether `scores` can answer without more fitting."""
@@ -59,6 +63,11 @@ class PredictionCache:
             scores, positions = found[0][part], found[1]
             parts.append(scores if positions is None else scores.take(positions, axis=1))
         return np.concatenate(parts, axis=1)
+
+    def size(self, position: int, splits: Sequence[Split]) -> float:
+        """The largest of a setting's fits there. It is infinite for one that cannot be read."""
+        fits = (self._sizes.get(self.training(split).key, {}) for split in splits)
+        return max(sizes.get(position, np.inf) for sizes in fits)
 
     def works(self, path: Path) -> bool:
         """Whether any setting of the path has never failed."""

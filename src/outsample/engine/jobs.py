@@ -18,7 +18,7 @@ from outsample.engine.clock import Clock, StoppedError, now
 from outsample.errors import CannotFitError
 from outsample.learners.base import Fitted, Learner
 from outsample.learners.settings import Path
-from outsample.learners.steps import fit_path
+from outsample.learners.steps import fit_path, readable_sizes
 from outsample.storage.values import storable
 from outsample.views.rows import Rows, TrainingSet
 
@@ -65,7 +65,8 @@ class Job:
     @property
     def key(self) -> str:
         tested = self.test and self.test.key
-        return digest(self.learner.name, self.path.settings, self.train.key, tested, self.seed)
+        learner = self.learner.name, self.learner.plain, self.learner.most_columns
+        return digest(*learner, self.path.settings, self.train.key, tested, self.seed)
 
 
 @storable("job_outcome")
@@ -77,6 +78,7 @@ class Outcome:
     scores: Annotated[Array | None, "float _ _ _"] = None
     model: Fitted | None = None
     failure: str | None = None
+    sizes: Annotated[Array | None, "float _"] = None  # of each setting, if it can be read
 
 
 def usable(scores: Array) -> Array:
@@ -133,7 +135,7 @@ class JobData:
             return Outcome(now() - start, failure=reason.strip().partition("\n")[0])
         # A numeric target may have more digits than float32 holds.
         scores = scores.astype(np.float32 if self.classes else np.float64, copy=False)
-        return Outcome(now() - start, scores)
+        return Outcome(now() - start, scores, sizes=readable_sizes(fitted, self.features.names))
 
     def training(self, train: RowSet) -> TrainingSet:
         """These rows with their labels."""

@@ -10,7 +10,7 @@ from outsample.errors import listing
 from outsample.finding import Finding
 from outsample.findings.check import Overrides, noting
 from outsample.findings.sentinels import CODES
-from outsample.model.ranges import cell_text, column_of
+from outsample.model.ranges import cell_text
 from outsample.tasks import task_of
 from outsample.views.steps.fences import Fences
 
@@ -50,7 +50,7 @@ def _wild(features: Features, dataset: Dataset) -> tuple[list[str], tuple[str, .
     cells, columns = [], []
     for row, place in zip(rows[order], places[order], strict=True):
         name = names.numbers[place]
-        if (column := column_of(name, names)) in coded and features.numbers[row, place] in CODES:
+        if (column := names.column_of(name)) in coded and features.numbers[row, place] in CODES:
             continue
         values = features.numbers[row, place], *fences.ends[:, place]
         cell, low, high = (cell_text(value, name, names) for value in values)

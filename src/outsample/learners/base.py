@@ -33,6 +33,11 @@ STEPS = {
     "select": Parameter(
         "keep only this many of the best features", None, 1, whole=True, words=(None,)
     ),
+    "search": Parameter(
+        "how select finds them: one at a time, or together; alone, genetic also picks how many",
+        "univariate",
+        words=("univariate", "genetic"),
+    ),
     "pca": Parameter("use this many principal components", None, 1, whole=True, words=(None,)),
 }
 # A step too, but only for trees: a ratio has no bounds, and a printed model could not show it.
@@ -109,13 +114,16 @@ class Learner(ABC):
     quick = True  # it enters a quick study without being asked for
     time_share = 1.0  # its claim on time that is short
     blend_prior = 1.0  # the larger, the less its weight in a blend is penalised; 0 keeps it out
-    wanted = False  # the user asked for it or for its kind, so it may spend more on its grid
     uses_features = True  # otherwise it predicts the same for every row
     takes_any_numbers = True  # as its target, and so the steps of ordered classes too
     takes_many_classes = True  # otherwise only two
     takes_weights = True
     takes_directions = False  # its score never moves against `TrainingSet.directions`
     takes_sparse = False  # otherwise text and sparse blocks arrive reduced to a few numbers
+    # What a study may change of any learner.
+    wanted = False  # the user asked for it or for its kind, so it may spend more on its grid
+    plain = False  # it gets only columns in their own units
+    most_columns: int | None = None  # of the table's, that each fit may use
 
     def __init__(self, **settings: Any) -> None:
         self.given = {name: self._checked(name, values) for name, values in settings.items()}
@@ -180,7 +188,11 @@ class Learner(ABC):
 
         Unless values were given or `steps` is false, it also tries the steps that suit the shape.
         """
-        products = self._axes_with_steps(shape) if steps and not self.given else self.axes(shape)
+        products = (
+            self._axes_with_steps(shape)
+            if steps and not self.given and not self.plain
+            else self.axes(shape)
+        )
         grid = self._product([{**axes, **self._given_simplest_first()} for axes in products])
         if self.given:
             return grid
@@ -192,10 +204,10 @@ class Learner(ABC):
         changed.given = self.given | {name: self._checked(name, v) for name, v in settings.items()}
         return changed
 
-    def as_wanted(self) -> Self:
-        """A copy that knows that it was asked for."""
+    def changed(self, **traits: Any) -> Self:
+        """A copy with these values of `wanted`, `plain` or `most_columns`."""
         changed = copy.copy(self)
-        changed.wanted = True
+        vars(changed).update(traits)
         return changed
 
     def renamed(self, name: str) -> Self:

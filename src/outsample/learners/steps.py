@@ -7,12 +7,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
+import numpy as np
+
 from outsample.arrays import Array
 from outsample.data.features import Features, Names
 from outsample.learners.base import Cost, Fitted, Learner, Shape
+from outsample.learners.printing import Printable
 from outsample.learners.settings import Path
 from outsample.storage.values import storable
 from outsample.views.rows import Rows, TrainingSet
+from outsample.views.steps.columns import (
+    KeptColumns,
+    fewest_columns,
+    genetic_selection,
+    plain_columns,
+)
 from outsample.views.steps.components import components
 from outsample.views.steps.condensing import TOPICS, condensed
 from outsample.views.steps.exposure import per_exposure
@@ -59,9 +68,10 @@ def fit_path(
 ) -> Fitted:
     """Fit every setting of the path."""
     steps = []
-    if learned := train.shared(per_exposure):
-        step, train = learned
-        steps.append(step)
+    for stage in _first_stages(learner):
+        if learned := train.shared(*stage):
+            step, train = learned
+            steps.append(step)
     bounds = train.shared(prediction_fences, learner.explodes) if fenced else None
     for stage in (*[(fences,)] * fenced, *_stages(learner, path)):
         if learned := train.shared(*stage):
@@ -79,8 +89,26 @@ def unwrap(fitted: Fitted, names: Names) -> tuple[Fitted, Names]:
     return fitted.inner, names
 
 
+def readable_sizes(fitted: Fitted, names: Names) -> Array | None:
+    """Each setting's size, if the fit prints in the table's own units."""
+    inner = fitted.inner if isinstance(fitted, Stepped) else fitted
+    if isinstance(inner, Printable) and set(unwrap(fitted, names)[1].numbers) <= set(names.numbers):
+        return np.asarray(inner.sizes(), float)
+    return None
+
+
+def kept_columns(fitted: Fitted) -> tuple[str, ...] | None:
+    """The only columns that a fit reads, if it was held to some."""
+    steps = fitted.steps if isinstance(fitted, Stepped) else ()
+    return next((step.columns for step in reversed(steps) if isinstance(step, KeptColumns)), None)
+
+
 def shape_for(learner: Learner, shape: Shape) -> Shape:
-    """The shape as this learner meets it, once text has become a few numbers."""
+    """The shape as this learner meets it: on fewer columns, and with text as a few numbers."""
+    if learner.most_columns and (most := learner.most_columns) < shape.columns:
+        shape = replace(shape, columns=most, width=-(-shape.width * most // shape.columns))
+    if learner.plain:
+        return replace(shape, sparse=False)
     if learner.takes_sparse or not shape.sparse:
         return shape
     added = TOPICS + shape.outputs
@@ -95,6 +123,15 @@ def path_cost(learner: Learner, shape: Shape, path: Path) -> Cost:
     return learner.cost(shape, path)
 
 
+def _first_stages(learner: Learner) -> Iterator[tuple[Any, ...]]:
+    """Columns go first, so that the rest of a model knows nothing of those that it does not use."""
+    if learner.plain:
+        yield (plain_columns,)
+    if learner.most_columns:
+        yield fewest_columns, learner.most_columns
+    yield (per_exposure,)
+
+
 def _stages(learner: Learner, path: Path) -> Iterator[tuple[Any, ...]]:
     """Each step's way of learning, followed by its arguments."""
     if not learner.ours:
@@ -105,9 +142,12 @@ def _stages(learner: Learner, path: Path) -> Iterator[tuple[Any, ...]]:
     yield (level_effects,)
     if path["transform"]:
         yield (normal_scores_if_needed if path["transform"] == "auto" else normal_scores,)
-    if path["select"] or path["pca"] or not learner.takes_sparse:
+    genetic = path["search"] == "genetic"
+    if genetic or path["select"] or path["pca"] or not learner.takes_sparse:
         yield (condensed,)
-    if path["select"]:
+    if genetic:
+        yield genetic_selection, path["select"]
+    elif path["select"]:
         yield selection, path["select"]
     if path["pca"]:
         yield components, path["pca"]

@@ -156,7 +156,7 @@ class Model:
         if len(self.members) > 1 or (printed := self.printout()) is None:
             raise InputError(
                 "this model cannot be written out.",
-                "Choose one that can, such as --choose cart or --choose lasso.",
+                "--choose readable saves the best that can.",
             )
         return str(printed)
 

@@ -10,7 +10,6 @@ from outsample.learners.printing import Printable, Printout, Reading, number
 from outsample.learners.steps import Stepped, unwrap
 from outsample.tasks.calibration import Calibration
 from outsample.tasks.decision import Decision
-from outsample.views.steps.exposure import PerExposure
 from outsample.views.steps.fences import ABSURD, Fences
 
 DATES = "A date's days count from 1 January 1970, and Monday is weekday 0."
@@ -31,14 +30,16 @@ def printout(
     steps, bounds = (fitted.steps, fitted.bounds) if isinstance(fitted, Stepped) else ((), None)
     positive = 1 if target.positive is None else target.positive
     what = target.name if own.exposure is None else f"{target.name} per unit of {own.exposure}"
-    own = PerExposure().renamed(own)
     reading = Reading(names, what, target.labels, positive, calibration, decision, bounds)
     printed = inner.printout(reading)
     read, made = set(printed.features), set(names.numbers) - set(own.numbers)
     notes = [*printed.notes, *reading.about_decision()]
     notes += [DATES] * bool(read & set(own.dates)) + [MADE] * bool(read & made)
-    fences = (step for step in steps if isinstance(step, Fences))
-    wild = (line for step in fences for line in _wild_cells(step, own, read))
+    wild: list[str] = []
+    names = schema.feature_names()
+    for step in steps:
+        wild += _wild_cells(step, names, read) if isinstance(step, Fences) else ()
+        names = step.renamed(names)
     return replace(printed, notes=tuple(notes), small_print=(*printed.small_print, *wild))
 
 

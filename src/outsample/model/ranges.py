@@ -43,7 +43,7 @@ class TrainingRanges:
         for place in np.unique(places):
             name, cells = names.numbers[place], features.numbers[rows[places == place], place]
             low, high = (cell_text(end, name, names) for end in self.far.ends[:, place])
-            column = column_of(name, names)
+            column = names.column_of(name)
             wording = (
                 f'"{column}" is far outside its training range, {low} to {high}, in {{count}}: '
                 "{examples}. Those predictions are less sure; check for a slip or another unit."
@@ -60,7 +60,7 @@ class TrainingRanges:
         told = {name for f in table.findings if f.code in _TOLD_OF_GAPS for name in f.columns}
         findings = {}
         for place in new:
-            column = column_of((*names.numbers, *names.categories)[place], names)
+            column = names.columns[place]
             before = "seldom" if self.blank[place] else "never"
             wording = (
                 f'"{column}" is blank in {{count}}, and {before} was in training. '
@@ -68,11 +68,6 @@ class TrainingRanges:
             )
             findings[column] = Tally(wording, int(counts[place])).finding("newly_blank", (column,))
         return [finding for column, finding in findings.items() if column not in told]
-
-
-def column_of(number: str, names: Names) -> str:
-    """The table's column behind a feature. A date has several, as "sold (month)"."""
-    return number.rpartition(" (")[0] if number in names.dates else number
 
 
 def cell_text(value: float, number: str, names: Names) -> str:

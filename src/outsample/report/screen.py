@@ -45,6 +45,10 @@ class Screen:
         """A path or a command. It is never broken, so that it can be copied."""
         self.lines.append(Text.assemble((label.ljust(LABEL_WIDTH), "bold"), (plain(words), "cyan")))
 
+    def unwrapped(self, lines: Iterable[str]) -> None:
+        """Lines whose layout matters."""
+        self.lines += [Text(plain(line)) for line in lines]
+
     def table(self, rows: Sequence[Sequence[str]], styles: Sequence[str] = ("dim",)) -> None:
         """The first column is text. Any that do not fit are dropped from the right."""
         cells = [[short(row[0], 24), *map(plain, row[1:])] for row in rows]

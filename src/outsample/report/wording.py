@@ -120,7 +120,7 @@ def recipe(result: Result) -> Iterator[str]:
     yield from filter(None, [directions(result.schema)])
     if chosen.asked == SIMPLEST:
         yield "As asked, it is the simplest learner that cannot be told from the best."
-    elif chosen.asked and chosen.learner != result.leaderboard[0].learner:
+    elif chosen.asked == chosen.learner != result.leaderboard[0].learner:
         yield f"It was saved because you asked; the leader is {result.leaderboard[0].learner}."
 
 

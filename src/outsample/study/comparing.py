@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from outsample.data.dataset import Dataset
 from outsample.engine.clock import StoppedError, now
 from outsample.engine.store import Store
 from outsample.engine.workers import Workers, working
@@ -17,21 +18,23 @@ from outsample.explain.context import Context
 from outsample.findings.shortfalls import shortfalls
 from outsample.findings.sketch import sketch_of
 from outsample.findings.unmet_goal import unmet_goal
+from outsample.learners.steps import kept_columns
 from outsample.measures.base import Measure
 from outsample.model.background import Background
 from outsample.model.model import Model
 from outsample.model.ranges import TrainingRanges
 from outsample.model.specification import Selection
 from outsample.sampling.resampling import FINAL
+from outsample.study.column_curve import column_curve
 from outsample.study.conformalising import conformalised
 from outsample.study.estimating import estimate
 from outsample.study.learning_curve import learning_curve
 from outsample.study.options import python_call
 from outsample.study.planning.plan import Plan
 from outsample.study.progress import Progress
-from outsample.study.result import LearningPoint, Result
-from outsample.study.selecting import select
+from outsample.study.result import ColumnPoint, LearningPoint, Result
 from outsample.study.testing import ScoredTestSet, score_test_set
+from outsample.study.trading_off import trade_off
 from outsample.study.tuning.scheduling import tune
 from outsample.version import __version__
 
@@ -59,16 +62,21 @@ def run(
     with working(plan.data, options.threads, options.scheduler, store, timed) as workers:
         tuning = tune(plan, workers, progress, deadline)
         progress.finishing("refitting the winner")
-        selections = select(plan, tuning.learners, workers)
-        estimates = estimate(plan, tuning.learners, selections, workers)
-        model = refit(plan, selections[FINAL], workers)
-        model, coverage = conformalised(model, dataset, estimates.held_out, estimates.rows)
+        (tuned, selections), tradeoff = trade_off(plan, tuning.learners, workers)
+        estimates = estimate(plan, tuned, selections, workers)
+        model = refitted = refit(plan, selections[FINAL], workers)
+        used = dataset
+        if unused := _unused(model):
+            used = dataset.without(unused)
+            model = _acquainted(model, used)
+        model, coverage = conformalised(model, used, estimates.held_out, estimates.rows)
 
-        profile, costs = sketch_of(dataset), objective.truth.costs
-        test = None if plan.test is None else score_test_set(model, plan.test, costs, profile)
-        sealed = None
+        profile, costs = sketch_of(used), objective.truth.costs
+        test = sealed = None
+        if plan.test is not None:
+            test = score_test_set(model, plan.test.without(unused), costs, profile)
         if plan.sealed is not None:
-            sealed = score_test_set(model, plan.sealed, costs)
+            sealed = score_test_set(model, plan.sealed.without(unused), costs)
             sealed = sealed.broken_down(plan.sealed.by, objective.measure)
 
         progress.finishing("explaining the model")
@@ -85,11 +93,12 @@ def run(
             reporting=options.report,
         )
         curve: tuple[LearningPoint, ...] = ()
-        explanation = None
+        explanation, by_columns = None, tuple[ColumnPoint, ...]()
         with plan.data.clock.until(deadline), contextlib.suppress(StoppedError):
-            curve = learning_curve(context, tuning.learners)
+            curve = learning_curve(context, tuned)
+            by_columns = column_curve(context, options.max_columns)
             if options.report or options.roles.by:
-                explanation = explain(context, model, estimates.evidence)
+                explanation = explain(context, refitted, estimates.evidence)
 
     assessment = estimates.assessment
     findings = tuple(sorted(dataset.findings, key=lambda each: not each.serious))
@@ -102,12 +111,12 @@ def run(
         findings = (*failed, *findings, *test.findings)
     result = Result(
         source=dataset.table.source,
-        schema=dataset.schema,
+        schema=model.schema,
         rows=len(dataset),
         measure=objective.measure.name,
         greater_is_better=objective.measure.greater_is_better,
         method=plan.method,
-        chosen=estimates.chosen,
+        chosen=replace(estimates.chosen, columns=_columns(model) if options.max_columns else ()),
         assessment=assessment,
         leaderboard=estimates.leaderboard,
         beats_baseline=estimates.beats_baseline,
@@ -124,18 +133,38 @@ def run(
         resampled=estimates.assessment if test else None,
         explanation=explanation,
         index=dataset.index,
+        tradeoff=tradeoff,
+        column_curve=by_columns,
         coverage=test.coverage if test else coverage,
     )
     return Finished(result, model, sealed, (test.key,) if test else (), objective.measure)
 
 
 def refit(plan: Plan, final: Selection, workers: Workers) -> Model:
-    """Step 5: the winner on all rows, knowing where its features lay and which rows are typical."""
+    """Step 5: the winner on all rows."""
     dataset = plan.dataset
     model = final.for_saving().fit(None, np.arange(len(dataset)), dataset.schema, workers)
+    return _acquainted(model, dataset)
+
+
+def _acquainted(model: Model, dataset: Dataset) -> Model:
+    """The model reading these columns, and knowing where they lay and which rows are typical."""
     background = Background.of(dataset.features, dataset.weights, model.scores_of)
     ranges = TrainingRanges.of(dataset.features)
-    return replace(model, ranges=ranges, background=background)
+    return replace(model, schema=dataset.schema, ranges=ranges, background=background)
+
+
+def _unused(model: Model) -> set[str]:
+    """The columns that it was made to do without, which new rows then need not have."""
+    unused = {column.name for column in model.schema.columns if column.is_feature}
+    for member in model.members:
+        unused -= set(kept_columns(member.fitted) or unused)
+    return unused
+
+
+def _columns(model: Model) -> tuple[str, ...]:
+    exposure = model.schema.feature_names().exposure
+    return tuple(c.name for c in model.schema.columns if c.is_feature and c.name != exposure)
 
 
 def _deadline(plan: Plan, started: float) -> float:

@@ -32,6 +32,7 @@ def result_json(result: Result) -> dict[str, Any]:
             "threshold": chosen.threshold,
             "best_single": chosen.best_single,
             "lead": chosen.lead and chosen.lead.to_json(),
+            **({"columns": list(chosen.columns)} if chosen.columns else {}),
         },
         "goal": _goal_json(chosen),
         "method": method,
@@ -51,6 +52,7 @@ def result_json(result: Result) -> dict[str, Any]:
             {"rows": p.rows, "held_out": p.held_out.to_json(), "training": _finite(p.training)}
             for p in result.learning_curve
         ],
+        **_limits_json(result),
         "complexity_curves": {
             row.learner: [_finite(vars(trial)) for trial in row.trials]
             for row in result.leaderboard
@@ -131,6 +133,24 @@ def _goal_json(chosen: Chosen) -> dict[str, Any] | None:
     if chosen.goal is None:
         return None
     return {**vars(chosen.goal), "met": chosen.nearest is None, "nearest": chosen.nearest}
+
+
+def _limits_json(result: Result) -> dict[str, Any]:
+    """What a requirement and fewer columns cost, where that was measured."""
+    found: dict[str, Any] = {}
+    if best := result.tradeoff:
+        found[best.requirement] = {
+            "learner": best.learner,
+            "settings": _finite(best.settings),
+            "estimate": best.estimate.to_json(),
+            "against": best.rival,
+            "gives_up": best.gives_up.to_json(),
+        }
+    if curve := result.column_curve:
+        found["column_curve"] = [
+            {"columns": p.columns, "held_out": p.held_out.to_json()} for p in curve
+        ]
+    return found
 
 
 def _row_json(row: LeaderboardRow) -> dict[str, Any]:

@@ -73,6 +73,13 @@ def estimate(
     )
 
 
+def evidence_of(
+    plan: Plan, tuned: Mapping[str, TunedLearner], selections: Mapping[int, Selection]
+) -> list[Evidence]:
+    """Of the whole procedure that made these selections."""
+    return _OuterFolds(plan, tuned, selections).evidence(None)
+
+
 @dataclass(frozen=True)
 class _OuterFolds:
     plan: Plan

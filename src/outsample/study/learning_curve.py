@@ -26,18 +26,23 @@ def learning_curve(
     context: Context, tuned: Mapping[str, TunedLearner]
 ) -> tuple[LearningPoint, ...]:
     """Each outer fold keeps its own setting and calibration, so its held-out rows stay unseen."""
-    name = context.final.best_single
+    name, folds = context.final.best_single, enough_folds(context)
+    whole = _whole(context, name, tuned[name], folds)
+    shares = SHARES if whole.rows < MANY_ROWS else SPARSER_SHARES
+    with waiting(context.workers.slots) as each:
+        points = each(lambda share: _point(context, name, folds, share), reversed(shares))
+    return (*filter(None, reversed(points)), whole)
+
+
+def enough_folds(context: Context) -> list[int]:
+    """The last outer folds, as many as a curve needs."""
     folds: list[int] = []
     for at in reversed(context.resampling.repeats[0]):
         folds.append(at)
         held_out = sum(len(context.resampling.outer_folds[at].outer.test) for at in folds)
         if held_out >= ENOUGH_HELD_OUT or context.resampling.name == "time":
             break
-    whole = _whole(context, name, tuned[name], folds)
-    shares = SHARES if whole.rows < MANY_ROWS else SPARSER_SHARES
-    with waiting(context.workers.slots) as each:
-        points = each(lambda share: _point(context, name, folds, share), reversed(shares))
-    return (*filter(None, reversed(points)), whole)
+    return folds
 
 
 def _whole(context: Context, name: str, tuned: TunedLearner, folds: list[int]) -> LearningPoint:

@@ -53,6 +53,8 @@ class Options:
     precision: float | None = None
     top: float | None = None
     choose: str | None = None
+    max_size: int | None = None
+    max_columns: int | None = None
 
     group: Any = None
     time: Any = None
@@ -102,6 +104,8 @@ class Options:
         _check_word("resample", self.resample, PLANS)
         _check_whole("seed", "None" if self.seed is None else self.seed, 0, 2**63)
         _check_whole("threads", self.threads, 1, 10_000)
+        _check_whole("max-size", self.max_size, 1, 10**6)
+        _check_whole("max-columns", self.max_columns, 1, 10**6)
         _check_whole("repeats", self.repeats, 1, MOST_REPEATS)
         if isinstance(self.folds, Real | str):
             _check_whole("folds", self.folds, 2, 100)

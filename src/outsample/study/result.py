@@ -20,6 +20,7 @@ from outsample.storage.values import storable
 from outsample.tasks.goals import Goal
 
 SIMPLEST = "simplest"  # for --choose: the first of the learners tied with the best
+READABLE = "readable"  # for --choose: the best model that a person can read
 
 
 @storable("left_out")
@@ -100,6 +101,31 @@ class Chosen:
     lead: Estimate | None  # of a blend over the best single learner
     goal: Goal | None = None  # that the threshold was set for
     nearest: float | None = None  # what it gives in the goal's place, if that cannot be met
+    columns: tuple[str, ...] = ()  # all that it uses, under --max-columns
+
+
+@storable("tradeoff")
+@dataclass(frozen=True)
+class Tradeoff:
+    """The best model that meets a requirement, beside the one that would be saved without it."""
+
+    requirement: str  # as --choose names it
+    kind: str  # of model, in words
+    learner: str
+    settings: Setting
+    rival: str
+    same: bool  # the two are one model
+    estimate: Estimate  # of the study's measure, for choosing under the requirement
+    gives_up: Estimate  # how much worse that is
+
+
+@storable("column_point")
+@dataclass(frozen=True)
+class ColumnPoint:
+    """The best single learner's value of the study's measure, on this many columns."""
+
+    columns: int
+    held_out: Estimate
 
 
 @storable("learning_point")
@@ -140,6 +166,8 @@ class Result:
     # A pandas table's own row labels.
     index: Annotated[Mapping[str, Array], "label _"] = field(default_factory=dict)
     coverage: Coverage | None = None  # of the test table if there was one, else of `held_out`
+    tradeoff: Tradeoff | None = None
+    column_curve: tuple[ColumnPoint, ...] = ()
 
     @property
     def target(self) -> Target:

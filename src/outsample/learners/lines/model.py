@@ -71,9 +71,9 @@ class LinearModel:
         return replace(self, slopes=self.slopes[:, [index]], intercepts=self.intercepts[[index]])
 
     def sizes(self) -> Array:
-        """Products of standardised columns are not in the table's units, so no size suits them."""
+        """Products and weighted words are not in the table's units, so no size suits them."""
         used = np.count_nonzero(self.slopes.any(axis=2), axis=0)
-        return np.where(isinstance(self.view, Powers), np.inf, used)
+        return np.where(isinstance(self.view, Standard), used, np.inf)
 
     def printout(self, reading: Reading) -> Printout:
         slopes, view = self.slopes[:, 0], self.standard()
@@ -102,6 +102,8 @@ class LinearModel:
         ]
         if len(numbers) < len(used):
             notes.insert(0, "A condition in brackets is 1 where it holds, and otherwise 0.")
+        if isinstance(self.view, SparseDesign):
+            notes.append("Words and sparse columns are weighted, as study.terms(rows) gives them.")
         if isinstance(self.view, Powers) and self.view.degree > 1:
             scales = zip(terms, view.centre, view.scale, strict=False)
             notes += [f"z({x}) = ({x} - {number(c)}) / {number(s)}." for x, c, s in scales]

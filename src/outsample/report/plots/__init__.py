@@ -7,6 +7,7 @@ from functools import partial
 from outsample.report.plots.boundaries import boundaries
 from outsample.report.plots.calibration import calibration
 from outsample.report.plots.coefficients import coefficients
+from outsample.report.plots.column_curve import column_curve
 from outsample.report.plots.complexity import complexity
 from outsample.report.plots.confusion import confusion
 from outsample.report.plots.decision_curve import decision_curve
@@ -35,6 +36,7 @@ OF_STUDIES = (
     leaderboard,
     complexity,
     learning_curve,
+    column_curve,
     boundaries,
     importance,
     dependence,

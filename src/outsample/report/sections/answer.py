@@ -8,6 +8,7 @@ from outsample.measures.predictions import Predictions
 from outsample.report import wording
 from outsample.report.blocks import Block, Bullets, Cards, Folded, Heading, Paragraph
 from outsample.report.numbers import interval, value_of
+from outsample.report.tradeoff import columns_used, tradeoff
 from outsample.study.result import Result
 from outsample.tasks.goals import Goal
 
@@ -20,6 +21,8 @@ def answer(result: Result) -> Iterator[Block]:
     yield Paragraph(wording.idle_threshold(result))
     yield cards(result.held_out, result.assessment, result.measure, result.chosen.goal)
     yield Paragraph(" ".join(wording.recipe(result)))
+    yield Paragraph(columns_used(result))
+    yield Paragraph(tradeoff(result))
     yield Paragraph(" ".join(wording.decision(result)))
     yield Paragraph(
         "The figures hold for new rows that are like this table's. Each was measured on rows "

@@ -20,6 +20,7 @@ from outsample.report.blocks import (
 )
 from outsample.report.numbers import decimals_for, duration, figure, interval
 from outsample.report.plots.boundaries import boundaries
+from outsample.report.plots.column_curve import column_curve
 from outsample.report.plots.complexity import complexity
 from outsample.report.plots.learning_curve import learning_curve
 from outsample.study.result import Result
@@ -84,6 +85,9 @@ def ranking(result: Result, drawn: bool = True) -> Table:
 def fit(result: Result) -> Iterator[Block]:
     if panels := learning_curve(result):
         yield Heading("Would more rows help?")
+        yield Figures(panels)
+    if panels := column_curve(result):
+        yield Heading("Would fewer columns do?")
         yield Figures(panels)
     if panels := complexity(result):
         yield Heading("Too simple or too flexible?")

@@ -12,6 +12,7 @@ from outsample.report.risks import risks
 from outsample.report.screen import WARNING, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import short
+from outsample.report.tradeoff import columns_used, tradeoff
 from outsample.study.result import LeaderboardRow, Result
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 HEIGHT = 40
 FEWEST_ROWS, MOST_ROWS = 3, 8
-MOST_LINES = 15  # of a model that is printed
+MOST_LINES, MOST_ASKED_LINES = 15, 80  # of a model that is printed
 
 
 def study_screen(result: Result, folder: Path | None) -> Screen:
@@ -48,7 +49,7 @@ def _answer(screen: Screen, result: Result) -> None:
 
 
 def _account(screen: Screen, result: Result, folder: Path | None) -> None:
-    screen.item("Model", [" ".join(wording.recipe(result))])
+    screen.item("Model", [" ".join(wording.recipe(result)), columns_used(result), tradeoff(result)])
     screen.item("Decision", [" ".join(wording.decision(result))])
     screen.item("Risks", [risks(result.assessment, result.tested or result.held_out)])
     screen.item("Task", [wording.task(result.target)])
@@ -91,14 +92,13 @@ def _leaderboard(screen: Screen, result: Result, most: int) -> None:
     screen.gap()
 
 
-def _printout(screen: Screen, printed: Printout) -> None:
+def _printout(screen: Screen, printed: Printout, asked: bool) -> None:
     size = f"{printed.title} has {counted(printed.size, printed.unit)}"
-    if 0 < len(printed.lines) <= MOST_LINES:
-        for line in printed.lines:
-            screen.say(line)
+    if 0 < len(printed.lines) <= (MOST_ASKED_LINES if asked else MOST_LINES):
+        screen.unwrapped(printed.lines)
         screen.say(" ".join(printed.notes))
     else:
-        screen.say(f"{size}. The report shows it, and model.rules() writes it out.")
+        screen.say(f"{size}. outsample show STUDY --rules prints it.")
     screen.gap()
 
 
@@ -107,4 +107,5 @@ def _explanation(screen: Screen, result: Result) -> None:
         return
     read = explanation.readable
     if read and read.printout and read.learner == result.chosen.learner:
-        _printout(screen, read.printout)
+        alone = len(result.leaderboard) <= 2
+        _printout(screen, read.printout, bool(result.chosen.asked) or alone)

@@ -42,7 +42,9 @@ def line_up(
     named = request.named_for(task)
     for learner in request.learners:
         shapes = _shapes(shape_for(learner, shape)).values()
-        usual = not learner.unsuited(task) and any(map(learner.by_default, shapes))
+        usual = not learner.unsuited(task) and (
+            learner.wanted or any(map(learner.by_default, shapes))
+        )
         if not usual and learner.name not in named:
             continue
         if reason := learner.unsuited(task, shape.weighted, shape.monotone):
@@ -60,8 +62,9 @@ def line_up(
     allowed, planned = {}, {}
     for each in entering:
         usual_seconds = allowance(shape_for(each, shape), each)
+        usual_seconds *= NAMED if each.wanted or each.name in named else 1
         for stretch in STRETCHES:
-            allowed[each] = usual_seconds * stretch * (NAMED if each.name in named else 1)
+            allowed[each] = usual_seconds * stretch
             planned[each] = found = within(each, allowed[each])
             if found and (found.schedule.most_rows or FAIR_ROWS) >= FAIR_ROWS:
                 break

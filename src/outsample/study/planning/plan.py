@@ -25,6 +25,7 @@ from outsample.study.planning.operating_point import check_choosable, goal_of
 from outsample.study.planning.request import Eligibility, requested
 from outsample.study.planning.resampling import choose_resampling
 from outsample.study.planning.rows import job_data, seal, study_shape
+from outsample.study.requirements import requirement_of
 from outsample.study.result import SIMPLEST, LeftOut, Method
 from outsample.tasks import task_of
 from outsample.tasks.classification import counterpart
@@ -50,7 +51,9 @@ class Plan:
 
 def make_plan(options: Options) -> Plan:
     """Read the table, look it over, and lay out the splits and the learners."""
-    request = requested(options.learners, options.set, options.choose)
+    request = requested(
+        options.learners, options.set, options.choose, requirement_of(options), options.max_columns
+    )
     whole = load_dataset(
         options.table,
         options.target,
@@ -59,6 +62,11 @@ def make_plan(options: Options) -> Plan:
         roles=options.roles,
         options=options.reading,
     )
+    if options.max_columns and whole.table.sparse is not None:
+        raise InputError(
+            "--max-columns cannot choose among the columns of a sparse table.",
+            "Use --learners lasso, which keeps few of them, or give a dense table.",
+        )
     dataset, sealed = seal(whole, options)
     objective = objective_of(dataset, options)  # its errors come before any slow step
     check_choosable(objective)
@@ -112,7 +120,7 @@ def check_eligible(
     names: Sequence[str], eligibility: Eligibility, left_out: Sequence[LeftOut]
 ) -> None:
     """Stop if no learner that may win is left."""
-    anyone = eligibility.insisted in (None, BLEND, SIMPLEST)
+    anyone = eligibility.insisted in (None, BLEND, SIMPLEST) or eligibility.required
     wanted = eligibility.eligible if anyone else {str(eligibility.insisted)}
     if not wanted & set(names):
         reasons = "\n  ".join(str(each) for each in left_out if each.learner in wanted)

@@ -1,7 +1,7 @@
 """Which learners were asked for, with which settings, and who may win."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from outsample.errors import InputError, listing
@@ -9,6 +9,7 @@ from outsample.learners.base import Learner
 from outsample.learners.catalogue import BASELINE, CATALOGUE, learner_class
 from outsample.learners.cumulative import SUFFIX, Cumulative, has_ordinal_form, learner_named
 from outsample.model.ensemble import BLEND
+from outsample.study.requirements import Readable, Requirement
 from outsample.study.result import SIMPLEST
 
 
@@ -17,8 +18,14 @@ class Eligibility:
     """Who may win."""
 
     eligible: frozenset[str]
-    insisted: str | None  # a learner, or the simplest of those tied with the best
+    insisted: str | None  # a learner, the simplest of those tied with the best, or a requirement
     priors: Mapping[str, float]  # how often each learner tends to win, if it may join a blend
+    requirement: Requirement = field(default_factory=Readable)  # whose best model is reported
+
+    @property
+    def required(self) -> bool:
+        """Whether the saved model must meet the requirement."""
+        return self.insisted == self.requirement.name
 
 
 @dataclass(frozen=True)
@@ -45,8 +52,11 @@ def requested(
     learners: Sequence[str | Learner] | str | None,
     settings: Mapping[str, Any] | None,
     choose: str | None,
+    requirement: Requirement | None = None,
+    most_columns: int | None = None,
 ) -> Request:
-    """Make sense of `--learners`, `--set` and `--choose`."""
+    """Make sense of `--learners`, `--set`, `--choose` and `--max-columns`."""
+    requirement = requirement or Readable()
     listed = _listed(learners)
     singles = [each for each in listed if each != BLEND]
     by_name: dict[str, Learner] = {}
@@ -60,7 +70,7 @@ def requested(
         by_name.setdefault(learner.name, learner)
     named = set(by_name if singles else ())
     for name in by_name.keys() & {*named, choose}:
-        by_name[name] = by_name[name].as_wanted()
+        by_name[name] = by_name[name].changed(wanted=True)
     for learner in [*filter(has_ordinal_form, by_name.values())]:
         by_name.setdefault(learner.name + SUFFIX, Cumulative(learner))  # for ordered classes only
     eligible = {*by_name, *([BLEND] if BLEND in listed or not singles else [])}
@@ -74,6 +84,8 @@ def requested(
         named.add(name)
     if choose in (BLEND, SIMPLEST):
         eligible |= {BLEND} & {choose}
+    elif choose == requirement.name:
+        by_name |= _prepared(by_name, requirement)
     elif choose is not None:
         _check_entered(choose, by_name, f"--choose {choose}")
         named.add(choose)
@@ -82,8 +94,21 @@ def requested(
         by_name, key=lambda n: (places.get(n.removesuffix(SUFFIX), len(places)), n.endswith(SUFFIX))
     )
     priors = {n: e.blend_prior for n, e in by_name.items() if e.blend_prior and not e.explodes}
-    eligibility = Eligibility(frozenset(eligible), choose, priors)
-    return Request([by_name[name] for name in order], frozenset(named), eligibility)
+    eligibility = Eligibility(frozenset(eligible), choose, priors, requirement)
+    return Request(
+        [by_name[name].changed(most_columns=most_columns) for name in order],
+        frozenset(named),
+        eligibility,
+    )
+
+
+def _prepared(learners: Mapping[str, Learner], requirement: Requirement) -> dict[str, Learner]:
+    suited = {
+        n: requirement.prepared(each) for n, each in learners.items() if requirement.suits(each)
+    }
+    if not suited:
+        raise InputError(*requirement.unmet)
+    return suited
 
 
 def as_learner(given: object) -> Learner:

@@ -1,7 +1,7 @@
 """Run one learner through the resampling, and keep only its best setting for each selection."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import numpy as np
@@ -13,6 +13,8 @@ from outsample.sampling.folds import sample
 from outsample.sampling.resampling import FINAL, OuterFold, Resampling, Split
 from outsample.storage.values import storable
 from outsample.study.planning.lineup import LearnerPlan
+from outsample.study.planning.request import Eligibility
+from outsample.study.requirements import Requirement
 from outsample.study.result import Trial
 from outsample.study.tuning.candidates import Candidate, best_of, candidates_of
 from outsample.study.tuning.racing import race
@@ -41,14 +43,20 @@ class TunedLearner:
     failures: Mapping[int, str]
     seconds: float
     refit_seconds: float = 0.0  # as the jobs so far suggest
+    admitted: Mapping[int, BestSetting] = field(default_factory=dict)  # by the requirement
 
 
 def tune_learner(
-    planned: LearnerPlan, resampling: Resampling, objective: Objective, cache: PredictionCache
+    planned: LearnerPlan,
+    resampling: Resampling,
+    objective: Objective,
+    cache: PredictionCache,
+    eligibility: Eligibility,
 ) -> TunedLearner:
     """Fit the grid, choose a setting for each outer fold and for the end, and predict with them."""
-    inner_splits = resampling.inner_splits
-    paths = race(planned, inner_splits, objective, cache)
+    inner_splits, reader = resampling.inner_splits, _Reader(planned, cache, eligibility.requirement)
+    favoured = reader.admits if eligibility.required else lambda *_: True
+    paths = race(planned, inner_splits, objective, cache, favoured)
     largest = max(resampling.final, key=lambda split: len(split.train))
     trained_on = cache.training(largest).rows
     scored = sample(trained_on, cache.workers.data.strata, TRAINING_ROWS_SCORED, 0)
@@ -62,7 +70,6 @@ def tune_learner(
     running = cache.workers.map(
         lambda at: candidates_of(paths[at], inner_splits[at], objective, cache), entered
     )
-    reader = _Reader(planned, cache)
     while True:
         running = [[c for c in each if c.position not in cache.failures] for each in running]
         if not all(running):
@@ -73,33 +80,51 @@ def tune_learner(
         if not any(candidate.position in cache.failures for candidate in best.values()):
             break
 
-    def best_setting(at: int) -> BestSetting:
-        held_out = () if at == FINAL else reader.held_out(best[at], resampling.outer_folds[at])
-        return BestSetting(best[at], reader.outputs(best[at], inner_splits[at]), held_out)
+    def best_admitted(at: int, candidates: Sequence[Candidate]) -> BestSetting | None:
+        """A model grows with its rows, so the one that will be scored or saved must pass too."""
+        last = [] if at == FINAL else [outers[at]]
+        if at == FINAL and eligibility.required:
+            last = [Split(np.arange(len(objective.truth)), scored[:1])]
+        left = [each for each in candidates if reader.admits(each, inner_splits[at])]
+        while left:
+            first = best_of(left, objective)
+            cache.fetch((reader.path(first, split), split) for split in last)
+            if reader.admits(first, [*inner_splits[at], *last]):
+                return best_settings[at] if first is best[at] else best_setting(at, first)
+            left = [each for each in left if each is not first]
+        return None
+
+    def best_setting(at: int, candidate: Candidate) -> BestSetting:
+        held_out = () if at == FINAL else reader.held_out(candidate, resampling.outer_folds[at])
+        return BestSetting(candidate, reader.outputs(candidate, inner_splits[at]), held_out)
 
     def trial(candidate: Candidate) -> Trial:
         fitted = objective.value(reader.outputs(candidate, [in_sample]), seen, candidate.decision)
         return Trial(planned.grid[candidate.position], candidate.value, fitted)
 
     seen = objective.truth_on([in_sample])
-    best_settings = dict(zip(entered, cache.workers.map(best_setting, entered), strict=True))
+    best_settings = dict(
+        zip(entered, cache.workers.map(lambda at: best_setting(at, best[at]), entered), strict=True)
+    )
+    found = zip(entered, map(best_admitted, entered, running), strict=True)
+    admitted = {at: each for at, each in found if each}
     last = running[-1] if FINAL in best else []
     trials = [trial(c) for c in sorted(last, key=lambda candidate: candidate.position)]
     rows = min(len(objective.truth), planned.schedule.most_rows or len(objective.truth))
-    refit = (
-        planned.schedule.saved_fits
-        * cache.seconds
-        * rows
-        / sum(len(job.train.rows) for job in cache.jobs)
+    fitted_rows = sum(len(job.train.rows) for job in cache.jobs)
+    refit = planned.schedule.saved_fits * cache.seconds * rows / fitted_rows
+    return TunedLearner(
+        best_settings, tuple(trials), cache.failures, cache.seconds, refit, admitted
     )
-    return TunedLearner(best_settings, tuple(trials), cache.failures, cache.seconds, refit)
 
 
 class _Reader:
     """One setting's outputs, from its path's job if that was run, or else from a job of its own."""
 
-    def __init__(self, planned: LearnerPlan, cache: PredictionCache) -> None:
-        self.planned, self.cache = planned, cache
+    def __init__(
+        self, planned: LearnerPlan, cache: PredictionCache, requirement: Requirement
+    ) -> None:
+        self.planned, self.cache, self.requirement = planned, cache, requirement
         self.paths = {position: path for path in planned.paths for position in path.positions}
 
     def path(self, candidate: Candidate, split: Split) -> Path:
@@ -107,6 +132,15 @@ class _Reader:
         if self.cache.covers(self.paths[at], split):
             return self.paths[at]
         return Path((self.planned.learner.with_defaults(self.planned.grid[at]),), (at,))
+
+    def admits(self, candidate: Candidate, splits: Sequence[Split]) -> bool:
+        """Whether its fits on these splits meet the requirement."""
+        learner, at = self.planned.learner, candidate.position
+        return (
+            self.requirement.suits(learner)
+            and at not in self.cache.failures
+            and self.requirement.admits(learner, self.planned.grid[at], self.cache.size(at, splits))
+        )
 
     def outputs(self, candidate: Candidate, splits: Sequence[Split]) -> Array:
         return candidate.calibration.apply(self._scores(candidate, splits))

@@ -1,6 +1,6 @@
 """Dropping the weaker paths on small samples, before the costly fits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from outsample.engine.cache import PredictionCache
 from outsample.learners.settings import Path
@@ -8,7 +8,7 @@ from outsample.sampling.folds import sample
 from outsample.sampling.resampling import Split
 from outsample.study.planning.budget import survivors
 from outsample.study.planning.lineup import LearnerPlan
-from outsample.study.tuning.candidates import best_of, candidates_of
+from outsample.study.tuning.candidates import Candidate, best_of, candidates_of
 from outsample.tasks.objective import Objective
 
 JUDGED_ROWS = 10_000
@@ -19,8 +19,12 @@ def race(
     inner_splits: Sequence[Sequence[Split]],
     objective: Objective,
     cache: PredictionCache,
+    favoured: Callable[[Candidate, Sequence[Split]], bool] = lambda *_: True,
 ) -> list[list[Path]]:
-    """The paths left for each selection. A race sees only the rows that its selection may see."""
+    """The paths left for each selection. A race sees only the rows that its selection may see.
+
+    Settings that are `favoured` go ahead of all the others.
+    """
     strata, seed = cache.workers.data.strata, cache.seed
     courses = [max(splits, key=lambda split: len(split.train)) for splits in inner_splits]
     races = [
@@ -33,9 +37,10 @@ def race(
         judged = sample(course.test, strata, JUDGED_ROWS, seed)
         return Split(sample(course.train, strata, rows, seed), judged)
 
-    def best_loss(path: Path, heat: Split) -> float:
-        best = best_of(candidates_of([path], [heat], objective, cache), objective)
-        return objective.measure.loss(best.value)
+    def best_loss(path: Path, heat: Split) -> tuple[bool, float]:
+        candidates = candidates_of([path], [heat], objective, cache)
+        first = [each for each in candidates if favoured(each, [heat])]
+        return not first, objective.measure.loss(best_of(first or candidates, objective).value)
 
     def ahead(paths: list[Path], heat: Split) -> list[Path]:
         ranked = sorted(filter(cache.works, paths), key=lambda path: best_loss(path, heat))

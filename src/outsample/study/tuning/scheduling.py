@@ -106,7 +106,7 @@ class _Scheduler:
         cache = PredictionCache(
             self.workers, planned.learner, plan.options.seed, planned.schedule.most_rows
         )
-        tuned = tune_learner(planned, plan.resampling, plan.objective, cache)
+        tuned = tune_learner(planned, plan.resampling, plan.objective, cache, plan.eligibility)
         if store and key and not tuned.failures:
             store.put(key, tuned)
             store.forget(job.key for job in cache.jobs)
@@ -116,9 +116,17 @@ class _Scheduler:
         objective, schedule = self.plan.objective, planned.schedule
         truth = objective.truth
         fits = planned.name, planned.grid, schedule.heats, schedule.most_rows, schedule.saved_fits
+        eligibility, learner = self.plan.eligibility, planned.learner
+        limits = eligibility.requirement, eligibility.required, learner.plain, learner.most_columns
         aim = objective.task.name, objective.measure.name, objective.threshold, truth.positive
         return digest(
-            *fits, self.plan.options.seed, *aim, repr(objective.goal), truth.costs, self._plan_key
+            *fits,
+            limits,
+            self.plan.options.seed,
+            *aim,
+            repr(objective.goal),
+            truth.costs,
+            self._plan_key,
         )
 
     @cached_property

@@ -19,6 +19,12 @@ class FeatureSelection:
     numbers: Annotated[Array, "index _"]
     categories: Annotated[Array, "index _"]
 
+    @classmethod
+    def of(cls, kept: Array, names: Names) -> "FeatureSelection":
+        """From rising positions among the numbers and then the categories."""
+        numbers = len(names.numbers)
+        return cls(kept[kept < numbers], kept[kept >= numbers] - numbers)
+
     def apply(self, features: Features) -> Rows:
         numbers = features.numbers.take(self.numbers, axis=1)
         codes = features.codes.take(self.categories, axis=1)
@@ -34,8 +40,7 @@ def selection(train: TrainingSet, count: int) -> Learned:
     numbers = train.features.numbers.shape[1]
     if count >= numbers + train.features.codes.shape[1]:
         return None
-    best = np.sort(train.shared(ranking)[:count])
-    step = FeatureSelection(best[best < numbers], best[best >= numbers] - numbers)
+    step = FeatureSelection.of(np.sort(train.shared(ranking)[:count]), train.features.names)
     return step, train.with_features(step.apply(train.features).features)
 
 
