@@ -45,7 +45,7 @@ def samples(population):
 
 
 def trials(population, count, **options):
-    """For each study: whether it says that the goal is met, and its trial of each measure."""
+    """For each study: the nearest share, if its goal is out of reach, and each measure's trial."""
     for seed, (rare, sample, rest) in zip(range(count), samples(population), strict=False):
         study = outsample.compare(
             sample, population.target, positive=rare, seed=seed, threads=1, report=False, **options
@@ -56,11 +56,11 @@ def trials(population, count, **options):
             for name, estimate in study.estimate.items()
             if estimate.low is not None and truths[name].value is not None
         }
-        yield study.chosen.nearest is None, found
+        yield study.chosen.nearest, found
 
 
 def row(name, studies, measure):
-    met = [found[measure].truth for said, found in studies if said and measure in found]
+    met = [found[measure].truth for said, found in studies if said is None and measure in found]
     every = [found[measure] for _, found in studies if measure in found]
     figures = f"{np.mean(met):.3f} | {np.std(met):.3f}" if met else " | "
     print(f"| {name} | {len(met)} of {len(studies)} | {figures} | {coverage(every):.1%} |")
@@ -85,6 +85,16 @@ def main():
         row(table.source, found, asked.measure)
         studies += found
     met, every = row("All", studies, asked.measure)
+    if unmet := [
+        (said, found[asked.measure].truth)
+        for said, found in studies
+        if said is not None and asked.measure in found
+    ]:
+        said, truths = np.transpose(unmet)
+        print(
+            f"\nOf {len(unmet)} said to be out of reach, {np.sum(truths < asked.share)} were. The "
+            f"nearest was said to be {said.mean():.3f} on average, and was {truths.mean():.3f}."
+        )
     p = binomtest(sum(t.covers for t in every), len(every), 0.93, alternative="less").pvalue
     print(f"\nAgainst a coverage of 93%, p is {p:.2f}. Other intervals cover:")
     for name in ALSO:

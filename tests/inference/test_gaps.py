@@ -31,3 +31,8 @@ def test_like_levels_are_seldom_told_apart_however_many_there_are():
 
 def test_one_level_with_a_figure_has_no_gap():
     assert widest_gap({"a": share(1, 5), "b": Estimate(None)}) is None
+
+
+def test_no_gap_between_shares_is_wider_than_one():
+    levels = {name: share(at % 2, 2) for at, name in enumerate("abcdefgh")}
+    assert widest_gap(levels, 1.0).estimate.high == 1 < widest_gap(levels).estimate.high

@@ -150,3 +150,9 @@ def test_the_command_tells_of_the_goal_in_the_summary_the_page_and_a_test(tmp_pa
 def test_options_that_conflict_get_one_error(options, message):
     command = f"outsample compare examples/penguins.csv --dry-run --target {options}"
     assert message in refusal(command)
+
+
+def test_a_lucky_top_ten_does_not_meet_a_precision():
+    truth = np.r_[np.arange(10) % 3 < 2, np.arange(990) % 20 == 19].astype(int)
+    rows = Predictions(truth, None, both_classes(np.geomspace(0.15, 0.01, 1000), 1), classes=2)
+    assert Goal("precision", 0.5).decision(rows).nearest < 0.4

@@ -1,5 +1,6 @@
 """The measures within the levels of each `--by` column, and the gaps between the levels."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import starmap
 from typing import Any
@@ -27,6 +28,7 @@ MOST_LEVELS = 24  # rarer levels are pooled, and more numbers than this are band
 BANDS = 4
 ALSO = ("auc", "accuracy", "mae", "ndcg")
 RATES = (FLAGGED, MISSED, FALSE_ALARMS, OBSERVED_EXPECTED, INTERCEPT, SLOPE, PRECISION)
+SHARES = ("flagged", "missed", "false_alarms", "precision", "accuracy", "auc", "ndcg")
 
 
 def breakdowns(context: Context, evidence: Sequence[Evidence]) -> tuple[Breakdown, ...]:
@@ -60,12 +62,12 @@ def breakdowns_of(
 
 def gaps(breakdown: Breakdown) -> dict[str, Gap]:
     """By measure, where two levels have it."""
-    levels = breakdown.levels
-    return {
-        name: gap
-        for name in levels[0].estimates
-        if (gap := widest_gap({level.name: level.estimates[name] for level in levels}))
-    }
+
+    def gap_in(measure: str) -> Gap | None:
+        figures = {level.name: level.estimates[measure] for level in breakdown.levels}
+        return widest_gap(figures, 1.0 if measure in SHARES else math.inf)
+
+    return {name: gap for name in breakdown.levels[0].estimates if (gap := gap_in(name))}
 
 
 def breakdowns_json(found: Sequence[Breakdown]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """How far apart the levels of a column are in one measure."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 from statistics import NormalDist
@@ -27,8 +28,8 @@ class Gap:
         return {**self.estimate.to_json(), **levels}
 
 
-def widest_gap(levels: Mapping[str, Estimate]) -> Gap | None:
-    """Among the levels that have an interval, if two do.
+def widest_gap(levels: Mapping[str, Estimate], widest: float = math.inf) -> Gap | None:
+    """Among the levels that have an interval, if two do. None can be wider than `widest`.
 
     Each pair's limits come from the two levels' own, as in Newcombe's interval for a difference,
     with Bonferroni's correction. They then hold all at once, so their maxima hold the widest gap.
@@ -45,9 +46,10 @@ def widest_gap(levels: Mapping[str, Estimate]) -> Gap | None:
     most = np.where(others, differences + np.hypot(above[:, None], below), -np.inf)
     lowest, *_, highest = np.argsort(values, kind="stable")
     higher, lower = np.unravel_index(least.argmax(), least.shape)
+    low, high = max(-widest, float(least.max())), min(widest, float(most.max()))
     return Gap(
-        Estimate(float(differences[highest, lowest]), float(least.max()), float(most.max())),
+        Estimate(float(differences[highest, lowest]), low, high),
         names[highest],
         names[lowest],
-        (names[higher], names[lower]) if least.max() > 0 else None,
+        (names[higher], names[lower]) if low > 0 else None,
     )

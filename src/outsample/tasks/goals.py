@@ -15,6 +15,7 @@ from outsample.tasks.decision import Decision
 
 OPTIONS = {"recall": "recall", "precision": "precision", "flagged": "top"}  # by measure
 FEWEST_FLAGGED = 10  # rows, for their precision to mean something
+PRIOR_ROWS = 20  # what the flagged rows' mean probability counts for, beside their labels
 
 
 @storable("goal")
@@ -76,7 +77,10 @@ class Goal:
     def _at_precision(self, steps: Steps, size: float) -> tuple[float, float | None]:
         weights = steps.positives + steps.negatives
         flagged, row = weights.cumsum(), weights.sum() / size
-        precision = steps.positives.cumsum() / np.where(flagged > 0, flagged, 1)
+        # The top few rows are often all positive by luck, so the probabilities have a say too.
+        claimed = (weights * steps.scores).cumsum() / np.where(flagged > 0, flagged, 1)
+        prior = PRIOR_ROWS * row
+        precision = (steps.positives.cumsum() + prior * claimed) / (flagged + prior)
         enough = flagged >= min(FEWEST_FLAGGED * row, steps.positives.sum() / 2) * (1 - 1e-9)
         meets = precision >= self.share
         if not len(places := np.flatnonzero(meets & enough)):
