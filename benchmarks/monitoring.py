@@ -6,7 +6,6 @@ default 20. Studies, and Evidently's times, are kept in `--work`.
 """
 
 import argparse
-import json
 import subprocess
 import sys
 import warnings
@@ -65,13 +64,13 @@ import sys, time, warnings, pandas
 warnings.simplefilter("ignore")
 from evidently import Report
 from evidently.presets import DataDriftPreset
-for old, new in zip(sys.argv[1::2], sys.argv[2::2]):
-    old, new, seconds = pandas.read_csv(old), pandas.read_csv(new), []
-    for _ in range(2 if not "warm" in dir() else 1):
-        start = time.process_time()
-        Report([DataDriftPreset()]).run(current_data=new, reference_data=old)
-        seconds.append(time.process_time() - start)
-    warm = print(min(seconds))
+def seconds(old, new):
+    old, new = pandas.read_csv(old), pandas.read_csv(new)
+    start = time.process_time()
+    Report([DataDriftPreset()]).run(current_data=new, reference_data=old)
+    return time.process_time() - start
+seconds(*sys.argv[1:3])  # the first also loads modules
+print(*map(seconds, sys.argv[1::2], sys.argv[2::2]))
 """
 
 
@@ -183,7 +182,7 @@ def speed(cases, python):
     for case in cases:
         rows = pd.read_csv(case.stem.with_suffix(".new"))
         _, ours = timed(lambda: case.monitor(rows))  # noqa: B023
-        theirs = json.loads(case.stem.with_suffix(".evidently").read_text())
+        theirs = float(case.stem.with_suffix(".evidently").read_text())
         ratios.append(theirs / ours)
         print(f"| {case.name} | {ours:.3f} | {theirs:.3f} | {theirs / ours:.1f}x |")
     print(f"Median {np.median(ratios):.1f}x, least {min(ratios):.1f}x")

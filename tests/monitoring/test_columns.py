@@ -106,6 +106,27 @@ def test_other_rows_of_a_skewed_column_are_no_change_of_unit():
     assert changes(monitored(study, new | {"sales": new["sales"] * 2.54}))["sales"] == "unit_change"
 
 
+def flags(size, seed, shares=(0.3, 0.6)):
+    rng = np.random.default_rng(seed)
+    first, second = (rng.random((size, 2)) < shares).T * 1.0
+    debt = np.round(rng.lognormal(8, 1, size)) * (rng.random(size) < 0.15)
+    age = 2 * first + rng.normal(size=size)
+    y = 2 * first + second + 2 * (debt > 0) + age / 2 + rng.normal(size=size)
+    return {"first": first, "second": second, "debt": debt, "age": age, "y": y}
+
+
+def test_flags_and_columns_that_are_mostly_zero_hide_no_change():
+    study, new = quick(flags(1_000, 0), "cart"), flags(400, 1)
+    del new["y"]
+    for name in ("first", "debt"):
+        assert changes(monitored(study, new | {name: new[name] / 1000})) == {name: "unit_change"}
+        assert changes(monitored(study, new | {name: new[name] - 0.25})).keys() == {name}
+    swapped = new | {"first": new["second"], "second": new["first"]}
+    assert set(changes(monitored(study, swapped)).values()) == {"swapped_columns"}
+    traded = monitored(study, flags(400, 1, shares=(0.6, 0.3)))
+    assert set(changes(traded).values()) == {"column_shift"}
+
+
 def test_new_levels_are_expected_of_a_column_with_many_rare_ones():
     def table(seed):
         rng = np.random.default_rng(seed)

@@ -8,7 +8,7 @@ from outsample.arrays import Array
 from outsample.data.table import Kind
 from outsample.data.words import quoted
 from outsample.model.columns import spelled
-from outsample.monitoring.distributions import Comparison, Distribution
+from outsample.monitoring.distributions import OTHER_EVENTS, Comparison, Distribution
 from outsample.monitoring.units import Conversion, conversion
 
 SHIFT, NEW_GAPS = "column_shift", "new_gaps"  # the changes that are not faults
@@ -16,6 +16,7 @@ EMPTIED = 0.25  # of the cells that used to be filled
 OUTSIDE = 0.5  # of the filled cells, beyond the ends of the training range
 FAR, FAR_OUTSIDE, FEWEST_FAR = 1.0, 0.1, 3  # lengths of that range; a share; cells
 STUCK, MANY_VALUES = 0.95, 15
+USUAL = 0.25  # a value that so many rows had may well be that of all the new ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +75,8 @@ def _stuck(trained: Distribution, known: Array) -> Change | None:
     """A gap that was filled in upstream, as with 0, is a blank column in disguise."""
     value = np.median(known)
     share = np.mean(known == value)
-    spike = np.diff(trained.shares, prepend=0).max()
-    if share < STUCK or len(trained.edges) < MANY_VALUES or spike > 0.5:
+    usual = np.diff(trained.shares, prepend=0)[trained.edges == value].sum() / trained.filled
+    if share < STUCK or len(trained.edges) < MANY_VALUES or usual > USUAL:
         return None
     message = (
         f'"{trained.column.name}" is {shown(value)} in {_percent(share)} of its cells, and took '
@@ -105,16 +106,21 @@ def _event(trained: Distribution, found: Comparison, has_gaps: bool | np.bool_) 
         last = int(edges[at]) if at < len(edges) else len(column.levels) - 1
         levels = column.levels[max(first, 0) : last + 1]
         what = f"{'one of ' * (len(levels) > 1)}{quoted(levels, 3)}" if levels else "blank"
-    elif at == len(edges):
-        what = "blank"
+    elif at < len(edges):
+        what = f"{_edge(trained, at)} or less"
+        if now < before and trained.filled == 1 and not has_gaps:
+            what, before, now = f"above {_edge(trained, at)}", 1 - before, 1 - now
     else:
-        edge = edges[min(at, len(edges) - 1)]
-        value = spelled(column, edge) if column.kind is Kind.DATE else shown(edge)
-        value += " characters" * (column.kind is Kind.TEXT)
-        what = f"above {value}" if at > len(edges) else f"{value} or less"
-        if at < len(edges) and now < before and trained.filled == 1 and not has_gaps:
-            what, before, now = f"above {value}", 1 - before, 1 - now
+        what = OTHER_EVENTS[at - len(edges)]
+        if what in ("above", "below"):
+            what += f" {_edge(trained, -(what == 'above'))}"
     return f"is {what} in {_percent(now)} of rows, against {_percent(before)} in training."
+
+
+def _edge(trained: Distribution, at: int) -> str:
+    column, edge = trained.column, trained.edges[at]
+    value = spelled(column, edge) if column.kind is Kind.DATE else shown(edge)
+    return value + " characters" * (column.kind is Kind.TEXT)
 
 
 def _conversion(unit: Conversion) -> str:

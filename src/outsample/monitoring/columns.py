@@ -13,7 +13,7 @@ from outsample.monitoring.changes import Change, change_in, swap
 from outsample.monitoring.distributions import Comparison, as_cells, effective_rows
 from outsample.monitoring.reference import Reference
 from outsample.monitoring.result import ColumnCheck
-from outsample.monitoring.swaps import exchanged_correlations, swapped_pairs
+from outsample.monitoring.swaps import correlation_misfits, swapped_pairs
 from outsample.monitoring.units import is_followed
 
 # Moving a normal column by one standard deviation is a shift of about this much.
@@ -38,9 +38,9 @@ def check_columns(
         return tested[at].compare(ordered[new], rows[new], alpha / len(trained))
 
     found = [compare(at, at) for at in range(len(trained))]
-    related = exchanged_correlations(reference.sketch, trained, values, rows)
+    misfits = correlation_misfits(reference.sketch, trained, values, rows)
     changes: dict[int, Change] = {}
-    for pair in swapped_pairs(trained, found, related, compare):
+    for pair in swapped_pairs(trained, found, misfits, compare):
         for at, other in (pair, pair[::-1]):
             changes[at] = swap(names[at], names[other], table.values[places[other]])
     moves = np.array([each.move for each in found])

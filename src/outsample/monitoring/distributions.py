@@ -2,17 +2,19 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.table import Column, Kind
-from outsample.findings.sketch import Sketch, mid_ranks, shares_at
+from outsample.findings.check import is_whole
+from outsample.findings.sketch import Sketch, shares_at
 
 COARSE_STEP = 0.05  # between the edges of an older sketch, and so the gaps that it can hide
 LEAST_SHIFT = 0.05  # enough rows show any difference, so it must also be this large
+FEW_VALUES = 20
+OTHER_EVENTS = ("blank", "above", "below", "a fraction")  # beside being at or below each edge
 TYPICAL = 0.005, 0.985  # the quantiles that values are drawn between, which spares wild cells
 
 
@@ -22,7 +24,7 @@ class Comparison:
 
     shift: float  # Kolmogorov-Smirnov distance; for a category, total variation distance
     differs: bool  # beyond chance, and by enough
-    event: int  # an edge's position; after those, being blank, and then being above them all
+    event: int  # an edge's position or, counting on from those, one of `OTHER_EVENTS`
     before: float
     now: float
     move: float  # of the mean rank, in standard deviations of the ranks
@@ -72,6 +74,11 @@ class Distribution:
         """The share of rows that have a value. A category's gap is a value."""
         return 1.0 if self.is_category or self.coarse * COARSE_STEP == self.gaps else 1 - self.gaps
 
+    @property
+    def spike(self) -> float:
+        """The share of rows that had the commonest value, if it was common."""
+        return float(_steps(self.shares).max())
+
     def gaps_in(self, values: Array) -> Array:
         return np.asarray(values < 0 if self.is_category else values == np.inf)
 
@@ -102,7 +109,7 @@ class Distribution:
         Half of `alpha` goes to the events, by Bonferroni's rule, and half to a rank-sum test.
         """
         cumulative = shares_at(ordered, self.edges)
-        before, now = self._events, self._events_of(cumulative, self.gaps_in(ordered).mean())
+        before, now = self._events(ordered, cumulative)
         if not len(before):
             return Comparison(0.0, False, 0, 0.0, 0.0, 0.0)
         gaps = np.abs(now - before)
@@ -118,19 +125,28 @@ class Distribution:
             shift, bool(differs), event, float(before[event]), float(now[event]), move
         )
 
-    @cached_property
-    def _events(self) -> Array:
-        return self._events_of(self.shares, self.gaps)
-
-    def _events_of(self, cumulative: Array, gaps: float) -> Array:
+    def _events(self, ordered: Array, cumulative: Array) -> tuple[Array, Array]:
+        """The share of rows in each, in training and now."""
         if self.is_category:
-            return np.diff(cumulative, prepend=0, append=1)
-        return cumulative if self.coarse else np.r_[cumulative, gaps, 1 - cumulative[-1] - gaps]
+            return _steps(self.shares), _steps(cumulative)
+        if self.coarse:
+            return self.shares, cumulative
+        known = ordered[: ordered.searchsorted(np.inf)]
+        # The edges alone would take 0 and 0.01 for 0 and 1.
+        coded = 1 < len(self.edges) < FEW_VALUES and is_whole(self.edges)
+        counts = (
+            len(ordered) - len(known),
+            len(known) - known.searchsorted(self.edges[-1], "right"),
+            known.searchsorted(self.edges[0]) if len(self.edges) > 1 else 0,
+            np.count_nonzero(known % 1) if coded else 0,
+        )
+        now = np.concatenate([cumulative, np.divide(counts, len(ordered))])
+        return np.concatenate([self.shares, [self.gaps, 0, 0, 0]]), now
 
     def _move(self, cumulative: Array, rows: float) -> float:
         """What Wilcoxon's test is of, on the binned values."""
-        ranks = mid_ranks(np.r_[self.edges, np.inf], self.edges, self.shares)
-        before, now = (np.diff(each, prepend=0, append=1) for each in (self.shares, cumulative))
+        before, now = _steps(self.shares), _steps(cumulative)
+        ranks = before.cumsum() - before / 2
         pooled = (before * self.rows + now * rows) / (self.rows + rows)
         variance = pooled @ (ranks - pooled @ ranks) ** 2
         return float((now - before) @ ranks / math.sqrt(variance)) if variance > 0 else 0.0
@@ -151,6 +167,12 @@ def effective_rows(rows: int, group_size: float, likeness: float) -> float:
 def critical(alpha: float) -> float:
     """How many standard errors chance exceeds with this probability, either way."""
     return -NormalDist().inv_cdf(alpha / 2)
+
+
+def _steps(cumulative: Array) -> Array:
+    """The share of rows up to each edge from the one before, and then beyond the last."""
+    ends = np.concatenate([[0], cumulative, [1]])
+    return np.asarray(ends[1:] - ends[:-1])
 
 
 def _g_statistics(first: Array, first_rows: float, second: Array, second_rows: float) -> Array:
