@@ -140,7 +140,7 @@ class Distribution:
             known.searchsorted(self.edges[0]) if len(self.edges) > 1 else 0,
             np.count_nonzero(known % 1) if coded else 0,
         )
-        now = np.concatenate([cumulative, np.divide(counts, len(ordered))])
+        now = np.concatenate([cumulative, np.array(counts) / len(ordered)])
         return np.concatenate([self.shares, [self.gaps, 0, 0, 0]]), now
 
     def _move(self, cumulative: Array, rows: float) -> float:
