@@ -100,7 +100,7 @@ class Effect:
     column: str
     size: float  # their mean size; with many classes, the probability that they move
     direction: str = ""  # "up", "down" or "mixed" as a number grows; "levels" for a category
-    levels: tuple[str, ...] = ()  # those that raise it most and lower it most
+    levels: tuple[str, ...] = ()  # of the common ones, those that put it highest and lowest
     label: str | None = None  # of many classes, the one that the direction is about
 
 

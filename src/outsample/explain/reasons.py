@@ -90,7 +90,7 @@ def _of(labels: Sequence[str], output: int, named: bool) -> str | None:
 
 
 def _extreme_levels(codes: Array, values: Array, levels: Sequence[str]) -> tuple[str, ...]:
-    """The levels that raise it most and lower it most."""
+    """Of the sample's common levels, those with the highest and the lowest mean."""
     seen, places, counts = np.unique(codes, return_inverse=True, return_counts=True)
     common = counts >= LEVEL_ROWS
     if np.count_nonzero(common) < 2:

@@ -48,7 +48,7 @@ def _direction(effect: Effect, date: bool) -> str:
     it = "it" if effect.label is None else named(effect.label)
     if effect.levels:
         highest, lowest = map(named, effect.levels)
-        return f"{highest} raises {it} most, {lowest} lowers it most"
+        return f"{highest} puts {it} higher than {lowest} does"
     more = "Later" if date else "Higher"
     words = {"up": f"{more} raises {it}", "down": f"{more} lowers {it}", "mixed": "Both ways"}
     return words.get(effect.direction, "")
