@@ -1,77 +1,96 @@
-"""The JSON lines of `benchmarks.accuracy` as tables: python -m benchmarks.accuracy_summary FILE"""
+"""The runs that `benchmarks.accuracy` kept, as tables: python -m benchmarks.accuracy_summary FOLDER
 
-import fileinput
+A run labelled `before` is the standard study of an earlier commit.
+"""
+
 import json
+import sys
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import wilcoxon
+from scipy.stats import gmean
 
-# Each peer's run, and which of ours it is set against.
-RIVALS = {
-    "flaml": "standard",
-    "autogluon": "standard",
-    "flaml long": "limited",
-    "autogluon long": "limited",
-}
-COLUMNS = {
-    "standard": "Ours",
-    "flaml": "FLAML, our time",
-    "autogluon": "AutoGluon, our time",
-    "limited": "Ours, within 30 s",
-    "flaml long": "FLAML, 60 s",
-    "autogluon long": "AutoGluon, 60 s",
-}
+from benchmarks.accuracy import figure, row_losses, split
+
+EFFORTS = "quick", "standard", "thorough"
+COLUMNS = "before", *EFFORTS, "chimeraboost", "autogluon"
+PAIRS = [
+    ("standard", "before"),
+    ("quick", "standard"),
+    ("thorough", "standard"),
+    ("quick", "chimeraboost"),
+    ("standard", "autogluon"),
+    ("thorough", "autogluon"),
+]
 
 
-def cell(record, run):
-    if run not in record:
-        return "no model"
-    loss = record[run]["loss"]
-    text = f"{loss:,.0f}" if loss >= 1000 else f"{loss:#.4g}"
-    if run in RIVALS and loss <= record[RIVALS[run]]["loss"]:
-        text = f"**{text}**" + " ‡" * record[run]["far ahead of us"]
-    return f"{text} ({record[run]['seconds']:.0f} s)"
+class Run(NamedTuple):
+    losses: np.ndarray  # of each test row
+    loss: float
+    seconds: float
+    estimate: list[float] | None  # of the mean of `losses`: low, value and high
 
 
-def wins(records, run):
-    if run not in RIVALS:
+def runs_of(folder):
+    _, test, task = split(folder.name)
+    runs = {}
+    for file in folder.glob("*.json"):
+        kept = json.loads(file.read_text())
+        losses = row_losses(np.array(kept["predicted"]), test["target"].to_numpy(), task)
+        runs[file.stem] = Run(losses, figure(losses, task), kept["seconds"], kept.get("estimate"))
+    return runs
+
+
+def noise(losses):
+    return 1.96 * losses.std() / np.sqrt(len(losses))
+
+
+def clearly_worse(run, other):
+    """By more than both 3% and the paired noise of the test rows."""
+    gaps = run.losses - other.losses
+    return run.loss > 1.03 * other.loss and gaps.mean() > noise(gaps)
+
+
+def interval_held(run):
+    """The interval is for endless new rows, so the test rows' own noise is allowed for."""
+    low, value, high = run.estimate
+    side = high if run.losses.mean() > value else low
+    return abs(run.losses.mean() - value) <= np.hypot(side - value, noise(run.losses))
+
+
+def cell(run):
+    if run is None:
         return ""
-    won = [each[RIVALS[run]]["loss"] < each[run]["loss"] for each in records if run in each]
-    return f"{sum(won)} of {len(won)}"
+    loss = f"{run.loss:,.0f}" if run.loss >= 1000 else f"{run.loss:#.4g}"
+    return f"{loss} ({run.seconds:.{int(run.seconds < 10)}f} s)"
 
 
-def print_peers(records):
-    print("| Table |", " | ".join(COLUMNS.values()), "|\n|---|" + "--:|" * len(COLUMNS))
-    for record in records:
-        print("|", record["table"], "|", " | ".join(cell(record, run) for run in COLUMNS), "|")
-    print("| We win |", " | ".join(wins(records, run) for run in COLUMNS), "|\n")
-
-
-def print_effort(records, effort):
-    loss, seconds = (
-        np.array([each[effort][key] / each["standard"][key] for each in records])
-        for key in ("loss", "seconds")
-    )
+def print_pair(tables, first, second):
+    both = {n: (r[first], r[second]) for n, r in tables.items() if {first, second} <= r.keys()}
+    if not both:
+        return
+    losses = np.array([ours.loss / theirs.loss for ours, theirs in both.values()])
+    speed = gmean([theirs.seconds / ours.seconds for ours, theirs in both.values()])
+    worse = ", ".join(name for name, pair in both.items() if clearly_worse(*pair)) or "none"
     print(
-        f"{effort}: better than standard on {np.sum(loss < 1)} of {len(loss)} "
-        f"(Wilcoxon p = {wilcoxon(np.log(loss)).pvalue:.3f}). The loss changes by "
-        f"{loss.mean() - 1:+.1%} on average (median {np.median(loss) - 1:+.1%}, "
-        f"{loss.min() - 1:+.1%} to {loss.max() - 1:+.1%}). The median time is "
-        f"{np.median(seconds):.2f}x ({seconds.min():.2f} to {seconds.max():.2f})."
+        f"| {first} | {second} | {np.sum(losses < 1)} of {len(both)} | {gmean(losses) - 1:+.1%} "
+        f"| {np.median(losses) - 1:+.1%} | {speed:.2f}x | {worse} |"
     )
 
 
 def main():
-    with fileinput.input() as lines:
-        records = [json.loads(line) for line in lines if line.startswith("{")]
-    if all("limited" in record for record in records):
-        print_peers(records)
-    for effort in "quick", "standard", "thorough":
-        if ran := [record for record in records if effort in record]:
-            if effort != "standard":
-                print_effort(ran, effort)
-            held = sum(record[effort]["held"] for record in ran)
-            print(f"{effort}: the interval held the test score on {held} of {len(ran)}.")
+    tables = {folder.name: runs_of(folder) for folder in sorted(Path(sys.argv[1]).iterdir())}
+    print("| Table |", " | ".join(COLUMNS), "|\n|---|" + "--:|" * len(COLUMNS))
+    for name, runs in tables.items():
+        print("|", name, "|", " | ".join(cell(runs.get(column)) for column in COLUMNS), "|")
+    print("\n| Run | Against | Better on | Loss | Median | Speed | Clearly worse on |")
+    print("|---|---|--:|--:|--:|--:|---|")
+    for pair in PAIRS:
+        print_pair(tables, *pair)
+    for effort in EFFORTS:
+        held = [interval_held(runs[effort]) for runs in tables.values() if effort in runs]
+        print(f"\n{effort}: the interval held the test score on {sum(held)} of {len(held)}.")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 
 import outsample
 from outsample.engine import workers
-from outsample.learners import KNN, SVM, Additive, Boosting, ExtraTrees, Forest, Network, Sklearn
+from outsample.learners import KNN, SVM, Additive, Boosting, ExtraTrees, Forest, Network, Sklearn, SymmetricBoosting
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.storage.upgrades import FORMAT
 from tests.tables import frame
@@ -166,6 +166,9 @@ def main():
     plain = [*"abcd", "colour", "size"]
     studies = [(rows(), plain, *case) for case in cases()]
     studies += [(wider_rows(), [], *case) for case in wider_cases()]
+    trees = {"n_estimators": 5, "max_depth": 3, "n_models": 2, "generate": 20}
+    generating = {"learners": [SymmetricBoosting(**trees)]}
+    studies.append((generated_rows(), [*"abc", "colour", "size"], "generated", "amount", [], generating))
     for table, columns, name, target, more, options in studies:
         if is_missing(name):
             options = {"effort": "quick", "folds": 3, "report": False, **options}
