@@ -16,17 +16,17 @@ from pathlib import Path
 import pandas as pd
 
 AUTOGLUON_SECONDS = 200
-WARMING_ROWS = 120
+WARMING_ROWS = 300
 
 
 def processor_seconds():
     return sum(os.times()[:4])  # with those of child processes
 
 
-def outsample(effort, train, test, task):
+def outsample(effort, train, test, task, **options):
     from outsample import compare
 
-    study = compare(train, "target", task=task, effort=effort, threads=1, report=False)
+    study = compare(train, "target", task=task, effort=effort, threads=1, report=False, **options)
     estimate = study.estimate["mse" if task == "regress" else "log_loss"]
     predict = study.model.predict if task == "regress" else study.model.predict_proba
     interval = [estimate.low, estimate.value, estimate.high]
@@ -71,10 +71,14 @@ def main(name, task, folder, out):
     test = test.drop(columns="target")
     if name == "autogluon":
         import autogluon.tabular  # noqa: F401
+    elif name == "chimeraboost":
+        from chimeraboost import warmup
+
+        warmup()
     else:
         few = train.head(WARMING_ROWS)
         few = few.groupby("target").filter(lambda rows: task == "regress" or len(rows) > 4)
-        CONTENDERS[name.replace("thorough", "standard")](few, test.head(), task)
+        outsample("standard", few, test.head(), task, folds=2)
     start = processor_seconds()
     predicted, more = CONTENDERS[name](train, test, task)
     seconds = processor_seconds() - start

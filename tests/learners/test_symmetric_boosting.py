@@ -1,4 +1,3 @@
-import itertools
 import json
 from dataclasses import replace
 
@@ -8,11 +7,11 @@ from scipy.special import expit, softmax
 from sklearn.ensemble import GradientBoostingRegressor
 
 from outsample.learners import SymmetricBoosting, symmetric_boosting
-from outsample.learners.base import EFFORTS
 from outsample.learners.symmetric_boosting import ordered_statistics
 from outsample.storage import layouts
 from outsample.storage.values import pack, unpack
-from tests.tables import features, mixed, predictions, rows, shape_of, training
+from outsample.views.bins import binned, ranks, staggered
+from tests.tables import features, mixed, predictions, rows, training
 
 RATE, PENALTY = 0.3, 2.0
 PLAIN = {"learning_rate": RATE, "reg_lambda": PENALTY, "random_strength": 0}
@@ -174,7 +173,38 @@ def test_damaged_trees_are_refused_before_a_kernel_reads_them():
         replace(model, columns=model.columns + 99).predict(rows(X))
 
 
-def test_it_never_enters_unasked():
-    for effort, classes in itertools.product(EFFORTS, (0, 2)):
-        shape = shape_of(training(*mixed(classes=classes)), effort)
-        assert not SymmetricBoosting().by_default(shape)
+@pytest.mark.parametrize("most", [2, 5, 16, 255])
+def test_staggered_copies_have_every_cut_between_them_and_agree_with_their_thresholds(most):
+    X, y = mixed(300, 0)
+    train = training(X, y)
+    fine, matrix = binned(train, 100), train.encoded(train.shared(ranks))
+    coarse, copies, sources = staggered(fine, most)
+    assert (sources[copies] == np.arange(len(fine.sizes))).all()
+    assert coarse.sizes.max() <= most + 2
+    for column, cells in enumerate(matrix.T):
+        cuts = set()
+        for copy in np.flatnonzero(sources == column):
+            bins, size = coarse.bins[copy], coarse.sizes[copy]
+            assert np.array_equal(bins == 0, np.isnan(cells))
+            for at in range(1, size):
+                inside = cells[bins == at]
+                assert (inside.min(), inside.max()) == (coarse.low[copy, at], coarse.high[copy, at])
+            cuts |= set(coarse.high[copy, 1:size])
+        assert cuts == set(fine.high[column, 1 : fine.sizes[column]])
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_several_models_predict_the_mean_of_each_alone(classes):
+    X, y = mixed(200, classes)
+    train, new = training(np.nan_to_num(X.numbers), y), rows(X.numbers)
+    settings = {"n_estimators": [3, 40], "colsample_bytree": 0.5, "max_cuts": 8}
+    alone = [fitted(train, seed, **settings).predict(new) for seed in range(3)]
+    together = fitted(train, 0, n_models=3, **settings)
+    assert np.allclose(together.predict(new), np.mean(alone, axis=0))
+    assert not np.allclose(alone[0], alone[1])
+
+
+def test_columns_that_matter_are_drawn_more_often():
+    X = np.random.default_rng(0).normal(size=(1000, 40))
+    model = fitted(training(X, X[:, 7] ** 3), colsample_bytree=0.1, max_depth=2, n_estimators=200)
+    assert (model.columns[100:] == 7).any(axis=1).mean() > 0.3  # a fair draw offers it to a tenth

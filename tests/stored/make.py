@@ -15,7 +15,17 @@ from sklearn.pipeline import make_pipeline
 
 import outsample
 from outsample.engine import workers
-from outsample.learners import KNN, SVM, Additive, Boosting, ExtraTrees, Forest, Network, Sklearn, SymmetricBoosting
+from outsample.learners import (
+    KNN,
+    SVM,
+    Additive,
+    Boosting,
+    ExtraTrees,
+    Forest,
+    Network,
+    Sklearn,
+    SymmetricBoosting,
+)
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.storage.upgrades import FORMAT
 from tests.tables import frame
@@ -125,7 +135,7 @@ def generated_rows():
     a, b, c = rng.normal(size=(3, 400)).round(3)
     colour, size = rng.choice(["red", "blue"], 400), rng.choice(["small", "large"], 400)
     pairs = 3 * ((colour == "red") == (size == "large")) + (colour == "red") + (size == "large")
-    amount = (2 * a * b + a + b + c + pairs).round(3)
+    amount = (2 * a * b + 3 * (a + b + c) + pairs).round(3)
     return pl.DataFrame({"a": a, "b": b, "c": c, "colour": colour, "size": size, "amount": amount})
 
 
@@ -168,7 +178,9 @@ def main():
     studies += [(wider_rows(), [], *case) for case in wider_cases()]
     trees = {"n_estimators": 5, "max_depth": 3, "n_models": 2, "generate": 20}
     generating = {"learners": [SymmetricBoosting(**trees)]}
-    studies.append((generated_rows(), [*"abc", "colour", "size"], "generated", "amount", [], generating))
+    studies.append(
+        (generated_rows(), [*"abc", "colour", "size"], "generated", "amount", [], generating)
+    )
     for table, columns, name, target, more, options in studies:
         if is_missing(name):
             options = {"effort": "quick", "folds": 3, "report": False, **options}

@@ -37,9 +37,10 @@ def portfolio(shape: Shape, amounts: bool, leading: bool = False) -> list[Axes]:
     count = shape.by_effort(1, 3 if leading else 1, 3) if shape.rows < HUGE else 1
     kinds = _kinds(shape.rows)[:count]
     # More rounds at a lower rate cost more and gain a little.
-    brisk = np.interp(shape.rows, [LARGE, HUGE], [0.0 if not leading else 1.0, 1.0])
-    usual_pace = 0.3 + 0.7 * brisk, 1.7 - 0.7 * brisk
-    length, rate = shape.by_effort((usual_pace[0] / 2, 1.6 * usual_pace[1]), usual_pace, (1.0, 1.0))
+    usual_length = np.interp(shape.rows, [LARGE, HUGE], [0.18 if amounts else 0.3, 1.0])
+    length = shape.by_effort(0.5, 1.0, 3.0) * (1.0 if leading else usual_length)
+    length = min(length, 1.0)
+    rate = length**-0.45
     if shape.classes > 2:  # each class has its own trees, which learn more slowly
         fewer = (shape.by_effort(1.5, 1.5, 3) / shape.classes) ** 0.5
         length, rate = length * fewer, rate / fewer**0.75

@@ -96,8 +96,10 @@ class Network(Learner):
         # The folds choose the epochs, unless the user has said something about stopping.
         if self.given.keys().isdisjoint({"max_iter", "n_iter_no_change"}) or shape.rows < 40:
             axes = {**axes, "validation_fraction": [0]}
-        # Ramps cost accuracy where the truth is smooth, so time to spare goes on doing without.
-        return [{**axes, "n_ramps": [0]}, axes] if shape.effort == "thorough" else [axes]
+        # Ramps cost accuracy where the truth is smooth, as it often is for measured numbers.
+        measured = not shape.classes and shape.width == shape.columns and shape.rows >= 1000
+        both = shape.by_effort(False, measured, True)
+        return [{**axes, "n_ramps": [0]}, axes] if both else [axes]
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         # Categories get no ramps, and numbers with few values get few.

@@ -1,6 +1,6 @@
 """A weighted average of learners, grown greedily on their out-of-fold predictions."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -75,12 +75,19 @@ def blend_weights(
 def _pruned(shares: Array, loss: Callable[[Array], float], worth: float) -> Array:
     """Without the members that the others can do without, since each one slows `predict`."""
     while np.count_nonzero(shares) > 1:
-        others = shares * (1 - np.eye(len(shares))[shares > 0])
-        without = min(others / others.sum(axis=1, keepdims=True), key=loss)
+        without = min(_with_one_fewer(shares), key=loss)
         if loss(without) > loss(shares) + worth:
             break
         shares = without
     return shares
+
+
+def _with_one_fewer(shares: Array) -> Iterator[Array]:
+    """A member's share goes to all the others, or to one that may be its twin."""
+    for dropped in np.flatnonzero(shares):
+        rest = np.where(np.arange(len(shares)) == dropped, 0.0, shares)
+        yield rest / rest.sum()
+        yield from rest + shares[dropped] * np.eye(len(shares))[rest > 0]
 
 
 def likelihood_gain(outputs: Sequence[Array], truth: Predictions) -> float:

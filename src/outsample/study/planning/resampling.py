@@ -27,7 +27,6 @@ COSTLY_CELLS = 1_000_000  # from here half those rows will do, to leave time for
 CHOOSE_AGAIN_ROWS = 100_000  # below this, what wins on 60% of the rows suits all of them less
 NESTED_ROWS = 200_000  # beyond this, nesting costs too much whatever it buys
 REPEATED_ROWS, REPEATED_CELLS = 250, 15_000  # below both, repeats are cheap and steady the estimate
-DOUBLED_ROWS = 1_000  # below this, a thorough study repeats twice as often
 JUDGED_ROWS = 50_000  # more do not change a selection
 KEPT_SCORES = 1_500_000  # for each setting, which bounds the memory for predictions
 
@@ -113,7 +112,7 @@ def _usual_repeats(population: Population, dataset: Dataset, options: Options, f
     small = rows < REPEATED_ROWS and rows * len(dataset.table.columns) < REPEATED_CELLS
     if population.count_units() <= folds or options.effort == "quick":
         return 1
-    return (3 if small else 1) * (2 if options.effort == "thorough" and rows < DOUBLED_ROWS else 1)
+    return 3 if small else 1
 
 
 def _automatic(population: Population, dataset: Dataset, options: Options) -> tuple[str, str]:
