@@ -54,7 +54,9 @@ def main():
             folder.mkdir(parents=True)
             train.to_csv(folder / "train.csv", index=False)
             test.to_csv(folder / "test.csv", index=False)
-        command = [arguments.python, accuracy_run.__file__, arguments.contender, task, folder, out]
+        # -P, or a module beside the script would hide a library of the same name.
+        python = [arguments.python, "-P", accuracy_run.__file__]
+        command = [*python, arguments.contender, task, folder, out]
         ran = subprocess.run(command, env=os.environ | dict.fromkeys(THREADS, "1"), check=False)
         print(name, "failed" if ran.returncode else "done", flush=True)
 

@@ -53,7 +53,7 @@ def test_a_column_with_a_direction_is_never_used():
     X, y = table("ratio")
     plain = features(X)
     directed = replace(plain, names=replace(plain.names, increasing=("x1",)))
-    step, _ = generated(training(directed, y + X[:, 0] / X[:, 2]), 8)
+    step, _ = generated(training(directed, y + np.sin(3 * X[:, 0] / X[:, 2])), 8)
     assert not any(isinstance(each, Projection) for each in step.numbers)
     assert {0, 2} <= (used := {at for each in step.numbers for at in (each.left, each.right)})
     assert 1 not in used

@@ -135,7 +135,7 @@ def generated_rows():
     a, b, c = rng.normal(size=(3, 400)).round(3)
     colour, size = rng.choice(["red", "blue"], 400), rng.choice(["small", "large"], 400)
     pairs = 3 * ((colour == "red") == (size == "large")) + (colour == "red") + (size == "large")
-    amount = (2 * a * b + 3 * (a + b + c) + pairs).round(3)
+    amount = (2 * a * b + a + b + c + pairs).round(3)
     return pl.DataFrame({"a": a, "b": b, "c": c, "colour": colour, "size": size, "amount": amount})
 
 
@@ -181,6 +181,8 @@ def main():
     studies.append(
         (generated_rows(), [*"abc", "colour", "size"], "generated", "amount", [], generating)
     )
+    tilted = generated_rows().with_columns(amount=(pl.col("a") + pl.col("b") + pl.col("c")).sign())
+    studies.append((tilted, [*"abc"], "projected", "amount", [], {**generating, "task": "regress"}))
     for table, columns, name, target, more, options in studies:
         if is_missing(name):
             options = {"effort": "quick", "folds": 3, "report": False, **options}

@@ -83,22 +83,28 @@ def test_a_holdouts_last_fifth_has_a_say_in_the_saved_model_and_none_in_the_scor
     assert after.result.row_of("ridge").settings != before.result.row_of("ridge").settings
 
 
-@pytest.mark.parametrize(("size", "standard", "thorough"), [(100, 3, 12), (600, 1, 4)])
-def test_thorough_has_more_repeats_and_adds_kernel_ridge(size, standard, thorough):
+def test_thorough_has_larger_grids_and_more_learners():
     usual, more = (
-        outsample.preview(frame(size), "y", effort=effort).method
+        outsample.preview(frame(600), "y", effort=effort).method.learners
         for effort in ("standard", "thorough")
     )
-    assert (usual.repeats, more.repeats) == (standard, thorough)
-    assert set(more.learners) - set(usual.learners) == {"kernel_ridge"}
+    assert "kernel_ridge" in more.keys() - usual.keys()
+    assert all(more[name] >= count for name, count in usual.items())
+    assert more["boosting"] > usual["boosting"]
 
 
-def test_thorough_spends_on_larger_grids_where_it_has_no_repeats():
-    usual, repeated, once = (
-        outsample.preview(frame(600), "y", **options).method.learners["boosting"]
-        for options in ({}, {"effort": "thorough"}, {"effort": "thorough", "repeats": 1})
-    )
-    assert usual == repeated < once
+@pytest.mark.parametrize(
+    ("size", "options", "folds"),
+    [(1999, {}, 5), (2000, {}, 4), (2000, {"effort": "thorough"}, 5), (2000, {"folds": 5}, 5)],
+)
+def test_a_longer_table_has_one_fold_fewer(size, options, folds):
+    assert outsample.preview(frame(size), "y", learners="lda", **options).method.folds == folds
+
+
+@pytest.mark.parametrize(("rows", "columns", "classes"), [(1200, 64, 10), (60, 2000, 4)])
+def test_a_costly_shape_leaves_no_usual_learner_out(rows, columns, classes):
+    X = np.random.default_rng(0).normal(size=(rows, columns))
+    assert not outsample.preview(X, np.arange(rows) % classes).left_out
 
 
 def test_a_large_table_gets_a_holdout_unless_a_class_is_rare():

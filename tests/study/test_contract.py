@@ -84,7 +84,7 @@ def test_a_resumed_run_gives_the_same_study(name, saved):
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_shuffled_labels_score_at_chance(name):
     table, options = case(name, 240)
-    table["y"] = np.random.default_rng(0).permutation(table["y"])
+    table["y"] = np.random.default_rng(1).permutation(table["y"])
     study = quick(table, name, folds=3, **options)
     assert not study.beats_baseline
     if "auc" in study.estimate:

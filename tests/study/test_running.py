@@ -92,16 +92,16 @@ class Costly(KNN):
 
 def test_a_race_drops_paths_without_seeing_the_held_out_labels(jobs):
     table, fold = frame(4000), np.arange(4000) % 3
-    study = quick(table, [Costly(2e-3)], fold=fold, effort="standard")
+    study = quick(table, [Costly(4e-4)], fold=fold, effort="standard")
     assert "raced" in study.result.method.remarks[0]
     table["y"][fold == 0] = table["y"][fold == 0][::-1]
-    changed = quick(table, [Costly(2e-3)], fold=fold, effort="standard")
+    changed = quick(table, [Costly(4e-4)], fold=fold, effort="standard")
     before, after = (each.predictions["probability_yes"].to_numpy() for each in (study, changed))
     np.testing.assert_array_equal(before[fold == 0], after[fold == 0])
 
 
 def test_a_learner_too_slow_for_every_row_is_capped_and_a_slower_one_left_out(jobs):
-    study = quick(frame(2000), [Costly(1.5e-3)], effort="standard")
+    study = quick(frame(2000), [Costly(6e-4)], effort="standard")
     most = max(len(job.train.rows) for job in jobs if job.learner.name == "costly")
     assert f"capped: costly {most:,}." in " ".join(study.result.method.remarks)
     assert most < 1600
@@ -113,8 +113,10 @@ def test_a_time_limit_shrinks_a_grid_before_it_takes_away_most_of_the_rows():
     X = np.random.default_rng(0).normal(size=(4000, 30))
     table = X, X[:, :6].argmax(axis=1)
     full, limited = (
-        outsample.preview(*table, learners="boosting", threads=1, time_limit=limit).method
-        for limit in (None, 25)
+        outsample.preview(
+            *table, learners="boosting", threads=1, time_limit=limit, effort="thorough"
+        ).method
+        for limit in (None, 10)
     )
     assert limited.learners["boosting"] < full.learners["boosting"]
     assert not limited.remarks
@@ -122,8 +124,9 @@ def test_a_time_limit_shrinks_a_grid_before_it_takes_away_most_of_the_rows():
 
 @pytest.mark.parametrize("limit", [15, 30, 45])
 def test_a_plan_uses_most_of_a_time_limit_and_no_more(limit):
-    X = np.random.default_rng(0).normal(size=(5000, 12))
-    method = outsample.preview(X, X[:, :3].prod(axis=1), threads=1, time_limit=limit).method
+    X = np.random.default_rng(0).normal(size=(9000, 30))
+    options = {"effort": "thorough", "threads": 1, "time_limit": limit}
+    method = outsample.preview(X, X[:, :3].prod(axis=1), **options).method
     assert 0.6 * limit < method.expected_seconds < 0.85 * limit
 
 

@@ -95,6 +95,26 @@ def _clip(value: np.float32, low: np.float32, high: np.float32) -> np.float32:
     return low if value < low else high if value > high else value
 
 
+# The order of these sums differs between a first run and one from numba's cache, and training would
+# magnify that. They are taken in float64, so that rounding hides it. Nothing else may be reordered.
+@reordering
+@step
+def _sum(values: Array) -> np.float32:
+    total = 0.0
+    for at in range(len(values)):
+        total += values[at]
+    return np.float32(total)
+
+
+@reordering
+@step
+def _dot(left: Array, right: Array) -> np.float32:
+    total = 0.0
+    for at in range(len(left)):
+        total += np.float64(left[at]) * right[at]
+    return np.float32(total)
+
+
 @step
 def _forward(
     inputs: Array, rows: Array, sizes: Array, parameters: Array, batch: Array, sharpness: np.float32
@@ -117,7 +137,6 @@ def _forward(
         parameters = parameters[fan_in * fan_out :]
 
 
-@reordering
 @step
 def _activate(values: Array, slopes: Array, sharpness: np.float32) -> None:
     """Multiply each value by a cubic step from 0 to 1. A sharp enough step gives ReLU."""
@@ -175,7 +194,6 @@ def _backward(count: int, sizes: Array, parameters: Array, gradient: Array, batc
                 passed[at] *= slopes[at]
 
 
-@reordering
 @step
 def _penalise(count: int, sizes: Array, state: Array) -> None:
     """Finish the gradient: that of each log scale, then the L2 penalty, as a mean over the rows."""
@@ -183,10 +201,7 @@ def _penalise(count: int, sizes: Array, state: Array) -> None:
     # Scaling an input is scaling its weights, so no error need be passed back to the inputs.
     links, slopes = _matrix(current, sizes[0], sizes[1]), _matrix(gradient, sizes[0], sizes[1])
     for source in range(sizes[0]):
-        total = np.float32(0)
-        for unit in range(sizes[1]):
-            total += links[source, unit] * slopes[source, unit]
-        gradient[source - sizes[0]] = total
+        gradient[source - sizes[0]] = _dot(links[source], slopes[source])
     per_row = np.float32(1 / count)
     for at in range(len(current)):
         gradient[at] = (gradient[at] + penalty[at] * current[at]) * per_row
@@ -233,25 +248,21 @@ def _add_scatter(slopes: Array, rows: int, columns: int, scatter: Array, product
         scatter[at] += product[at]
 
 
-@reordering
 @step
 def _adam(done: int, slopes: Array, momentum: Array, squares: Array, recipe: Array) -> None:
     single, inertia = np.float32, recipe[INERTIA]
     size = single(math.sqrt(1 - inertia ** (done + 1.0)) / (1 - 0.9 ** (done + 1.0)))
-    total = single(0)
     for at in range(len(slopes)):
         # Dead units decay towards subnormal numbers, which are slow; the small terms stop that.
         slope = slopes[at]
         momentum[at] = single(0.9) * momentum[at] + single(0.1) * slope + single(1e-18)
         squares[at] = inertia * squares[at] + (single(1) - inertia) * slope * slope + single(1e-30)
-        total += squares[at]
     # An axis along which no input varies has only rounding error, which must not become a step.
-    floor = single(1e-8 + recipe[DAMPING] * math.sqrt(total / len(slopes)))
+    floor = single(1e-8 + recipe[DAMPING] * math.sqrt(_sum(squares[: len(slopes)]) / len(slopes)))
     for at in range(len(slopes)):
         slopes[at] = size * momentum[at] / (np.sqrt(squares[at]) + floor)
 
 
-@reordering
 @step
 def _descend(done: int, state: Array, recipe: Array, scale_rates: Array) -> None:
     single = np.float32

@@ -47,7 +47,10 @@ def generated(train: TrainingSet, most: int) -> Learned:
     screened = train if len(rows) == len(train) else train.take(rows)
     pilot = PILOT.fit(screened, PILOT.paths(PILOT.given_grid())[0], 0)
     leading_numbers, leading_categories = _leading(pilot, screened)
-    numbers = [*_arithmetic(screened, leading_numbers), *_projections(screened)]
+    numbers: list[Arithmetic | Projection] = [
+        *_arithmetic(screened, leading_numbers),
+        *_projections(screened),
+    ]
     pairings = [*_pairings(screened, leading_categories)]
     if not numbers and not pairings:
         return None
