@@ -47,7 +47,7 @@ def allowance(shape: Shape, learner: Learner) -> float:
     """Seconds of one core. A large table gets more, mostly for the learners that tend to win."""
     growth = math.sqrt(min(shape.rows * shape.width, MOST_CELLS)) / 1600
     effort = shape.by_effort(0.4, 1.0, 6.0) * math.sqrt(shape.outputs)
-    return effort * learner.time_share * (0.25 + learner.time_share**0.8 * growth)
+    return effort * learner.time_share * (0.25 + math.pow(learner.time_share, 0.8) * growth)
 
 
 def saved_fits(learner: Learner, shape: Shape) -> int:
