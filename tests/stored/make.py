@@ -28,6 +28,7 @@ from outsample.learners import (
 )
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.storage.upgrades import FORMAT
+from tests.stored.predicting import outputs_for
 from tests.tables import frame
 
 FOLDER = Path(__file__).with_name(f"format-{FORMAT}")
@@ -166,7 +167,7 @@ def keep(name, saved, table):
     for page in (FOLDER / name).glob("*.csv"):
         page.unlink()
     table.head(15).write_csv(FOLDER / name / "rows.csv")
-    outputs = saved.model.outputs(saved.model.schema.read(FOLDER / name / "rows.csv"))
+    outputs = outputs_for(saved.model, FOLDER / name / "rows.csv")
     pl.DataFrame({k: list(v) for k, v in outputs.items()}).write_csv(FOLDER / name / "expected.csv")
 
 

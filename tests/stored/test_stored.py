@@ -15,6 +15,7 @@ from outsample.learners.catalogue import CATALOGUE
 from outsample.storage.archive import read_archive
 from outsample.storage.upgrades import FORMAT, upgraded
 from outsample.storage.values import modules_by_tag
+from tests.stored.predicting import outputs_for
 
 HERE = Path(__file__).parent
 STUDIES = sorted(path.parent for path in HERE.glob("format-*/*/study.json"))
@@ -79,7 +80,7 @@ def test_a_stored_study_says_and_predicts_what_it_did(folder):
     assert holds(says, {key: said[key] for key in said.keys() - {"data", "format"}})
     assert "Next" in repr(opened)
     rows = next(path for at in (folder, folder.parent) if (path := at / "rows.csv").exists())
-    outputs = opened.model.outputs(opened.model.schema.read(rows))
+    outputs = outputs_for(opened.model, rows)
     for column in pl.read_csv(folder / "expected.csv"):
         if column.dtype.is_float():
             np.testing.assert_allclose(

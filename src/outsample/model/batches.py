@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -38,10 +39,21 @@ class Extras:
 NO_EXTRAS = Extras()
 
 
+@runtime_checkable
+class ReadsItsOwnRows(Protocol):
+    """A model whose input is not one row for each prediction, read by a `schema`."""
+
+    def batches(self, path: str, options: ReadOptions) -> Iterator[Batch]:
+        """The cells to repeat, which may be none, and the new columns to put beside them."""
+
+
 def predicted_batches(
-    model: Model, path: str, options: ReadOptions, extras: Extras = NO_EXTRAS
+    model: Model | ReadsItsOwnRows, path: str, options: ReadOptions, extras: Extras = NO_EXTRAS
 ) -> Iterator[Batch]:
     """Each batch of the file's rows, with what reading it found, and the model's outputs for it."""
+    if isinstance(model, ReadsItsOwnRows):
+        yield from model.batches(path, options)
+        return
     options = model.schema.reading(options)
 
     def read() -> Iterator[RawTable]:
