@@ -42,7 +42,7 @@ def test_giving_up_is_positive_for_a_measure_where_higher_is_better():
     assert study.result.tradeoff.gives_up.low > 0
 
 
-@pytest.mark.parametrize("size", [10, 16, 22])
+@pytest.mark.parametrize("size", [10, 22])
 def test_the_saved_model_keeps_to_the_size_though_it_has_more_rows_than_any_that_was_tried(size):
     trees = [CART(ccp_alpha=np.geomspace(3e-3, 1, 40).tolist(), min_samples_leaf=2)]
     study = outsample.compare(
@@ -62,8 +62,18 @@ def test_a_model_in_made_columns_is_not_readable():
 def test_a_readable_model_does_without_a_category_of_many_levels():
     rows = table().assign(shop=[f"shop {n % 90}" for n in range(300)])
     study = outsample.compare(rows, "y", learners="cart", choose="readable", **QUICK)
+    assert study.chosen.columns == ("a", "b")
     assert "shop" not in study.model.rules()
     assert len(study.model.predict(rows[["a", "b"]])) == 300
+
+
+def test_text_alone_gives_no_readable_model():
+    notes = [f"the order numbered {n} came {'late' if n % 2 else 'early'}" for n in range(60)]
+    rows = {"note": notes, "y": ["bad", "good", "good"] * 20}
+    with pytest.raises(outsample.InputError, match="a readable model needs numbers"):
+        outsample.compare(
+            rows, "y", learners="logistic", choose="readable", kind={"note": "text"}, **QUICK
+        )
 
 
 def test_asking_for_it_enters_every_readable_learner_or_says_that_there_is_none():

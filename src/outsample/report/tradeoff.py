@@ -41,7 +41,10 @@ def _gap(gap: Estimate, rival: str, measure: str) -> str:
     if not gap.value:
         return f"It does as well as {rival}."
     places = decimals_for([gap])
+    verb = "gives up" if gap.value > 0 else "gains"
+    if gap.value < 0:
+        gap = Estimate(-gap.value, gap.high and -gap.high, gap.low and -gap.low)
     limits = f" (95% interval {span})" if (span := interval(gap, places)) else ""
     clear = gap.low is not None and gap.high is not None and gap.low * gap.high > 0
     chance = "" if clear else ", which could be chance"
-    return f"Against {rival} it gives up {figure(gap.value, places)} in {measure}{limits}{chance}."
+    return f"Against {rival} it {verb} {figure(gap.value, places)} in {measure}{limits}{chance}."

@@ -116,7 +116,9 @@ def run(
         measure=objective.measure.name,
         greater_is_better=objective.measure.greater_is_better,
         method=plan.method,
-        chosen=replace(estimates.chosen, columns=_columns(model) if options.max_columns else ()),
+        chosen=replace(
+            estimates.chosen, columns=_columns(model) if options.max_columns or unused else ()
+        ),
         assessment=assessment,
         leaderboard=estimates.leaderboard,
         beats_baseline=estimates.beats_baseline,

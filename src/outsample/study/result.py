@@ -101,7 +101,7 @@ class Chosen:
     lead: Estimate | None  # of a blend over the best single learner
     goal: Goal | None = None  # that the threshold was set for
     nearest: float | None = None  # what it gives in the goal's place, if that cannot be met
-    columns: tuple[str, ...] = ()  # all that it uses, under --max-columns
+    columns: tuple[str, ...] = ()  # all that it uses, if it was held to some
 
 
 @storable("tradeoff")

@@ -15,6 +15,7 @@ from outsample.views.knots import Axis
 from outsample.views.rows import Rows
 
 OTHER, MISSING = "other", "missing"
+ABOUT_OTHER = "A gap, or a level that is not listed, is other."
 
 
 @storable("additive_term")
@@ -91,13 +92,14 @@ class AdditiveModel:
         ]
         lines += [line for term in drawn for line in _table(term, titles)]
         note = "Interpolate in a straight line between two numbers. Beyond the ends, use the end."
+        levels = any(axis.category for term in self.terms[0] for axis in term.axes)
         return Printout(
             "The additive model",
             tuple(lines),
             len(drawn),
             "term",
             tuple(dict.fromkeys(column for term in drawn for column in term.columns)),
-            (note, *reading.about_sums(len(titles))),
+            (note, *[ABOUT_OTHER] * levels, *reading.about_sums(len(titles))),
             drawing=Curves(tuple(titles), drawn),
         )
 

@@ -95,7 +95,8 @@ def _leaderboard(screen: Screen, result: Result, most: int) -> None:
 def _printout(screen: Screen, printed: Printout, asked: bool) -> None:
     size = f"{printed.title} has {counted(printed.size, printed.unit)}"
     if 0 < len(printed.lines) <= (MOST_ASKED_LINES if asked else MOST_LINES):
-        screen.unwrapped(printed.lines)
+        for line in printed.lines:
+            screen.say(line)
         screen.say(" ".join(printed.notes))
     else:
         screen.say(f"{size}. outsample show STUDY --rules prints it.")

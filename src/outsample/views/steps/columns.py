@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from outsample.data.features import Features, Names
+from outsample.errors import CannotFitError
 from outsample.storage.values import storable
 from outsample.views.native import seen_levels
 from outsample.views.rows import Rows, TrainingSet
@@ -74,7 +75,10 @@ def plain_columns(train: TrainingSet) -> Learned:
     gone = {name for name, too_many in zip(names.categories, many, strict=True) if too_many}
     if not gone and not train.features.is_sparse:
         return None
-    return _keeping(train, dict.fromkeys(name for name in names.columns if name not in gone))
+    kept = dict.fromkeys(name for name in names.columns if name not in gone)
+    if not kept.keys() - {names.exposure}:
+        raise CannotFitError("a readable model needs numbers, dates or categories of few levels")
+    return _keeping(train, kept)
 
 
 def genetic_selection(train: TrainingSet, count: int | None) -> Learned:
