@@ -16,7 +16,7 @@ def test_json_gives_each_learner_its_tasks_and_settings():
     assert list(learners) == NAMES
     assert learners["logistic"]["tasks"] == ["classify"]
     assert learners["knn"]["settings"]["n_neighbors"]["default"] == 5
-    assert document["steps"].keys() == {"transform", "select", "pca"}
+    assert document["steps"].keys() == {"transform", "select", "search", "pca"}
 
 
 def test_a_name_explains_only_that_learner():

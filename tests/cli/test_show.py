@@ -18,6 +18,16 @@ def test_it_prints_what_compare_printed_without_the_table(form):
     assert run(f"outsample show sales.study {form}").out == printed
 
 
+def test_it_prints_the_rules_of_a_model_that_was_held_to_a_size_and_to_few_columns():
+    run(f"{COMPARE} --choose readable --max-size 3 --max-columns 1")
+    printed = run("outsample show sales.study --rules").out
+    assert printed.startswith('"sales" = ')
+    assert 1 <= printed.count(" × [") <= 3
+    assert json.loads(run("outsample show sales.study --rules --json").out) == {
+        "rules": printed[:-1]
+    }
+
+
 def test_what_is_no_study_is_refused():
     assert "no study at nowhere" in refusal("outsample show nowhere")
     assert "is not a study" in refusal("outsample show sales.csv")

@@ -45,6 +45,11 @@ def amounts():
 
 
 @functools.cache
+def few_columns():
+    return explained(table(), "additive", max_columns=2)
+
+
+@functools.cache
 def tree():
     return explained(labelled(("low", "middle", "high")), "cart")
 

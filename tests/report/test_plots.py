@@ -19,6 +19,7 @@ OWNERS = {
     "amounts": "predicted residuals importance coefficients",
     "hostile": "tree boundaries dependence complexity",
     "ranking": "relevance",
+    "few_columns": "column_curve model",
 }
 
 

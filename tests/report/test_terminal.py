@@ -42,8 +42,11 @@ def colours(monkeypatch):
 
 @pytest.mark.parametrize("name", ["two_classes", "amounts", "ranking", "hostile", "many_classes"])
 def test_the_summary_fits_one_screen(name):
-    lines = study_text(getattr(examples, name)().result, Path("study")).split("\n")
-    assert max(map(cell_len, lines)) <= 80
+    result = getattr(examples, name)().result
+    assert max(map(cell_len, study_text(result, Path("study")).split("\n"))) <= 80
+    if len(result.leaderboard) == 2:  # the one learner that was asked for is printed whole
+        result = replace(result, explanation=replace(result.explanation, readable=None))
+    lines = study_text(result, Path("study")).split("\n")
     asked = [at for at, line in enumerate(lines) if line.startswith("By ")]  # by --by
     assert len(lines) - sum(lines.index("", at) + 1 - at for at in asked) <= 44
 

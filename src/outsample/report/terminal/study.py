@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 HEIGHT = 40
 FEWEST_ROWS, MOST_ROWS = 3, 8
-MOST_LINES, MOST_ASKED_LINES = 15, 80  # of a model that is printed
+MOST_LINES, MOST_ASKED_LINES = 10, 80  # of a model that is printed
 
 
 def study_screen(result: Result, folder: Path | None) -> Screen:
@@ -93,13 +93,15 @@ def _leaderboard(screen: Screen, result: Result, most: int) -> None:
 
 
 def _printout(screen: Screen, printed: Printout, asked: bool) -> None:
-    size = f"{printed.title} has {counted(printed.size, printed.unit)}"
-    if 0 < len(printed.lines) <= (MOST_ASKED_LINES if asked else MOST_LINES):
-        for line in printed.lines:
-            screen.say(line)
-        screen.say(" ".join(printed.notes))
+    """Only a model that was asked for may make the summary longer than a screen."""
+    whole = Screen()
+    for line in (*printed.lines[: MOST_ASKED_LINES + 1], " ".join(printed.notes)):
+        whole.say(line)
+    if printed.lines and len(whole.lines) <= (MOST_ASKED_LINES if asked else MOST_LINES):
+        screen.lines += whole.lines
     else:
-        screen.say(f"{size}. outsample show STUDY --rules prints it.")
+        size = counted(printed.size, printed.unit)
+        screen.say(f"{printed.title} has {size}. outsample show STUDY --rules prints it.")
     screen.gap()
 
 
