@@ -25,6 +25,7 @@ nav:
       - how-to/groups.md
       - how-to/time.md
       - how-to/test-and-seal.md
+      - how-to/export.md
       - how-to/monitor.md
       - how-to/wide-tables.md
       - how-to/text-and-ranking.md

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from outsample.api.compare import compare, preview
     from outsample.api.cross_validate import cross_validate
     from outsample.api.estimators import Classifier, Regressor
+    from outsample.api.export import Export, export
     from outsample.api.monitor import ChangedError, Monitoring, monitor
     from outsample.api.nearest import nearest
     from outsample.api.saved import load
@@ -28,6 +29,7 @@ __all__ = [
     "ChangedError",
     "Classifier",
     "Clustering",
+    "Export",
     "FindingWarning",
     "InputError",
     "Monitoring",
@@ -37,6 +39,7 @@ __all__ = [
     "cluster",
     "compare",
     "cross_validate",
+    "export",
     "learners",
     "load",
     "measures",

@@ -13,6 +13,10 @@ class InputError(ValueError):
         self.hint = hint
 
 
+class UntrustedError(InputError):
+    """A study holds a pickle, and was opened without trust."""
+
+
 class FindingWarning(UserWarning):
     """A finding, told to a Python caller who may never look at `.findings`."""
 

@@ -39,7 +39,7 @@ def compare(
     ] = None,
     top: Annotated[float | None, _text("SHARE", "Set it to flag this share of the rows.")] = None,
     choose: Annotated[
-        str | None, _text("NAME", 'Save this learner, the "simplest" tied, or the best "readable".')
+        str | None, _text("NAME", 'A learner to save, or "simplest", "readable" or "sql".')
     ] = None,
     max_size: Annotated[int | None, _text("N", "Of a readable model. [default: 25]")] = None,
     max_columns: Annotated[int | None, _text("K", "Use at most this many columns.")] = None,

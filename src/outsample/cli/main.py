@@ -20,6 +20,7 @@ COMMANDS = (
     "predict",
     "test",
     "monitor",
+    "export",
     "score",
     "cluster",
     "nearest",

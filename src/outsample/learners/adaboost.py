@@ -46,6 +46,7 @@ class AdaBoost(Learner):
 
     name = "adaboost"
     summary = "small trees in turn, each attending to the mistakes so far"
+    in_sql = True
     parameters: ClassVar = {
         "n_estimators": Parameter("the number of rounds", 50, 1, 100_000, whole=True),
         "learning_rate": Parameter("a factor on each round's say", 1.0, 0, 10, above_low=True),

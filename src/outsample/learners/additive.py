@@ -33,6 +33,7 @@ class Additive(Learner):
 
     name = "additive"
     summary = "a curve for each column and a table for a few pairs (a GAM)"
+    in_sql = True
     parameters: ClassVar = {
         "n_pairs": Parameter("the most pairs of columns", 4, 0, 200, whole=True),
         "max_curves": Parameter("the most single columns", None, 1, whole=True, words=(None,)),

@@ -119,6 +119,7 @@ class Learner(ABC):
     takes_many_classes = True  # otherwise only two
     takes_weights = True
     takes_directions = False  # its score never moves against `TrainingSet.directions`
+    in_sql = False  # `export --to sql` covers its fits
     takes_sparse = False  # otherwise text and sparse blocks arrive reduced to a few numbers
     # What a study may change of any learner.
     wanted = False  # the user asked for it or for its kind, so it may spend more on its grid

@@ -31,6 +31,7 @@ class Baseline(Learner):
 
     name = "baseline"
     summary = "the class shares or the mean, whatever the features"
+    in_sql = True
     uses_features = False
     takes_sparse = True
     takes_directions = True

@@ -33,6 +33,7 @@ class BayesNet(Learner):
 
     name = "bayes_net"
     summary = "naive Bayes with a tree of links between the columns"
+    in_sql = True
     parameters: ClassVar = {
         "alpha": Parameter(
             "rows that a table borrows from the same without its link", 10.0, 0, above_low=True,

@@ -119,6 +119,7 @@ class Boosting(Learner):
 
     name = "boosting"
     summary = "gradient-boosted trees (LightGBM)"
+    in_sql = True
     parameters: ClassVar = {
         "n_estimators": Parameter("rounds of boosting", 100, 1, 100_000, whole=True),
         "learning_rate": Parameter("the share of each tree that is kept", 0.1, 0, above_low=True),

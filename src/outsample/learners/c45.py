@@ -110,6 +110,7 @@ class C45(Learner):
 
     name = "c45"
     summary = "a C4.5 (J48) decision tree, with a branch for each level of a category"
+    in_sql = True
     parameters: ClassVar = {
         "confidence": Parameter("lower prunes more", 0.25, 0, 0.5, above_low=True),
         "min_samples_leaf": replace(

@@ -84,6 +84,7 @@ class CART(Learner):
 
     name = "cart"
     summary = "one decision tree, readable as rules"
+    in_sql = True
     parameters: ClassVar = {
         "cp": Parameter(
             "the share of the root's risk that a split must remove", 0.0, 0, 1,

@@ -46,6 +46,7 @@ class Cumulative(Learner):
             "averages",
             "explodes",
             "ours",
+            "in_sql",
             "time_share",
             "blend_prior",
             "takes_weights",

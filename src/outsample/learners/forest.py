@@ -57,6 +57,7 @@ class Forest(Learner):
 
     name = "forest"
     summary = "a random forest: the average of many decision trees"
+    in_sql = True
     parameters: ClassVar = {
         "n_estimators": Parameter("the number of trees", 100, 1, 100_000, whole=True),
         "max_features": Parameter(

@@ -33,6 +33,7 @@ class GLM(Learner):
 
     name = "glm"
     summary = "Poisson, gamma and Tweedie regression, for counts and amounts"
+    in_sql = True
     parameters: ClassVar = {
         "power": Parameter("1 for Poisson, 2 for gamma, between them Tweedie", 1.0, 1, 2),
         "alpha": Parameter("the penalty on squared coefficients", 1.0, 0, larger_is_simpler=True),

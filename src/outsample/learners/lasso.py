@@ -38,6 +38,7 @@ class Lasso(Learner):
 
     name = "lasso"
     summary = "a linear model that leaves out the weaker features"
+    in_sql = True
     parameters: ClassVar = {
         "l1_ratio": Parameter(
             "the share of the penalty on absolute values", 1.0, 0, 1, larger_is_simpler=True

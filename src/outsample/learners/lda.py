@@ -21,6 +21,7 @@ class LDA(Learner):
 
     name = "lda"
     summary = "normal classes that share one covariance"
+    in_sql = True
     parameters: ClassVar = {
         "shrinkage": Parameter(
             "how far the covariance is moved towards a sphere", 0.0, 0, 1, larger_is_simpler=True

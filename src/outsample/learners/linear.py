@@ -15,6 +15,7 @@ class Linear(Learner):
 
     name = "linear"
     summary = "ordinary least squares"
+    in_sql = True
     form = "line"
     takes_directions = True
 

@@ -21,6 +21,7 @@ class Logistic(Learner):
 
     name = "logistic"
     summary = "log odds that are linear in the features"
+    in_sql = True
     parameters: ClassVar = {
         "C": Parameter("the inverse of the penalty", 1.0, 0, above_low=True, words=(None,))
     }

@@ -33,12 +33,15 @@ class Normals:
 
     def log_likelihood(self, test: Rows, smoothing: Array) -> Array:
         values, present = _standardised(test, self.centre, self.scale)
+        return np.asarray(self.weights(smoothing) @ np.hstack([values**2, values, present]).T).mT
+
+    def weights(self, smoothing: Array) -> Array:
+        """Of the squares, the values and their presence: smoothings × classes × terms."""
         variances = np.maximum(self.variances + smoothing[:, None, None], SMALLEST_VARIANCE)
         # Expanding the square makes every class and every smoothing one matrix product.
         slopes = self.means / variances
         terms = [-0.5 / variances, slopes, -0.5 * (self.means * slopes + np.log(variances))]
-        coefficients = np.concatenate(terms, axis=-1)
-        return np.asarray(coefficients @ np.hstack([values**2, values, present]).T).mT
+        return np.concatenate(terms, axis=-1)
 
 
 @storable("naive_bayes_levels")
@@ -51,9 +54,12 @@ class LevelCounts:
     counts: Annotated[Array, "amount levels _"]
 
     def log_likelihood(self, test: Rows, alphas: Array) -> Array:
-        # A missing or unseen level reads the added row of zeros: it says nothing.
-        table = np.pad(_log_shares(self.counts, alphas), ((0, 0), (0, 1), (0, 0)))
-        return table.take(positions(test.features.codes[:, self.column], self.levels), axis=1)
+        rows = positions(test.features.codes[:, self.column], self.levels)
+        return self.log_shares(alphas).take(rows, axis=1)
+
+    def log_shares(self, alphas: Array) -> Array:
+        """A missing or unseen level reads the added row of zeros: it says nothing."""
+        return np.pad(_log_shares(self.counts, alphas), ((0, 0), (0, 1), (0, 0)))
 
 
 @storable("naive_bayes_terms")
@@ -105,6 +111,7 @@ class NaiveBayes(Learner):
 
     name = "naive_bayes"
     summary = "features taken as independent within each class"
+    in_sql = True
     parameters: ClassVar = {
         "var_smoothing": Parameter(
             "share of a column's variance added to each class's", 1e-9, 0, larger_is_simpler=True

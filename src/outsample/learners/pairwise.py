@@ -32,6 +32,7 @@ class Pairwise(Learner):
 
     name = "pairwise"
     summary = "a linear score that orders pairs of rows within a query"
+    in_sql = True
     parameters: ClassVar = {"C": Parameter("the inverse of the penalty", 1.0, 0, above_low=True)}
     along = ("C",)
     tasks = ("rank",)

@@ -27,6 +27,7 @@ class Perceptron(Learner):
 
     name = "perceptron"
     summary = "a linear boundary learned from its mistakes, averaged"
+    in_sql = True
     parameters: ClassVar = {"max_iter": Parameter("passes over the rows", 10, 1, whole=True)}
     along = ("max_iter",)
     tasks = ("classify",)

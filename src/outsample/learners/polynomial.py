@@ -31,6 +31,7 @@ class Polynomial(Learner):
 
     name = "polynomial"
     summary = "ridge regression on powers and products of the numbers"
+    in_sql = True
     parameters: ClassVar = {
         "degree": Parameter("the most factors in a term", 2, 1, 20, whole=True),
         "alpha": ALPHA,

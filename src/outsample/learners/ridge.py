@@ -22,6 +22,7 @@ class Ridge(Learner):
 
     name = "ridge"
     summary = "least squares with shrunken coefficients"
+    in_sql = True
     parameters: ClassVar = {"alpha": ALPHA}
     along = ("alpha",)
     takes_sparse = True

@@ -89,6 +89,7 @@ class Rules(Learner):
 
     name = "rules"
     summary = "a short ordered list of if-then rules"
+    in_sql = True
     parameters: ClassVar = {
         "max_conditions": Parameter(
             "the most conditions in the whole list", None, 1, whole=True, words=(None,)

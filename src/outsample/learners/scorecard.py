@@ -105,6 +105,7 @@ class Scorecard(Learner):
 
     name = "scorecard"
     summary = "a few conditions with whole points, whose total gives the risk"
+    in_sql = True
     parameters: ClassVar = {
         "max_conditions": Parameter("the most conditions on the card", 5, 1, 30, whole=True),
         "max_points": Parameter("the most points for one condition", 5, 1, 100, whole=True),

@@ -108,6 +108,7 @@ class SymmetricBoosting(Learner):
 
     name = "symmetric_boosting"
     summary = "gradient-boosted symmetric trees"
+    in_sql = True
     parameters: ClassVar = {
         "n_estimators": Parameter("rounds of boosting", 300, 1, 100_000, whole=True),
         "learning_rate": Parameter(

@@ -7,6 +7,7 @@ import numpy as np
 
 from outsample.data.features import Features
 from outsample.data.table import Column, Kind, Table
+from outsample.data.words import quoted
 
 SPARSE_BLOCK = "(the sparse columns)"
 MISSING = "(missing)"
@@ -67,3 +68,18 @@ def spelled(column: Column, value: float | int | str) -> str:
         return f"{value:.10g}"
     moment = np.datetime64(round(value * 1440), "m")
     return str(moment if column.timed else moment.astype("datetime64[D]")).replace("T", " ")
+
+
+def objection_to_export(columns: Sequence[Column], sparse: bool) -> tuple[str, str] | None:
+    """The error and the hint, if a model of these columns could not run outside outsample."""
+    typed = (Kind.NUMBER, Kind.DATE, Kind.CATEGORY)
+    if others := [column for column in columns if column.is_feature and column.kind not in typed]:
+        names = [column.name for column in others if column.kind is others[0].kind]
+        return (
+            f"a model that reads {others[0].kind} cannot be exported: {quoted(names)}.",
+            "Leave out each such column with --drop, or predict with outsample itself.",
+        )
+    if sparse:
+        hint = "Give the study a dense table, or predict with outsample itself."
+        return "a model of a sparse table cannot be exported.", hint
+    return None

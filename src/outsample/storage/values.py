@@ -19,7 +19,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.errors import InputError
+from outsample.errors import InputError, UntrustedError
 from outsample.storage.layouts import check
 
 Class = TypeVar("Class", bound=type)
@@ -122,7 +122,7 @@ def _unknown(name: str) -> ValueError:
 
 def _check_trust(trusted: bool) -> None:
     if not trusted:
-        raise InputError(
+        raise UntrustedError(
             "this study holds another library's model as a pickle, which can run any code.",
             "If you trust whoever made it, add --trust (trust=True in Python).",
         )

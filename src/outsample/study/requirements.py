@@ -8,8 +8,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
+from outsample.data.table import Table
 from outsample.learners.base import Learner
 from outsample.learners.settings import Setting
+from outsample.model.columns import objection_to_export
 from outsample.study.options import Options
 from outsample.study.result import READABLE
 
@@ -44,6 +46,10 @@ class Requirement(ABC):
         """A learner that it suits, as it enters a study where the user insists."""
         return learner
 
+    def objection(self, table: Table) -> tuple[str, str] | None:
+        """The error and the hint, if no model of these columns can have the property."""
+        return None
+
 
 @dataclass(frozen=True)
 class Readable(Requirement):
@@ -75,7 +81,35 @@ class Readable(Requirement):
         return learner.changed(wanted=True, plain=True)
 
 
+@dataclass(frozen=True)
+class InSql(Requirement):
+    """A model that `export --to sql` covers."""
+
+    name = "sql"
+    blends = True
+
+    def suits(self, learner: Learner) -> bool:
+        return learner.in_sql
+
+    def admits(self, learner: Learner, setting: Setting, size: float) -> bool:
+        return True
+
+    @property
+    def kind(self) -> str:
+        return "model that SQL can run"
+
+    @property
+    def unmet(self) -> tuple[str, str]:
+        return (
+            "SQL covers none of the learners here.",
+            "Add lasso, additive or boosting to --learners, or export to ONNX.",
+        )
+
+    def objection(self, table: Table) -> tuple[str, str] | None:
+        return objection_to_export(table.columns, table.sparse is not None)
+
+
 def requirement_of(options: Options) -> Requirement:
     """The one that `--choose` names. Every other study reports on the best readable model."""
     readable = Readable(options.max_size or MOST_SIZE)
-    return {each.name: each for each in (readable,)}.get(options.choose or "", readable)
+    return {each.name: each for each in (readable, InSql())}.get(options.choose or "", readable)

@@ -43,7 +43,7 @@ def nearest(
         raise ValueError(f"points of shape {points.shape} do not suit queries of {queries.shape}")
     points, queries = (np.require(rows, np.float64, ["C", "W"]) for rows in (points, queries))
     if metric == "cosine":
-        points, queries = _directions(points, spare=0), _directions(queries, spare=1)
+        points, queries = directions(points, spare=0), directions(queries, spare=1)
     squared = metric != "manhattan"
     # The kernel sums many columns in an order of its own, and rounding could decide a tie.
     if points.shape[1] < MANY_COLUMNS and can_spare(len(queries) * (1e-4 + 1e-8 * points.size)):
@@ -231,14 +231,14 @@ def _admitting(bounds: Array, k: int) -> Array:
     return np.ascontiguousarray(np.partition(least, k - 1)[:, k - 1])
 
 
-def _directions(rows: Array, spare: int) -> Array:
+def directions(rows: Array, spare: int) -> Array:
     """Unit vectors. A row of zeros points along a spare axis, at a right angle to all others."""
     largest = np.abs(rows).max(axis=1, keepdims=True, initial=0.0)
-    directions = np.zeros((len(rows), rows.shape[1] + 2))
-    np.divide(rows, largest, out=directions[:, 2:], where=largest > 0)
-    directions[:, spare] = largest[:, 0] == 0
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    return directions
+    units = np.zeros((len(rows), rows.shape[1] + 2))
+    np.divide(rows, largest, out=units[:, 2:], where=largest > 0)
+    units[:, spare] = largest[:, 0] == 0
+    units /= np.linalg.norm(units, axis=1, keepdims=True)
+    return units
 
 
 def _without_self(distances: Array, indices: Array) -> tuple[Array, Array]:

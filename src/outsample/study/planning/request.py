@@ -106,7 +106,7 @@ def _prepared(learners: Mapping[str, Learner], requirement: Requirement) -> dict
     suited = {
         n: requirement.prepared(each) for n, each in learners.items() if requirement.suits(each)
     }
-    if not suited:
+    if not suited.keys() - {BASELINE}:
         raise InputError(*requirement.unmet)
     return suited
 

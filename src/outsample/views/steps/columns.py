@@ -28,7 +28,7 @@ class KeptColumns:
 
     def apply(self, features: Features) -> Rows:
         names = features.names
-        dense = self._dense(names).apply(features).features
+        dense = self.dense(names).apply(features).features
         grams = tuple(
             g for n, g in zip(names.texts, features.grams, strict=True) if n in self.columns
         )
@@ -37,9 +37,10 @@ class KeptColumns:
 
     def renamed(self, names: Names) -> Names:
         texts = tuple(name for name in names.texts if name in self.columns)
-        return replace(self._dense(names).renamed(names), texts=texts)
+        return replace(self.dense(names).renamed(names), texts=texts)
 
-    def _dense(self, names: Names) -> FeatureSelection:
+    def dense(self, names: Names) -> FeatureSelection:
+        """The same step, for the numbers and the categories."""
         kept = set(self.columns)
         return FeatureSelection.of(np.flatnonzero([n in kept for n in names.columns]), names)
 

@@ -1,0 +1,125 @@
+"""`outsample.export`."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from outsample.data.words import counted
+from outsample.data.writing import atomic_file
+from outsample.errors import InputError, UntrustedError, suggestion
+from outsample.model.model import Model
+from outsample.storage.destinations import check_inputs, refuse_part_of_a_study
+from outsample.storage.folder import Location, load_model, origin_of
+
+FORMS = ("onnx", "sql")
+LIBRARIES = ("duckdb", "onnx", "onnxruntime", "sqlglot")
+
+
+@dataclass(frozen=True, repr=False)
+class Export:
+    """A file that was written, and how it did on made-up rows like the table's."""
+
+    out: Path
+    to: str
+    dialect: str | None
+    columns: tuple[str, ...]  # those that it reads
+    checked_in: str
+    checked_rows: int
+    largest_gap: float  # from the model's own predictions, as a share of their range
+    holds_training_rows: bool
+    notes: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        """What the command prints with `--json`."""
+        lists = {"columns": list(self.columns), "notes": list(self.notes)}
+        return {**vars(self), "out": str(self.out), **lists}
+
+    def __repr__(self) -> str:
+        return "\n".join([
+            f"Wrote {self.out}, which reads {counted(len(self.columns), 'column')}.",
+            f"On {self.checked_rows} made-up rows in {self.checked_in}, it is within "
+            f"{self.largest_gap:.1g} of the model, as a share of the predictions' range.",
+            *self.notes,
+        ])  # fmt: skip
+
+
+def export(
+    study: Any,
+    to: str | None = None,
+    out: Location | None = None,
+    *,
+    dialect: str | None = None,
+    table: str | None = None,
+    id: str | Sequence[str] = (),
+) -> Export:
+    """Write a saved model as ONNX, or as one SQL query over `table`, which passes `id` through.
+
+    `study` is a `Study`, its folder or its model. `to` is "onnx" or "sql", by default as `out`
+    ends. The export is run first, and is not written if it disagrees with the model.
+    """
+    if out is None:
+        raise InputError("an export needs a file to go to.", "Add --out FILE.")
+    path, ids = Path(out).expanduser(), [id] if isinstance(id, str) else list(id)
+    to = _form(to, path)
+    if to != "sql" and (dialect is not None or table is not None or ids):
+        raise InputError("--dialect, --table and --id are only for SQL.", "Leave them out.")
+    if lacking := [name for name in LIBRARIES if find_spec(name) is None]:
+        problem = f"exporting takes extra packages: {', '.join(lacking)}."
+        raise InputError(problem, 'Run: pip install "outsample[export]"')
+    from outsample.exporting import exports
+    from outsample.exporting.sql.dialects import dialect_named
+
+    language = dialect_named("duckdb" if dialect is None else dialect)
+    model, origin = _opened(study)
+    check_inputs(path, [origin])
+    refuse_part_of_a_study(path)
+    if to == "sql":
+        made = exports.to_sql(model, language, "rows" if table is None else table, ids)
+    else:
+        made = exports.to_onnx(model)
+    with atomic_file(path) as file:
+        file.write(made.content)
+    return Export(
+        path,
+        to,
+        language.name if to == "sql" else None,
+        tuple(column.name for column in model.schema.columns if column.is_feature),
+        made.checked_in,
+        made.checked_rows,
+        made.largest_gap,
+        bool(exports.holds_training_rows(model)),
+        made.notes,
+    )
+
+
+def _form(to: str | None, out: Path) -> str:
+    ending = out.suffix.lower().removeprefix(".")
+    if (form := ending if to is None else to.lower()) not in FORMS:
+        hint = f"{suggestion(form, FORMS)}Give --to onnx or --to sql."
+        raise InputError(f'there is no export to "{to}".' if to else "--to is missing.", hint)
+    if ending in FORMS and ending != form:
+        raise InputError(f"{out} would hold {form.upper()}.", f"Give a name that ends in .{form}.")
+    return form
+
+
+def _opened(study: Any) -> tuple[Model, Path | None]:
+    """The model, and the file that it was trained on."""
+    from outsample.exporting.describing.scores import FOREIGN
+
+    if isinstance(study, str | os.PathLike):
+        try:
+            model, origin = load_model(study), origin_of(study)
+        except UntrustedError:
+            raise InputError(*FOREIGN) from None
+    else:
+        study = getattr(study, "study_", study)  # of a Classifier or a Regressor
+        model, origin = getattr(study, "model", study), getattr(study, "origin", None)
+    if not isinstance(model, Model):
+        raise InputError(
+            "only a model that `compare` made can be exported.",
+            "Give its study or folder. Other kinds of study predict with `outsample predict`.",
+        )
+    return model, origin

@@ -1,0 +1,75 @@
+"""What differs between the databases. In a template, {} is the argument."""
+
+from dataclasses import dataclass, replace
+
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from outsample.errors import InputError, listing, suggestion
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str  # as SQLGlot has it
+    title: str
+    number: str = "CAST({} AS DOUBLE PRECISION)"  # a cell as a double
+    seconds: str = "CAST(EXTRACT(EPOCH FROM CAST({} AS TIMESTAMP)) AS DOUBLE PRECISION)"
+    least: str = "LEAST"
+    greatest: str = "GREATEST"
+    literal: str = "{!r}"
+    double: str = "{}"  # a literal that makes a CASE one of doubles
+    array: str | None = None  # of literals
+    # Ends each step. Without it the planner pastes a step into every use, which multiplies.
+    barrier: str = ""
+    folds_case: bool = True  # in the names of columns, even quoted ones
+    advice: str = ""
+
+    def identifier(self, name: str) -> str:
+        return exp.to_identifier(name, quoted=True).sql(self.name)
+
+    def text(self, text: str) -> str:
+        return exp.Literal.string(text).sql(self.name)
+
+    def table(self, name: str) -> str:
+        """A dot parts a schema from its table, unless it is within double quotes."""
+        if '"' not in name and all(parts := name.split(".")):
+            return ".".join(map(self.identifier, parts))
+        try:
+            parsed = exp.to_table(name, dialect=self.name)
+            return ".".join(self.identifier(part.name) for part in parsed.parts)
+        except (SqlglotError, ValueError):
+            raise InputError(
+                f"--table {name!r} is not a table's name.", "Give one like loans or sales.loans."
+            ) from None
+
+
+DUCKDB = Dialect("duckdb", "DuckDB", array="CAST('[{}]' AS DOUBLE[])")
+POSTGRES = replace(
+    DUCKDB,
+    name="postgres",
+    title="PostgreSQL",
+    double="{}::float8",
+    array="(ARRAY[{}]::float8[])",
+    barrier="OFFSET 0",
+    folds_case=False,
+    advice="Run SET jit = off first: compiling a large model takes longer than running it.",
+)
+SQLITE = Dialect(
+    "sqlite",
+    "SQLite",
+    number="CASE WHEN CAST({} AS NUMERIC) = {} THEN CAST({} AS REAL) END",  # '' would cast to 0
+    seconds="(ROUND((JULIANDAY({}) - 2440587.5) * 86400000) / 1000)",
+    least="MIN",
+    greatest="MAX",
+    literal="{:.17g}",  # it can misread the last bit of a shorter one
+    barrier="LIMIT -1 OFFSET 0",
+)
+DIALECTS = {"duckdb": DUCKDB, "sqlite": SQLITE, "postgres": POSTGRES}
+
+
+def dialect_named(name: str) -> Dialect:
+    for dialect in DIALECTS.values():
+        if name.casefold() in (dialect.name, dialect.title.casefold()):
+            return dialect
+    hint = f"{suggestion(name, DIALECTS)}The dialects are: {listing(DIALECTS)}"
+    raise InputError(f'there is no dialect "{name}".', hint)
