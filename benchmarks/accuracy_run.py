@@ -38,7 +38,8 @@ def chimeraboost(train, test, task):
 
     kind = ChimeraBoostRegressor if task == "regress" else ChimeraBoostClassifier
     x = train.drop(columns="target")
-    words = [at for at, name in enumerate(x) if not pd.api.types.is_numeric_dtype(x[name])]
+    kinds = pd.concat([x, test]).dtypes  # a column may be empty in the training rows
+    words = [at for at, kind in enumerate(kinds) if not pd.api.types.is_numeric_dtype(kind)]
     model = kind(quality=5, thread_count=1, random_state=0)
     model.fit(x, train["target"], cat_features=words or None)
     return (model.predict if task == "regress" else model.predict_proba)(test), {}

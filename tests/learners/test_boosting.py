@@ -176,6 +176,6 @@ def test_a_log_link_predicts_zero_from_zeros_and_refuses_a_negative_target():
 @pytest.mark.parametrize(("target", "tried"), [("any", False), ("counts", True)])
 def test_the_default_grid_tries_a_log_link_only_where_the_target_allows(target, tried):
     learner = Boosting()
-    grid = learner.grid(Shape(2000, 1500, 8, 8, 0, target=target))
+    grid = learner.grid(Shape(2000, 1500, 8, 8, 0, "thorough", target=target))
     assert any(setting.get("objective") for setting in grid) == tried
     assert len(learner.paths(grid)) == 3

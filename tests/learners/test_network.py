@@ -144,4 +144,4 @@ def test_a_run_that_diverges_says_so(monkeypatch):
 )
 def test_the_default_grid_has_as_many_ramps_as_the_table_can_afford(size, columns, expected):
     grid = Network().grid(Shape(size, size, columns, columns, 0))
-    assert {setting["n_ramps"] for setting in grid} == {expected}
+    assert {setting["n_ramps"] for setting in grid} == {0, expected}

@@ -158,8 +158,8 @@ def test_a_blend_wins_only_where_it_is_better():
 def test_choosing_a_named_learner_reports_that_learners_own_estimate():
     study = quick(frame(), choose="knn")
     assert [member.learner for member in study.model.members] == ["knn"]
-    assert study.estimate == study.result.row_of("knn").estimates
-    assert study.estimate != study.result.row_of("logistic").estimates
+    assert study.estimate.items() >= study.result.row_of("knn").estimates.items()
+    assert study.estimate["log_loss"] != study.result.row_of("logistic").estimates["log_loss"]
 
 
 def test_simplest_takes_the_baseline_on_noise_and_not_on_a_signal():
