@@ -23,6 +23,7 @@ UNSCALED = {"baseline", "cart", "forest", "extra_trees", "adaboost", "boosting"}
 def peer(name, setting, X, y):
     """X and y only set the scale of what we state relatively. Floats in y mean regression."""
     setting, steps = dict(setting), []
+    setting.pop("generate", None)  # the peer has no such step, and is spared it
     # "auto" may do nothing, so the peer is spared it.
     if setting.pop("transform", None) == "quantile":
         steps.append(QuantileTransformer(n_quantiles=100, output_distribution="normal"))

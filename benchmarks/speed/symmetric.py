@@ -1,4 +1,4 @@
-"""Symmetric boosting against CatBoost and ChimeraBoost, and when tuned, against `boosting`.
+"""Symmetric boosting against CatBoost and ChimeraBoost.
 
 Each is trained on 70% of at most 5,000 rows, and timed from a table in memory to its predictions
 for the rest. The peers get our rounds, depth and learning rate. CatBoost keeps its other defaults.
@@ -7,7 +7,6 @@ ChimeraBoost runs twice: as plain boosting like ours, and with all its own defau
 
 import importlib.util
 import math
-import time
 from functools import cache, partial
 
 import numpy as np
@@ -15,7 +14,6 @@ import pandas as pd
 from scipy.special import softmax
 from sklearn.model_selection import train_test_split
 
-import outsample
 from benchmarks.accuracy import figure, row_losses
 from benchmarks.harness import Race, timed
 from benchmarks.tables import DATA
@@ -132,39 +130,4 @@ def race(table, peer):
     return Race(seconds, peer, theirs, f"test loss {mine:.4g} against {other:.4g}", True)
 
 
-def study(table, learner, effort):
-    """The test loss and the seconds of a whole study of one learner."""
-    (train, test), task = split(table), TABLES[table]
-    start = time.process_time()
-    model = outsample.compare(
-        train, "target", task=task, learners=learner, effort=effort, threads=1, report=False
-    ).model
-    predicted = model.predict(test) if task == "regress" else model.predict_proba(test)
-    return loss(table, predicted), time.process_time() - start
-
-
-@cache
-def load_kernels():
-    for learner in ("symmetric_boosting", "boosting"):
-        study("titanic", learner, "quick")
-
-
-def tuned_race(table, effort):
-    load_kernels()
-    mine, seconds = study(table, "symmetric_boosting", effort)
-    other, theirs = study(table, "boosting", effort)
-    return Race(seconds, "`boosting`", theirs, f"test loss {mine:.4g} against {other:.4g}", True)
-
-
-CASES = {
-    **{
-        f"one fit, {table}, {peer}": partial(race, table, peer)
-        for peer in PEERS
-        for table in TABLES
-    },
-    **{
-        f"{effort} study, {table}": partial(tuned_race, table, effort)
-        for effort in ("quick", "standard")
-        for table in TABLES
-    },
-}
+CASES = {f"{table}, {peer}": partial(race, table, peer) for peer in PEERS for table in TABLES}

@@ -101,10 +101,10 @@ def test_a_race_drops_paths_without_seeing_the_held_out_labels(jobs):
 
 
 def test_a_learner_too_slow_for_every_row_is_capped_and_a_slower_one_left_out(jobs):
-    study = quick(frame(2000), [Costly(2.5e-3)], effort="standard")
+    study = quick(frame(6000), [Costly(2e-4)], effort="standard")
     most = max(len(job.train.rows) for job in jobs if job.learner.name == "costly")
     assert f"capped: costly {most:,}." in " ".join(study.result.method.remarks)
-    assert most < 1600
+    assert 1000 <= most < 4500
     [left_out] = outsample.preview(frame(2000), "y", learners=["lda", Costly(1)]).left_out
     assert "too slow" in left_out.reason
 
