@@ -90,3 +90,19 @@ def test_a_date_of_entry_that_decides_the_censoring_is_named():
     found = outsample.preview(table, "y", **AT_ONE).findings
     assert [each.columns for each in found if each.code == "dependent_censoring"] == [("year",)]
     assert codes(outsample.preview(table, "y", keep="year", **AT_ONE)) == ["censored"]
+
+
+@pytest.mark.parametrize("roles", [{}, {"group": "id"}])
+def test_rows_can_be_sealed(roles):
+    table = cohort(300)[0].with_columns(id=np.arange(300) // 2)
+    study = quick(table, "lda", seal=0.3, drop=[] if roles else "id", **roles, **AT_ONE)
+    known = table.filter((pl.col("y") == 1) | (pl.col("time") >= 1))
+    assert study.result.rows + study.test().to_json()["rows"] == len(known)
+
+
+@pytest.mark.filterwarnings("ignore::outsample.FindingWarning")
+@pytest.mark.parametrize(("sign", "flagged"), [(1, False), (-1, True)])
+def test_another_time_is_suspect_only_if_it_is_shorter_for_events(sign, flagged):
+    table = cohort(400)[0].rename({"y": "dead"})
+    table = table.with_columns(protime=12 + sign * pl.col("a"))
+    assert ("follow_up" in codes(outsample.preview(table, "dead", **AT_ONE))) == flagged

@@ -99,7 +99,9 @@ def _ends_at_the_event(sample: Dataset, position: int) -> bool:
     if eventful and _reads(column.name, PLAINLY) and len(y) - np.bincount(y).max() < FEW_CENSORED:
         return True
     if timed and (eventful or echoes):
-        return any(_sooner(times, y == code, BOTH_NAMED) for code in range(len(target.labels)))
+        # Any class may be the event, unless the user has said which.
+        events = range(len(target.labels)) if target.horizon is None else [target.positive]
+        return any(_sooner(times, y == code, BOTH_NAMED) for code in events)
     if timed or echoes:
         return any(_sooner(times, y == code, TIME_NAMED) for code in happened)
     return any(

@@ -51,7 +51,8 @@ def sketch_of(dataset: Dataset) -> Sketch:
     groups = dataset.queries if dataset.groups is None else dataset.groups
     if censored is None or follow_up is None or table.sparse is not None:
         return sketch(table, groups)
-    lost = dict(zip(censored.names, censored.take(follow_up.places).values, strict=True))
+    censored = censored.take(follow_up.places)
+    lost = dict(zip(censored.names, censored.values, strict=True))
     values = (np.r_[own, lost[name]] for name, own in zip(table.names, table.values, strict=True))
     numbers = np.r_[table.row_numbers, censored.row_numbers]
     table = replace(table, values=tuple(values), row_numbers=numbers, matrix=None)
