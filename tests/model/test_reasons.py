@@ -177,3 +177,15 @@ def test_the_background_keeps_no_sealed_row():
     kept = study.model.background.numbers[:, 0] + 0.5
     assert sorted(kept) == sorted(study.result.row_numbers)
     assert len(kept) == 42
+
+
+def test_a_networks_reasons_for_a_price_add_up_to_a_millionth():
+    x = np.random.default_rng(0).normal(size=(200, 5))
+    price = 2e5 * np.exp(0.3 * x.sum(axis=1))
+    model = outsample.compare(
+        x, price, learners="network", effort="quick", folds=2, threads=1, report=False
+    ).model
+    reasons = model.explain(x[:20], threads=1)
+    totals = reasons.base + reasons.values.sum(axis=1)
+    np.testing.assert_allclose(totals, model.predict(x)[:20], rtol=0, atol=1e-6)
+    assert totals[0] == pytest.approx(model.predict(x[:1])[0], rel=0, abs=1e-6)

@@ -165,6 +165,8 @@ class Networks:
         for start in range(0, len(test), ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
             inputs = _inputs(encoded[rows], self.ramps, test.features.numbers[rows])
+            if len(self.shift) == 1:  # in float32, a price's cents would depend on its batch
+                inputs = inputs.astype(float)
             for own, members in zip(scores, np.split(self.members, self.settings), strict=True):
                 outputs = np.mean([self._outputs(member, inputs) for member in members], axis=0)
                 own[rows, self.present] += self.scale * outputs.astype(float)
