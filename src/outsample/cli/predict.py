@@ -65,7 +65,7 @@ def predict(
     model = load_model(study, trust=trust)
     if not isinstance(model, Model) and (reasons or level is not None):
         raise InputError(
-            f"{study} has no target, so its rows get no {'reasons' if reasons else 'level'}.",
+            f"{study} has no target, so its rows get no {'reasons' if reasons else 'intervals'}.",
             "--reasons and --level are for a study made by `compare`.",
         )
     if background is not None:

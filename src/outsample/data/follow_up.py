@@ -70,7 +70,7 @@ def check_event(target: Target, named: bool) -> None:
         raise InputError(
             f'with --follow-up, the target says whether the event was seen, but "{target.name}" '
             f"has {counted(len(target.labels), 'value')}: {quoted(target.labels)}.",
-            "It needs two. To count several kinds of event as one, give them one label.",
+            "It needs two. Make a yes-or-no column of the event, or events, that you want.",
         )
     if not named and not says_which_is_positive(target):
         problem = f"it is not clear which of {quoted(target.labels)} is the event."

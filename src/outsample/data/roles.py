@@ -20,7 +20,7 @@ from outsample.errors import InputError
 from outsample.finding import Finding
 
 _IMPLIED_TASKS = {"query": "rank", "exposure": "regress", "follow_up": "classify"}
-_PURPOSES = "--exposure is for a count or amount, and --follow-up for an event. Leave one out."
+_PURPOSES = {"--query": "a ranking", "--exposure": "a count or amount", "--follow-up": "an event"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,8 @@ class Roles:
         if len(set(options.values())) > 1:
             first = next(iter(options))
             last = next(option for option, task in options.items() if task != options[first])
-            raise InputError(f"{last} does not go with {first}.", _PURPOSES)
+            hint = f"{last} is for {_PURPOSES[last]}. Leave one of them out."
+            raise InputError(f"{last} does not go with {first}.", hint)
         return next(iter(options.values()), None)
 
     def given(self) -> dict[str, Any]:

@@ -167,7 +167,8 @@ def _as_numbers(raw: RawTable, cells: Cells, task: str, options: ReadOptions) ->
         return type_alone(cells, Kind.NUMBER, raw, options)
     except InputError as error:
         problem = f'--task {task} needs numbers, but "{cells.name}" has none.'
-        raise InputError(problem, "For labels, use --task classify.") from error
+        hint = "For labels, use --task classify, and neither --exposure nor --query."
+        raise InputError(problem, hint) from error
 
 
 def _infer_task(
@@ -266,7 +267,8 @@ def with_positive(target: Target, positive: object, y: Array) -> Target:
         if len(target.labels) > 2 or y.dtype.kind == "f":
             has = f"{len(target.labels)}" if target.labels else f"the task {target.task}"
             problem = f'--positive needs two classes, but "{target.name}" has {has}.'
-            raise InputError(problem, "Leave it out.")
+            hint = "Leave it out, or make a yes-or-no column of what you want to find."
+            raise InputError(problem, hint)
         return replace(target, positive=target.code(positive))
     if len(target.labels) != 2:
         return target
