@@ -51,6 +51,8 @@ def uses(result: Result, show_rows: bool) -> Iterator[Block]:
 
 def failures(result: Result, show_rows: bool) -> Iterator[Block]:
     if result.explanation:
+        if result.resampled:
+            yield Paragraph("These figures are from resampling, not from the test table.")
         yield from by_level(result.breakdowns, result.resampled or result.assessment)
         yield from worst(result.target, result.explanation.misses, show_rows)
 

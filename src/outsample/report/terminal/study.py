@@ -33,7 +33,8 @@ def study_screen(result: Result, folder: Path | None) -> Screen:
     room = HEIGHT - len(top.lines) - len(middle.lines) - len(bottom.lines) - 8
     _leaderboard(top, result, min(max(room, FEWEST_ROWS), MOST_ROWS))
     top.lines += middle.lines
-    parts.by_level(top, result.breakdowns, result.assessment)
+    whose = "From resampling, not from the test table:" * bool(result.resampled)
+    parts.by_level(top, result.breakdowns, result.assessment, whose)
     top.lines += bottom.lines
     return top
 
