@@ -154,3 +154,15 @@ def test_an_earlier_study_keeps_its_limits_and_has_no_others():
     )
     with pytest.raises(outsample.InputError, match="only 95% limits"):
         model.predict_interval(rows, level=0.9)
+
+
+def test_with_time_order_one_jump_in_the_errors_counts_once():
+    def width(seed):
+        x, noise = np.random.default_rng(seed).normal(size=(2, 1_000))
+        time = np.arange(1_000.0)
+        table = {"t": time, "x": x, "y": 9 * x + noise * np.where(time < 780, 1, 6)}
+        model = quick(table, "ridge", time="t").model
+        return np.diff(model.predict_interval({k: v[-50:] for k, v in table.items()})).mean()
+
+    # Counted twice, the jump would make them five times as wide as they need to be.
+    assert 1 < np.mean([*map(width, range(3))]) / (2 * 1.96 * 6) < 2

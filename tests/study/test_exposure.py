@@ -89,3 +89,42 @@ def test_rows_with_no_exposure_are_left_out_and_few_counts_are_still_a_regressio
 def test_what_does_not_suit_an_exposure_is_refused(policies, options, message):
     with pytest.raises(InputError, match=message):
         outsample.preview(policies, **{"target": "y", "exposure": "years", **options})
+
+
+@pytest.mark.parametrize("learner", ["ridge", "cart", "knn", "forest"])
+def test_no_row_is_free_of_risk(policies, learner):
+    table = policies.with_columns(y=pl.col("y") * (pl.col("a") > 0))
+    study = quick(table, learner, exposure="years", folds=2)
+    rates = study.model.predict(table.with_columns(years=1.0))
+    assert rates.min() == pytest.approx(0.1 * table["y"].sum() / table["years"].sum())
+    assert study.result.held_out.answers.min() > 0
+
+
+@pytest.mark.filterwarnings("ignore::outsample.FindingWarning")
+@pytest.mark.parametrize(("learner", "years"), [(GLM(alpha=0), 3.0), (KNN(n_neighbors=3), 1e6)])
+def test_rates_that_are_truly_low_are_not_raised(learner, years):
+    age = np.linspace(-8, 0, 300)
+    deaths = np.random.default_rng(0).poisson(years * np.exp(age))
+    table = pl.DataFrame({"age": age, "years": years, "y": deaths})
+    model = quick(table, [learner], exposure="years", folds=2).model
+    assert 0 < model.predict(table)[0] < 0.02 * deaths.mean()
+
+
+@pytest.mark.filterwarnings("ignore::outsample.FindingWarning")
+def test_limits_follow_an_exposure_beyond_those_of_training(policies):
+    table = policies.with_columns(pl.col("y").clip(0, 1))  # which looks like a share
+    model = quick(table, "glm", exposure="years", folds=2).model
+    new = pl.DataFrame({"a": 0.0, "b": 0.0, "years": [0.0, 100.0, 1000.0]})
+    (low, high), predicted = model.predict_interval(new).T, model.predict(new)
+    assert (low[0], high[0]) == (0, 0)
+    assert (low[1:] < predicted[1:]).all()
+    assert high[2] == pytest.approx(10 * high[1])
+    assert high[1] > predicted[1] > 1
+
+
+def test_poisson_regression_enters_and_the_baseline_is_judged_on_deviance(policies):
+    plan = outsample.preview(policies, "y", exposure="years", effort="quick")
+    assert "glm" in plan.to_json()["method"]["learners"]
+    study = quick(policies, "glm", exposure="years", measure="mae", folds=2)
+    assert study.beats_baseline
+    assert "same rate: Poisson deviance" in " ".join(str(study).split())

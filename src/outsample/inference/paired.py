@@ -17,6 +17,7 @@ from outsample.inference.spread import (
     two_sided_p,
     variance,
 )
+from outsample.measures.amounts import POISSON_DEVIANCE
 from outsample.measures.base import Measure, Reading
 from outsample.measures.curves import AUC
 from outsample.measures.limits import Span
@@ -142,8 +143,10 @@ def tied_with_best(measure: Measure, models: Mapping[str, Repeats]) -> dict[str,
     return {name: tied(model) for name, model in read.items()}
 
 
-def baseline_measure(predictions: Predictions) -> Measure:
-    """What `beats_baseline` judges on."""
+def baseline_measure(predictions: Predictions, exposed: bool = False) -> Measure:
+    """What `beats_baseline` judges on. Squared errors would heed only the largest exposures."""
+    if exposed:
+        return POISSON_DEVIANCE
     return task_of(predictions).baseline_measure if predictions.costs is None else COST
 
 

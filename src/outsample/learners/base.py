@@ -60,6 +60,7 @@ class Shape:
     target: TargetRange = "any"
     target_by_selection: tuple[TargetRange, ...] = ()  # in the rows that each selection may see
     monotone: bool = False  # some columns have a direction: see `TrainingSet.directions`
+    exposed: bool = False  # the target is a rate
 
     @property
     def outputs(self) -> int:
@@ -178,6 +179,10 @@ class Learner(ABC):
 
     def is_unpenalised(self, setting: Setting, classes: int) -> bool:
         """Whether this is a line fitted by maximum likelihood, for which the usual tests hold."""
+        return False
+
+    def has_log_link(self, setting: Setting) -> bool:
+        """Whether a predicted number is an exponential, and so is always above 0."""
         return False
 
     def variance_power(self, setting: Setting) -> float:

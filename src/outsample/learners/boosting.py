@@ -164,7 +164,10 @@ class Boosting(Learner):
 
     def problem(self, train: TrainingSet, path: Path) -> Problem:
         """What to boost on. Every kind of tree shares it."""
-        return train.shared(_problem, path["max_bin"], path["objective"] == "tweedie")
+        return train.shared(_problem, path["max_bin"], self.has_log_link(path.settings[0]))
+
+    def has_log_link(self, setting: Setting) -> bool:
+        return setting.get("objective") == "tweedie"
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         trees = max(path.values("n_estimators")) * shape.outputs

@@ -74,6 +74,9 @@ class GLM(Learner):
         relative = setting["relative_alpha"]
         return not (setting["alpha"] if relative is None else relative)
 
+    def has_log_link(self, setting: Setting) -> bool:
+        return True
+
     def variance_power(self, setting: Setting) -> float:
         return float(setting["power"])
 
@@ -81,7 +84,7 @@ class GLM(Learner):
         return iterating(shape, len(path), steps=8)
 
     def by_default(self, shape: Shape) -> bool:
-        return shape.target != "any" and shape.effort != "quick"
+        return shape.target != "any" and (shape.exposed or shape.effort != "quick")
 
     def objection(self, setting: Setting, shape: Shape) -> str | None:
         if shape.target == "any":

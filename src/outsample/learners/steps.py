@@ -24,7 +24,7 @@ from outsample.views.steps.columns import (
 )
 from outsample.views.steps.components import components
 from outsample.views.steps.condensing import TOPICS, condensed
-from outsample.views.steps.exposure import per_exposure
+from outsample.views.steps.exposure import lowest_rate, per_exposure
 from outsample.views.steps.fences import fences, prediction_fences
 from outsample.views.steps.level_effects import level_effects
 from outsample.views.steps.level_ranks import level_ranks
@@ -67,12 +67,14 @@ def fit_path(
     learner: Learner, train: TrainingSet, path: Path, seed: int, fenced: bool = True
 ) -> Fitted:
     """Fit every setting of the path."""
-    steps = []
+    steps, exposed = [], train.features.exposure is not None
     for stage in _first_stages(learner):
         if learned := train.shared(*stage):
             step, train = learned
             steps.append(step)
     bounds = train.shared(prediction_fences, learner.explodes) if fenced else None
+    if bounds and exposed and not learner.has_log_link(path.settings[0]):
+        bounds = max(bounds[0], train.shared(lowest_rate)), bounds[1]
     for stage in (*[(fences,)] * fenced, *_stages(learner, path)):
         if learned := train.shared(*stage):
             step, train = learned

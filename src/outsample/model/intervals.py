@@ -29,6 +29,7 @@ class Intervals:
     spread: Spread
     edges: Annotated[Array, "finite _"]  # the predictions at which a new band starts
     bands: tuple[Scores, ...]
+    exposures: tuple[float, float] | None = None  # the least and the most in training
 
     @classmethod
     def of(
@@ -51,7 +52,12 @@ class Intervals:
 
     def limits(self, features: Features, predicted: Array, level: float) -> Array:
         """Rows × 2. They always hold the prediction itself."""
-        return self.around(predicted, self.spread.of(features, predicted), level)
+        spreads = self.spread.of(features, predicted)
+        if self.exposures is not None and features.exposure is not None:
+            # Over a little exposure the error is mostly chance, and over much it is the rate's.
+            beyond = features.exposure / features.exposure.clip(*self.exposures)
+            spreads = spreads * np.maximum(beyond, np.sqrt(beyond))
+        return self.around(predicted, spreads, level)
 
     def around(self, predicted: Array, spreads: Array, level: float) -> Array:
         """The same, where the spreads are known."""

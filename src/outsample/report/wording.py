@@ -126,12 +126,13 @@ def recipe(result: Result) -> Iterator[str]:
 
 def against_baseline(result: Result) -> str:
     """Whether the model is any use, with the measure that this was judged on."""
-    judged, baseline = baseline_measure(result.held_out), result.row_of(BASELINE)
+    exposed = "exposure" in result.schema.role_names
+    judged, baseline = baseline_measure(result.held_out, exposed), result.row_of(BASELINE)
     ours = (result.resampled or result.assessment).estimates[judged.name]
     theirs = figure(baseline.estimates[judged.name].value, decimals_for([ours]))
     accuracy = baseline.estimates.get("accuracy", Estimate(None)).value
     rule = "always predicts the mean" if judged.name == "mse" else "ignores the features"
-    if "exposure" in result.schema.role_names:
+    if exposed:
         rule = "gives every row the same rate"
     elif judged.name == "cost":
         rule = "always makes the cheapest single decision"
@@ -262,10 +263,12 @@ def absences(left_out: Sequence[LeftOut]) -> list[str]:
             return f"{len(parts)} settings of {learner}"
         return f"{learner} with {describe(settings)}"
 
-    return [
-        f"{joined([which(*item) for item in learners.items()])}: {reason.removesuffix('.')}."
-        for reason, learners in by_reason.items()
-    ]
+    def together(reason: str, learners: dict[str, list[LeftOut]]) -> str:
+        if len(learners) > 1 and reason.startswith("it "):
+            reason = f"each {reason.removeprefix('it ')}"
+        return f"{joined([which(*item) for item in learners.items()])}: {reason.removesuffix('.')}."
+
+    return [together(*item) for item in by_reason.items()]
 
 
 def _blend_lead(result: Result) -> str:

@@ -48,18 +48,34 @@ def conformalised(
         return model, None
 
     splits = _splits(held_out.groups, progress, len(rows))
-    errors = held_out.truth - held_out.answers
-    spread, spreads = fit_spread(
-        dataset.features.take(rows), held_out.answers, errors, weights, splits
-    )
+    features, errors = dataset.features.take(rows), held_out.truth - held_out.answers
+    spread, spreads = fit_spread(features, held_out.answers, errors, weights, splits)
     at = np.concatenate([split.test for split in splits])
     scored, bounds = held_out.take(at), target_range(dataset.y)
+    if len(at) < len(rows):  # each period's spreads were learned from those before it
+        growth = np.log(spread.of(features, held_out.answers)[at] / spreads)
+        spreads = spreads * _jumps(growth, weights[at], [len(split.test) for split in splits])
     intervals = Intervals.of(
         spread, scored.answers, errors[at] / spreads, weights[at], scored.groups
     )
+    if dataset.exposure is not None:  # with enough of it, any count can be reached
+        seen = float(dataset.exposure.min()), float(dataset.exposure.max())
+        intervals, bounds = replace(intervals, exposures=seen), (0.0, np.inf)
     limits = intervals.around(scored.answers, spreads, LEVEL).clip(*bounds)
     model = replace(model, intervals=intervals, target_range=bounds)
     return model, Coverage.of_intervals(limits, scored)
+
+
+def _jumps(growth: Array, weights: Array, lengths: list[int]) -> Array:
+    """For each row, how many times further its period's errors grew than a typical period's.
+
+    The saved spread has learned of such a jump, so scores that kept it would count it twice. They
+    do keep the typical growth, which the next rows may have too.
+    """
+    periods = np.repeat(np.arange(len(lengths)), lengths)
+    means = np.bincount(periods, weights * growth) / np.bincount(periods, weights)
+    typical = max(float(np.quantile(means, 0.5, method="lower")), 0.0)
+    return np.asarray(np.exp(np.maximum(means - typical, 0))[periods])
 
 
 def _progress(time: Array) -> Array:

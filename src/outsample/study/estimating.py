@@ -11,7 +11,13 @@ from outsample.engine.workers import Workers
 from outsample.findings.unmet_goal import nearest_to
 from outsample.inference.assessment import Assessment, assess
 from outsample.inference.estimates import Evidence
-from outsample.inference.paired import ScoredModel, beats_baseline, difference, tied_with_best
+from outsample.inference.paired import (
+    ScoredModel,
+    baseline_measure,
+    beats_baseline,
+    difference,
+    tied_with_best,
+)
 from outsample.learners.catalogue import BASELINE
 from outsample.measures.predictions import Predictions
 from outsample.model.ensemble import BLEND, pooled
@@ -63,12 +69,13 @@ def estimate(
     if goal := plan.objective.goal:
         nearest = nearest_to(goal, decision, assessment.estimates[goal.measure])
         chosen = replace(chosen, goal=goal, nearest=nearest)
+    judged = baseline_measure(whole[0].nested, plan.dataset.exposure is not None)
     return Estimates(
         whole,
         assessment,
         tuple(workers.map(row, ranked)),
         chosen,
-        beats_baseline(whole, evidence[BASELINE]),
+        beats_baseline(whole, evidence[BASELINE], judged),
         *_each_row_once(whole),
     )
 

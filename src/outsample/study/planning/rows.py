@@ -77,6 +77,7 @@ def shape_of(data: JobData, splits: Sequence[Split], effort: Effort = "standard"
         sparse=bool(features.texts) or features.sparse is not None,
         target=_target_range(data, data.target),
         monotone=features.names.monotone,
+        exposed=exposed,
     )
 
 

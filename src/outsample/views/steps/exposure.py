@@ -13,6 +13,8 @@ from outsample.storage.values import storable
 from outsample.views.rows import Rows, TrainingSet
 from outsample.views.steps.step import Learned
 
+FLOOR_OF_MEAN, FLOOR_OF_LOW_RATES, LOW_RATES = 0.1, 0.5, 0.05
+
 
 @storable("per_exposure")
 @dataclass(frozen=True)
@@ -39,3 +41,16 @@ def per_exposure(train: TrainingSet) -> Learned:
     features, rates = step.apply(train.features).features, train.target / exposure
     roles = (train.weights * exposure, train.groups, train.queries)
     return step, TrainingSet(features, rates, 0, *roles, train.checkpoint)
+
+
+def lowest_rate(rates: TrainingSet) -> float:
+    """A floor for learners with no log link, since rows with no event yet are not free of risk.
+
+    It is a tenth of the mean rate, or less where rows with events show that rates go so low.
+    """
+    if not (seen := rates.target > 0).any():
+        return 0.0
+    weights = rates.weights[seen]
+    low = np.quantile(rates.target[seen], LOW_RATES, weights=weights, method="inverted_cdf")
+    mean = np.average(rates.target, weights=rates.weights)
+    return float(min(FLOOR_OF_MEAN * mean, FLOOR_OF_LOW_RATES * low))
