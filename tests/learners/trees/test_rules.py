@@ -3,16 +3,14 @@ import json
 import numpy as np
 
 from outsample.learners.cart import CART
-from outsample.learners.trees.rules import SingleTree, rules
+from outsample.learners.trees.rules import rules
 from outsample.storage.values import pack, unpack
 from tests.learners.test_cart import fitted
 from tests.tables import features, training
 
 
 def tree_of(X, y, labels=(), **settings):
-    model = fitted(CART(**settings), training(X, y))
-    assert isinstance(model, SingleTree)
-    return model.tree(X.names, labels)
+    return fitted(CART(**settings), training(X, y)).tree(X.names, labels)
 
 
 def test_rules_name_thresholds_and_where_missing_values_go():
