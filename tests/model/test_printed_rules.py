@@ -173,3 +173,96 @@ def test_a_model_that_found_nothing_still_prints_and_has_a_page(learner, tmp_pat
     assert study.model.printout().size == 0
     assert "0.5" in study.model.rules().split("\n\n")[0]
     assert study.model.printout().title in (tmp_path / "s" / "report.html").read_text()
+
+
+def dated(size=300):
+    rng = np.random.default_rng(0)
+    sold = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 900, size), "D")
+    late = (sold > "2021-03-01") ^ (rng.random(size) < 0.05)
+    return pd.DataFrame({"sold": sold, "y": np.where(late, "yes", "no")})
+
+
+@pytest.mark.filterwarnings("ignore:The target drifts")
+@pytest.mark.parametrize("learner", ["rules", "scorecard", "bayes_net", "cart", "c45", "additive"])
+def test_cuts_on_a_date_are_dates_that_give_the_predictions(learner):
+    rows = dated()
+    model = outsample.compare(rows, "y", learners=learner, report=False, **QUICK).model
+    assert "(days)" not in model.rules()
+    assert "A wild sold counts as 2020-01-0" in model.rules()
+    assert "wild sold (" not in model.rules()
+    date = r"-?\d{4}-\d\d-\d\d(?: \d\d:[\d:.]+)?"
+    text = re.sub(date, lambda found: str(days(found[0])), model.rules())
+    cycles = {"sold (month)": rows.sold.dt.month, "sold (weekday)": rows.sold.dt.day_of_week}
+    records = pd.DataFrame({"sold": rows.sold.map(days), **cycles}).to_dict("records")
+    by = {"rules": by_rules, "scorecard": by_card, "bayes_net": by_network}
+    reader = (by | {"additive": by_hand.by_curves}).get(learner, by_hand.by_tree)
+    said = (reader(text, row) for row in records)
+    found = [
+        each.get("yes") if isinstance(each, dict) else float(re.search(r"= ([\d.]+)", each)[1])
+        for each in said
+    ]
+    expected = model.predict_proba(rows[["sold"]])[:, 1]
+    if model.target.positive == 0 and learner != "bayes_net":
+        found = [1 - each for each in found]
+    np.testing.assert_allclose(found, expected, atol=5.1e-4)
+
+
+def days(date):
+    return np.datetime64(date, "ms").astype(np.int64) / 86_400_000
+
+
+@pytest.mark.filterwarnings("ignore::outsample.FindingWarning")
+@pytest.mark.parametrize("learner", ["rules", "scorecard", "bayes_net", "cart"])
+def test_odd_levels_are_quoted_and_break_no_line(learner):
+    rows = {"a\nb": ["1, 2", "3\n4"] * 30, "y": ["no", "yes"] * 30}
+    model = outsample.compare(rows, "y", learners=learner, report=False, **QUICK).model
+    assert re.search(r'a\\nb !?= ("1, 2"|"3\\n4")', model.rules())
+    assert len(model.rules().split("\n\n")[0].splitlines()) == len(model.printout().lines)
+
+
+def test_a_rate_says_what_to_multiply_it_by():
+    rows = table(0).assign(y=lambda t: t.y.clip(0).round(), years=np.tile([0.5, 3.0], 250))
+    options = {"exposure": "years", "task": "regress", "report": False, **QUICK}
+    model = outsample.compare(rows, "y", learners="rules", **options).model
+    text, rows = model.rules(), rows.head(20)
+    assert 'Multiply it by "years" for "y"' in text
+    assert "Rows are weighted" in text
+    found = [float(by_rules(text, row)) * row["years"] for row in rows.to_dict("records")]
+    np.testing.assert_allclose(found, model.predict(rows.drop(columns="y")), rtol=1e-6)
+
+
+def test_a_risk_says_by_when():
+    rows = table(2).assign(y=lambda t: (t.y == "yes") * 1, time=np.arange(500) * 7 % 101 + 1)
+    options = {"follow_up": "time", "horizon": 50, "report": False, **QUICK}
+    text = outsample.compare(rows, "y", learners="rules", **options).model.rules()
+    assert "P(1) is the risk of the event by a follow-up time of 50." in text
+
+
+@pytest.mark.parametrize("positive", ["yes", "no"])
+def test_a_card_gives_the_total_at_which_its_answer_changes(positive):
+    options = {"threshold": 0.3, "positive": positive, "report": False, **QUICK}
+    text = outsample.compare(table(2), "y", learners="scorecard", **options).model.rules()
+    least = min(total for total, risk in risk_table(text)[1].items() if risk > 0.3)
+    assert f'A total of {least} or more predicts "{positive}".' in text
+
+
+def test_a_card_that_flags_every_row_to_reach_a_recall_says_so():
+    rows = {"x": [1] * 40 + [0] * 160, "y": [1] * 40 + [1, 0, 0, 0] * 40}
+    with pytest.warns(outsample.FindingWarning, match="flags every row"):
+        study = outsample.compare(
+            rows, "y", learners="scorecard", recall=0.9, report=False, **QUICK
+        )
+    assert 'Every total predicts "1"' in study.model.rules()
+    study = outsample.compare(rows, "y", learners="scorecard", recall=0.45, report=False, **QUICK)
+    assert "flags_every_row" not in [finding.code for finding in study.findings]
+
+
+def test_a_readable_network_is_as_short_as_its_size_says():
+    options = {"choose": "readable", "max_size": 20, "report": False, **QUICK}
+    printed = outsample.compare(table(2), "y", learners="bayes_net", **options).model.printout()
+    assert 0 < printed.size == sum(line.startswith("  ") for line in printed.lines) <= 20
+
+
+def test_a_misspelt_choice_is_put_right():
+    with pytest.raises(outsample.InputError, match='Did you mean "readable"'):
+        outsample.preview(table(2), "y", choose="redable")

@@ -85,5 +85,5 @@ def test_an_equation_in_made_columns_says_that_it_cannot_be_applied_by_hand():
 
 
 def test_a_model_with_no_printed_form_says_what_to_choose():
-    with pytest.raises(outsample.InputError, match="cannot be written out"):
+    with pytest.raises(outsample.InputError, match="knn, cannot be written out"):
         outsample.compare(table(2), "y", learners=[KNN(n_neighbors=5)], **QUICK).model.rules()

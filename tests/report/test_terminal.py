@@ -14,6 +14,7 @@ from outsample.finding import Finding
 from outsample.inference.estimates import Estimate
 from outsample.report.numbers import percent, with_interval
 from outsample.report.progress import TerminalProgress, seconds_left
+from outsample.report.screen import Screen
 from outsample.report.terminal import scores
 from outsample.report.terminal.study import study_screen
 from tests.cli.running import run
@@ -42,11 +43,8 @@ def colours(monkeypatch):
 
 @pytest.mark.parametrize("name", ["two_classes", "amounts", "ranking", "hostile", "many_classes"])
 def test_the_summary_fits_one_screen(name):
-    result = getattr(examples, name)().result
-    assert max(map(cell_len, study_text(result, Path("study")).split("\n"))) <= 80
-    if len(result.leaderboard) == 2:  # the one learner that was asked for is printed whole
-        result = replace(result, explanation=replace(result.explanation, readable=None))
-    lines = study_text(result, Path("study")).split("\n")
+    lines = study_text(getattr(examples, name)().result, Path("study")).split("\n")
+    assert max(map(cell_len, lines)) <= 80
     asked = [at for at, line in enumerate(lines) if line.startswith("By ")]  # by --by
     assert len(lines) - sum(lines.index("", at) + 1 - at for at in asked) <= 44
 
@@ -211,3 +209,18 @@ def test_the_shell_completes_commands_and_options(monkeypatch):
         monkeypatch.setenv("COMP_WORDS", typed)
         monkeypatch.setenv("COMP_CWORD", str(typed.count(" ")))
         assert run("outsample").out.split() == [offered]
+
+
+def test_the_saved_model_is_printed_without_a_report_and_after_loading(tmp_path):
+    columns = {"age": [20, 40] * 30, "y": ["young", "old"] * 30}
+    study = quick(columns, "cart", out=tmp_path / "s")
+    for each in (study, outsample.load(tmp_path / "s")):
+        assert "\nage <= 30: young (100% of 30 rows); P(" in repr(each)
+
+
+def test_a_long_line_of_a_tree_keeps_its_place_in_the_tree():
+    screen = Screen()
+    screen.hanging("|   |   " + "word " * 20)
+    first, second = str(screen).split("\n")
+    assert first.startswith("|   |   word")
+    assert second.startswith("|   |       word")

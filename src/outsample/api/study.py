@@ -276,7 +276,7 @@ class Study(Saved):
         if kind != "cluster":
             return super()._refusal(folder, kind)
         return InputError(
-            f"{folder} is a clustering, which has no target to be tested on.",
+            f"{folder} is a clustering, which has no target and no model of one.",
             "`outsample cluster --truth COL` compares clusters with known labels, "
             "and `outsample predict` places new rows.",
         )

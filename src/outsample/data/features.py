@@ -32,6 +32,10 @@ class Names:
         """The table's column behind a feature. A date has several, as "sold (month)"."""
         return feature.rpartition(" (")[0] if feature in self.dates else feature
 
+    def is_days(self, feature: str) -> bool:
+        """Whether it is a date itself, in days since 1970, and not one of the date's cycles."""
+        return feature in self.dates and feature.endswith(" (days)")
+
     @property
     def directions(self) -> Array:
         """For each number: 1 if it is increasing, -1 if decreasing, and 0 if it is free."""

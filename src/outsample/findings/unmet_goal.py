@@ -34,3 +34,12 @@ def unmet_goal(goal: Goal | None, nearest: float | None) -> tuple[Finding, ...]:
         f"{round(nearest, places):g}, and the saved threshold gives that. {_WHY[goal.measure]}"
     )
     return (Finding("goal_not_met", message, serious=True),)
+
+
+def flags_every_row(goal: Goal, learner: str) -> Finding:
+    """The splits' models may each have had a step that the saved one lacks."""
+    message = (
+        f"To meet {goal}, the saved model flags every row, whatever the estimate says: {learner} "
+        "gives too few different probabilities. Ask for less, or use logistic or additive."
+    )
+    return Finding("flags_every_row", message, serious=True)

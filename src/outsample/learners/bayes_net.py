@@ -22,6 +22,7 @@ from outsample.views.rows import TrainingSet, class_shares
 PRIOR_ROWS = 2.0  # that a class borrows from all the classes, for a column alone
 FEW_ROWS = 750  # a class; with fewer, useful columns often earn no cut at the full price
 FEW_COLUMNS, MANY_COLUMNS = 12, 100
+PAGE_COLUMNS = 1, 2, 3, 5  # whose tables may fit on a page
 
 
 class BayesNet(Learner):
@@ -58,7 +59,8 @@ class BayesNet(Learner):
     form = "rules"
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        counts = [FEW_COLUMNS] * (shape.columns > FEW_COLUMNS) + [MANY_COLUMNS]
+        fewer = (*PAGE_COLUMNS, FEW_COLUMNS) if self.plain else (FEW_COLUMNS,)
+        counts = [*(count for count in fewer if count < shape.columns), MANY_COLUMNS]
         penalties = [1.0, 0.5] if shape.rows < FEW_ROWS * shape.classes else [1.0]
         alphas = [300.0, 100.0, 30.0, 10.0, 3.0, 1.0]
         return [{"max_features": counts, "cut_penalty": penalties, "alpha": alphas}]

@@ -32,7 +32,8 @@ class Printout:
 
     def __str__(self) -> str:
         parts = (self.lines, self.notes, self.small_print)
-        return "\n\n".join("\n".join(part) for part in parts if part)
+        escaped = ([line.replace("\n", "\\n") for line in part] for part in parts)
+        return "\n\n".join("\n".join(part) for part in escaped if part)
 
 
 @runtime_checkable
@@ -40,7 +41,7 @@ class Printable(Protocol):
     """A fitted path whose settings can each be written out."""
 
     def sizes(self) -> Array:
-        """Each setting's count of terms, conditions, curves or links. Every fit may be asked."""
+        """Each setting's count of terms, conditions, curves or lines. Every fit may be asked."""
 
     def printout(self, reading: "Reading") -> Printout:
         """The first setting, with its calibration. The caller adds the decision and the fences."""
@@ -140,6 +141,11 @@ class Reading:
             yield f'Predict "{yes}" if P({yes}) > {limit}, and otherwise "{no}".'
         else:
             yield "Predict the likeliest class."
+
+
+def about_rows(weights: Sequence[float] | Array) -> tuple[str, ...]:
+    """Why counts of rows are not whole, if they are not."""
+    return () if np.allclose(weights, np.round(weights), 0, 0.05) else ("Rows are weighted.",)
 
 
 def number(value: float) -> str:

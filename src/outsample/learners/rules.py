@@ -12,7 +12,7 @@ from outsample.arrays import Array
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.conditions.covering import Covering
 from outsample.learners.conditions.wording import Listing, about_conditions, all_of, how_many_rows
-from outsample.learners.printing import Printout, Reading
+from outsample.learners.printing import Printout, Reading, about_rows
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
@@ -74,6 +74,7 @@ class DecisionLists:
         features, small_print = about_conditions(own.conditions, names)
         drawing = Listing.of(reading, heads, chosen.scores, chosen.weights)
         notes = ("The first rule that a row meets gives its prediction.",) * bool(tests)
+        notes += about_rows(chosen.weights)
         size = int(own.sizes()[0])
         return Printout(
             "The rules", lines, size, "condition", features, notes, small_print, drawing

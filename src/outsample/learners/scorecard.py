@@ -20,6 +20,7 @@ from outsample.views.rows import Rows, TrainingSet
 
 TWO_CLASSES = "a scorecard is for two classes"
 MOST_COLUMNS = 150  # are kept of a table that is much wider
+ADDING = "Add the points of the conditions that a row meets, and look up the total."
 LETTERS = 78  # across the table of risks
 
 
@@ -90,7 +91,8 @@ class Cards:
         lines = [f"{each:+3d} if {said}" for each, said in zip(points, words, strict=True)]
         lines += drawing.lines()
         features, small_print = about_conditions(card.conditions, reading.names)
-        notes = ("Add the points of the conditions that a row meets, and look up the total.",)
+        decided = reading.decision.apply(reading.outputs(card.scores(sign * totals)))
+        notes = (ADDING, _cut_off(drawing.label, totals, decided == reading.positive))
         return Printout(
             "The scorecard", tuple(lines), len(words), "condition", features, notes, small_print,
             drawing,
@@ -146,6 +148,12 @@ class Scorecard(Learner):
         weighed = size * shape.columns * min(shape.rows, BINS)  # conditions held × cuts
         seconds = size * (1e-3 + 2e-7 * shape.rows + 1e-9 * size * cells + 2e-7 * weighed)
         return Cost(seconds, 3e-5 * cells + 2e-4 * weighed)
+
+
+def _cut_off(label: str, totals: Array, flagged: Array) -> str:
+    if flagged.all() or not flagged.any():
+        return f'{"Every" if flagged.all() else "No"} total predicts "{label}".'
+    return f'A total of {totals[flagged].min()} or more predicts "{label}".'
 
 
 def _card(support: Support, most: int, choice: Offered) -> Card:

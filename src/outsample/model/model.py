@@ -20,7 +20,7 @@ from outsample.finding import Finding, warn_of
 from outsample.learners.base import Fitted
 from outsample.learners.printing import Printout
 from outsample.learners.settings import Setting, describe
-from outsample.learners.steps import unwrap
+from outsample.learners.steps import readable_sizes, unwrap
 from outsample.model.background import Background
 from outsample.model.columns import Placed, columns_of
 from outsample.model.conformal import LEVEL, checked_level
@@ -154,11 +154,18 @@ class Model:
     def rules(self) -> str:
         """The whole of a readable model as text, from which its predictions can be worked out."""
         if len(self.members) > 1 or (printed := self.printout()) is None:
+            name = "a blend" if len(self.members) > 1 else self.members[0].learner
             raise InputError(
-                "this model cannot be written out.",
+                f"this model, {name}, cannot be written out.",
                 "--choose readable saves the best that can.",
             )
         return str(printed)
+
+    @property
+    def readable_size(self) -> float:
+        """Infinite, unless it is one model that prints in the table's own units."""
+        sizes = readable_sizes(self.members[0].fitted, self.schema.feature_names())
+        return math.inf if sizes is None or len(self.members) > 1 else float(sizes[0])
 
     @parts_must_agree()
     def printout(self) -> Printout | None:

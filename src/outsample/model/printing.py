@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from outsample.data.features import Names
 from outsample.data.schema import Schema
+from outsample.data.spelling import spelling
 from outsample.learners.base import Fitted
 from outsample.learners.printing import Printable, Printout, Reading, number
 from outsample.learners.steps import Stepped, unwrap
@@ -12,7 +13,8 @@ from outsample.tasks.calibration import Calibration
 from outsample.tasks.decision import Decision
 from outsample.views.steps.fences import ABSURD, Fences
 
-DATES = "A date's days count from 1 January 1970, and Monday is weekday 0."
+WEEKDAYS = "Monday is weekday 0."
+LONGEST_CYCLE = 24  # no month, weekday or hour is beyond it
 MADE = (
     "Some of its inputs were made from the table's columns, such as normal scores or a level's "
     "effect, so it cannot be applied by hand."
@@ -34,7 +36,13 @@ def printout(
     printed = inner.printout(reading)
     read, made = set(printed.features), set(names.numbers) - set(own.numbers)
     notes = [*printed.notes, *reading.about_decision()]
-    notes += [DATES] * bool(read & set(own.dates)) + [MADE] * bool(read & made)
+    if own.exposure is not None:
+        notes.append(f'That gives a rate. Multiply it by "{own.exposure}" for "{target.name}".')
+    if target.horizon is not None:
+        risk, time = target.labels[positive], number(target.horizon)
+        notes.append(f"P({risk}) is the risk of the event by a follow-up time of {time}.")
+    weekdays = any(name.endswith(" (weekday)") for name in read & set(own.dates))
+    notes += [WEEKDAYS] * weekdays + [MADE] * bool(read & made)
     wild: list[str] = []
     names = schema.feature_names()
     for step in steps:
@@ -45,15 +53,18 @@ def printout(
 
 def _wild_cells(step: Fences, names: Names, read: Collection[str]) -> Iterator[str]:
     absurd = step.ends + ABSURD * (step.fences - step.ends)
-    for at, name in enumerate(names.numbers):
-        if name in read:
+    for at, feature in enumerate(names.numbers):
+        cycle = feature in names.dates and not names.is_days(feature)
+        unreachable = cycle and step.fences[0, at] <= 0 and step.fences[1, at] >= LONGEST_CYCLE
+        if feature in read and not unreachable:
+            name, written = spelling(feature, names, number)
             (low, high), (first, last), (least, most) = (
-                map(number, limits[:, at]) for limits in (step.fences, step.ends, absurd)
+                map(written, limits[:, at]) for limits in (step.fences, step.ends, absurd)
             )
-            if name in (*names.increasing, *names.decreasing):
+            if feature in (*names.increasing, *names.decreasing):
                 yield f"{name} is kept from {low} to {high}."
                 continue
             yield (
                 f"A wild {name} counts as {first} below {low}, as {last} above {high}, "
-                f"and as {number(step.medians[at])} outside {least} to {most}."
+                f"and as {written(step.medians[at])} outside {least} to {most}."
             )

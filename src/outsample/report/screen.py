@@ -36,6 +36,17 @@ class Screen:
             line.rstrip()
             self.lines.append(Text.assemble(" " * len(lead) if number else (lead, "bold"), line))
 
+    def hanging(self, line: str) -> None:
+        """A line of a model. What does not fit goes below, indented past the line's own start."""
+        words = line.lstrip("| ")
+        indent = line.removesuffix(words)[: WIDTH // 2]
+        if cell_len(plain(line)) <= WIDTH:
+            self.unwrapped([line])
+            return
+        rest = Text(plain(words)).wrap(self._wrapper, WIDTH - len(indent) - 4, overflow="fold")
+        for number, part in enumerate(rest):
+            self.lines.append(Text(indent + "    " * bool(number) + part.plain.rstrip()))
+
     def item(self, label: str, paragraphs: Iterable[str]) -> None:
         """Paragraphs beside a label, if there are any."""
         for number, words in enumerate(filter(None, paragraphs)):

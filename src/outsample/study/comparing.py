@@ -17,7 +17,8 @@ from outsample.explain import explain
 from outsample.explain.context import Context
 from outsample.findings.shortfalls import shortfalls
 from outsample.findings.sketch import sketch_of
-from outsample.findings.unmet_goal import unmet_goal
+from outsample.findings.unmet_goal import flags_every_row, unmet_goal
+from outsample.learners.printing import Printout
 from outsample.learners.steps import kept_columns
 from outsample.measures.base import Measure
 from outsample.model.background import Background
@@ -39,6 +40,7 @@ from outsample.study.tuning.scheduling import tune
 from outsample.version import __version__
 
 LIBRARIES = ("numpy", "scipy", "numba", "lightgbm", "polars")  # whose versions are recorded
+MOST_PRINTED = 100  # the size of a model that is written out with no report
 REPORT_SECONDS = 2.0  # kept back from a time limit
 ESTIMATING_SECONDS = 0.3, 1e-7  # the same: a fixed part, and one for each score of each learner
 
@@ -103,6 +105,8 @@ def run(
     assessment = estimates.assessment
     findings = tuple(sorted(dataset.findings, key=lambda each: not each.serious))
     findings = (*unmet_goal(estimates.chosen.goal, estimates.chosen.nearest), *findings)
+    if (goal := estimates.chosen.goal) and _flags_every_row(refitted, dataset):
+        findings = (flags_every_row(goal, estimates.chosen.learner), *findings)
     if test:
         assessment = test.assessment(objective.measure)
         failed = shortfalls(
@@ -137,6 +141,7 @@ def run(
         index=dataset.index,
         tradeoff=tradeoff,
         column_curve=by_columns,
+        printout=None if explanation else _printout(model),
         coverage=test.coverage if test else coverage,
     )
     return Finished(result, model, sealed, (test.key,) if test else (), objective.measure)
@@ -167,6 +172,20 @@ def _unused(model: Model) -> set[str]:
 def _columns(model: Model) -> tuple[str, ...]:
     exposure = model.schema.feature_names().exposure
     return tuple(c.name for c in model.schema.columns if c.is_feature and c.name != exposure)
+
+
+def _flags_every_row(model: Model, dataset: Dataset) -> bool:
+    """Only a small model is asked, as only that has so few different outputs."""
+    if model.readable_size > MOST_PRINTED:
+        return False
+    decision = model.ensemble.decision
+    return bool((decision.apply(model.scores_of(dataset.features)) == decision.positive).all())
+
+
+def _printout(model: Model) -> Printout | None:
+    """What the summary shows of it."""
+    printed = model.printout() if model.readable_size <= MOST_PRINTED else None
+    return printed and replace(printed, small_print=(), drawing=None)
 
 
 def _deadline(plan: Plan, started: float) -> float:

@@ -12,6 +12,7 @@ from outsample.finding import Finding
 from outsample.findings.sketch import Sketch
 from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
+from outsample.learners.printing import Printout
 from outsample.learners.settings import Setting, describe
 from outsample.measures.predictions import Predictions
 from outsample.model.coverage import Coverage
@@ -168,11 +169,17 @@ class Result:
     coverage: Coverage | None = None  # of the test table if there was one, else of `held_out`
     tradeoff: Tradeoff | None = None
     column_curve: tuple[ColumnPoint, ...] = ()
+    printout: Printout | None = None  # of a small saved model, where there is no explanation
 
     @property
     def target(self) -> Target:
         assert self.schema.target is not None
         return self.schema.target
+
+    @property
+    def saved_printout(self) -> Printout | None:
+        read = self.explanation.readable if self.explanation else None
+        return read.printout if read and read.learner == self.chosen.learner else self.printout
 
     @property
     def breakdowns(self) -> tuple[Breakdown, ...]:

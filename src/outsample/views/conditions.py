@@ -7,6 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features, Names
+from outsample.data.spelling import levels_text, spelling
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.views.bins import Binned, Ranks, binned, ranks
@@ -48,12 +49,12 @@ class Condition:
         return (*names.numbers, *names.categories)[self.column]
 
     def words(self, names: Names) -> str:
-        name = self.name(names)
+        name, written = spelling(self.name(names), names, exactly)
         if self.test == "known":
             return f"{name} is {'missing' if self.negated else 'known'}"
         if self.test != "in":
             test = ">" if (self.test == ">") != self.negated else "<="
-            return f"{name} {test} {exactly(self.threshold)}" + " or missing" * self.negated
+            return f"{name} {test} {written(self.threshold)}" + " or missing" * self.negated
         if len(self.levels) == 1:
             return f"{name} {'!=' if self.negated else '='} {self._levels(names)}"
         return f"{name} {'not in' if self.negated else 'in'} {{{self._levels(names)}}}"
@@ -66,7 +67,7 @@ class Condition:
 
     def _levels(self, names: Names) -> str:
         labels = names.levels[self.column - len(names.numbers)]
-        return ", ".join(labels[code] for code in self.levels)
+        return levels_text(labels[code] for code in self.levels)
 
 
 class Spans(NamedTuple):

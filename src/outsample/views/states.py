@@ -9,6 +9,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import positions
 from outsample.data.features import Features, Names
+from outsample.data.spelling import level_text, spelling
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.views.bins import Binned, binned
@@ -47,11 +48,11 @@ class States:
 
     def words(self, names: Names) -> list[str]:
         """Each state as a condition."""
-        name = self.name(names)
+        name, written = spelling(self.name(names), names, exactly)
         if len(self.levels):
             labels = names.levels[self.column - len(names.numbers)]
-            return [f"{name} = {labels[code]}" for code in self.levels]
-        cuts = [*map(exactly, self.cuts)]
+            return [f"{name} = {level_text(labels[code])}" for code in self.levels]
+        cuts = [*map(written, self.cuts)]
         between = (f"{low} < {name} <= {high}" for low, high in itertools.pairwise(cuts))
         return [f"{name} <= {cuts[0]}", *between, f"{name} > {cuts[-1]}"]
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.spelling import levels_text, spelling
 from outsample.learners.printing import Printout, Reading, number
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
@@ -72,15 +73,17 @@ class Network:
         return Network(self.shares[[index]], tuple(variables))
 
     def sizes(self) -> Array:
-        links = sum(each.parent is not None for each in self.variables)
-        return np.full(len(self.shares), len(self.variables) + links)
+        """The lines of its tables: one for each state of a column, given each of its parent's."""
+        lines = sum(len(each.table) * len(each.states) for each in self.variables)
+        return np.full(len(self.shares), lines)
 
     def printout(self, reading: Reading) -> Printout:
-        columns = tuple(each.states.name(reading.names) for each in self.variables)
+        features = tuple(each.states.name(reading.names) for each in self.variables)
+        columns = tuple(spelling(name, reading.names, number)[0] for name in features)
         graph = Graph(reading.target, columns, tuple(each.parent for each in self.variables))
         notes = (*NOTES, *reading.about_calibration())
         lines, size = tuple(self._lines(reading, columns)), int(self.sizes()[0])
-        return Printout("The network", lines, size, "link", columns, notes, drawing=graph)
+        return Printout("The network", lines, size, "line", features, notes, drawing=graph)
 
     def _add_log_likelihoods(self, states: Sequence[Array], scores: Array) -> None:
         """From the leaves up. A column with a gap gathers what lies below it for each of its
@@ -110,7 +113,7 @@ class Network:
             return ", ".join(map(number, values[0]))
 
         words = [each.states.words(reading.names) for each in self.variables]
-        yield f"Figures are for {reading.target} = {', '.join(reading.labels)}, in that order."
+        yield f"Figures are for {reading.target} = {levels_text(reading.labels)}, in that order."
         yield f"share: {figures(self.shares)}"
         for variable, name, own in zip(self.variables, columns, words, strict=True):
             parent = variable.parent

@@ -8,6 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Names
+from outsample.data.spelling import date_text
 from outsample.learners.printing import Printout, Reading, number
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
@@ -48,6 +49,7 @@ class DrawnTerm:
     columns: tuple[str, ...]
     points: tuple[tuple[float, ...] | tuple[str, ...], ...]
     values: Annotated[Array, "finite _ _ ..."]  # each axis, then the sums
+    dates: tuple[str, ...] = ()  # those of the columns whose knots are days since 1970
 
 
 @storable("drawn_curves")
@@ -87,19 +89,21 @@ class AdditiveModel:
             for term in self.terms[0]
         )
         lines = [
-            f"{title} = {number(constant)} + a value from each table"
+            f"{title} = {number(constant)}" + " + a value from each table" * bool(drawn)
             for title, constant in zip(titles, constants, strict=True)
         ]
         lines += [line for term in drawn for line in _table(term, titles)]
         note = "Interpolate in a straight line between two numbers. Beyond the ends, use the end."
-        levels = any(axis.category for term in self.terms[0] for axis in term.axes)
+        axes = [axis for term in self.terms[0] for axis in term.axes]
+        notes = [note] * any(not axis.category for axis in axes)
+        notes += [ABOUT_OTHER] * any(axis.category for axis in axes)
         return Printout(
             "The additive model",
             tuple(lines),
             len(drawn),
             "term",
-            tuple(dict.fromkeys(column for term in drawn for column in term.columns)),
-            (note, *[ABOUT_OTHER] * levels, *reading.about_sums(len(titles))),
+            tuple(dict.fromkeys(_feature(axis, reading.names) for axis in axes)),
+            (*notes, *reading.about_sums(len(titles))),
             drawing=Curves(tuple(titles), drawn),
         )
 
@@ -112,8 +116,14 @@ class AdditiveModel:
         return scores
 
 
+def _feature(axis: Axis, names: Names) -> str:
+    return (names.categories if axis.category else names.numbers)[axis.column]
+
+
 def _drawn(term: Lookup, names: Names, values: Array) -> DrawnTerm:
-    columns = ((names.categories if a.category else names.numbers)[a.column] for a in term.axes)
+    features = [_feature(axis, names) for axis in term.axes]
+    dates = {name: names.column_of(name) for name in features if names.is_days(name)}
+    columns = tuple(dates.get(name, name) for name in features)
     points = (
         tuple(names.levels[axis.column][code] for code in axis.points)
         if axis.category
@@ -121,12 +131,12 @@ def _drawn(term: Lookup, names: Names, values: Array) -> DrawnTerm:
         for axis in term.axes
     )
     shape = [axis.size for axis in term.axes]
-    return DrawnTerm(tuple(columns), tuple(points), values.reshape(*shape, -1))
+    return DrawnTerm(columns, tuple(points), values.reshape(*shape, -1), tuple(dates.values()))
 
 
 def _table(term: DrawnTerm, titles: Sequence[str]) -> Iterator[str]:
     """A curve has a column for each sum. A pair has a table for each."""
-    down, *across = map(_headings, term.points)
+    down, *across = map(_headings, term.points, (name in term.dates for name in term.columns))
     if not across:
         heads = titles if len(titles) > 1 else ["adds"]
         yield from _aligned([term.columns[0], *heads], down, term.values)
@@ -136,10 +146,12 @@ def _table(term: DrawnTerm, titles: Sequence[str]) -> Iterator[str]:
         yield from _aligned([corner, *across[0]], down, term.values[..., at])
 
 
-def _headings(points: Sequence[float] | Sequence[str]) -> list[str]:
+def _headings(points: Sequence[float] | Sequence[str], dated: bool) -> list[str]:
     """Levels are quoted, so that none is taken for a number or for the last cell."""
     if isinstance(points[0], str):
         return [*(f'"{level}"' for level in points), OTHER]
+    if dated:
+        return [*map(date_text, np.array(points)), MISSING]
     knots = np.array(points) / 2
     needed = np.log10(np.abs(knots).max() + 1e-300) - np.log10(np.diff(knots).min(initial=np.inf))
     return [*(f"{knot:z.{int(np.clip(needed + 6, 7, 17))}g}" for knot in points), MISSING]

@@ -102,6 +102,8 @@ class LinearModel:
         ]
         if len(numbers) < len(used):
             notes.insert(0, "A condition in brackets is 1 where it holds, and otherwise 0.")
+        if any(reading.names.is_days(terms[at]) for at in numbers):
+            notes.append("A date's days count from 1 January 1970.")
         if isinstance(self.view, SparseDesign):
             notes.append("Words and sparse columns are weighted, as study.terms(rows) gives them.")
         if isinstance(self.view, Powers) and self.view.degree > 1:

@@ -8,7 +8,8 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Names
-from outsample.learners.printing import Printout, Reading
+from outsample.data.spelling import levels_text, spelling
+from outsample.learners.printing import Printout, Reading, about_rows
 from outsample.storage.values import storable
 from outsample.views.bins import Ranks
 
@@ -61,10 +62,11 @@ class Wording:
         taken[-1] = missing
         taken &= self.reaching.get(column, True)
         name = self.names.categories[category] if category >= 0 else self.names.numbers[column]
+        name, written = spelling(name, self.names, _exact)
         if threshold == -math.inf:
             text = f"{name} is {'known' if right else 'missing'}"
         else:
-            compared = f"{name} {'>' if right else '<='} {_exact(threshold)}"
+            compared = f"{name} {'>' if right else '<='} {written(threshold)}"
             text = self._one_of(category, taken) if category >= 0 else compared
             text += " or missing" if taken[-1] else ""
         return text, replace(self, reaching={**self.reaching, column: taken})
@@ -78,8 +80,8 @@ class Wording:
         name = self.names.categories[category]
         levels = [self.names.levels[category][code] for code in np.flatnonzero(taken[:-1])]
         if len(levels) == 1:
-            return f"{name} = {levels[0]}"
-        return f"{name} in {{{', '.join(levels)}}}"
+            return f"{name} = {levels_text(levels)}"
+        return f"{name} in {{{levels_text(levels)}}}"
 
 
 def _exact(threshold: float) -> str:
@@ -93,13 +95,18 @@ def tree_printout(root: Node, reading: Reading, features: Sequence[int], *gaps: 
     names, root = (*reading.names.numbers, *reading.names.categories), _decided(root, reading)
     return Printout(
         "The tree",
-        tuple(rules(root).split("\n")),
+        tuple(_lines(root, 0, None)) or (rules(root),),
         root.leaves - 1,
         "split",
         tuple(names[at] for at in sorted(set(features))),
-        small_print=gaps,
+        about_rows(_weights(root)),
+        gaps,
         drawing=root,
     )
+
+
+def _weights(node: Node) -> list[float]:
+    return [node.weight, *(weight for child in node.children for weight in _weights(child))]
 
 
 def _decided(node: Node, reading: Reading) -> Node:

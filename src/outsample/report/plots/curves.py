@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.spelling import date_text
 from outsample.learners.curves.model import Curves, DrawnTerm
 from outsample.report.numbers import figure
 from outsample.report.plots.panel import (
@@ -44,7 +45,7 @@ def _curve(term: DrawnTerm, sums: Sequence[str], limits: tuple[float, float]) ->
     if not isinstance(points[0], str):
         if term.values[-1].any() and len(sums) == 1:
             description += f" A gap adds {figure(term.values[-1, 0])}."
-        draw = partial(_draw_line, points, values, labels, limits)
+        draw = partial(_draw_line, points, column in term.dates, values, labels, limits)
         return Panel(short(column, 60), description, draw, column, adds, SIZE)
     shown = np.argsort(-np.abs(values).max(axis=1), kind="stable")[:MOST_LEVELS]
     shown = shown[np.argsort(-values[shown, 0], kind="stable")]
@@ -54,6 +55,7 @@ def _curve(term: DrawnTerm, sums: Sequence[str], limits: tuple[float, float]) ->
 
 def _draw_line(
     knots: Sequence[float | str],
+    dated: bool,
     values: Array,
     labels: Sequence[str | None],
     limits: tuple[float, float],
@@ -62,6 +64,10 @@ def _draw_line(
     for number, (heights, label) in enumerate(zip(values.T, labels, strict=False)):
         ax.plot(knots, heights, label=label, marker=".", **line_style(number))
     ax.set_ylim(limits)
+    if dated:
+        first, last = float(knots[0]), float(knots[-1])
+        ticks = np.linspace(first, last, 3) // 1 if last - first >= 2 else np.array([first, last])
+        ax.set_xticks(ticks, [date_text(tick) for tick in ticks], fontsize=8)
 
 
 def _draw_levels(
@@ -77,12 +83,20 @@ def _draw_levels(
     ax.set_xlim(limits)
 
 
+def _tick(point: float | str, dated: bool) -> str:
+    if isinstance(point, str):
+        return text(point, 10)
+    return date_text(point) if dated else f"{point:.4g}"
+
+
 def _pair(term: DrawnTerm, sums: Sequence[str]) -> Panel:
     output = int(np.abs(term.values).max(axis=(0, 1)).argmax())
     values = term.values[:-1, :-1, output]
     reach = np.abs(values).max()
-    down, across = ([text(p, 10) if isinstance(p, str) else f"{p:.4g}" for p in points]
-                    for points in term.points)  # fmt: skip
+    down, across = (
+        [_tick(point, column in term.dates) for point in points]
+        for column, points in zip(term.columns, term.points, strict=True)
+    )
 
     def draw(ax: Axes) -> None:
         ax.pcolormesh(values, cmap="RdBu_r", vmin=-reach, vmax=reach)

@@ -1,11 +1,9 @@
 """The summary of a finished study."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from outsample.data.words import counted
 from outsample.learners.catalogue import BASELINE
-from outsample.learners.printing import Printout
 from outsample.report import wording
 from outsample.report.numbers import decimals_for, duration, figure, interval
 from outsample.report.risks import risks
@@ -13,14 +11,11 @@ from outsample.report.screen import WARNING, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import short
 from outsample.report.tradeoff import columns_used, tradeoff
-from outsample.study.result import LeaderboardRow, Result
+from outsample.study.result import READABLE, LeaderboardRow, Result
 
-if TYPE_CHECKING:
-    pass
-
-HEIGHT = 40
+HEIGHT, MOST_HEIGHT = 40, 44
 FEWEST_ROWS, MOST_ROWS = 3, 8
-MOST_LINES, MOST_ASKED_LINES = 10, 80  # of a model that is printed
+MOST_ASKED_LINES = 80  # of a model that is printed
 
 
 def study_screen(result: Result, folder: Path | None) -> Screen:
@@ -28,8 +23,11 @@ def study_screen(result: Result, folder: Path | None) -> Screen:
     top, middle, bottom = Screen(), Screen(), Screen()
     _answer(top, result)
     parts.confusion(middle, result.assessment, result.tested or result.held_out)
-    _explanation(middle, result)
     _account(bottom, result, folder)
+    shortest = Screen()
+    _leaderboard(shortest, result, FEWEST_ROWS)
+    spare = MOST_HEIGHT - sum(len(part.lines) for part in (top, shortest, middle, bottom)) - 1
+    middle.lines += _printout(result, max(spare, 0)).lines
     room = HEIGHT - len(top.lines) - len(middle.lines) - len(bottom.lines) - 8
     _leaderboard(top, result, min(max(room, FEWEST_ROWS), MOST_ROWS))
     top.lines += middle.lines
@@ -93,23 +91,17 @@ def _leaderboard(screen: Screen, result: Result, most: int) -> None:
     screen.gap()
 
 
-def _printout(screen: Screen, printed: Printout, asked: bool) -> None:
-    """Only a model that was asked for may make the summary longer than a screen."""
-    whole = Screen()
-    for line in (*printed.lines[: MOST_ASKED_LINES + 1], " ".join(printed.notes)):
-        whole.say(line)
-    if printed.lines and len(whole.lines) <= (MOST_ASKED_LINES if asked else MOST_LINES):
-        screen.lines += whole.lines
-    else:
-        size = counted(printed.size, printed.unit)
+def _printout(result: Result, room: int) -> Screen:
+    """The saved model. Only `--choose readable` may make the summary longer than a screen."""
+    screen = Screen()
+    if (printed := result.saved_printout) is None:
+        return screen
+    room = MOST_ASKED_LINES if result.chosen.asked == READABLE else room
+    for line in printed.lines[: room + 1]:
+        screen.hanging(line)
+    screen.say(" ".join(printed.notes))
+    if not printed.lines or len(screen.lines) > room:
+        screen, size = Screen(), counted(printed.size, printed.unit)
         screen.say(f"{printed.title} has {size}. outsample show STUDY --rules prints it.")
     screen.gap()
-
-
-def _explanation(screen: Screen, result: Result) -> None:
-    if (explanation := result.explanation) is None:
-        return
-    read = explanation.readable
-    if read and read.printout and read.learner == result.chosen.learner:
-        alone = len(result.leaderboard) <= 2
-        _printout(screen, read.printout, bool(result.chosen.asked) or alone)
+    return screen

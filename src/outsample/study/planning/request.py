@@ -4,13 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from outsample.errors import InputError, listing
+from outsample.errors import InputError, listing, suggestion
 from outsample.learners.base import Learner
 from outsample.learners.catalogue import BASELINE, CATALOGUE, learner_class
 from outsample.learners.cumulative import SUFFIX, Cumulative, has_ordinal_form, learner_named
 from outsample.model.ensemble import BLEND
-from outsample.study.requirements import Readable, Requirement
+from outsample.study.requirements import InSql, Readable, Requirement
 from outsample.study.result import SIMPLEST
+
+CHOICES = BLEND, SIMPLEST, Readable.name, InSql.name  # of --choose, beside the learners
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def requested(
     elif choose == requirement.name:
         by_name |= _prepared(by_name, requirement)
     elif choose is not None:
-        _check_entered(choose, by_name, f"--choose {choose}")
+        _check_chosen(choose, by_name)
         named.add(choose)
     places = {name: place for place, name in enumerate(CATALOGUE)}
     order = sorted(
@@ -133,6 +135,12 @@ def _listed(learners: Sequence[str | Learner] | str | None) -> list[str | Learne
         else:
             listed.append(as_learner(each))
     return listed
+
+
+def _check_chosen(name: str, learners: Mapping[str, Learner]) -> None:
+    if name not in (*learners, *CATALOGUE) and (meant := suggestion(name, CHOICES)):
+        raise InputError(f'--choose cannot be "{name}".', meant.strip())
+    _check_entered(name, learners, f"--choose {name}")
 
 
 def _check_entered(name: str, learners: Mapping[str, Learner], option: str) -> None:
