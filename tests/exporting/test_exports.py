@@ -20,7 +20,7 @@ from outsample.exporting.describing.model import BEYOND_SQL, described, own_fit
 from outsample.exporting.describing.scores import scores_of
 from outsample.exporting.describing.steps import after
 from outsample.exporting.probes import probes
-from outsample.exporting.sql import cells, query
+from outsample.exporting.sql import forests, query
 from outsample.exporting.sql.dialects import DIALECTS, SQLITE
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.model.ensemble import Ensemble
@@ -73,6 +73,15 @@ def test_sql_matches_the_model_or_is_refused_by_name(name, database):
         return
     with pytest.raises(InputError, match=r"(?s)SQL does not cover \w+.*--choose sql"):
         exports.to_sql(model, DIALECTS[database[0]], "rows", [])
+
+
+@pytest.mark.parametrize("name", ["symmetric", "level-sets", "soft-forest", "deep-tree"])
+def test_the_forms_for_large_forests_match_too(name, duck, lite, monkeypatch):
+    monkeypatch.setitem(DIALECTS, "duckdb", replace(DIALECTS["duckdb"], most_cases=0))
+    monkeypatch.setitem(DIALECTS, "sqlite", replace(SQLITE, most_constants=0))
+    model, graph, rows = case(name)
+    for database in (("duckdb", duck), ("sqlite", lite)):
+        assert largest_gap(model, rows, answers(database, graph, rows)) < SQL_ROUNDING
 
 
 def test_every_learner_is_exported_and_says_truly_whether_sql_covers_it():
@@ -198,13 +207,13 @@ def test_a_row_without_an_exposure_gets_no_prediction(database):
 
 def test_a_threshold_on_the_wrong_side_is_caught_and_nothing_is_written(monkeypatch, tmp_path):
     """So the made-up rows do sit on thresholds."""
-    right = cells._Trees._test
+    right = forests._Trees._test
 
     def wrong(*arguments):
         swapped = lambda text: text.replace(" > ", " >= ").replace(" <= ", " < ")  # noqa: E731
         return [swapped(part) if isinstance(part, str) else part for part in right(*arguments)]
 
-    monkeypatch.setattr(cells._Trees, "_test", wrong)
+    monkeypatch.setattr(forests._Trees, "_test", wrong)
     (out := tmp_path / "m.sql").write_text("earlier")
     with pytest.raises(InputError, match="disagrees with the model"):
         outsample.export(named(f"format-{FORMAT}/cart"), out=out, dialect="sqlite")

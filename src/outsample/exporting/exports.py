@@ -11,7 +11,7 @@ from outsample.exporting.checking import checked_gap
 from outsample.exporting.describing.model import BEYOND_SQL, WITH_TRAINING_ROWS, described, own_fit
 from outsample.exporting.probes import probes
 from outsample.exporting.sql import query
-from outsample.exporting.sql.dialects import SQLITE, Dialect
+from outsample.exporting.sql.dialects import DUCKDB, SQLITE, Dialect
 from outsample.model.model import Model
 from outsample.version import __version__
 
@@ -49,12 +49,13 @@ def to_sql(model: Model, dialect: Dialect, table: str, ids: Sequence[str]) -> Ch
             "Use --to onnx, or run the study again with --choose sql.",
         )
     text = query.written(graph, dialect, table, ids, f"{ABOUT} For {dialect.title}.")
-    # The same query on a table of our own, with a key to put its rows in order.
-    key = running.key_for(model.schema.columns)
-    rows, trial = probes(model, graph), query.written(graph, dialect, "rows", [key], ABOUT)
-    gap = checked_gap(model, rows, running.in_embedded_database(trial, dialect, rows, key))
-    engine = dialect.title if dialect is SQLITE else "DuckDB"
-    return Checked(text.encode(), engine, len(rows), gap, tuple(_notes(model)))
+    # It is checked on a table of our own, with a key to put the rows in order. PostgreSQL cannot
+    # be embedded, and SQLite's query is the nearest to its own.
+    engine = dialect if dialect is DUCKDB else SQLITE
+    rows, key = probes(model, graph), running.key_for(model.schema.columns)
+    trial = query.written(graph, engine, "rows", [key], ABOUT)
+    gap = checked_gap(model, rows, running.in_embedded_database(trial, engine, rows, key))
+    return Checked(text.encode(), engine.title, len(rows), gap, tuple(_notes(model)))
 
 
 def holds_training_rows(model: Model) -> list[str]:

@@ -142,6 +142,17 @@ class Forest(Value):
 
 
 @dataclass(frozen=True, eq=False)
+class SymmetricForest(Value):
+    """The sum of symmetric trees on its first input. The second is that sum in simpler steps."""
+
+    columns: Array  # of each distinct split, as are the next two
+    thresholds: Array
+    gaps_right: Array
+    splits: Array  # trees × depth; each is a bit in the number of the leaf
+    answers: Array  # trees × leaves × outputs
+
+
+@dataclass(frozen=True, eq=False)
 class Smallest(Value):
     """A row's smallest cells in order, and then their columns. A tie goes to the earlier."""
 

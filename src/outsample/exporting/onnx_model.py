@@ -202,6 +202,10 @@ class _Writer:
         return self.node("Concat", cells, self.node("Cast", places, to=TensorProto.DOUBLE), axis=1)
 
     @write.register
+    def _symmetric(self, value: graph.SymmetricForest) -> str:
+        return self.rows(value.inputs[1])
+
+    @write.register
     def _forest(self, value: graph.Forest) -> str:
         """A leaf of ONNX has one output. Where ours have more, it gives a row of `answers`."""
         roots, answers = value.roots, value.answers

@@ -52,7 +52,7 @@ def key_for(columns: Sequence[Column]) -> str:
 
 
 def in_embedded_database(query: str, dialect: Dialect, table: Table, key: str) -> Answers:
-    """The query reads "rows" and passes `key` through. DuckDB stands in for PostgreSQL."""
+    """The query reads "rows" and passes `key` through."""
     if dialect is SQLITE:
         connection: Any = sqlite3.connect(":memory:")
     else:
@@ -65,10 +65,12 @@ def in_embedded_database(query: str, dialect: Dialect, table: Table, key: str) -
 
 def in_database(connection: Any, query: str, table: Table, key: str) -> Answers:
     """On a connection that has no table called "rows" yet."""
-    columns = {key: "INTEGER"} | {c.name: SQL_TYPES[c.kind] for c in table.columns if c.is_feature}
+    # A wide table would not fit, though the few columns that the query reads do.
+    read = [each for each in _features(table) if DUCKDB.identifier(each[0].name) in query]
+    columns = {key: "INTEGER"} | {column.name: SQL_TYPES[column.kind] for column, _ in read}
     declared = ", ".join(f"{DUCKDB.identifier(name)} {kind}" for name, kind in columns.items())
     connection.execute(f'CREATE TEMPORARY TABLE "rows" ({declared})')
-    cells = [_literals(*each) for each in _features(table)]
+    cells = [_literals(*each) for each in read]
     rows = (f"({', '.join(row)})" for row in zip(map(str, range(len(table))), *cells, strict=True))
     connection.execute(f'INSERT INTO "rows" VALUES {", ".join(rows)}')
     found = sorted(connection.execute(query).fetchall(), key=lambda row: int(row[0]))

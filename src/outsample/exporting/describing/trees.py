@@ -96,7 +96,10 @@ def _symmetric(fitted: SymmetricTrees, block: Block) -> Scores:
     by_level = bits[which.reshape(trees, depth).T.ravel()] * np.repeat(2 ** np.r_[:depth], trees)
     tables = fitted.values.swapaxes(1, 2).astype(float)
     leaves = graph.Lookup(trees * outputs, (fold("+", by_level, trees),), tables)
-    return _decoded(fitted.labels, fold("+", leaves, outputs))
+    gaps, columns, thresholds = distinct.T
+    tests = columns.astype(np.int64), thresholds, gaps, which.reshape(trees, depth)
+    inputs = matrix, fold("+", leaves, outputs)
+    return _decoded(fitted.labels, graph.SymmetricForest(outputs, inputs, *tests, tables))
 
 
 @scores_of.register

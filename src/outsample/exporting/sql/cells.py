@@ -9,7 +9,8 @@ from outsample.arrays import Array
 from outsample.data.table import Kind
 from outsample.exporting import graph
 from outsample.exporting.graph import Graph, Value
-from outsample.exporting.sql.terms import CONDITION, SUM, Cell, Parts, Term, Terms
+from outsample.exporting.sql import arrays, forests
+from outsample.exporting.sql.terms import Cell, Term, Terms
 
 SOURCE = "source"  # SQLite reads an unknown "name" as text, unless its table is named too
 
@@ -24,7 +25,7 @@ class Cells:
     def read(self, name: str, template: str = "{}") -> Term:
         """One of the table's columns."""
         column = f"{SOURCE}.{self.terms.dialect.identifier(name)}"
-        return Term([template.replace("{}", column)], reads_table=True)
+        return Term([template.replace("{}", column)], named=True)
 
     @singledispatchmethod
     def _cells(self, value: Value, *inputs: list[Cell]) -> list[Cell]:
@@ -40,10 +41,7 @@ class Cells:
         text, spellings = self.read(column.name, "TRIM(CAST({} AS TEXT))"), defaultdict(list)
         for spelling, code in value.spellings.items():
             spellings[float(code)].append(dialect.text(spelling))
-        branches = [
-            (Term([text, f" IN ({', '.join(each)})"], CONDITION), code)
-            for code, each in spellings.items()
-        ]
+        branches = [(self.terms.among(text, each), code) for code, each in spellings.items()]
         return [self.terms.cases(branches, float(len(column.levels))) if branches else 0.0]
 
     @_cells.register
@@ -107,46 +105,12 @@ class Cells:
 
     @_cells.register
     def _forest(self, value: graph.Forest, cells: list[Cell]) -> list[Cell]:
-        trees = _Trees(value, cells, self.terms)
-        return [self.terms.fold("+", trees.answering(answers)) for answers in value.answers.T]
+        if np.count_nonzero(value.children) > self.terms.dialect.most_cases:
+            return arrays.forest(value, cells, self.terms)
+        return forests.summed(value, cells, self.terms)
 
-
-class _Trees:
-    """A tree is a CASE. Its deeper side goes on in the same CASE, so that even the deepest tree
-    nests only as the logarithm of its size: SQLite's parser has room for about 15 levels."""
-
-    def __init__(self, forest: graph.Forest, cells: list[Cell], terms: Terms) -> None:
-        self.forest, self.cells, self.terms = forest, cells, terms
-        self.children, self.columns = forest.children.tolist(), forest.columns.tolist()
-        self.thresholds, self.gaps_right = forest.thresholds.tolist(), forest.gaps_right.tolist()
-
-    def answering(self, answers: Array) -> list[Cell]:
-        """Each tree, for one output."""
-        leaves, trees = answers[self.forest.leaves].tolist(), list[Cell]()
-        for root in self.forest.roots.tolist():
-            tree, nesting = self._below(root, leaves)
-            trees.append(Term(["CASE", *tree], nesting=nesting) if isinstance(tree, list) else tree)
-        return trees
-
-    def _below(self, node: int, leaves: list[float]) -> tuple[Parts | float, int]:
-        """A leaf's value, or all of a CASE but its first word. And how deeply it nests."""
-        if not (child := self.children[node]):
-            return leaves[node], 0
-        sides = [self._below(child + side, leaves) for side in (0, 1)]
-        if not sides[0][1] and sides[0] == sides[1]:
-            return sides[0]
-        # Of two equal sides, the one that takes no gap has the shorter test.
-        right = (sides[1][1], self.gaps_right[node]) < (sides[0][1], not self.gaps_right[node])
-        (first, nested), (rest, chained) = sides[right], sides[not right]
-        then = ["CASE", *first] if isinstance(first, list) else [self.terms.literal(first)]
-        rest = rest if isinstance(rest, list) else [f" ELSE {self.terms.double(rest)} END"]
-        return [" WHEN ", *self._test(node, right), " THEN ", *then, *rest], max(
-            nested + 1, chained
-        )
-
-    def _test(self, node: int, right: bool) -> Parts:
-        """Whether a row goes to this side."""
-        cell, threshold = self.cells[self.columns[node]], self.thresholds[node]
-        operand = self.terms.part(cell, SUM)
-        test = [*operand, f" {'>' if right else '<='} {self.terms.literal(threshold)}"]
-        return [*test, " OR ", *operand, " IS NULL"] if self.gaps_right[node] == right else test
+    @_cells.register
+    def _symmetric(self, value: graph.SymmetricForest, *inputs: list[Cell]) -> list[Cell]:
+        if value.splits.size > self.terms.dialect.most_cases:
+            return arrays.symmetric_forest(value, inputs[0], self.terms)
+        return inputs[1]

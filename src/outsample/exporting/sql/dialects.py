@@ -1,6 +1,7 @@
 """What differs between the databases. In a template, {} is the argument."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -18,10 +19,14 @@ class Dialect:
     greatest: str = "GREATEST"
     literal: str = "{!r}"
     double: str = "{}"  # a literal that makes a CASE one of doubles
-    array: str | None = None  # of literals
+    array: str | None = None  # with ... for its numbers
+    most_cases: float = math.inf  # splits, past which trees are written as arrays
+    longest_in: float = math.inf  # DuckDB makes a join of each longer IN
+    # Thresholds, past which they are made to look variable. SQLite compares each constant with
+    # every other as it plans, which takes minutes for a forest of extra trees.
+    most_constants: float = math.inf
     # Ends each step. Without it the planner pastes a step into every use, which multiplies.
     barrier: str = ""
-    folds_case: bool = True  # in the names of columns, even quoted ones
     advice: str = ""
 
     def identifier(self, name: str) -> str:
@@ -43,15 +48,15 @@ class Dialect:
             ) from None
 
 
-DUCKDB = Dialect("duckdb", "DuckDB", array="CAST('[{}]' AS DOUBLE[])")
-POSTGRES = replace(
-    DUCKDB,
-    name="postgres",
-    title="PostgreSQL",
+DUCKDB = Dialect(
+    "duckdb", "DuckDB", array="CAST('[...]' AS DOUBLE[])", most_cases=300, longest_in=4
+)
+POSTGRES = Dialect(
+    "postgres",
+    "PostgreSQL",
     double="{}::float8",
-    array="(ARRAY[{}]::float8[])",
+    array="('{...}'::float8[])",
     barrier="OFFSET 0",
-    folds_case=False,
     advice="Run SET jit = off first: compiling a large model takes longer than running it.",
 )
 SQLITE = Dialect(
@@ -62,6 +67,7 @@ SQLITE = Dialect(
     least="MIN",
     greatest="MAX",
     literal="{:.17g}",  # it can misread the last bit of a shorter one
+    most_constants=1_000,
     barrier="LIMIT -1 OFFSET 0",
 )
 DIALECTS = {"duckdb": DUCKDB, "sqlite": SQLITE, "postgres": POSTGRES}

@@ -27,7 +27,7 @@ def output_names(model: Graph) -> list[str]:
 
 def written(model: Graph, dialect: Dialect, table: str, ids: Sequence[str], about: str) -> str:
     """The columns `ids` of the table are passed through, before the predictions."""
-    _check(model, dialect, ids)
+    _check(model, ids)
     terms = Terms(dialect)
     cells = Cells(model, terms)
     outputs = [_double(cell, terms) for cell in cells.of[model.outputs]]
@@ -45,14 +45,14 @@ def written(model: Graph, dialect: Dialect, table: str, ids: Sequence[str], abou
     raise InputError(f"the query would need over {MOST_COLUMNS:,} columns at once.", SMALLER)
 
 
-def _check(model: Graph, dialect: Dialect, ids: Sequence[str]) -> None:
+def _check(model: Graph, ids: Sequence[str]) -> None:
     if (count := sum(map(_terms_in, model.values()))) > MOST_TERMS:
         problem = f"the model has {count:,} leaves and terms, and SQL takes at most {MOST_TERMS:,}."
         raise InputError(problem, SMALLER)
     inputs = [each.column.name for each in model.inputs]
-    counts = Counter(name.lower() for name in inputs if dialect.folds_case)
+    counts = Counter(name.lower() for name in inputs)
     if alike := [name for name in inputs if counts[name.lower()] > 1]:
-        problem = f"{dialect.title} cannot tell these columns apart: {quoted(alike)}."
+        problem = f"SQL cannot always tell these columns apart: {quoted(alike)}."
         raise InputError(problem, "Rename one, and run the study again.")
     names = [*ids, *output_names(model)]
     if clashing := [name for name in ids if not name or names.count(name) > 1]:
@@ -104,7 +104,7 @@ def _steps(results: Mapping[str, Term], saving: int) -> list[list[str]]:
             frozenset().union(*(texts[each].columns for each in inputs)),
         )
         shared = term.binding != CONDITION and len(text.text) * (uses[term] - 1) > saving
-        if term.reads_table or shared:
+        if term.named or shared:
             name(term)
     return _carried(made, {name: texts[term] for name, term in results.items()})
 

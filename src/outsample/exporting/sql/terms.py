@@ -34,7 +34,7 @@ class Term:
     parts: Sequence["str | Term"]
     binding: int = TIGHTEST
     nesting: int = 1  # of its own brackets and CASEs
-    reads_table: bool = False
+    named: bool = False  # it must be a column, as is all that reads the table
     choice: tuple["Term", float, float] | None = None  # if it picks one of two constants
 
     def inputs(self) -> list["Term"]:
@@ -130,19 +130,28 @@ class Terms:
         usual = max(rows, key=lambda number: len(rows[number]))
         del rows[usual]
         if len(rows) <= 1:
-            found = [self._where(self._among(index, at), then, usual) for then, at in rows.items()]
+            found = [self._where(self.among(index, at), then, usual) for then, at in rows.items()]
             return found[0] if found else usual
         if len(rows) <= FEW_CASES:
-            return self.cases([(self._among(index, at), then) for then, at in rows.items()], usual)
-        if self.dialect.array is None:
-            whens = (f" WHEN {row} THEN {self.literal(n)}" for n, at in rows.items() for row in at)
-            return Term(["CASE ", index, f"{''.join(whens)} ELSE {self.literal(usual)} END"])
-        array = self.dialect.array.format(", ".join(map(self.literal, table.tolist())))
-        return Term([f"{array}[CAST(", index, " AS INTEGER) + 1]"], nesting=2)
+            return self.cases([(self.among(index, at), then) for then, at in rows.items()], usual)
+        numbers = [*map(self.literal, table.tolist())]
+        if self.dialect.array is not None:
+            array = self.dialect.array.replace("...", ",".join(numbers))
+            return Term([f"{array}[CAST(", index, " AS INTEGER) + 1]"], nesting=2)
+        # Without arrays, a table is text with cells of one width. A blob is indexed at once.
+        width = max(map(len, numbers))
+        packed = f"CAST('{''.join(number.ljust(width) for number in numbers)}' AS BLOB)"
+        start = [f"CAST(SUBSTR({packed}, ", *self.part(index, PRODUCT), f" * {width} + 1, "]
+        found = Term([*start, f"{width}) AS REAL)"], nesting=2)
+        gaps = np.flatnonzero(np.isnan(table)).tolist()
+        return self.cases([(self.among(index, gaps), math.nan)], found) if gaps else found
 
-    def _among(self, index: Term, rows: Sequence[int]) -> Term:
-        test = f" = {rows[0]}" if len(rows) == 1 else f" IN ({', '.join(map(str, rows))})"
-        return Term([*self.part(index, SUM), test], CONDITION)
+    def among(self, cell: Term, literals: Sequence[object]) -> Term:
+        listed = ", ".join(map(str, literals))
+        if len(literals) > self.dialect.longest_in:
+            return Term([f"LIST_CONTAINS([{listed}], ", cell, ")"], CONDITION)
+        test = f" = {listed}" if len(literals) == 1 else f" IN ({listed})"
+        return Term([*self.part(cell, SUM), test], CONDITION)
 
     def _where(self, condition: Cell, then: Cell, otherwise: Cell) -> Cell:
         if not isinstance(condition, Term):
