@@ -179,14 +179,22 @@ class Networks:
         for depth, layer in enumerate(layers(parameters, self.sizes)):
             if depth:
                 signal = _smooth_relu(signal) if self.smooth else np.maximum(signal, 0)
-            signal = signal @ layer[:-1] + layer[-1]
+            signal = signal @ layer[:-1]
+            signal += layer[-1]
         return signal
 
 
 def _smooth_relu(signal: Array) -> Array:
     """Like GELU, with a cubic in place of the normal distribution function."""
-    along = (signal / BEND).clip(-1, 1)
-    return np.asarray(signal * (0.5 + along * (0.75 - 0.25 * along * along)))
+    along = signal / BEND
+    along.clip(-1, 1, out=along)
+    gate: Array = -0.25 * along  # signal × (0.5 + along × (0.75 - along² / 4)), in place
+    gate *= along
+    gate += 0.75
+    gate *= along
+    gate += 0.5
+    gate *= signal
+    return gate
 
 
 def _sizes(inputs: int, setting: Setting, outputs: int) -> tuple[int, ...]:
@@ -222,5 +230,7 @@ def _scales(inputs: Array, view: Standard, rate: float) -> Scales:
 def _inputs(standardised: Array, bends: Ramps | None, numbers: Array) -> Array:
     inputs = softened(standardised, np.float32)
     if bends is not None:
-        inputs = np.hstack([inputs, RAMP_HEIGHT * bends.apply(numbers)])
+        climbed = bends.apply(numbers)
+        joined = np.empty((len(inputs), inputs.shape[1] + climbed.shape[1]), np.float32)
+        inputs = np.concatenate([inputs, RAMP_HEIGHT * climbed], axis=1, out=joined)  # by rows
     return inputs if inputs.shape[1] else np.zeros((len(inputs), 1), np.float32)

@@ -21,12 +21,15 @@ class Ramps:
 
     def apply(self, numbers: Array) -> Array:
         """A float32 matrix with no missing values."""
-        blocks = [np.empty((len(numbers), 0), np.float32)]
+        # With the rows last, each pass runs along thousands of cells and not a few ramps.
+        climbed = np.empty((sum(map(len, self.means)), len(numbers)), np.float32)
+        start = 0
         for column, knots, means in zip(self.columns, self.knots, self.means, strict=True):
-            values = numbers[:, column]
-            blocks.append(_climbed(values, knots) - means)
-            blocks[-1][np.isnan(values)] = 0.0
-        return np.hstack(blocks)
+            values, own = numbers[:, column], climbed[start : start + len(means)]
+            np.subtract(_climbed(values, knots), means[:, None], out=own)
+            own[:, np.isnan(values)] = 0.0
+            start += len(means)
+        return climbed.T
 
 
 def ramps(train: TrainingSet, most: int) -> Ramps:
@@ -37,7 +40,7 @@ def ramps(train: TrainingSet, most: int) -> Ramps:
         if len(found := _knots(present, most)) > 2:
             columns.append(column)
             knots.append(found)
-            means.append(_climbed(present, found).mean(axis=0, dtype=float).astype(np.float32))
+            means.append(_climbed(present, found).mean(axis=1, dtype=float).astype(np.float32))
     return Ramps(tuple(columns), tuple(knots), tuple(means))
 
 
@@ -51,6 +54,7 @@ def _knots(values: Array, most: int) -> Array:
 
 
 def _climbed(values: Array, knots: Array) -> Array:
+    """Ramps × rows."""
     steps = np.arange(len(knots), dtype=np.float32)
-    heights = np.interp(values, knots, steps).astype(np.float32)
-    return np.asarray((heights[:, None] - steps[:-1]).clip(0, 1))
+    heights = np.interp(values, knots, steps).astype(np.float32) - steps[:-1, None]
+    return np.asarray(heights.clip(0, 1, out=heights))
