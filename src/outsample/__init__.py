@@ -14,6 +14,7 @@ from outsample.version import __version__
 
 if TYPE_CHECKING:
     from outsample import learners, measures
+    from outsample.api.baskets import Baskets, baskets
     from outsample.api.cluster import Clustering, cluster
     from outsample.api.compare import compare, preview
     from outsample.api.cross_validate import cross_validate
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from outsample.api.study import Study
 
 __all__ = [
+    "Baskets",
     "ChangedError",
     "Classifier",
     "Clustering",
@@ -36,6 +38,7 @@ __all__ = [
     "Regressor",
     "Study",
     "__version__",
+    "baskets",
     "cluster",
     "compare",
     "cross_validate",

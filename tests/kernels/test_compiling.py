@@ -15,7 +15,7 @@ from outsample.views.neighbours import METRICS
 from outsample.views.rows import Rows
 from tests.tables import features, mixed, shape_of, training
 
-NOT_RUN_HERE = "outsample.kernels.lloyd"  # only a clustering uses it
+NOT_RUN_HERE = ("outsample.kernels.lloyd", "outsample.kernels.itemsets")  # for other commands
 
 
 def read_only(values):
@@ -76,7 +76,7 @@ def signatures():
     return {
         kernel.function.__name__: kernel.dispatcher.signatures if kernel.dispatcher else []
         for kernel in KERNELS
-        if kernel.function.__module__ != NOT_RUN_HERE
+        if kernel.function.__module__ not in NOT_RUN_HERE
     }
 
 

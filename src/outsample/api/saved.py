@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from outsample.report.screen import Screen
 
 # By the command that writes it. For any but `compare`, that is also the "task" in its JSON.
-KINDS = {"compare": "study:Study", "cluster": "cluster:Clustering"}
+KINDS = {"compare": "study:Study", "cluster": "cluster:Clustering", "baskets": "baskets:Baskets"}
 
 
 class Saved(ABC):

@@ -23,6 +23,7 @@ COMMANDS = (
     "export",
     "score",
     "cluster",
+    "baskets",
     "nearest",
     "inspect",
     "show",

@@ -14,7 +14,7 @@ from outsample.data.lazy_polars import require_polars
 from outsample.data.options import ReadOptions
 from outsample.errors import InputError
 
-__all__ = ["name_of", "read_batches", "read_file"]
+__all__ = ["content_of", "delimited_text", "name_of", "read_batches", "read_file", "table_in"]
 
 BATCH_BYTES = 16_000_000
 
@@ -30,15 +30,39 @@ def read_file(
     path: str, options: ReadOptions, as_text: Collection[str] | None, every_row: bool
 ) -> RawTable:
     """The whole file. Unless `every_row` is wanted, totals and empty rows are left out."""
+    return table_in(content_of(path), name_of(path), options, as_text, every_row)
+
+
+def content_of(path: str) -> bytes:
+    """The file's bytes, unpacked."""
     require_polars("reading a file")
     blocks, size = [], 0
     for block in read_blocks(path, None):
         blocks.append(block)
         size += len(block)
         limits.check_size(size, name_of(path))
-    [raw] = _batches(iter([b"".join(blocks)]), name_of(path), options, as_text)
+    return b"".join(blocks)
+
+
+def table_in(
+    content: bytes,
+    source: str,
+    options: ReadOptions,
+    as_text: Collection[str] | None = None,
+    every_row: bool = False,
+) -> RawTable:
+    [raw] = _batches(iter([content]), source, options, as_text)
     limits.check_shape(len(raw), len(raw.columns), raw.source)
     return with_closing_rows([raw], options)[0] if every_row else without_margins(raw, options)
+
+
+def delimited_text(content: bytes, source: str, options: ReadOptions) -> str | None:
+    """The text, unless it is empty or in a format of its own."""
+    if content.startswith((*excel.SIGNATURES, *typed.SIGNATURES)) or labelled.format_of(content):
+        return None
+    text = b"".join(Decoder(source, options.encoding).utf8(iter([content])))
+    other = any(form.match(text) for form in (_ARFF, _LIBSVM, _JSON))
+    return None if other or not re.search(rb"\S", text) else text.decode()
 
 
 def read_batches(path: str, options: ReadOptions) -> Iterator[RawTable]:

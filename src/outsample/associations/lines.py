@@ -1,0 +1,53 @@
+"""One basket to a line: telling that from a table, and splitting it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from outsample.data.names import tidy
+from outsample.errors import InputError
+
+HEAD_LINES = 500
+_SEPARATORS = "\t;|,"
+_SLOT = re.compile(r"(item|product|article|column|col|v|x)?(\(s\))?[ _.]*\d*", re.IGNORECASE)
+
+
+def separator_of(lines: Sequence[str]) -> str:
+    """The mark on the most lines. Only numbers are split at spaces, which names may hold."""
+    counts = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
+    best = max(counts, key=counts.__getitem__)
+    if counts[best]:
+        return best
+    return " " if all(re.fullmatch(r"[\d\s]*", line) for line in lines) else ","
+
+
+def split_lines(text: str, separator: str, source: str) -> Iterator[list[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        yield from reader
+    except csv.Error as error:
+        problem = f"line {reader.line_num} of {source} cannot be read: {error}."
+        raise InputError(problem, "Look for a quotation mark that is never closed.") from error
+
+
+def are_baskets(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether rows vary in length with no gap inside, and hold the same things in any place."""
+    filled = [[tidy(cell) for cell in row] for row in rows]
+    packed = [[cell for cell in row if cell] for row in filled]
+    lengths = Counter(len(row) for row in packed if row)
+    if len(lengths) < 2 or max(lengths.values()) > 0.9 * lengths.total():
+        return False
+    if any(row[: len(cells)] != cells for row, cells in zip(filled, packed, strict=True)):
+        return False
+    repeating = sum(len(set(row)) < len(row) for row in packed)  # as flags and answers do
+    moving = {row[0] for row in packed if row} & {cell for row in packed for cell in row[1:]}
+    ragged = len({len(row) for row in rows if row}) > 2
+    return repeating < len(packed) / 2 and (ragged or bool(moving))
+
+
+def is_header(row: Sequence[str]) -> bool:
+    """Such as item1, item2, item3. Numbers alone are items."""
+    cells = [tidy(cell) for cell in row]
+    return bool(cells) and all(_SLOT.fullmatch(c) and not c.isdecimal() and c for c in cells)

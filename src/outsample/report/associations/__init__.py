@@ -1,0 +1,1 @@
+"""What `baskets` found, for a terminal and a page."""
