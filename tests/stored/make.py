@@ -4,6 +4,7 @@ Run it for each new format, learner or storable class. It adds what is missing f
 and replaces nothing.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,11 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 import outsample
+from outsample.associations.comparing import fitted
+from outsample.associations.reading import Layout, read_baskets
+from outsample.associations.recommenders import Training
+from outsample.associations.rules import Search
+from outsample.data.options import AS_FOUND
 from outsample.engine import workers
 from outsample.learners import (
     KNN,
@@ -28,6 +34,7 @@ from outsample.learners import (
 )
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.storage.upgrades import FORMAT
+from tests.associations import made_up
 from tests.stored.predicting import outputs_for
 from tests.tables import frame
 
@@ -171,6 +178,19 @@ def keep(name, saved, table):
     pl.DataFrame({k: list(v) for k, v in outputs.items()}).write_csv(FOLDER / name / "expected.csv")
 
 
+def keep_baskets():
+    """A study for each kind of recommender, whichever would have won."""
+    lists = made_up.as_lists(made_up.with_a_rule(300))
+    table = pl.DataFrame({"basket": range(300), "item": lists}).explode("item").drop_nulls()
+    contents, _ = read_baskets(table, Layout(), AS_FOUND)
+    train = Training(contents.matrix, None, Search(None, 4), 0)
+    for method in ("popularity", "rules", "neighbours", "ease"):
+        if is_missing(f"baskets-{method}"):
+            found = outsample.baskets(table)
+            found.model = replace(found.model, recommender=next(fitted(train, [method]))[1])
+            keep(f"baskets-{method}", found, table)
+
+
 def main():
     FOLDER.mkdir(exist_ok=True)
     workers.WORTH_KEEPING_SECONDS = 0  # so that a small study keeps its jobs
@@ -198,6 +218,7 @@ def main():
             keep(
                 f"clusters-{name}", outsample.cluster(rows()[plain], k=3, **options), rows()[plain]
             )
+    keep_baskets()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,81 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from outsample.associations.reading import Layout, read_baskets, read_later
+from outsample.data.options import AS_FOUND
+from tests.associations.made_up import as_lists, as_matrix, by_size_alone
+
+HELD = by_size_alone(60, 8)
+HELD = HELD[HELD.any(axis=1)]
+BASKETS = as_lists(HELD)
+NAMES = [f"p{item:02}" for item in range(8)]
+PAIRS = [f"{number},{item}" for number, items in enumerate(BASKETS) for item in items]
+PADDED = [",".join((items + [""] * 8)[:8]) for items in BASKETS]
+
+
+def table_of(yes, no):
+    return [",".join(NAMES), *(",".join(np.where(row, yes, no)) for row in HELD)]
+
+
+def contents_of(contents):
+    return [[contents.items[at] for at in np.flatnonzero(row)] for row in contents.matrix.toarray()]
+
+
+FILES = {
+    "pairs": (["order,product", *PAIRS, PAIRS[0]], {}),
+    "named": (
+        ["x,order,product", *(f"1,{p}" for p in PAIRS)],
+        {"basket": "order", "item": "product"},
+    ),
+    "lines": ([",".join(items) for items in BASKETS], {}),
+    "semicolons": (["; ".join(items) for items in BASKETS], {}),
+    "padded": (PADDED, {}),
+    "padded with a header": ([",".join(f"Item {n}" for n in range(8)), *PADDED], {}),
+    "cells": (["n,things", *(f'1,"{", ".join(items)}"' for items in BASKETS)], {"item": "things"}),
+    "ones": (table_of("1", "0"), {}),
+    "words": (table_of("TRUE", "FALSE"), {}),
+    "ticks": (table_of("x", ""), {}),
+    "quantities": (table_of("3", ""), {}),
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", FILES)
+def test_every_layout_gives_the_same_baskets_now_and_later(name, encoding, tmp_path):
+    rows, asked = FILES[name]
+    path = tmp_path / "baskets.csv"
+    path.write_bytes(("\r\n".join(rows) + "\r\n").encode(encoding))
+    contents, layout = read_baskets(path, Layout(**asked), AS_FOUND)
+    assert contents_of(contents) == BASKETS
+    assert contents_of(read_later(path, layout, AS_FOUND)) == BASKETS
+
+
+@pytest.mark.parametrize(
+    "source", [BASKETS, [set(items) for items in BASKETS], pl.DataFrame(HELD, NAMES, orient="row")]
+)
+def test_lists_sets_and_frames_give_them_too(source):
+    assert contents_of(read_baskets(source, Layout(), AS_FOUND)[0]) == BASKETS
+
+
+def test_a_sparse_matrix_is_a_table_of_flags():
+    contents, layout = read_baskets(as_matrix(HELD), Layout(), AS_FOUND)
+    assert (contents.matrix.toarray() == HELD).all()
+    assert read_later(as_matrix(HELD), layout, AS_FOUND).items == contents.items
+
+
+def test_numbers_are_split_at_spaces_and_a_blank_line_is_an_empty_basket(tmp_path):
+    (tmp_path / "a.dat").write_text("1 2 3\n2\n\n3 1\n")
+    contents, _ = read_baskets(tmp_path / "a.dat", Layout(), AS_FOUND)
+    assert contents_of(contents) == [["1", "2", "3"], ["2"], [], ["1", "3"]]
+
+
+def test_levels_are_items_and_measurements_are_left_out():
+    table = {
+        "colour": ["red", "blue", None] * 10,
+        "ok": [True, False] * 15,
+        "kg": np.arange(30) / 7,
+    }
+    contents, _ = read_baskets(table, Layout(), AS_FOUND)
+    assert contents_of(contents)[:3] == [["ok", "colour=red"], ["colour=blue"], ["ok"]]
+    assert [finding.columns for finding in contents.findings] == [("kg",)]
