@@ -32,6 +32,7 @@ nav:
       - how-to/your-own.md
       - how-to/large-tables.md
       - clustering.md
+      - baskets.md
       - nearest.md
   - Reference:
       - reference.md

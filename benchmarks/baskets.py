@@ -62,7 +62,6 @@ def race(matrix, support):
             f"equal: {mine == {frozenset(items): n for items, n in found}}"
         )
     frame, rows = pd.DataFrame(matrix.toarray()), len(lists)
-    del lists
     found, seconds = timed(lambda: fpgrowth(frame, (support - 0.5) / rows))
     theirs = dict(zip(found["itemsets"], (found["support"] * rows).round(), strict=True))
     print(f"mlxtend fpgrowth: {seconds:.3f} s, {seconds / ours:.0f}x; equal: {mine == theirs}")

@@ -79,3 +79,11 @@ def test_levels_are_items_and_measurements_are_left_out():
     contents, _ = read_baskets(table, Layout(), AS_FOUND)
     assert contents_of(contents)[:3] == [["ok", "colour=red"], ["colour=blue"], ["ok"]]
     assert [finding.columns for finding in contents.findings] == [("kg",)]
+
+
+def test_items_that_sound_like_column_names_are_no_header(tmp_path):
+    (tmp_path / "old.csv").write_text("item1,item2\nitem2\nitem3,item1,item2\n")
+    (tmp_path / "new.csv").write_text("item1\nitem3\n")
+    contents, layout = read_baskets(tmp_path / "old.csv", Layout(), AS_FOUND)
+    assert len(contents.names) == 3
+    assert contents_of(read_later(tmp_path / "new.csv", layout, AS_FOUND)) == [["item1"], ["item3"]]

@@ -88,7 +88,7 @@ class Baskets(Saved):
         """Each rule's `if`, `then`, `count`, `confidence` and `lift` with their limits, and `q`."""
         ends = {"": "value", "_low": "low", "_high": "high"}
         figures = {n + end: (n, key) for n in ("confidence", "lift") for end, key in ends.items()}
-        schema = {"if": pl.List(pl.String), "then": pl.String, "count": pl.Int64}
+        schema: dict[str, Any] = {"if": pl.List(pl.String), "then": pl.String, "count": pl.Int64}
         rows = [
             rule | {column: rule[name][key] for column, (name, key) in figures.items()}
             for rule in (each.to_json() for each in self.result.rules)

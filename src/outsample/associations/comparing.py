@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.associations.contents import Contents, incidence
+from outsample.associations.contents import Clicks, Contents, incidence
 from outsample.associations.model import BATCH_CELLS, TOP, Recommender
 from outsample.associations.queries import Queries, hidden_items, next_clicks
 from outsample.associations.recommenders import METHODS, MOST_ITEMS, Training
@@ -111,7 +111,7 @@ def planned(contents: Contents, rng: np.random.Generator) -> tuple[Resampling, Q
     """The splits, of baskets or else of clicks, and what is asked of their held-out rows."""
     clicks, (baskets, items) = contents.clicks, contents.matrix.shape
     rows = baskets if clicks is None else len(clicks.times)
-    population = Population(np.zeros(rows, np.int64), time=clicks and clicks.times)
+    population = Population(np.zeros(rows, np.int64), time=clicks.times if clicks else None)
     if baskets > LARGE_BASKETS or min(baskets, items) > LARGE_RANK:
         plan = schemes.holdout(population, rng, choose_again=True)
     elif clicks is None:
@@ -129,7 +129,7 @@ def training(contents: Contents, rows: Array, search: Search, seed: int) -> Trai
         return Training(contents.matrix[rows], None, search, seed)
     past = contents.clicks.take(rows)
     begun = np.unique(past.baskets)
-    past = type(past)(positions(past.baskets, begun), past.items, past.times)
+    past = Clicks(positions(past.baskets, begun), past.items, past.times)
     matrix = incidence(past.baskets, past.items, (len(begun), len(contents.items)))
     return Training(matrix, past, search, seed)
 

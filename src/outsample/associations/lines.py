@@ -47,7 +47,8 @@ def are_baskets(rows: Sequence[Sequence[str]]) -> bool:
     return repeating < len(packed) / 2 and (ragged or bool(moving))
 
 
-def is_header(row: Sequence[str]) -> bool:
-    """Such as item1, item2, item3. Numbers alone are items."""
-    cells = [tidy(cell) for cell in row]
-    return bool(cells) and all(_SLOT.fullmatch(c) and not c.isdecimal() and c for c in cells)
+def has_header(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row is such as item1, item2, item3, and none of those comes again."""
+    cells = {tidy(cell) for cell in rows[0]}
+    slots = all(cell and _SLOT.fullmatch(cell) and not cell.isdecimal() for cell in cells)
+    return bool(cells) and slots and cells.isdisjoint(tidy(c) for row in rows[1:] for c in row)

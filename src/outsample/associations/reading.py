@@ -39,6 +39,7 @@ class Layout:
     flags: tuple[str, ...] = ()  # of a table, the columns that are an item each
     categories: tuple[str, ...] = ()  # and those that are an item for each level
     separator: str | None = None  # between the items of a line or a cell
+    headless: bool = False  # lines had no header, so a later first line is a basket too
 
     def in_words(self) -> str:
         if self.name == "pairs":
@@ -102,7 +103,7 @@ def _as_lines(
     if asked.name not in (None, "lines"):
         return source, None
     if _is_lists(source):
-        return source, (_from_lists(source, IN_MEMORY, options), Layout("lines"))
+        return source, (_from_lists(source, IN_MEMORY, options), Layout("lines", headless=True))
     if not isinstance(source, str | os.PathLike):
         return source, None
     from outsample.data import files
@@ -115,9 +116,10 @@ def _as_lines(
         rows = lines.split_lines(text, separator, name)
         first = list(islice(rows, lines.HEAD_LINES))
         if asked.name or lines.are_baskets(first):
-            above = lines.is_header(first[0]) if options.header is None else options.header
+            guessed = not asked.headless and lines.has_header(first)
+            above = guessed if options.header is None else options.header
             contents = _from_lists(islice(chain(first, rows), int(above), None), name, options)
-            return source, (contents, Layout("lines", separator=separator))
+            return source, (contents, Layout("lines", separator=separator, headless=not above))
     return files.table_in(content, name, options), None
 
 
