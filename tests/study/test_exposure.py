@@ -128,3 +128,32 @@ def test_poisson_regression_enters_and_the_baseline_is_judged_on_deviance(polici
     study = quick(policies, "glm", exposure="years", measure="mae", folds=2)
     assert study.beats_baseline
     assert "same rate: Poisson deviance" in " ".join(str(study).split())
+
+
+@pytest.mark.filterwarnings("ignore::outsample.FindingWarning")
+def test_new_rows_are_judged_against_one_rate_and_not_against_the_mean(tmp_path):
+    rng = np.random.default_rng(0)
+    a = rng.normal(size=1_200)
+    event = rng.exponential(np.exp(-a))
+    table = pl.DataFrame({"a": a, "years": np.minimum(event, 3), "y": 1 * (event < 3)})
+    quick(table[:800], "glm", exposure="years", folds=2, seal=0.5).save(tmp_path, report=False)
+    study = outsample.load(tmp_path)
+    assert "variation" not in str(study)
+    for tested in study.test(), study.test(table[800:]):
+        assert tested.estimate["r2"].high < 0  # person-time ends at the event
+        assert not {"no_better_than_guessing", "too_few_to_tell"} & {*codes(tested)}
+    backwards = table[800:].with_columns(a=-pl.col("a"))
+    assert "no_better_than_guessing" in codes(study.test(backwards))
+    assert "no_better_than_guessing" in codes(outsample.monitor(study, backwards))
+
+
+def test_a_test_table_without_the_weights_says_so(policies):
+    table = policies.with_columns(w=1 + np.arange(300) % 3)
+    study = quick(table[:200], "glm", exposure="years", weight="w", folds=2)
+    assert "missing_role" not in codes(study.test(table[200:250]))
+    assert "missing_role" in codes(study.test(policies[250:]))
+
+
+def test_levels_say_that_they_are_not_from_the_test_table(policies):
+    study = quick(policies[:200], "glm", exposure="years", by="a", test=policies[200:], folds=2)
+    assert "From resampling, not from the test table:\nBy a" in str(study)

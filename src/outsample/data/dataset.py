@@ -180,6 +180,7 @@ def read_labelled(
         )
     outcomes = read_outcomes(schema.target, columns["target"], options)
     rows, notes = _rows_to_use(outcomes, raw, columns, options)
+    notes += _lacking_roles(schema, columns)
     raw = (raw.take(rows) if len(rows) < len(raw) else raw).noting(*notes)
     columns = {role: cells.take(rows) for role, cells in columns.items()}
     outcomes = replace(outcomes, y=outcomes.y[rows])
@@ -193,6 +194,16 @@ def read_labelled(
         return dataset
     check_event(dataset.target, named=True)
     return _at_horizon(dataset, horizon, columns["follow_up"], raw, options)
+
+
+def _lacking_roles(schema: Schema, columns: Mapping[str, Cells]) -> list[Finding]:
+    """Without the study's weights or groups, the figures or their intervals mean something else."""
+    effects = {"weight": "every row counts the same", "group": "the rows count as independent"}
+    return [
+        Finding("missing_role", f'These rows lack the {role} column "{name}", so {effects[role]}.')
+        for role, name in schema.role_names.items()
+        if role in effects and role not in columns
+    ]
 
 
 def by_columns(raw: RawTable, names: Sequence[str], options: ReadOptions) -> Table | None:

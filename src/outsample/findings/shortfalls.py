@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from outsample.data.target import Target
 from outsample.data.words import quoted
 from outsample.finding import Finding
 from outsample.inference.assessment import Assessment
+from outsample.inference.paired import difference
 from outsample.inference.spread import two_sided_p, variance
+from outsample.measures.amounts import POISSON_DEVIANCE
 from outsample.measures.predictions import Predictions
 from outsample.tasks import task_of
 
@@ -27,9 +30,24 @@ def shortfalls(
     found: Assessment,
     expected: Assessment,
     trained_on: float = math.inf,
+    exposure: Array | None = None,
 ) -> tuple[Finding, ...]:
     """`found` is the assessment of these rows, and `expected` that of a study of `trained_on`."""
-    return (*_guessing(found, expected), *_bias(target, rows, expected, trained_on))
+    idle = _guessing(found, expected) if exposure is None else _one_rate(rows, exposure)
+    return (*idle, *_bias(target, rows, expected, trained_on))
+
+
+def _one_rate(rows: Predictions, exposure: Array) -> Iterator[Finding]:
+    """Guessing is then one rate for all. R² would credit or blame the model for the exposure."""
+    flat = replace(rows, predicted=exposure * rows.mean(rows.truth) / rows.mean(exposure))
+    gain = difference(POISSON_DEVIANCE, [flat], [rows]).estimate
+    if gain.value is None or gain.low is None or gain.high is None or gain.low > 0:
+        return
+    figures = (
+        f"its Poisson deviance is below that of one rate for every row by {gain.value:z.3g} "
+        f"({gain.low:z.3g} to {gain.high:z.3g})"
+    )
+    yield _no_better(figures) if gain.high <= 0 else _cannot_tell(figures)
 
 
 def _guessing(found: Assessment, expected: Assessment) -> Iterator[Finding]:
@@ -46,11 +64,18 @@ def _guessing(found: Assessment, expected: Assessment) -> Iterator[Finding]:
         promised = chance if before is None or before.low is None else before.low
         if here.high < promised or max(promised, here.value) <= chance:
             advice = " Check that the labels belong to these rows." * (promised > chance)
-            message = f"On these rows the model is no better than guessing: {figures}.{advice}"
-            yield Finding("no_better_than_guessing", message, serious=True)
+            yield _no_better(figures, advice)
         else:
-            message = f"These rows cannot tell the model from guessing: {figures}."
-            yield Finding("too_few_to_tell", message)
+            yield _cannot_tell(figures)
+
+
+def _no_better(figures: str, advice: str = "") -> Finding:
+    message = f"On these rows the model is no better than guessing: {figures}.{advice}"
+    return Finding("no_better_than_guessing", message, serious=True)
+
+
+def _cannot_tell(figures: str) -> Finding:
+    return Finding("too_few_to_tell", f"These rows cannot tell the model from guessing: {figures}.")
 
 
 def _bias(

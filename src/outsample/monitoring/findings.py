@@ -84,8 +84,10 @@ def _labels(
         yield labelled
     elif labelled and whole.real:
         rows, study = labelled.predictions, reference.assessment
-        yield from shortfalls(labelled.target, rows, whole.real, study, reference.rows)
-        compared = examine_test_table(reference.sketch, table.take(labelled.rows))
+        known = table.take(labelled.rows)
+        exposure = known.features().exposure
+        yield from shortfalls(labelled.target, rows, whole.real, study, reference.rows, exposure)
+        compared = examine_test_table(reference.sketch, known)
         yield from (each for each in compared if each.code == "test_overlap")
         yield from labelled.findings
 

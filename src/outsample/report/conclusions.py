@@ -31,7 +31,8 @@ def tested_performance(tested: "Tested") -> str:
     if tested.goal and rows.classes == 2:
         gives = " ".join(operating_point(target, tested.assessment))
         return f"{gives} Its threshold was set for {tested.goal}."
-    return " ".join(performance(target, tested.assessment, rows))
+    exposed = tested.test_set.exposure is not None
+    return " ".join(performance(target, tested.assessment, rows, exposed))
 
 
 def idle_threshold(tested: "Tested") -> str:

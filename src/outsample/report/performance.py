@@ -16,9 +16,13 @@ _INTERVAL = "95% interval "
 FEW_FLAGGED = 0.2  # of as many rows as the rare class has
 
 
-def performance(target: Target, assessment: Assessment, rows: Predictions) -> list[str]:
+def performance(
+    target: Target, assessment: Assessment, rows: Predictions, exposed: bool = False
+) -> list[str]:
     """Each measure that is known has its say. Only the first calls its limits a 95% interval."""
     known = {name: e for name, e in assessment.estimates.items() if e.value is not None}
+    if exposed:  # R² then says more of the exposure than of the model
+        known.pop("r2", None)
     sentences = [*_of_classes(target, known, rows), *_of_amounts_and_ranks(target, known)]
     first, *others = sentences or [""]
     return [first, *(text.replace(_INTERVAL, "") for text in others)] if first else []

@@ -96,7 +96,8 @@ def outlook(result: Result) -> list[str]:
     doubts = [each for each in result.findings if each.code != "goal_not_met"]
     if result.tested is None and in_doubt(doubts):
         where = "Taken at face value"
-    sentences = performance(result.target, result.assessment, result.tested or result.held_out)
+    rows, exposed = result.tested or result.held_out, "exposure" in result.schema.role_names
+    sentences = performance(result.target, result.assessment, rows, exposed)
     if result.chosen.goal:
         sentences = operating_point(result.target, result.assessment)
     return [f"{where}, {text[0].lower()}{text[1:]}" for text in sentences[:1]] + sentences[1:]

@@ -15,7 +15,6 @@ from outsample.engine.store import Store
 from outsample.engine.workers import Workers, working
 from outsample.explain import explain
 from outsample.explain.context import Context
-from outsample.findings.shortfalls import shortfalls
 from outsample.findings.sketch import sketch_of
 from outsample.findings.unmet_goal import flags_every_row, unmet_goal
 from outsample.learners.printing import Printout
@@ -109,9 +108,7 @@ def run(
         findings = (flags_every_row(goal, estimates.chosen.learner), *findings)
     if test:
         assessment = test.assessment(objective.measure)
-        failed = shortfalls(
-            test.target, test.predictions, assessment, estimates.assessment, len(dataset)
-        )
+        failed = test.shortfalls(assessment, estimates.assessment, len(dataset))
         findings = (*failed, *findings, *test.findings)
     result = Result(
         source=dataset.table.source,

@@ -48,6 +48,7 @@ class ScoredTestSet:
     contents: tuple[str, ...] = ()  # a digest of each column
     breakdowns: tuple[Breakdown, ...] = ()
     coverage: Coverage | None = None
+    exposure: Annotated[Array | None, "amount predictions"] = None
 
     @property
     def key(self) -> str:
@@ -60,6 +61,12 @@ class ScoredTestSet:
         target = self.target
         also = [] if measure is None else [find_measure(measure, target.task, target.classes)]
         return assess(self.predictions, target.labels, also=also)
+
+    def shortfalls(
+        self, found: Assessment, expected: Assessment, trained_on: int
+    ) -> tuple[Finding, ...]:
+        """How the model fails on these rows, whose assessment is `found`."""
+        return shortfalls(self.target, self.predictions, found, expected, trained_on, self.exposure)
 
     def broken_down(self, by: Table | None, measure: MeasureLike) -> "ScoredTestSet":
         """With the measures in the levels of these columns. A lost function's name is skipped."""
@@ -123,9 +130,7 @@ class Tested:
     @property
     def findings(self) -> tuple[Finding, ...]:
         test_set = self.test_set
-        failed = shortfalls(
-            test_set.target, test_set.predictions, self.assessment, self.expected, self.trained_on
-        )
+        failed = test_set.shortfalls(self.assessment, self.expected, self.trained_on)
         if self.looks < 2:
             return (*failed, *test_set.findings)
         message = (
@@ -168,6 +173,7 @@ def score_test_set(
         findings,
         column_digests(dataset),
         coverage=coverage,
+        exposure=dataset.exposure,
     )
 
 
