@@ -52,7 +52,14 @@ def test_every_layout_gives_the_same_baskets_now_and_later(name, encoding, tmp_p
 
 
 @pytest.mark.parametrize(
-    "source", [BASKETS, [set(items) for items in BASKETS], pl.DataFrame(HELD, NAMES, orient="row")]
+    "source",
+    [
+        BASKETS,
+        [set(items) for items in BASKETS],
+        pl.Series(BASKETS),
+        [tuple(pair.split(",")) for pair in PAIRS],
+        pl.DataFrame(HELD, NAMES, orient="row"),
+    ],
 )
 def test_lists_sets_and_frames_give_them_too(source):
     assert contents_of(read_baskets(source, Layout(), AS_FOUND)[0]) == BASKETS

@@ -95,3 +95,16 @@ def test_with_time_the_order_of_clicks_is_learned():
     assert (found.recommender.chosen, found.recommender.beats_baseline) == ("transitions", True)
     later = {"visitor": ["a", "a"], "page": [30, 7], "at": [2.0, 1.0]}
     assert found.predict(later, n=1).rows() == [("a", 1, "31", 1.0)]
+
+
+def test_orders_with_one_date_each_have_items_hidden_from_the_later_ones():
+    orders, products = np.nonzero(with_a_rule(300))
+    table = {"order": orders, "product": products, "day": orders // 10}
+    found = outsample.baskets(table, "order", "product", time="day", threads=1)
+    assert (found.recommender.scheme, found.recommender.next_click) == ("time", False)
+    assert len(found.predict({"order": [1], "product": [3]})) == 10
+
+
+def test_a_catalogue_that_fits_in_the_top_ten_still_gets_the_best_order():
+    found = outsample.baskets([["a", "b"], ["c", "d"], ["a", "b"], ["a"]] * 30, threads=1)
+    assert found.predict([["c"]], n=1)["item"].to_list() == ["d"]

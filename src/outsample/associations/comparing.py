@@ -1,7 +1,7 @@
 """Choosing a recommender, and the nested estimate of how often it finds a hidden item."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +28,7 @@ FEWEST_QUERIES = 10
 # Beyond these, one holdout is precise enough or many fits are slow.
 LARGE_BASKETS, LARGE_RANK = 50_000, 1_000
 BASELINE = "popularity"
+_GAINS = np.r_[1 / np.log2(2 + np.arange(TOP)), 0]  # of NDCG, by rank
 
 
 class Setting(NamedTuple):
@@ -38,18 +39,21 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True)
 class Trials:
-    """Whether each setting found each hidden item, for each training set."""
+    """Where each setting ranked each hidden item, for each training set."""
 
     queries: Queries
     settings: list[Setting]
-    hits: dict[bytes, Array]  # by training rows: settings × queries, where they were asked
+    ranks: dict[bytes, Array]  # by training rows: settings × queries, where they were asked
 
     def on(self, split: Split) -> Array:
-        return self.hits[split.train.tobytes()][:, self.queries.among(split.test)]
+        return self.ranks[split.train.tobytes()][:, self.queries.among(split.test)]
 
     def choice(self, splits: Sequence[Split], method: str | None) -> int:
-        """The best setting, of one method or of any. A tie goes to the simpler."""
-        found = sum(self.on(split).sum(axis=1) for split in splits)
+        """The best setting, of one method or of any. A tie goes to the simpler.
+
+        NDCG decides, since a hit rate cannot tell first place from tenth.
+        """
+        found = sum(_GAINS[self.on(split)].sum(axis=1) for split in splits)
         allowed = [method in (None, setting.method) for setting in self.settings]
         return int(np.where(allowed, found, -1).argmax())
 
@@ -62,7 +66,7 @@ class Trials:
         return [Evidence(self._pooled(outer, choices), own, probed)]
 
     def _pooled(self, splits: Sequence[Split], choices: Sequence[int]) -> Predictions:
-        hits = [self.on(split)[at] for split, at in zip(splits, choices, strict=True)]
+        hits = [self.on(split)[at] < TOP for split, at in zip(splits, choices, strict=True)]
         asked = np.concatenate([self.queries.among(split.test) for split in splits])
         baskets, groups = np.unique(self.queries.baskets[asked], return_inverse=True)
         return Predictions(
@@ -79,7 +83,11 @@ def best_recommender(
 
     With too few items to hide there is no evidence, and popularity is saved.
     """
-    plan, queries = planned(contents, np.random.default_rng(seed))
+    dates = None
+    if contents.clicks is not None and not contents.clicks.are_ordered:
+        dates = contents.clicks.beginnings(contents.matrix.shape[0])
+        contents = replace(contents, clicks=None)
+    plan, queries = planned(contents, np.random.default_rng(seed), dates)
     whole = Training(contents.matrix, contents.clicks, search, seed)
     if sum(len(queries.among(fold.outer.test)) for fold in plan.outer_folds) < FEWEST_QUERIES:
         return None, whole.items, next(fitted(whole, [BASELINE]))[1]
@@ -102,19 +110,22 @@ def best_recommender(
         tuple(standings),
         plan.name,
         len(evidence[0].nested),
+        contents.clicks is not None,
     )
     with computing(1):
         return result, whole.items, dict(fitted(whole, [chosen.method]))[chosen]
 
 
-def planned(contents: Contents, rng: np.random.Generator) -> tuple[Resampling, Queries]:
-    """The splits, of baskets or else of clicks, and what is asked of their held-out rows."""
+def planned(
+    contents: Contents, rng: np.random.Generator, dates: Array | None = None
+) -> tuple[Resampling, Queries]:
+    """The splits of baskets, perhaps by their `dates`, or of clicks, and what they are asked."""
     clicks, (baskets, items) = contents.clicks, contents.matrix.shape
     rows = baskets if clicks is None else len(clicks.times)
-    population = Population(np.zeros(rows, np.int64), time=clicks.times if clicks else None)
+    population = Population(np.zeros(rows, np.int64), time=clicks.times if clicks else dates)
     if baskets > LARGE_BASKETS or min(baskets, items) > LARGE_RANK:
         plan = schemes.holdout(population, rng, choose_again=True)
-    elif clicks is None:
+    elif population.time is None:
         plan = schemes.nested(population, FOLDS, 1, rng)
     else:
         plan = schemes.in_time_order(population, FOLDS)
@@ -144,8 +155,8 @@ def fitted(train: Training, methods: Sequence[str]) -> Iterator[tuple[Setting, R
                 yield Setting(method, words, latest), Recommender(scorer, latest)
 
 
-def hits(train: Training, queries: Queries, asked: Array) -> dict[Setting, Array]:
-    """For each setting, whether each query that is asked has its hidden item in the top ten."""
+def ranks(train: Training, queries: Queries, asked: Array) -> dict[Setting, Array]:
+    """For each setting, the hidden items' ranks from 0, with `TOP` for any miss."""
     place = np.full(train.whole.shape[1], -1)
     place[train.items] = np.arange(len(train.items))
     asked = asked[place[queries.hidden[asked]] >= 0]  # the others are misses for all
@@ -160,12 +171,12 @@ def hits(train: Training, queries: Queries, asked: Array) -> dict[Setting, Array
     ]
     found = {}
     for setting, recommender in fitted(train, list(METHODS)):
-        found[setting] = np.zeros(len(queries), bool)
+        found[setting] = np.full(len(queries), TOP, np.uint8)
         for part, known, latest, hidden in batches:
             scores = recommender.scores(known, latest)
             own = np.take_along_axis(scores, hidden, axis=1)
             ahead = (scores > own) | ((scores == own) & (np.arange(len(train.items)) < hidden))
-            found[setting][part] = np.count_nonzero(ahead, axis=1) < TOP
+            found[setting][part] = np.minimum(np.count_nonzero(ahead, axis=1), TOP)
     return found
 
 
@@ -180,7 +191,7 @@ def _tried(
 
     def work(splits: list[Split]) -> dict[Setting, Array]:
         asked = queries.among(np.concatenate([split.test for split in splits]))
-        return hits(training_on(splits[0].train), queries, asked)
+        return ranks(training_on(splits[0].train), queries, asked)
 
     with computing(threads) as each:
         found = each(work, jobs.values())

@@ -40,6 +40,18 @@ class Clicks:
         new[1:] |= self.times[1:] != self.times[:-1]
         return np.maximum.accumulate(np.where(new, np.arange(len(new)), 0))
 
+    @property
+    def are_ordered(self) -> bool:
+        """False if nearly every basket has one time for all its items, as an order has a date."""
+        later = np.count_nonzero(self.moment_starts > self.basket_starts)
+        return bool(later > 0.1 * np.count_nonzero(np.diff(self.baskets) == 0))
+
+    def beginnings(self, baskets: int) -> Array:
+        """The time of each basket's first click. An empty one comes last."""
+        began = np.full(baskets, self.times.max())
+        np.minimum.at(began, self.baskets, self.times)
+        return began
+
     def between(self, starts: Array, ends: Array, items: int) -> Sparse:
         """A row for the items of each stretch of clicks."""
         sizes = ends - starts
@@ -82,8 +94,6 @@ def halves_of(matrix: Sparse, clicks: Clicks | None, seed: int) -> Split:
     """Half of the baskets at random, or with clicks those that began first, and the others."""
     order = np.random.default_rng(seed).permutation(matrix.shape[0])
     if clicks is not None:
-        began = np.full(len(order), np.inf)
-        np.minimum.at(began, clicks.baskets, clicks.times)
-        order = order[np.argsort(began[order], kind="stable")]
+        order = order[np.argsort(clicks.beginnings(len(order))[order], kind="stable")]
     middle = (len(order) + 1) // 2
     return Split(np.sort(order[:middle]), np.sort(order[middle:]))

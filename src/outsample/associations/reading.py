@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 import numpy as np
+from scipy import sparse
 
 from outsample.arrays import Array
 from outsample.associations import flags, lines
 from outsample.associations.contents import Clicks, Contents, incidence
-from outsample.data.cells import Cells, RawTable, counted_from_one, spell
+from outsample.data.cells import Cells, RawTable, counted_from_one, listed, spell
 from outsample.data.levels import Levels, read_levels
 from outsample.data.memory import IN_MEMORY
 from outsample.data.names import match_column
@@ -75,8 +76,8 @@ def read_baskets(source: Source, asked: Layout, options: ReadOptions) -> tuple[C
 
 def read_later(source: Source, layout: Layout, options: ReadOptions) -> Contents:
     """New baskets. Lists of items will do for any layout."""
-    if _is_lists(source):
-        return _from_lists(source, IN_MEMORY, options)
+    if (lists := _lists_in(source, layout.name != "pairs")) is not None:
+        return _from_lists(lists, IN_MEMORY, options)
     return read_baskets(source, replace(layout, drop=()), options)[0]
 
 
@@ -102,8 +103,8 @@ def _as_lines(
     """The baskets if they are lines. Otherwise a source, since a pipe cannot be read again."""
     if asked.name not in (None, "lines"):
         return source, None
-    if _is_lists(source):
-        return source, (_from_lists(source, IN_MEMORY, options), Layout("lines", headless=True))
+    if (lists := _lists_in(source, asked.name == "lines")) is not None:
+        return source, (_from_lists(lists, IN_MEMORY, options), Layout("lines", headless=True))
     if not isinstance(source, str | os.PathLike):
         return source, None
     from outsample.data import files
@@ -123,15 +124,19 @@ def _as_lines(
     return files.table_in(content, name, options), None
 
 
-def _is_lists(source: Source) -> bool:
-    """Lists of items. Rows that are all as long and repeat a value, as flags do, are a table."""
+def _lists_in(source: Source, even_pairs: bool) -> Sequence[Iterable[object]] | None:
+    """Lists of items. Tuples of two are a table, as are rows of flags, which repeat a value."""
+    if len(getattr(source, "shape", ())) == 1 and not sparse.issparse(source):  # a column of lists
+        source = listed(source)
     if not isinstance(source, list | tuple) or not source:
-        return False
-    if not all(isinstance(row, list | tuple | set | frozenset) for row in source):
-        return False
+        return None
+    if not all(isinstance(row, list | tuple | set | frozenset | np.ndarray) for row in source):
+        return None
     head = source[: lines.HEAD_LINES]
+    if not even_pairs and all(isinstance(row, tuple) and len(row) == 2 for row in head):
+        return None
     repeating = sum(len(set(map(str, row))) < len(row) for row in head)
-    return len(set(map(len, head))) > 1 or repeating <= len(head) / 2
+    return source if len(set(map(len, head))) > 1 or repeating <= len(head) / 2 else None
 
 
 def _judged(raw: RawTable, asked: Layout) -> Layout:

@@ -69,6 +69,7 @@ class Recommending:
     standings: tuple[Standing, ...]  # popularity first
     scheme: str
     queries: int
+    next_click: bool = False  # is what was hidden, and not an item at random
 
     @property
     def baseline(self) -> Estimate:
@@ -91,6 +92,7 @@ class Recommending:
             ],
             "scheme": self.scheme,
             "queries": self.queries,
+            "next_click": self.next_click,
         }
 
 

@@ -47,6 +47,8 @@ def run(
         measured(found, contents.items, len(halves.test)), searched, recommending, seed,
         (*contents.findings, *_limits_met(found, items)),
     )  # fmt: skip
+    if not recommender.from_latest:  # so new baskets need no times
+        layout = replace(layout, time=None)
     return result, BasketModel(layout, contents.items, offered, recommender)
 
 

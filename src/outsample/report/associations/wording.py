@@ -38,13 +38,13 @@ def conclusion(result: BasketResult) -> str:
 def recommending(result: BasketResult) -> str:
     if (found := result.recommender) is None:
         return "Too few baskets have a second item to compare recommenders, so popularity is saved."
-    wanted = "the next click" if result.timed else "an item hidden from a new basket"
+    wanted = "the next click" if found.next_click else "an item hidden from a new basket"
     words = (
         f"The recommender is {found.chosen}. Its top 10 hold {wanted} at a rate of "
         f"{with_interval(found.estimate)}."
     )
     if found.chosen == found.standings[0].method:
-        return f"{words} No other method did better."
+        return f"{words} No other method ranked them better."
     if found.beats_baseline:
         return f"{words} That is {with_interval(found.gain)} more than popularity."
     return f"{words} That is not clearly better than popularity."
@@ -71,6 +71,9 @@ def method(result: BasketResult) -> list[str]:
         f"the {search.held_out:,} held-out baskets."
     ]
     if found := result.recommender:
-        asked = counted(found.queries, "click" if result.timed else "hidden item")
+        asked = counted(found.queries, "click" if found.next_click else "hidden item")
         lines.append(f"Hit rates are from {asked}, by {_SCHEMES[found.scheme]}.")
+        lines.append(
+            "The recommender is chosen by NDCG at 10, which also counts how high a hit is."
+        )
     return lines
