@@ -10,13 +10,18 @@ from tests.tables import frame
 def test_the_saved_model_averages_more_fits_than_tuning_did():
     study = outsample.compare(frame(), "y", learners="forest", report=False)
     [member] = study.model.members
-    trees = 3 * study.chosen.settings["n_estimators"]
+    trees = 3 * study.result.row_of("forest").settings["n_estimators"]
+    assert study.chosen.settings == member.settings
     assert member.settings["n_estimators"] == len(member.fitted.inner.grown.roots) == trees
+    summary = " ".join(str(study).split())
+    assert f"n_estimators={trees}," in summary
+    assert "It averages more fits than were tuned." in summary
 
 
 def test_a_learner_with_given_values_is_saved_as_it_was_tuned():
     study = outsample.compare(frame(), "y", learners=[Forest(n_estimators=7)], report=False)
     assert study.model.members[0].settings["n_estimators"] == 7
+    assert "averages more" not in " ".join(str(study).split())
 
 
 def test_a_blend_keeps_no_member_that_the_others_can_do_without():

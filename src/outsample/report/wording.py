@@ -118,6 +118,8 @@ def recipe(result: Result) -> Iterator[str]:
         yield _blend_lead(result)
     elif chosen.settings:
         yield f"The saved model is {chosen.learner} with {describe(chosen.settings)}."
+        if chosen.settings != result.row_of(chosen.learner).settings:
+            yield "It averages more fits than were tuned."
     yield from filter(None, [directions(result.schema)])
     if chosen.asked == SIMPLEST:
         yield "As asked, it is the simplest learner that cannot be told from the best."
@@ -142,6 +144,8 @@ def against_baseline(result: Result) -> str:
     figures = f"{lowered(judged.title)} {with_interval(ours)} against {theirs}"
     evidence = f": {'in resampling, ' * bool(result.resampled)}{figures}"
     words = f"the baseline, which {rule}{'' if ours.value is None else evidence}."
+    if result.left_out and {row.learner for row in result.leaderboard} <= {BASELINE, BLEND}:
+        return f"Every other learner was left out, so none was compared with {words}"
     if not result.beats_baseline:
         conclusion = (
             "Nothing clearly beats" if baseline.tied_with_best else "It does not clearly beat"

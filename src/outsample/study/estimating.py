@@ -63,7 +63,7 @@ def estimate(
     if final.winner == BLEND:
         lead = difference(measure, evidence[BLEND], evidence[final.best_single]).estimate
     decision, asked = final.ensemble().decision, plan.eligibility.insisted
-    settings = final.settings(final.winner)
+    settings = final.for_saving().settings(final.winner)
     assessment = assess(whole, plan.dataset.target.labels, also=[measure])
     chosen = Chosen(final.winner, settings, decision.threshold, asked, final.best_single, lead)
     if goal := plan.objective.goal:
