@@ -24,6 +24,7 @@ EFFORTS: tuple[Effort, ...] = get_args(Effort)
 Value = TypeVar("Value")
 
 MOST_ROWS_FOR_PCA = 2_000
+MOST_SLOWING = 10.0
 STEPS = {
     "transform": Parameter(
         "turn skewed numbers into normal scores; auto does so only if most are very skewed",
@@ -203,6 +204,10 @@ class Learner(ABC):
         if self.given:
             return grid
         return [s for s in grid if not self.objection(self.with_defaults(s), shape)] or grid
+
+    def slowing(self, rate: str, usual: float) -> float:
+        """How many times as long a default grid must run, at the lowest rate that was given."""
+        return min(max(usual / float(min(self.given.get(rate, [usual]))), 1.0), MOST_SLOWING)
 
     def with_values(self, **settings: Any) -> Self:
         """A copy with these values given as well."""

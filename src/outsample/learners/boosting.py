@@ -147,7 +147,7 @@ class Boosting(Learner):
     takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        return portfolio(shape, amounts=not shape.classes)
+        return portfolio(shape, amounts=not shape.classes, leading=self.wanted or bool(self.given))
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> Stages:
         binned, objective, labels = self.problem(train, path)

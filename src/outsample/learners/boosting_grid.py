@@ -32,7 +32,7 @@ class TreeKind(NamedTuple):
 def portfolio(shape: Shape, amounts: bool, leading: bool = False) -> list[Axes]:
     """One product of axes for each kind of tree, smallest trees first.
 
-    It gets more time where it is `leading`, with no symmetric trees to do most of the work.
+    It gets more time where it is `leading`: asked for, or with no symmetric trees to do the work.
     """
     count = shape.by_effort(1, 3 if leading else 1, 3) if shape.rows < HUGE else 1
     kinds = _kinds(shape.rows)[:count]

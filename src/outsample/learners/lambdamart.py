@@ -26,7 +26,7 @@ class LambdaMART(Boosting):
     name = "lambdamart"
     summary = "boosted trees that order each query's rows (LightGBM)"
     tasks = ("rank",)
-    time_share = 4.0
+    time_share = 8.0
     blend_prior = 4.0
     parameters: ClassVar = {
         n: p for n, p in Boosting.parameters.items() if n not in ("objective", "generate")

@@ -27,6 +27,7 @@ from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import Standard, softened, standard, standard_target
 
 ROWS_AT_ONCE = 4096
+RATE = 0.025  # in the default grid
 RAMP_HEIGHT = 0.6  # beside standardised numbers
 FIRST_RAMP_SCALE = 0.15
 TWIN_SPREAD = 0.6  # a number's scale slows once another leaves less of its spread unexplained
@@ -77,6 +78,8 @@ class Network(Learner):
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
         epochs = shape.by_effort(12, 20, 32) // (1 if shape.rows < 100_000 else 2)
+        longest = epochs * self.slowing("learning_rate_init", RATE)
+        stops = {math.ceil(most / part) for most in (epochs, longest) for part in (8, 4, 2, 1)}
         # For the same time, more epochs beat more units, until there are many rows or classes.
         size = shape.by_effort(0, 1, 2) + (shape.rows >= 5000) + (shape.classes >= 10)
         axes: Axes = {
@@ -84,11 +87,11 @@ class Network(Learner):
             "hidden_units": [(32, 48, 64, 96, 128)[size]],
             "activation": ["smooth"],
             "solver": ["soap"],
-            "learning_rate_init": [0.025],
+            "learning_rate_init": [RATE],
             "scale_rate": [0.05],
             "weight_decay": [0.05],
             "batch_size": [(64, 128, 256, 512)[bisect.bisect([2000, 8000, 50_000], shape.rows)]],
-            "max_iter": sorted({math.ceil(epochs / part) for part in (8, 4, 2, 1)}),
+            "max_iter": sorted(stops),
             "n_ramps": [_ramp_count(shape)],
         }
         if shape.classes:

@@ -1,6 +1,7 @@
 """Ridge regression, of a number or of class indicators."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from outsample.learners.base import Cost, Learner, Shape
@@ -45,7 +46,9 @@ class Ridge(Learner):
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         if shape.sparse or min(shape.rows, shape.width) > LARGEST_DECOMPOSITION:
-            return iterating(shape, len(path), steps=50 * max(shape.classes / 2, 1))
+            # Each class's indicator is fitted by itself.
+            one = iterating(replace(shape, classes=0), len(path), steps=50 * shape.outputs)
+            return replace(iterating(shape, len(path), steps=0), seconds=one.seconds)
         return decomposing(shape, len(path))
 
     def objection(self, setting: Setting, shape: Shape) -> str | None:

@@ -156,8 +156,9 @@ class SymmetricBoosting(Learner):
         }
         # Shallow trees win on noisy tables, where boosting is soon done.
         lengths = {min(d, deepest): most / (2 if d == shallow else 1) for d in depths}
+        slowing = self.slowing("learning_rate", rate)
         return [
-            {"max_depth": [depth], "n_estimators": rounds_up_to(length), **common}
+            {"max_depth": [depth], "n_estimators": rounds_up_to(length * slowing), **common}
             for depth, length in lengths.items()
         ]
 

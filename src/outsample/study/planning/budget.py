@@ -9,11 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from outsample.learners.base import Learner, Shape
+from outsample.learners.lines.grids import TEXT_CELLS
 from outsample.learners.settings import Path
 from outsample.learners.steps import path_cost
 
 MEGABYTES = 1000  # for one job
 MOST_CELLS = 20e6  # beyond this, a larger table gets no more time
+TEXT_SHARE = 3  # times their usual share, as learners that read text word by word tend to win
 FEWEST_ROWS = 500  # a learner that cannot afford these is left out
 FEWEST_RACING_ROWS = 400
 STEADIER_ROWS = 15_000, 60_000, 200_000  # beyond each, one fit fewer is averaged
@@ -45,9 +47,11 @@ class Schedule:
 
 def allowance(shape: Shape, learner: Learner) -> float:
     """Seconds of one core. A large table gets more, mostly for the learners that tend to win."""
-    growth = math.sqrt(min(shape.rows * shape.width, MOST_CELLS)) / 1600
+    cells = shape.rows * (shape.width + TEXT_CELLS * shape.sparse)
+    share = learner.time_share * (TEXT_SHARE if shape.sparse else 1)
+    growth = math.sqrt(min(cells, MOST_CELLS)) / 1600
     effort = shape.by_effort(0.4, 1.0, 6.0) * math.sqrt(shape.outputs)
-    return effort * learner.time_share * (0.25 + math.pow(learner.time_share, 0.8) * growth)
+    return effort * share * (0.25 + math.pow(share, 0.8) * growth)
 
 
 def saved_fits(learner: Learner, shape: Shape) -> int:
