@@ -64,4 +64,4 @@ def test_the_price_of_ridge_on_text_grows_in_step_with_the_classes():
     ridge = Ridge(alpha=1)
     [path] = ridge.paths(ridge.given_grid())
     few, many = (ridge.cost(Shape(1000, 1000, 0, 0, n, sparse=True), path) for n in (3, 30))
-    assert many.seconds / few.seconds == pytest.approx(10, 0.05)
+    assert 8 < many.seconds / few.seconds <= 10

@@ -34,9 +34,9 @@ class Logistic(Learner):
     takes_directions = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
-        per_decade = shape.by_effort(1, 2 if shape.sparse else 1, 2)
+        per_decade = shape.by_effort(1, 1, 2)
         if shape.sparse:  # a row of text has the same length, however many words there are
-            return [{"C": ladder(0.03, shape.by_effort(100, 300, 3000), per_decade)}]
+            return [{"C": ladder(0.03, shape.by_effort(100, 100, 3000), per_decade)}]
         simplest = min(max(0.3 / shape.rows, 1e-4), 0.1 / max(shape.columns, 10))
         return [{"C": ladder(simplest, shape.by_effort(100, 100, 1000), per_decade)}]
 
