@@ -23,7 +23,7 @@ def test_the_linear_learners_train_on_all_of_a_few_thousand_texts():
     words = rng.choice([f"word{number}" for number in range(300)], (5000, 8))
     table = {"text": [" ".join(row) for row in words], "y": rng.choice(["ham", "spam"], 5000)}
     plans = planned(table)
-    assert [plans[name].schedule.most_rows for name in ("ridge", "logistic")] == [None, None]
+    assert {plans[name].schedule.most_rows for name in ("ridge", "lasso", "logistic")} == {None}
 
 
 def test_lambdamart_trains_on_all_of_a_few_thousand_ranked_rows():

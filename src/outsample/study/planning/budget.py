@@ -15,7 +15,7 @@ from outsample.learners.steps import path_cost
 
 MEGABYTES = 1000  # for one job
 MOST_CELLS = 20e6  # beyond this, a larger table gets no more time
-TEXT_SHARE = 3  # times their usual share, as learners that read text word by word tend to win
+TEXT_SHARE = 3.0  # of the time, for learners that read text word by word, as they tend to win
 FEWEST_ROWS = 500  # a learner that cannot afford these is left out
 FEWEST_RACING_ROWS = 400
 STEADIER_ROWS = 15_000, 60_000, 200_000  # beyond each, one fit fewer is averaged
@@ -48,7 +48,7 @@ class Schedule:
 def allowance(shape: Shape, learner: Learner) -> float:
     """Seconds of one core. A large table gets more, mostly for the learners that tend to win."""
     cells = shape.rows * (shape.width + TEXT_CELLS * shape.sparse)
-    share = learner.time_share * (TEXT_SHARE if shape.sparse else 1)
+    share = TEXT_SHARE if shape.sparse else learner.time_share
     growth = math.sqrt(min(cells, MOST_CELLS)) / 1600
     effort = shape.by_effort(0.4, 1.0, 6.0) * math.sqrt(shape.outputs)
     return effort * share * (0.25 + math.pow(share, 0.8) * growth)
