@@ -10,7 +10,9 @@ import pytest
 
 import outsample
 from outsample.learners import BayesNet, Rules, Scorecard
-from outsample.report.plots.drawing import svg
+from outsample.learners.bayes.network import Graph
+from outsample.report.plots.drawing import figure_of, svg
+from outsample.report.plots.graph import graph
 from outsample.report.plots.model import model as drawn
 from tests import by_hand
 from tests.by_hand import NUMBER
@@ -261,6 +263,12 @@ def test_a_readable_network_is_as_short_as_its_size_says():
     options = {"choose": "readable", "max_size": 20, "report": False, **QUICK}
     printed = outsample.compare(table(2), "y", learners="bayes_net", **options).model.printout()
     assert 0 < printed.size == sum(line.startswith("  ") for line in printed.lines) <= 20
+
+
+def test_a_link_across_the_ring_does_not_pass_through_the_target():
+    figure = figure_of(graph(Graph("y", ("a", "b"), (None, 0))), None)
+    [arrow] = (text.arrow_patch for text in figure.axes[0].texts if not text.get_text())
+    assert abs(arrow.get_connectionstyle().rad) > 0.3
 
 
 def test_a_misspelt_choice_is_put_right():

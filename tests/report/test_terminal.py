@@ -218,6 +218,11 @@ def test_the_saved_model_is_printed_without_a_report_and_after_loading(tmp_path)
         assert "\nage <= 30: young (100% of 30 rows); P(" in repr(each)
 
 
+def test_each_formula_of_a_printed_model_has_its_own_line():
+    study = quick(examples.labelled("abc"), "lda", choose="readable", costs={("a", "b"): 4})
+    assert repr(study).count('\ncost of "') == 3
+
+
 def test_a_long_line_of_a_tree_keeps_its_place_in_the_tree():
     screen = Screen()
     screen.hanging("|   |   " + "word " * 20)

@@ -45,7 +45,7 @@ def test_a_blend_keeps_to_the_limit_and_needs_no_other_column(tmp_path):
     assert study.to_json()["chosen"]["columns"] == used
     model = outsample.load(tmp_path / "s").model
     np.testing.assert_array_equal(model.predict(rows[used]), study.model.predict(rows))
-    assert "It uses only 4 columns" in " ".join(str(study).split())
+    assert "New rows need only 4 columns" in " ".join(str(study).split())
     curve = {p["columns"]: p["held_out"]["value"] for p in study.to_json()["column_curve"]}
     assert [*curve] == [1, 2, 3, 4, 5, 6]
     assert curve[4] < curve[2] < curve[1]

@@ -36,10 +36,10 @@ def unmet_goal(goal: Goal | None, nearest: float | None) -> tuple[Finding, ...]:
     return (Finding("goal_not_met", message, serious=True),)
 
 
-def flags_every_row(goal: Goal, learner: str) -> Finding:
+def flags_every_row(goal: Goal) -> Finding:
     """The splits' models may each have had a step that the saved one lacks."""
     message = (
-        f"To meet {goal}, the saved model flags every row, whatever the estimate says: {learner} "
-        "gives too few different probabilities. Ask for less, or use logistic or additive."
+        f"To meet {goal}, the saved model flags every row, whatever the estimate says. Ask for "
+        "less, or use a learner that gives more different probabilities."
     )
     return Finding("flags_every_row", message, serious=True)

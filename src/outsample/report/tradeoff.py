@@ -34,7 +34,7 @@ def columns_used(result: Result) -> str:
     if not (columns := result.chosen.columns):
         return ""
     names = listing([*map(named, columns)], MOST_NAMED)
-    return f"It uses only {counted(len(columns), 'column')}: {names}."
+    return f"New rows need only {counted(len(columns), 'column')}: {names}."
 
 
 def _gap(gap: Estimate, rival: str, measure: str) -> str:

@@ -104,8 +104,9 @@ def run(
     assessment = estimates.assessment
     findings = tuple(sorted(dataset.findings, key=lambda each: not each.serious))
     findings = (*unmet_goal(estimates.chosen.goal, estimates.chosen.nearest), *findings)
-    if (goal := estimates.chosen.goal) and _flags_every_row(refitted, dataset):
-        findings = (flags_every_row(goal, estimates.chosen.learner), *findings)
+    goal = estimates.chosen.goal
+    if goal and goal.measure == "recall" and _flags_every_row(refitted, dataset):
+        findings = (flags_every_row(goal), *findings)
     if test:
         assessment = test.assessment(objective.measure)
         failed = test.shortfalls(assessment, estimates.assessment, len(dataset))

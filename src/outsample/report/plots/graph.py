@@ -28,7 +28,7 @@ def graph(network: Graph) -> list[Panel]:
         ax.plot(x, y, "o", color=BLUE)
         for parent, child in links:
             turn = (angles[parent] - angles[child] + 180) % 360 - 180
-            bend = np.sign(turn) * 0.8 * (1 - abs(turn) / 180) ** 3
+            bend = _bend(turn)
             arrow = {"arrowstyle": "-|>", "color": BLUE, "connectionstyle": f"arc3,rad={bend:.3f}"}
             ax.annotate("", (x[child], y[child]), (x[parent], y[parent]), arrowprops=arrow)
         for name, angle, *place in zip(network.columns, angles, x, y, strict=True):
@@ -49,6 +49,11 @@ def graph(network: Graph) -> list[Panel]:
         f"also depends on: {counted(len(links), 'arrow')} among {counted(count, 'column')}."
     )
     return [Panel("The network", description, draw, size=(2 * reach + 0.3, 2 * reach + 0.4))]
+
+
+def _bend(turn: float) -> float:
+    """Towards the middle, but round it where the link would seem to pass through the target."""
+    return float(np.sign(turn) * (-0.35 if abs(turn) > 150 else 0.8 * (1 - abs(turn) / 180) ** 3))
 
 
 def _depth_first(network: Graph, parent: int | None) -> Iterator[int]:

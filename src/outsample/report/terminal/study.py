@@ -1,5 +1,6 @@
 """The summary of a finished study."""
 
+from itertools import groupby
 from pathlib import Path
 
 from outsample.data.words import counted
@@ -99,9 +100,11 @@ def _printout(result: Result, room: int) -> Screen:
     room = MOST_ASKED_LINES if result.chosen.asked == READABLE else room
     for line in printed.lines[: room + 1]:
         screen.hanging(line)
-    screen.say(" ".join(printed.notes))
+    for sentences, notes in groupby(printed.notes, lambda note: note.endswith(".")):
+        for words in [" ".join(notes)] if sentences else notes:  # a formula keeps its own line
+            screen.say(words)
     if not printed.lines or len(screen.lines) > room:
         screen, size = Screen(), counted(printed.size, printed.unit)
-        screen.say(f"{printed.title} has {size}. outsample show STUDY --rules prints it.")
+        screen.say(f"To print {printed.title.lower()} ({size}): outsample show STUDY --rules")
     screen.gap()
     return screen
