@@ -33,6 +33,7 @@ nav:
       - how-to/large-tables.md
       - clustering.md
       - baskets.md
+      - topics-and-sentences.md
       - nearest.md
   - Reference:
       - reference.md

@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from outsample.api.nearest import nearest
     from outsample.api.saved import load
     from outsample.api.score import score
+    from outsample.api.sentences import Sentences, sentences
     from outsample.api.study import Study
+    from outsample.api.topics import Topics, topics
 
 __all__ = [
     "Baskets",
@@ -36,7 +38,9 @@ __all__ = [
     "InputError",
     "Monitoring",
     "Regressor",
+    "Sentences",
     "Study",
+    "Topics",
     "__version__",
     "baskets",
     "cluster",
@@ -50,6 +54,8 @@ __all__ = [
     "nearest",
     "preview",
     "score",
+    "sentences",
+    "topics",
 ]
 
 _MODULES = {

@@ -15,7 +15,8 @@ from outsample.views.neighbours import METRICS
 from outsample.views.rows import Rows
 from tests.tables import features, mixed, shape_of, training
 
-NOT_RUN_HERE = ("outsample.kernels.lloyd", "outsample.kernels.itemsets")  # for other commands
+# Only other commands use these.
+NOT_RUN_HERE = [f"outsample.kernels.{name}" for name in ("lloyd", "itemsets", "dirichlet")]
 
 
 def read_only(values):

@@ -39,6 +39,7 @@ from tests.stored.predicting import outputs_for
 from tests.tables import frame
 
 FOLDER = Path(__file__).with_name(f"format-{FORMAT}")
+TICKETS = Path(__file__).parents[2] / "examples" / "tickets.csv"
 SIZE = 60
 SMALL = {
     "forest": Forest(n_estimators=5),
@@ -219,6 +220,19 @@ def main():
                 f"clusters-{name}", outsample.cluster(rows()[plain], k=3, **options), rows()[plain]
             )
     keep_baskets()
+    keep_texts()
+
+
+def keep_texts():
+    tickets = pl.read_csv(TICKETS)
+    of_texts = {
+        "topics-lda": lambda: outsample.topics(tickets, "message", 3, truth="team"),
+        "topics-nmf": lambda: outsample.topics(tickets, "message", 2),
+        "sentences": lambda: outsample.sentences(tickets, "message", 1, truth="subject"),
+    }
+    for name, study in of_texts.items():
+        if is_missing(name):
+            keep(name, study(), tickets[["message"]])
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """`outsample.cluster`."""
 
-import contextlib
-import io
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +11,7 @@ from outsample.arrays import Array
 from outsample.clustering.model import ClusterModel
 from outsample.clustering.reading import read_subject
 from outsample.clustering.request import Request
-from outsample.clustering.result import Agreement, Candidate, ClusterResult, Profile
+from outsample.clustering.result import Candidate, ClusterResult, Profile
 from outsample.clustering.running import run
 from outsample.data.cells import RawTable
 from outsample.data.lazy_polars import pl
@@ -21,6 +19,7 @@ from outsample.data.reading import Source
 from outsample.data.roles import Roles
 from outsample.errors import InputError
 from outsample.finding import Finding, warn_of_serious
+from outsample.measures.partitions import Agreement
 from outsample.storage.destinations import check_folder, path_of
 from outsample.storage.folder import Location, load_value
 
@@ -157,18 +156,4 @@ class Clustering(Saved):
         return clustering_page(self._shown(show_rows), show_rows)
 
     def _tables(self) -> dict[str, str | bytes]:
-        return {LABELS: self._labelled_rows()}
-
-    def _labelled_rows(self) -> bytes:
-        """The table as it was typed, with each row's cluster."""
-        from outsample.data.echo import Echo
-
-        if self._raw is None and self.folder and self._is_in(self.folder):
-            with contextlib.suppress(FileNotFoundError):
-                return (self.folder / LABELS).read_bytes()
-        written, rows = io.BytesIO(), self.result.row_numbers
-        if self._raw is None:
-            Echo(written).write(RawTable("", (), rows), {"row": rows, "cluster": self.labels})
-        else:
-            Echo(written).write(self._raw, {"cluster": self.labels})
-        return written.getvalue()
+        return {LABELS: self._rows_with(LABELS, self._raw, {"cluster": self.labels})}

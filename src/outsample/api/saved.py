@@ -1,12 +1,16 @@
 """What every kind of study that has a folder can do, and `outsample.load`."""
 
+import contextlib
 import importlib
+import io
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from outsample.arrays import Array
+from outsample.data.cells import RawTable
 from outsample.data.lazy_polars import require_polars
 from outsample.errors import InputError
 from outsample.report.discretion import without_cells
@@ -27,7 +31,13 @@ if TYPE_CHECKING:
     from outsample.report.screen import Screen
 
 # By the command that writes it. For any but `compare`, that is also the "task" in its JSON.
-KINDS = {"compare": "study:Study", "cluster": "cluster:Clustering", "baskets": "baskets:Baskets"}
+KINDS = {
+    "compare": "study:Study",
+    "cluster": "cluster:Clustering",
+    "baskets": "baskets:Baskets",
+    "topics": "topics:Topics",
+    "sentences": "sentences:Sentences",
+}
 
 
 class Saved(ABC):
@@ -95,6 +105,20 @@ class Saved(ABC):
         """The result for a page."""
         findings = self.result.findings
         return replace(self.result, findings=findings if show_rows else without_cells(findings))
+
+    def _rows_with(self, name: str, raw: RawTable | None, added: Mapping[str, Array]) -> bytes:
+        """The table as it was typed, with more columns. An opened study copies its own file."""
+        from outsample.data.echo import Echo
+
+        if raw is None and self.folder and self._is_in(self.folder):
+            with contextlib.suppress(FileNotFoundError):
+                return (self.folder / name).read_bytes()
+        written, rows = io.BytesIO(), self.result.row_numbers
+        if raw is None:
+            Echo(written).write(RawTable("", (), rows), {"row": rows, **added})
+        else:
+            Echo(written).write(raw, added)
+        return written.getvalue()
 
     def _values(self) -> dict[str, object]:
         return {"result": self.result, "model": self.model}

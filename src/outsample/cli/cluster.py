@@ -1,6 +1,5 @@
 """`outsample cluster`."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +9,6 @@ from outsample.cli import options as shared
 from outsample.cli.output import print_json
 from outsample.cli.reading import as_keywords, with_reading_options
 from outsample.data.options import ReadOptions
-from outsample.errors import InputError
 
 _METHODS = "Any of kmeans, mixture, ward, average, complete, single, spectral. [default: all]"
 
@@ -18,9 +16,7 @@ _METHODS = "Any of kmeans, mixture, ward, average, complete, single, spectral. [
 @with_reading_options()
 def cluster(
     table: shared.TableArgument,
-    k: Annotated[
-        str | None, Option("--k", metavar="N", help="Fix the number, or give a range: 2-20.")
-    ] = None,
+    k: shared.K = None,
     methods: Annotated[list[str] | None, Option(metavar="NAMES", help=_METHODS)] = None,
     truth: Annotated[
         str | None, Option(metavar="COL", help="Known labels, only to compare with the answer.")
@@ -50,7 +46,7 @@ def cluster(
     announce_compiling()
     found = find_clusters(
         table,
-        _numbers(k),
+        shared.numbers_in(k),
         methods=methods,
         truth=truth,
         drop=drop or (),
@@ -66,12 +62,3 @@ def cluster(
     if json:
         return print_json(found.to_json())
     return clustering_screen(found.result, found.folder).print()
-
-
-def _numbers(k: str | None) -> int | range | None:
-    if k is None:
-        return None
-    given = re.fullmatch(r"\s*(\d{1,9})(?:\s*(?:-|:|\.\.)\s*(\d{1,9}))?\s*", k)
-    if not given or int(given[2] or given[1]) < int(given[1]):
-        raise InputError(f'--k cannot be "{k}".', "Give a number such as 3, or a range: 2-20.")
-    return range(int(given[1]), int(given[2]) + 1) if given[2] else int(given[1])

@@ -24,6 +24,8 @@ COMMANDS = (
     "score",
     "cluster",
     "baskets",
+    "topics",
+    "sentences",
     "nearest",
     "inspect",
     "show",

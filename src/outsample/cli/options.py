@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -47,12 +48,24 @@ FollowUp = Annotated[
 Horizon = Annotated[
     float | None, Option(metavar="T", help="With --follow-up: the risk is of the event by T.")
 ]
+K = Annotated[str | None, Option("--k", metavar="N", help="Fix the number, or give a range: 2-20.")]
+Text = Annotated[str | None, Option("--text", metavar="COL", help="The column of documents.")]
 Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave this column out.")]
 Keep = Annotated[list[str] | None, Option(metavar="COL", help="Use it, whatever the findings say.")]
 Costs = Annotated[
     list[tuple[str, str, float]] | None,
     Option("--cost", metavar="TRUE PREDICTED AMOUNT", help="A mistake's cost. Others cost 1."),
 ]
+
+
+def numbers_in(k: str | None) -> int | range | None:
+    """What `--k` asks for."""
+    if k is None:
+        return None
+    given = re.fullmatch(r"\s*(\d{1,9})(?:\s*(?:-|:|\.\.)\s*(\d{1,9}))?\s*", k)
+    if not given or int(given[2] or given[1]) < int(given[1]):
+        raise InputError(f'--k cannot be "{k}".', "Give a number such as 3, or a range: 2-20.")
+    return range(int(given[1]), int(given[2]) + 1) if given[2] else int(given[1])
 
 
 def default_folder(table: str, suffix: str = "study") -> Path:

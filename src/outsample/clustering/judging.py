@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.clustering import scores
 from outsample.clustering.methods.mixture import Mixture
 from outsample.clustering.result import LEAST_STRENGTH, Candidate
 from outsample.clustering.space import space_of
@@ -20,6 +19,7 @@ from outsample.clustering.sweep import Grid, Key, Sweep
 from outsample.clustering.valleys import Valleys
 from outsample.data.features import Features
 from outsample.engine.threads import Map
+from outsample.measures import partitions
 
 FEWEST_ROWS = 8  # two clusters with a pair of rows in each half
 TIE = 0.005
@@ -48,9 +48,11 @@ class Half:
             return 0.0, 0.0, 0.0
         placed = self.placed[key]
         return (
-            scores.prediction_strength(scores.cross_table(other.labels[key], placed), key[1]),
-            scores.adjusted_rand(scores.cross_table(whole[self.others], placed)),
-            scores.cohesion(placed, other.neighbours),
+            partitions.prediction_strength(
+                partitions.cross_table(other.labels[key], placed), key[1]
+            ),
+            partitions.adjusted_rand(partitions.cross_table(whole[self.others], placed)),
+            partitions.cohesion(placed, other.neighbours),
         )
 
     def valleys(self, keys: Sequence[Key]) -> list[float]:
@@ -82,7 +84,9 @@ class Judge:
         """The evidence for each fit. `distances` is the square matrix of the sweep's points."""
         keys = [key for key, labels in whole.labels.items() if len(np.unique(labels)) == key[1] > 1]
         held_out = self._held_out(whole, keys) if self.splits and keys else {}
-        widths = scores.silhouettes(distances, [whole.labels[key] for key in keys]) if keys else []
+        widths = (
+            partitions.silhouettes(distances, [whole.labels[key] for key in keys]) if keys else []
+        )
         silhouette = {key: float(each.mean()) for key, each in zip(keys, widths, strict=True)}
         return tuple(
             Candidate(

@@ -9,12 +9,13 @@ from outsample.data import sparse
 from outsample.data.cells import RawTable
 from outsample.data.indexes import check_indexes
 from outsample.data.kinds import typed_table
+from outsample.data.known_labels import known_labels
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source, read_raw
-from outsample.data.roles import Roles, cells_for
+from outsample.data.roles import Roles
 from outsample.data.schema import Schema
 from outsample.data.table import Kind, Table
-from outsample.data.target import Outcomes, read_target
+from outsample.data.target import Outcomes
 from outsample.data.words import quoted
 from outsample.errors import InputError
 from outsample.finding import Finding
@@ -52,12 +53,7 @@ def read_subject(source: Source, truth: Any, roles: Roles, options: ReadOptions)
     findings += map(identifiers.left_out, names_rows)
     known = None
     if truth is not None:
-        known = read_target(raw, cells_for("truth", truth, raw), "classify", None, options)
-        if not known.known.any():
-            raise InputError(
-                f'the truth "{known.target.name}" has nothing in it.',
-                "Name another column, or leave out --truth.",
-            )
+        known = known_labels(raw, truth, options)
         findings += known.findings
     return Subject(raw, table, known, tuple(findings))
 

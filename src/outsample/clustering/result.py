@@ -7,6 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.finding import Finding, findings_json
+from outsample.measures.partitions import Agreement
 from outsample.storage.layouts import require
 from outsample.storage.upgrades import FORMAT
 from outsample.storage.values import storable
@@ -53,18 +54,6 @@ class Profile:
 
     rows: int
     traits: tuple[str, ...]
-
-
-@storable("cluster_agreement")
-@dataclass(frozen=True)
-class Agreement:
-    """How the clusters match known labels, in the rows that have one."""
-
-    column: str
-    labels: tuple[str, ...]
-    counts: Annotated[Array, "amount labels _"]  # true labels × clusters
-    adjusted_rand: float
-    nmi: float
 
 
 @storable("cluster_map")
@@ -130,11 +119,6 @@ class ClusterResult:
         return [next(c for c in ranked if c.k == k) for k in sorted({c.k for c in ranked})]
 
     def to_json(self) -> dict[str, Any]:
-        truth = self.truth and {
-            **vars(self.truth),
-            "labels": list(self.truth.labels),
-            "counts": self.truth.counts.tolist(),
-        }
         return {
             "format": FORMAT,
             "task": "cluster",
@@ -144,7 +128,7 @@ class ClusterResult:
                 {"cluster": number, "rows": profile.rows, "traits": list(profile.traits)}
                 for number, profile in enumerate(self.profiles)
             ],
-            "truth": truth,
+            "truth": self.truth and self.truth.to_json(),
             "method": {**vars(self.procedure), "columns": list(self.procedure.columns)},
             "evidence": [candidate.to_json() for candidate in self.candidates],
             "findings": findings_json(self.findings),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.clustering import maps, scores
+from outsample.clustering import maps
 from outsample.clustering.describing import traits
 from outsample.clustering.judging import Judge, choose
 from outsample.clustering.methods.hierarchy import LINKAGES
@@ -16,7 +16,6 @@ from outsample.clustering.reading import Subject
 from outsample.clustering.request import Request
 from outsample.clustering.result import (
     NO_CLUSTERS,
-    Agreement,
     Candidate,
     ClusterResult,
     Picture,
@@ -26,11 +25,11 @@ from outsample.clustering.result import (
 from outsample.clustering.space import space_of
 from outsample.clustering.sweep import Examples, Grid, Partition, Sweep, distinct_rows
 from outsample.data.features import Features
-from outsample.data.target import Outcomes
 from outsample.data.words import counted
 from outsample.engine.threads import Map, computing, usable_threads
 from outsample.errors import InputError
 from outsample.finding import Finding
+from outsample.measures.partitions import Agreement, silhouettes
 from outsample.views.standard import MOST_LEVELS
 
 SAMPLE_ROWS = 3_000  # the methods are compared on these, and some need memory for every pair
@@ -79,7 +78,7 @@ def _run(subject: Subject, request: Request, each: Map) -> tuple[ClusterResult, 
     result = ClusterResult(
         table.source, labels, table.row_numbers, chosen, candidates,
         tuple(map(Profile, sizes, described)),
-        _agreement(subject.truth, labels) if subject.truth else None,
+        Agreement.of(subject.truth, labels, labels.max() + 1) if subject.truth else None,
         _picture(whole, distances, labels[sample], chosen), procedure,
         (*subject.findings, *_findings(features, chosen, grid, request)),
     )  # fmt: skip
@@ -138,18 +137,11 @@ def _rows_behind(partition: Partition, offered: int) -> int:
     return partition.rows if isinstance(partition, Mixture) else offered
 
 
-def _agreement(truth: Outcomes, labels: Array) -> Agreement:
-    counts = np.zeros((len(truth.target.labels), labels.max() + 1), np.int64)
-    np.add.at(counts, (truth.y[truth.known], labels[truth.known]), 1)
-    rand, information = scores.adjusted_rand(counts), scores.normalised_mutual_information(counts)
-    return Agreement(truth.target.name, truth.target.labels, counts, rand, information)
-
-
 def _picture(whole: Sweep, distances: Array, labels: Array, chosen: Candidate) -> Picture:
     linkage = chosen.method if chosen.method in LINKAGES else "ward"
     return Picture(
         labels,
-        scores.silhouettes(distances, [labels])[0],
+        silhouettes(distances, [labels])[0],
         *maps.principal_map(whole.points),
         maps.manifold_map(whole.neighbours, distances),
         linkage,

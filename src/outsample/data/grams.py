@@ -8,6 +8,7 @@ import functools
 import itertools
 import re
 import threading
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -17,10 +18,12 @@ import numpy as np
 from outsample.arrays import Array, Sparse
 
 TERM = np.dtype("S32")  # UTF-8; longer terms that start alike count as one
+WHOLE_WORD = np.dtype("S96")  # for words that are shown: 32 letters of an Indian script
 RUN_LENGTHS = (2, 3, 4)
 MOST_SHARED = 20_000_000  # characters; beyond it, runs are counted only for the rows that ask
 
 _WORD = re.compile(r"\w+")
+_ASCII_WORDS = "".join(c.lower() if _WORD.match(c) else " " for c in map(chr, range(128)))
 _counting = threading.Lock()
 
 
@@ -58,6 +61,28 @@ class Grams:
         return self._counts[unit]
 
 
+def words_of(text: str) -> list[str]:
+    """In lower case. A word keeps its combining marks, such as the vowels of Hindi.
+
+    >>> words_of("Don't say हिन्दी!")
+    ['don', 't', 'say', 'हिन्दी']
+    """
+    if text.isascii():
+        return text.translate(_ASCII_WORDS).split()
+    return _marked_word().findall(unicodedata.normalize("NFC", text).lower())
+
+
+def count_single_words(texts: Iterable[str]) -> Counts:
+    """The `words_of` each text."""
+    return _sorted(*_tally(map(words_of, texts)), WHOLE_WORD)
+
+
+@functools.cache
+def _marked_word() -> re.Pattern[str]:
+    marks = "".join(c for c in map(chr, range(0x10000)) if unicodedata.category(c)[0] == "M")
+    return re.compile(rf"\w[\w{marks}\u200c\u200d]*")
+
+
 def _count_words(texts: Iterable[str]) -> Counts:
     split = map(_WORD.findall, texts)
     return _sorted(*_tally([*words, *map(" ".join, itertools.pairwise(words))] for words in split))
@@ -88,9 +113,9 @@ def _tally(rows: Iterable[list[str]]) -> tuple[list[str], Sparse]:
     return list(columns), csr_array(entries, shape=(len(ends) - 1, len(columns)))
 
 
-def _sorted(terms: list[str], matrix: Sparse) -> Counts:
+def _sorted(terms: list[str], matrix: Sparse, width: "np.dtype[np.bytes_]" = TERM) -> Counts:
     """In the order of the terms, so that sums along a row do not depend on other rows."""
-    spelled = np.array([term.encode(errors="replace") for term in terms], TERM)
+    spelled = np.array([term.encode(errors="replace") for term in terms], width)
     distinct, columns = np.unique(spelled, return_inverse=True)
     entries = matrix.data, columns.astype(np.int32)[matrix.indices], matrix.indptr
     merged = type(matrix)(entries, shape=(matrix.shape[0], len(distinct) + 1))

@@ -23,7 +23,15 @@ INDEX = "study.json"
 LOCK = ".lock"
 LOOKS = "looks.json"  # it outlives the study that a new one replaces
 REPORT, TEST_PAGE = "report.html", "test.html"
-PAGES = (REPORT, TEST_PAGE, "predictions.csv", "clusters.csv", "rules.csv")
+PAGES = (
+    REPORT,
+    TEST_PAGE,
+    "predictions.csv",
+    "clusters.csv",
+    "rules.csv",
+    "topics.csv",
+    "sentences.csv",
+)
 PARTIAL = ".partial-"
 DATA = re.compile(r"data-[0-9a-f]{12}")
 WORK, ORIGIN = "work", "origin"  # in the data folder
@@ -55,7 +63,8 @@ def data_folder(folder: Location) -> Path:
 
 def kind_in(folder: Location) -> str:
     """The command that wrote this study."""
-    return "compare" if "leaderboard" in _index(data_folder(folder).parent) else task_in(folder)
+    index, task = _index(data_folder(folder).parent), task_in(folder)
+    return "compare" if "leaderboard" in index and task != "sentences" else task
 
 
 def task_in(folder: Location) -> str:

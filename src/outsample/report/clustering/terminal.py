@@ -25,10 +25,7 @@ def clustering_screen(result: ClusterResult, folder: Path | None) -> Screen:
     screen.item("Rows", [" ".join(wording.rows(result))])
     screen.item("Notes", [finding.message for finding in result.findings if not finding.serious])
     if folder is not None:
-        for label, name in (("Labels", "clusters.csv"), ("Report", "report.html")):
-            if (folder / name).exists():
-                screen.verbatim(label, str(folder / name))
-        parts.next_command(screen, "predict", folder, "NEW_ROWS.csv")
+        parts.saved_files(screen, folder, "Labels", "clusters.csv")
     return screen
 
 

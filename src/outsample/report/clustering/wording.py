@@ -6,12 +6,12 @@ from outsample.clustering.result import (
     LEAST_STABILITY,
     LEAST_STRENGTH,
     LEAST_VALLEY,
-    Agreement,
     Candidate,
     ClusterResult,
     Profile,
 )
 from outsample.data.words import counted, quoted
+from outsample.measures.partitions import Agreement
 from outsample.report.numbers import figure, percent
 from outsample.report.text import named
 from outsample.report.wording import heed, in_doubt
@@ -82,8 +82,8 @@ def agreement(truth: Agreement) -> str:
     )
 
 
-def truth_table(truth: Agreement) -> list[list[str]]:
-    head = ["true \\ cluster", *map(str, range(truth.counts.shape[1]))]
+def truth_table(truth: Agreement, part: str = "cluster") -> list[list[str]]:
+    head = [f"true \\ {part}", *map(str, range(truth.counts.shape[1]))]
     rows = zip(truth.labels, truth.counts.tolist(), strict=True)
     return [head, *([label, *(f"{n:,}" for n in counts)] for label, counts in rows)]
 

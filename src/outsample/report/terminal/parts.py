@@ -82,6 +82,14 @@ def first(lines: Sequence[str], most: int = MOST_NOTES) -> Sequence[str]:
     return [*lines[:most], f"And {len(lines) - most} more: see the report, or add --json."]
 
 
+def saved_files(screen: Screen, folder: Path, label: str, table: str) -> None:
+    """The last lines of a study with no target: its table, its page, and how to use it."""
+    for words, name in ((label, table), ("Report", "report.html")):
+        if (folder / name).exists():
+            screen.verbatim(words, str(folder / name))
+    next_command(screen, "predict", folder, "NEW_ROWS.csv")
+
+
 def next_command(screen: Screen, name: str, folder: Path, *others: str) -> None:
     """The last line: a command on this study, whose folder must not be taken for an option."""
     place = f"./{folder}" if str(folder).startswith("-") else folder

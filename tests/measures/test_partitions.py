@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn import metrics
 
-from outsample.clustering import scores
+from outsample.measures import partitions
 from tests.clustering.shapes import blobs
 
 two_partitions = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=20)
@@ -17,9 +17,11 @@ two_partitions = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_s
 @given(two_partitions)
 def test_agreement_is_that_of_scikit_learn(rows):
     first, second = np.array(rows).T
-    table = scores.cross_table(first, second)
-    assert scores.adjusted_rand(table) == pytest.approx(metrics.adjusted_rand_score(first, second))
-    assert scores.normalised_mutual_information(table) == pytest.approx(
+    table = partitions.cross_table(first, second)
+    assert partitions.adjusted_rand(table) == pytest.approx(
+        metrics.adjusted_rand_score(first, second)
+    )
+    assert partitions.normalised_mutual_information(table) == pytest.approx(
         metrics.normalized_mutual_info_score(first, second), abs=1e-9
     )
 
@@ -32,16 +34,16 @@ def test_prediction_strength_counts_pairs_in_the_worst_cluster(rows):
         np.mean([a == b for a, b in combinations(placed[own == cluster], 2)] or 0)
         for cluster in range(4)
     ]
-    strength = scores.prediction_strength(scores.cross_table(own, placed), 4)
+    strength = partitions.prediction_strength(partitions.cross_table(own, placed), 4)
     assert strength == pytest.approx(min(shares))
 
 
 def test_silhouettes_are_those_of_scikit_learn():
     X, y = blobs(60, apart=3)
-    partitions = [y, 2 * (y % 2), np.where(np.arange(60) == 5, 3, y)]
-    for labels, ours in zip(partitions, scores.silhouettes(cdist(X, X), partitions), strict=True):
+    several = [y, 2 * (y % 2), np.where(np.arange(60) == 5, 3, y)]
+    for labels, ours in zip(several, partitions.silhouettes(cdist(X, X), several), strict=True):
         np.testing.assert_allclose(ours, metrics.silhouette_samples(X, labels), atol=1e-7)
 
 
 def test_cohesion_counts_a_small_cluster_as_much_as_a_large_one():
-    assert scores.cohesion(np.array([0, 0, 0, 1]), np.array([[1], [2], [0], [0]])) == 0.5
+    assert partitions.cohesion(np.array([0, 0, 0, 1]), np.array([[1], [2], [0], [0]])) == 0.5

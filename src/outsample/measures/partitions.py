@@ -1,10 +1,38 @@
 """How well two partitions agree, and how well one fits its points. Labels are codes from 0."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.target import Outcomes
+from outsample.storage.values import storable
+
+
+@storable("cluster_agreement")
+@dataclass(frozen=True)
+class Agreement:
+    """How the clusters match known labels, in the rows that have one."""
+
+    column: str
+    labels: tuple[str, ...]
+    counts: Annotated[Array, "amount labels _"]  # true labels × clusters
+    adjusted_rand: float
+    nmi: float
+
+    @classmethod
+    def of(cls, truth: Outcomes, labels: Array, parts: int) -> "Agreement":
+        """A row with a negative label is in none of the parts, and does not count."""
+        counts, rows = np.zeros((len(truth.target.labels), parts), np.int64), truth.known
+        rows = rows & (labels >= 0)
+        np.add.at(counts, (truth.y[rows], labels[rows]), 1)
+        rand, information = adjusted_rand(counts), normalised_mutual_information(counts)
+        return cls(truth.target.name, truth.target.labels, counts, rand, information)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "labels": list(self.labels), "counts": self.counts.tolist()}
 
 
 def cross_table(first: Array, second: Array) -> Array:

@@ -1,0 +1,1 @@
+"""Topics and key sentences, for a terminal and a page."""

@@ -1,0 +1,115 @@
+"""Key sentences for a terminal and a page: the method, how well it does, and some extracts."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from outsample.data.words import counted
+from outsample.report import html
+from outsample.report.blocks import Block, Bullets, Heading, Paragraph, Section, Table
+from outsample.report.numbers import figure, with_interval
+from outsample.report.screen import Screen
+from outsample.report.sections.answer import notes, warnings
+from outsample.report.terminal import parts
+from outsample.report.text import short
+from outsample.summarising.result import Comparison, SentencesResult
+
+IN_A_TERMINAL, ON_A_PAGE = 3, 50  # documents
+LONGEST_SENTENCE = 300  # in a terminal
+METHODS = {
+    "first": "their place at the start",
+    "centroid": "likeness to the centroid",
+    "lexrank": "LexRank",
+    "pairwise": "a linear ranker",
+    "lambdamart": "LambdaMART",
+}
+MEANING = (
+    "ROUGE-1 is the F score of the words shared with the summary, and ROUGE-2 that of pairs of "
+    "words. A beaten method is behind the choice on both, beyond noise."
+)
+
+
+def sentences_screen(result: SentencesResult, folder: Path | None) -> Screen:
+    screen = Screen()
+    parts.warnings(screen, result.findings)
+    screen.say(_headline(result), "bold")
+    screen.say(_conclusion(result))
+    screen.gap()
+    if result.comparison:
+        screen.table(_leaderboard(result.comparison), ["dim", "bold"])
+        screen.say(MEANING, "dim")
+        screen.gap()
+    for row, sentences in islice(_extracts(result), IN_A_TERMINAL):
+        shown = (short(" ".join(sentence.split()), LONGEST_SENTENCE) for sentence in sentences)
+        screen.item(f"Row {row}", shown)
+    screen.gap()
+    screen.item("Rows", [_rows(result)])
+    screen.item("Notes", [finding.message for finding in result.findings if not finding.serious])
+    if folder is not None:
+        parts.saved_files(screen, folder, "Sentences", "sentences.csv")
+    return screen
+
+
+def sentences_page(result: SentencesResult, show_rows: bool) -> str:
+    private = "They quote single rows, so they are shown only with --show-rows."
+    hidden = Paragraph(f"{private} sentences.csv has them all.", "note")
+    opening = [Paragraph(_conclusion(result), "lead"), *_compared(result), *notes(result.findings)]
+    sections = [
+        Section("The sentences", [*_quoted(result, ON_A_PAGE)] if show_rows else [hidden]),
+        Section("How it was done", [Bullets([_rows(result), f"Seed: {result.seed}."])]),
+    ]
+    subject = f"{result.source} · {counted(len(result.sentences), 'row')}"
+    return html.page(subject, _headline(result), opening, sections, warnings(result.findings))
+
+
+def sentences_notebook(result: SentencesResult) -> str:
+    answer: list[Block] = [Heading(_headline(result)), Paragraph(_conclusion(result))]
+    details = [*_compared(result), *_quoted(result, IN_A_TERMINAL), *notes(result.findings)]
+    return html.fragment([*warnings(result.findings), *answer, *details])
+
+
+def _headline(result: SentencesResult) -> str:
+    chosen = result.chosen
+    return f"{counted(chosen.n, 'sentence')} of each document, by {METHODS[chosen.method]}"
+
+
+def _conclusion(result: SentencesResult) -> str:
+    if result.comparison is None:
+        return "Nothing was measured. To compare methods, name a column of summaries with --truth."
+    single, pairs = map(with_interval, result.comparison.estimate.values())
+    return f"On new documents, expect a ROUGE-1 of {single} and a ROUGE-2 of {pairs}."
+
+
+def _rows(result: SentencesResult) -> str:
+    words = f'{counted(len(result.sentences), "document")} in "{result.column}".'
+    if empty := sum(not sentences for sentences in result.sentences):
+        words += f" No sentence was found in {empty:,}."
+    if compared := result.comparison:
+        words += f' Methods were compared on {compared.rows:,}, against "{compared.column}".'
+    return words
+
+
+def _leaderboard(comparison: Comparison) -> list[list[str]]:
+    rows = [["method", "ROUGE-1", "ROUGE-2", "beaten"]]
+    for entry in comparison.leaderboard:
+        figures = (figure(each.value, 3) for each in entry.estimate.values())
+        rows.append([entry.method, *figures, "yes" if entry.beaten else "no"])
+    return rows
+
+
+def _compared(result: SentencesResult) -> Iterator[Block]:
+    if result.comparison:
+        head, *rows = _leaderboard(result.comparison)
+        yield from (Table(head, rows), Paragraph(MEANING, "note"))
+
+
+def _extracts(result: SentencesResult) -> Iterator[tuple[int, tuple[str, ...]]]:
+    rows = zip(result.row_numbers, result.sentences, strict=True)
+    return ((int(row), sentences) for row, sentences in rows if sentences)
+
+
+def _quoted(result: SentencesResult, most: int) -> Iterator[Block]:
+    for row, sentences in islice(_extracts(result), most):
+        yield from (Heading(f"Row {row}"), Bullets(sentences))
+    if len(result.sentences) > most:
+        yield Paragraph(f"These are the first {most} documents.", "note")

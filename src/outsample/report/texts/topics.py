@@ -1,0 +1,143 @@
+"""Topics for a terminal and a page: the answer first, and then its evidence."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from outsample.data.words import counted
+from outsample.report import html
+from outsample.report.blocks import Block, Bullets, Cell, Heading, Paragraph, Section, Table
+from outsample.report.clustering.page import MOST_CELLS
+from outsample.report.clustering.wording import agreement, truth_table
+from outsample.report.numbers import figure, percent
+from outsample.report.screen import WARNING, Screen
+from outsample.report.sections.answer import notes, warnings
+from outsample.report.terminal import parts
+from outsample.report.text import short
+from outsample.topic_models.result import LEAST_ERRORS, LEAST_STABILITY, Candidate, TopicsResult
+
+MOST_TOPICS, MOST_KS, LONGEST_SENTENCE = 12, 6, 150  # in a terminal
+MEANINGS = (
+    "Gain: how much better the topics predict the hidden words of held-out documents than one "
+    "topic does, in log likelihood for each word.",
+    "Stability: each half of the documents is fitted alone. This is the correlation of the two "
+    "fits' shares, for the topic that repeats worst.",
+)
+RULE = (
+    f"Clear topics gain over {LEAST_ERRORS:g} standard errors, with a stability of at least "
+    f"{LEAST_STABILITY:g}. Of those, the highest gain is chosen."
+)
+
+
+def topics_screen(result: TopicsResult, folder: Path | None) -> Screen:
+    screen, chosen = Screen(), result.chosen
+    parts.warnings(screen, result.findings)
+    screen.say(_headline(result), WARNING if chosen.k > 1 and not chosen.clear else "bold")
+    screen.say(_conclusion(result))
+    screen.gap()
+    for number, topic in enumerate(result.topics[:MOST_TOPICS] if chosen.k > 1 else ()):
+        screen.say(f"{percent(topic.share)}. {', '.join(topic.words)}", lead=f"Topic {number}: ")
+        for sentence in topic.sentences[:1]:
+            screen.say(short(" ".join(sentence.split()), LONGEST_SENTENCE), "dim", "  ")
+    if hidden := len(result.topics[MOST_TOPICS:]):
+        screen.say(f"{hidden} more in the report, or add --json.", "dim")
+    screen.gap()
+    nearest = sorted(result.candidates, key=lambda each: abs(each.k - chosen.k))[:MOST_KS]
+    if shown := [each for each in result.candidates if each in nearest]:
+        screen.table(_evidence_table(shown), ["dim", *("bold" * (c == chosen) for c in shown)])
+        screen.say(RULE, "dim")
+        screen.gap()
+    screen.item("Truth", [agreement(result.truth)] if result.truth else [])
+    screen.item("Rows", [_rows(result)])
+    screen.item("Notes", [finding.message for finding in result.findings if not finding.serious])
+    if folder is not None:
+        parts.saved_files(screen, folder, "Shares", "topics.csv")
+    return screen
+
+
+def topics_page(result: TopicsResult, show_rows: bool) -> str:
+    opening = [Paragraph(_conclusion(result), "lead"), *_topics(result), *notes(result.findings)]
+    sections = [
+        Section("The most telling sentences", [*_sentences(result, show_rows)]),
+        Section("The evidence for k", [*_evidence(result)]),
+        Section("Against known labels", [*_truth(result)]),
+        Section("How it was done", [Bullets([_rows(result), f"Seed: {result.seed}."])]),
+    ]
+    subject = f"{result.source} · {counted(len(result.labels), 'row')}"
+    return html.page(subject, _headline(result), opening, sections, warnings(result.findings))
+
+
+def topics_notebook(result: TopicsResult) -> str:
+    answer: list[Block] = [Heading(_headline(result)), Paragraph(_conclusion(result))]
+    details = [*_topics(result), *_sentences(result, True), *_truth(result)]
+    return html.fragment([*warnings(result.findings), *answer, *details, *notes(result.findings)])
+
+
+def _headline(result: TopicsResult) -> str:
+    chosen = result.chosen
+    if chosen.k == 1:
+        return "One topic, as asked" if result.fixed_k else "No clear topics"
+    return f"{chosen.k} topics, by {chosen.method.upper()}{', but not clear' * (not chosen.clear)}"
+
+
+def _conclusion(result: TopicsResult) -> str:
+    if result.chosen.clear:
+        return "They help to predict documents that they never saw, and each of them repeats."
+    if result.chosen.k > 1:
+        return "They are given as asked, but held-out documents do not bear all of them out."
+    if result.fixed_k:
+        return "Nothing was compared."
+    if not result.candidates:
+        return "The documents share too few words, so the answer is k = 1."
+    return (
+        "No topics that were tried both predict held-out documents and repeat, so the answer is "
+        "k = 1. To see some anyway, give --k."
+    )
+
+
+def _rows(result: TopicsResult) -> str:
+    documents = f'{counted(len(result.labels), "document")} in "{result.column}".'
+    compared = f" Methods were compared on {result.compared_rows:,} distinct ones, in two halves."
+    return documents + compared * bool(result.candidates)
+
+
+def _evidence_table(candidates: Sequence[Candidate]) -> list[list[str]]:
+    def row(each: Candidate) -> list[str]:
+        figures = figure(each.gain, 3), figure(each.gain_error, 3), figure(each.stability, 2)
+        return [each.method, str(each.k), *figures, "yes" if each.clear else "no"]
+
+    return [["method", "k", "gain", "error", "stability", "clear"], *map(row, candidates)]
+
+
+def _topics(result: TopicsResult) -> Iterator[Block]:
+    if result.chosen.k > 1:
+        rows = [[str(n), percent(t.share), ", ".join(t.words)] for n, t in enumerate(result.topics)]
+        yield Table(["Topic", "Share", "Words"], rows, words=[2])
+
+
+def _sentences(result: TopicsResult, show_rows: bool) -> Iterator[Block]:
+    if result.chosen.k == 1:
+        return
+    if not show_rows:
+        yield Paragraph("They quote single rows, so they are shown only with --show-rows.", "note")
+        return
+    for number, topic in enumerate(result.topics):
+        yield Heading(f"Topic {number}: {', '.join(topic.words[:3])}")
+        yield Bullets(topic.sentences)
+
+
+def _evidence(result: TopicsResult) -> Iterator[Block]:
+    if result.candidates:
+        head, *rows = _evidence_table(result.candidates)
+        tagged: list[list[str | Cell]] = [
+            [Cell(method, tag="chosen" * (each == result.chosen)), *rest]
+            for each, (method, *rest) in zip(result.candidates, rows, strict=True)
+        ]
+        yield from (Paragraph(RULE), Table(head, tagged, minor=[3]), Bullets(MEANINGS))
+
+
+def _truth(result: TopicsResult) -> Iterator[Block]:
+    if result.truth:
+        yield Paragraph(agreement(result.truth))
+        if result.truth.counts.size <= MOST_CELLS:
+            head, *rows = truth_table(result.truth, "topic")
+            yield Table(head, rows)

@@ -1,0 +1,1 @@
+"""`sentences`: the sentences that best stand for each document."""

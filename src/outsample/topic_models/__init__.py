@@ -1,0 +1,1 @@
+"""`topics`: what documents are about, if held-out documents bear it out."""
