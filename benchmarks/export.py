@@ -86,9 +86,9 @@ def in_sql(name, keep, server):
     figures = []
     for dialect, connection in zip(DIALECTS.values(), connections, strict=True):
         text = query.written(described(model), dialect, "rows", [key], "")
-        start = time.perf_counter()  # the server's processor time is not ours to read
-        gap = largest_gap(model, rows, running.in_database(connection, text, rows, key))
-        figures.append(f"{dialect.name} gap {gap:.0e} in {time.perf_counter() - start:.1f} s")
+        answers, seconds = timed(running.in_database, connection, text, rows, key)
+        took = f" in {seconds:.1f} s" * (connection is not server)  # whose time is its own
+        figures.append(f"{dialect.name} gap {largest_gap(model, rows, answers):.0e}{took}")
         connection.execute('DROP TABLE "rows"')
     members = "+".join(member.learner for member in model.members)
     print(f"{name:15} {len(text) / 1e6:.1f} MB", *figures, members, sep="  ", flush=True)

@@ -142,9 +142,9 @@ class Terms:
         width = max(map(len, numbers))
         packed = f"CAST('{''.join(number.ljust(width) for number in numbers)}' AS BLOB)"
         start = [f"CAST(SUBSTR({packed}, ", *self.part(index, PRODUCT), f" * {width} + 1, "]
-        found = Term([*start, f"{width}) AS REAL)"], nesting=2)
+        read = Term([*start, f"{width}) AS REAL)"], nesting=2)
         gaps = np.flatnonzero(np.isnan(table)).tolist()
-        return self.cases([(self.among(index, gaps), math.nan)], found) if gaps else found
+        return self.cases([(self.among(index, gaps), math.nan)], read) if gaps else read
 
     def among(self, cell: Term, literals: Sequence[object]) -> Term:
         listed = ", ".join(map(str, literals))
