@@ -51,7 +51,7 @@ def trials(population, effort, seed):
     return {
         name: Trial(estimate.value, estimate.low, estimate.high, truths[name].value)
         for name, estimate in study.estimate.items()
-        if estimate.low is not None and truths[name].value is not None
+        if estimate.low is not None and name in truths and truths[name].value is not None
     }
 
 
