@@ -92,16 +92,16 @@ class Costly(KNN):
 
 def test_a_race_drops_paths_without_seeing_the_held_out_labels(jobs):
     table, fold = frame(4000), np.arange(4000) % 3
-    study = quick(table, [Costly(4e-4)], fold=fold, effort="standard")
+    study = quick(table, [Costly(1e-3)], fold=fold, effort="standard")
     assert "raced" in study.result.method.remarks[0]
     table["y"][fold == 0] = table["y"][fold == 0][::-1]
-    changed = quick(table, [Costly(4e-4)], fold=fold, effort="standard")
+    changed = quick(table, [Costly(1e-3)], fold=fold, effort="standard")
     before, after = (each.predictions["probability_yes"].to_numpy() for each in (study, changed))
     np.testing.assert_array_equal(before[fold == 0], after[fold == 0])
 
 
 def test_a_learner_too_slow_for_every_row_is_capped_and_a_slower_one_left_out(jobs):
-    study = quick(frame(6000), [Costly(2e-4)], effort="standard")
+    study = quick(frame(6000), [Costly(5e-4)], effort="standard")
     most = max(len(job.train.rows) for job in jobs if job.learner.name == "costly")
     assert f"capped: costly {most:,}." in " ".join(study.result.method.remarks)
     assert 1000 <= most < 4500

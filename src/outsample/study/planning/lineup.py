@@ -12,7 +12,7 @@ from outsample.study.planning.budget import Schedule, Workload, allowance, sched
 from outsample.study.planning.request import Request
 from outsample.study.result import LeftOut
 
-NAMED = 20  # times the usual allowance, for a learner that the user asked for
+NAMED = 50  # times the usual allowance, for a learner that the user asked for
 FAIR_ROWS, STRETCHES = 1_000, (1, 2, 4, 12, 40)  # an allowance grows until it buys so many rows
 FAVOURITE = 2  # from this share of the time, a learner gives up less to a time limit
 MORE_ROWS = 1.5  # times as many training rows are worth a smaller grid

@@ -47,6 +47,8 @@ class LevelEffects:
 
     def swapped(self, features: Features, blocks: list[Array]) -> Features:
         """The features with these numbers in place of the encoded categories."""
+        if not blocks:
+            return features
         return replace(
             features,
             names=self.renamed(features.names),
