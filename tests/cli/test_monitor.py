@@ -76,6 +76,14 @@ def test_the_page_and_the_screen_keep_names_as_text_and_the_page_quotes_no_cell(
     assert "Ann Lee" not in page
 
 
+@pytest.mark.parametrize("scale", [1, 100, 2_000])
+def test_the_screen_has_every_score_however_long_the_numbers(scale):
+    old, new = (table(300, seed, "cost").with_columns(pl.col("y") * scale) for seed in (0, 1))
+    lines = repr(monitored(quick(old, "ridge"), new)).splitlines()
+    assert ["expected", "real", "the", "study's"] in [line.split() for line in lines]
+    assert max(map(len, lines)) <= 80
+
+
 def test_another_countrys_file_gives_the_same_result():
     text = Path("new.csv").read_text().replace(",", ";").replace(".", ",")
     Path("german.csv").write_text(f"{text};;;;;;;\n", encoding="utf-16")
@@ -90,6 +98,7 @@ def test_bad_input_gets_one_error_and_no_page():
     assert "no rows" in refusal("outsample monitor s empty.csv")
     assert "not a study" in refusal("outsample monitor new.csv s")
     assert "new.csv" in refusal("outsample monitor s new.csv --out new.csv")
+    assert "--no-report" in refusal("outsample monitor s new.csv --out a.html --no-report")
     assert "`compare`" in refusal(f"outsample monitor {STORED}/format-2/clusters-ward new.csv")
     assert not list(Path().glob("*.html"))
 

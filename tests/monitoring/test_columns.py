@@ -166,3 +166,31 @@ def test_later_dates_are_no_change_but_blank_ones_and_blank_text_are():
     assert changes(monitored(study, later | {"note": [""] * 300})) == {"note": "blank_column"}
     no_days = later | {"day": np.full(300, np.datetime64("NaT", "D"))}
     assert changes(monitored(study, no_days)) == {"day": "blank_column"}
+
+
+@pytest.mark.parametrize("code", [0, -1])
+def test_gaps_that_were_filled_in_with_a_code_are_broken(code):
+    def table(size, seed):
+        area = np.round(np.random.default_rng(seed).lognormal(7, 0.5, size))
+        return {"area": area, "y": area + np.random.default_rng(9).normal(0, 200, size)}
+
+    study, area = quick(table(400, 0), "ridge"), table(300, 1)["area"]
+    found = monitored(study, {"area": np.where(np.arange(300) % 3, area, code)})
+    assert f'"area" is {code} in 33% of its cells' in message(found, "stuck_column")
+    assert found.expected is None
+
+
+def test_a_broken_column_is_not_blamed_on_the_model_or_the_labels(cost):
+    rows = patients(400, 1, labelled="cost")
+    found = monitored(cost, rows | {"fever": rows["fever"] * 1.8 + 32})
+    assert {"unit_change", "score_fell"} <= set(codes(found))
+    assert not {"biased_predictions", "no_better_than_guessing"} & set(codes(found))
+
+
+def test_gaps_are_not_called_new_levels_nor_rare_levels_gaps():
+    rows = patients(300, 0, labelled="cost")
+    rows["ward"][:3] = "a", "b", "c"
+    ward = np.array(["Annexe", "Annexe", None, "east"] * 100)
+    said = message(monitored(quick(rows, "ridge"), ROWS | {"ward": ward}), "new_levels")
+    assert "is blank or has levels that training never saw in 75% of rows" in said
+    assert said.endswith("blank or rare in training.")

@@ -86,3 +86,17 @@ def test_weights_count_in_the_estimate():
     assert found.expected["accuracy"].value == pytest.approx(
         confidence[confidence > 0.9].mean(), abs=0.005
     )
+
+
+def test_one_row_has_no_measure_that_compares_rows(risk, cost):
+    for study, needs_two, has in ((risk, "auc", "log_loss"), (cost, "r2", "mse")):
+        expected = monitored(study, patients(1, 1)).expected
+        assert expected[needs_two].value is None
+        assert expected[has].value > 0
+
+
+def test_labels_that_cannot_be_read_are_reported_and_blank_ones_are_not(cost):
+    rows = patients(100, 1)
+    [finding] = monitored(cost, rows | {"y": ["pending"] * 100}).findings
+    assert (finding.code, '"pending"' in finding.message) == ("unusable_labels", True)
+    assert not monitored(cost, rows | {"y": np.full(100, np.nan)}).findings

@@ -55,3 +55,18 @@ def test_periods_are_named_in_order(risk, times, period, names):
 def test_a_time_that_cannot_be_used_is_refused(risk, options, words):
     with pytest.raises(InputError, match=words):
         monitored(risk, ROWS, **options)
+
+
+def test_rows_with_no_time_are_checked_but_in_no_period(risk):
+    seen = np.where(np.arange(1_200) % 4, DAYS, np.datetime64("NaT"))
+    found = monitored(risk, ROWS | {"seen": seen}, "seen", period="quarter")
+    assert [each.rows for each in found.periods] == [447, 453]
+    assert found.to_json()["checked_rows"] == 1_200
+    assert "in 300 rows" in message(found, "undated_rows")
+    with pytest.raises(InputError, match='"seen"'):
+        monitored(risk, ROWS | {"seen": np.full(1_200, np.nan)}, "seen")
+
+
+def test_a_time_is_never_said_to_be_as_in_training(risk):
+    found = monitored(risk, ROWS | {"noise": np.arange(1_200) // 600 + 50}, "noise")
+    assert "only its gaps" in next(each for each in found.columns if each.name == "noise").message

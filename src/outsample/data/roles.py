@@ -146,9 +146,15 @@ def _read_weights(
 
 def read_time(cells: Cells, raw: RawTable, options: ReadOptions) -> Typed:
     """Dates or numbers, with no gap."""
+    typed = type_time(cells, raw, options)
+    refuse_rows(np.isnan(typed.values), "is not a date or a number", cells.name, raw.row_numbers)
+    return typed
+
+
+def type_time(cells: Cells, raw: RawTable, options: ReadOptions) -> Typed:
+    """Dates or numbers, with NaN for a cell that is neither."""
     typed = type_alone(cells, None, raw, options)
     if typed.values.dtype.kind != "f":
         kind = Kind.NUMBER if all(level.isdecimal() for level in typed.column.levels) else Kind.DATE
         typed = type_alone(cells, kind, raw, options)
-    refuse_rows(np.isnan(typed.values), "is not a date or a number", cells.name, raw.row_numbers)
     return typed

@@ -54,7 +54,10 @@ def change_in(
     emptied = gained >= EMPTIED * (1 - trained.gaps) > 0
     if emptied or gained >= 0.75 * found.shift:
         what = "has levels that training never saw" if unseen > 0.5 else "is blank"
+        what = f"is blank or {what}" if 0.5 < unseen < 1 else what
         before = f"{'at most ' * trained.coarse}{_percent(trained.gaps)}"
+        # A level that one training row had is counted with the gaps.
+        before += " blank or rare" * (trained.is_category and trained.gaps > 0)
         message = (
             f"{name} {what} in {_percent(blank.mean())} of rows, against {before} in training."
         )
@@ -66,7 +69,8 @@ def change_in(
             medians += f"{shown(trained.quantiles(0.5))}."
             message = f"{name} seems to be in another unit: {_conversion(unit)}. {medians}"
             return Change("unit_change", message, unit.undo(values))
-        if fault := _stuck(trained, values[~blank]) or _outside(trained, values[~blank]):
+        known = values[~blank]
+        if fault := _stuck(trained, known) or _coded(trained, known) or _outside(trained, known):
             return fault
     return Change(SHIFT, f"{name} {_event(trained, found, blank.any())}")
 
@@ -81,6 +85,20 @@ def _stuck(trained: Distribution, known: Array) -> Change | None:
     message = (
         f'"{trained.column.name}" is {shown(value)} in {_percent(share)} of its cells, and took '
         "many values in training."
+    )
+    return Change("stuck_column", message)
+
+
+def _coded(trained: Distribution, known: Array) -> Change | None:
+    """Some gaps filled in with 0 or -1, in a column that was always above 0."""
+    codes, counts = np.unique(known[known <= 0], return_counts=True)
+    common = counts.max(initial=0) >= max(EMPTIED * len(known), FEWEST_FAR)
+    if not common or trained.coarse or trained.edges[0] <= 0 or len(trained.edges) < MANY_VALUES:
+        return None
+    message = (
+        f'"{trained.column.name}" is {shown(codes[counts.argmax()])} in '
+        f"{_percent(counts.max() / len(known))} of its cells, and was never below "
+        f"{shown(trained.edges[0])} in training. Check whether that stands for a gap."
     )
     return Change("stuck_column", message)
 

@@ -58,8 +58,11 @@ def check_columns(
     mattering = _those_that_matter(effects)
     mattering |= {names.index(name) for at in mattering if (name := changes[at].partner)}
     order = sorted(range(len(trained)), key=lambda at: (-effects.get(at, -1), -found[at].shift))
+    moving = [name in reference.moving for name in names]
     return [
-        ColumnCheck(names[at], at in mattering, found[at].shift, leans.get(at), changes.get(at))
+        ColumnCheck(
+            names[at], at in mattering, found[at].shift, leans.get(at), changes.get(at), moving[at]
+        )
         for at in order
     ]
 

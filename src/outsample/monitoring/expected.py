@@ -102,6 +102,9 @@ def _errors_by_prediction(held_out: Predictions) -> tuple[Array, Sequence[Scores
 def _estimate(measure: Measure, drawn: Predictions, copies: float, before: Estimate) -> Estimate:
     """The interval allows for the luck of these rows, that of the study's, and the move."""
     reading = measure.read(drawn)
+    # The copies of a lone row would give it an R² or an AUC, which no one row has.
+    if copies == len(drawn) and not math.isfinite(measure.read(drawn.take(np.arange(1))).value):
+        return Estimate(None, reason="there is only one row")
     if not math.isfinite(reading.value):
         return Estimate(None, reason=reading.reason)
     value = reading.value

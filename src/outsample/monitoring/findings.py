@@ -36,6 +36,7 @@ def findings_of(
         *_fall(reference, [whole, *periods]),
         *_labels(reference, table, labelled, whole),
         *_limits(reference, whole, total),
+        *_undated(reference, whole, periods),
         *on_reading,
     ]
     return tuple(sorted(dict.fromkeys(findings), key=lambda each: not each.serious))
@@ -86,7 +87,10 @@ def _labels(
         rows, study = labelled.predictions, reference.assessment
         known = table.take(labelled.rows)
         exposure = known.features().exposure
-        yield from shortfalls(labelled.target, rows, whole.real, study, reference.rows, exposure)
+        # These would blame the model or the labels for what a broken column does.
+        if not any(each.is_broken for each in whole.columns):
+            target = labelled.target
+            yield from shortfalls(target, rows, whole.real, study, reference.rows, exposure)
         compared = examine_test_table(reference.sketch, known)
         yield from (each for each in compared if each.code == "test_overlap")
         yield from labelled.findings
@@ -113,6 +117,15 @@ def _limits(reference: Reference, whole: Check, total: int) -> Iterator[Finding]
         which = " and ".join(filter(None, [quoted(names), "sparse columns" * wide]))
         message = f"The study has no record of {which}, so only the predictions show changes there."
         yield Finding("unchecked_columns", message, tuple(names))
+
+
+def _undated(reference: Reference, whole: Check, periods: Sequence[Check]) -> Iterator[Finding]:
+    if reference.time and (rows := whole.rows - sum(each.rows for each in periods)):
+        message = (
+            f'"{reference.time}" is not a date or a number in {counted(rows, "row")}. Such rows '
+            "are checked with the whole table, but in no period."
+        )
+        yield Finding("undated_rows", message, (reference.time,))
 
 
 def _opening(check: Check) -> str:

@@ -10,7 +10,7 @@ from outsample.data.cells import RawTable
 from outsample.data.dataset import read_labelled
 from outsample.data.options import ReadOptions
 from outsample.data.table import Table
-from outsample.data.target import Target, read_outcomes
+from outsample.data.target import Outcomes, Target, read_outcomes
 from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.measures.predictions import Predictions
@@ -41,29 +41,36 @@ class Labels:
 
         Each set of rows is read by itself, so that it has censoring weights of its own.
         """
-        if not self._known[rows].any():
-            return None
         model = self.reference.model
+        if not self._known[rows].any():
+            reason = self._outcomes and next(iter(self._outcomes.findings), None)
+            return _unusable(model.target, reason.message) if reason else None
         roles_only = replace(model.schema, columns=(), sparse_width=0, by_names=())
         raw = replace(self.raw.take(rows), sparse=None, findings=())
         try:
             dataset = read_labelled(roles_only, raw, self.options)
             truth = task_of(dataset.target).truth(dataset, self.reference.held_out.costs)
         except InputError as error:
-            message = f"The labels give no real score: {error.problem}"
-            return Finding("unusable_labels", message, (model.target.name,))
+            return _unusable(model.target, error.problem)
         scored = self.raw.row_numbers.searchsorted(dataset.row_numbers)
         outputs = self._outputs[np.flatnonzero(self._known).searchsorted(scored)]
         predictions = pooled([model.ensemble], [outputs], truth)
         return Labelled(dataset.target, predictions, scored, dataset.findings)
 
     @cached_property
-    def _known(self) -> Array:
+    def _outcomes(self) -> Outcomes | None:
         model = self.reference.model
-        if (cells := model.schema.find(model.target.name, self.raw)) is None:
-            return np.zeros(len(self.raw), bool)
-        return read_outcomes(model.target, cells, self.options).known
+        cells = model.schema.find(model.target.name, self.raw)
+        return None if cells is None else read_outcomes(model.target, cells, self.options)
+
+    @cached_property
+    def _known(self) -> Array:
+        return np.zeros(len(self.raw), bool) if self._outcomes is None else self._outcomes.known
 
     @cached_property
     def _outputs(self) -> Array:
         return self.reference.model.scores(self.table.take(np.flatnonzero(self._known)))
+
+
+def _unusable(target: Target, reason: str) -> Finding:
+    return Finding("unusable_labels", f"The labels give no real score: {reason}", (target.name,))

@@ -1,8 +1,11 @@
 """Dividing rows by time: into days, weeks, months, quarters or years."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import rows_by_code
 from outsample.data.kinds import Typed
 from outsample.data.table import Kind
 from outsample.errors import InputError, suggestion
@@ -20,7 +23,17 @@ def check_period(period: str | None, time: str | None) -> None:
         raise InputError(f'"{period}" is not a period.', hint)
 
 
-def divided(time: Typed, period: str | None) -> tuple[list[str], Array]:
+def rows_by_period(time: Typed, period: str | None) -> dict[str, Array]:
+    """In order. A row with no time is in none."""
+    dated = np.flatnonzero(np.isfinite(time.values))
+    if not len(dated):
+        problem = f'"{time.column.name}" has no date or number in any row.'
+        raise InputError(problem, "Give another --time, or leave it out.")
+    names, codes = _divided(replace(time, values=time.values[dated]), period)
+    return {name: dated[rows] for name, rows in zip(names, rows_by_code(codes), strict=True)}
+
+
+def _divided(time: Typed, period: str | None) -> tuple[list[str], Array]:
     """The periods' names in order, and each row's position among them."""
     name = time.column.name
     if time.column.kind is not Kind.DATE and period is None:

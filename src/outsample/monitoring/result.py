@@ -25,9 +25,12 @@ class ColumnCheck:
     shift: float  # from 0, as in training, to 1, with nothing in common
     lean: float | None = None  # about 1 if the model uses nothing else; measured only if it differs
     change: Change | None = None
+    moving: bool = False  # with time, so that only its gaps are checked
 
     @property
     def message(self) -> str:
+        if self.change is None and self.moving:
+            return f'"{self.name}" is meant to move on, so only its gaps were checked.'
         if self.change is None:
             return f'"{self.name}" is as in training, as far as these rows can tell.'
         return self.change.message + " That hardly moves the model." * (not self.changed)

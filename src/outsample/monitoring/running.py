@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from outsample.data.codes import rows_by_code
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source
-from outsample.data.roles import cells_for, read_time
+from outsample.data.roles import cells_for, type_time
 from outsample.monitoring.checking import check, reason_to_withhold
 from outsample.monitoring.findings import findings_of
 from outsample.monitoring.new_rows import read_new_rows
-from outsample.monitoring.periods import check_period, divided
+from outsample.monitoring.periods import check_period, rows_by_period
 from outsample.monitoring.reference import Reference
 from outsample.monitoring.reservoir import read_sample
 from outsample.monitoring.result import Check, ColumnCheck, Monitored
@@ -29,9 +28,8 @@ def run(
     raw, total = read_sample(source, schema, options)
     spans = {}
     if time is not None:
-        times = read_time(cells_for("time", time, raw), raw, options)
-        names, codes = divided(times, period)
-        spans = dict(zip(names, rows_by_code(codes), strict=True))
+        times = type_time(cells_for("time", time, raw), raw, options)
+        spans = rows_by_period(times, period)
         reference = replace(reference, time=times.column.name)
     new = read_new_rows(reference, raw, options)
     periods = [

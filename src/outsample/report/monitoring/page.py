@@ -59,7 +59,7 @@ def _columns(result: Monitored) -> Iterator[Block]:
             Cell(short(column.name, 40), tag=tag),
             figure(column.shift, 2),
             "" if column.lean is None else figure(column.lean, 2),
-            Cell("", column.message if column.change else "As in training."),
+            Cell("", column.message if column.change or column.moving else "As in training."),
         ]
 
     rows, head = [*map(row, result.whole.columns)], ["Column", "Shift", "Lean", "What differs"]

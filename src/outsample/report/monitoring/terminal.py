@@ -4,8 +4,8 @@ from pathlib import Path
 
 from outsample.monitoring.result import Check, Monitored
 from outsample.report.monitoring import wording
-from outsample.report.numbers import value_of, with_interval
-from outsample.report.screen import WARNING, Screen
+from outsample.report.numbers import interval, value_of, with_interval
+from outsample.report.screen import WARNING, WIDTH, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import short
 from outsample.report.wording import lowered
@@ -20,16 +20,7 @@ def monitoring_screen(result: Monitored, page: Path | None) -> Screen:
     parts.warnings(screen, result.findings)
     screen.say(" ".join(wording.outlook(result)))
     screen.gap()
-    if len(scores := wording.scores(result)) > 1:
-        rows = [
-            [
-                result.study.titles[name],
-                *(with_interval(each[name]) if name in each else "" for each in scores.values()),
-            ]
-            for name in wording.leading(result)
-        ]
-        screen.table([["", *scores], *rows])
-        screen.gap()
+    _scores(screen, result)
     if result.periods:
         _periods(screen, result)
     screen.item("Columns", [wording.columns_checked(result)])
@@ -39,6 +30,25 @@ def monitoring_screen(result: Monitored, page: Path | None) -> Screen:
     if page:
         screen.verbatim("Report", str(page))
     return screen
+
+
+def _scores(screen: Screen, result: Monitored) -> None:
+    """Where the intervals would crowd a column out, they go under the values, or are left out."""
+    if len(scores := wording.scores(result)) == 1:
+        return
+    beside, under = [["", *scores]], [["", *scores]]
+    for name in wording.leading(result):
+        title, found = result.study.titles[name], [each.get(name) for each in scores.values()]
+        beside.append([title, *(with_interval(each) if each else "" for each in found)])
+        under.append([title, *(value_of(each) if each else "" for each in found)])
+        under.append(["", *(interval(each) if each else "" for each in found)])
+    bare = [row for row in under if row[0] or row is under[0]]
+    screen.table(next((rows for rows in (beside, under) if _width(rows) <= WIDTH), bare))
+    screen.gap()
+
+
+def _width(rows: list[list[str]]) -> int:
+    return sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) - 2
 
 
 def _periods(screen: Screen, result: Monitored) -> None:
@@ -53,11 +63,15 @@ def _periods(screen: Screen, result: Monitored) -> None:
             f"{check.rows:,}",
             value_of(expected) if expected else "",
             *[value_of(real) if real else ""] * labelled,
-            short(wording.what_changed(check), 24),
         ]
 
     earlier = f", for the last {len(shown)} periods" * (len(shown) < len(result.periods))
     screen.say(f"The {lowered(result.study.titles[name])} by period{earlier}:")
-    head = ["period", "rows", "expected", *["real"] * labelled, "changed"]
-    screen.table([head, *map(row, shown)], ["dim", *(WARNING * each.changed for each in shown)])
+    rows = [["period", "rows", "expected", *["real"] * labelled], *map(row, shown)]
+    room = WIDTH - _width(rows) - 2
+    changed = ["changed", *(short(wording.what_changed(each), room) for each in shown)]
+    screen.table(
+        [[*cells, words] for cells, words in zip(rows, changed, strict=True)],
+        ["dim", *(WARNING * each.changed for each in shown)],
+    )
     screen.gap()
