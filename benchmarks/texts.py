@@ -46,6 +46,10 @@ def topics():
         found, seconds = timed(outsample.topics, articles, "text", k, **options)
         chosen = f"{found.chosen.method} with k = {found.chosen.k}"
         print(f"k={k}, seed {seed}: {chosen}, NMI {found.truth.nmi:.3f}, {seconds:.1f} s")
+    for name in ("cora", "citeseer"):
+        papers = SHARED / "data" / f"{name}_papers.csv"
+        found = outsample.topics(papers, "words", truth="field", threads=1)
+        print(f"{name}: k = {found.chosen.k}, NMI {found.truth.nmi:.3f}")
 
 
 def shuffled(texts, seed):
