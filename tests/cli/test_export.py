@@ -30,6 +30,7 @@ def test_a_query_reads_the_table_that_is_named(tmp_path):
     options = "--dialect sqlite --table sales.loans --id loan --out m.sql"
     said = run(f"outsample export {STORED}/format-1/ridge {options}").out
     assert "in SQLite" in said
+    assert "written for SQLite" in said
     assert "training rows" not in said
     assert 'FROM "sales"."loans"' in (tmp_path / "m.sql").read_text()
 
@@ -51,6 +52,7 @@ def test_a_query_reads_the_table_that_is_named(tmp_path):
         ("ridge --out m.sql --id predicted", "Give another --id"),
         ("ridge --out m.sql --id n --id n", "Give another --id"),
         ("ridge --out m.sql --id ''", "Give another --id"),
+        ("ridge --to sql --out -", "needs a file"),
         ("ridge --out nowhere/m.onnx", "cannot be written"),
     ],
 )
@@ -73,3 +75,12 @@ def test_no_file_of_a_study_is_replaced():
 def test_without_the_extra_it_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(api, "LIBRARIES", ("no_such_library",))
     assert "outsample[export]" in refusal(f"outsample export {STUDIES}/ridge --out m.sql")
+
+
+def test_a_file_that_is_no_export_is_not_replaced(tmp_path):
+    (tmp_path / "new.csv").write_text("a,b\n1,2\n")
+    said = refusal(f"outsample export {STUDIES}/ridge --to sql --out new.csv")
+    assert "is not an export" in said
+    assert (tmp_path / "new.csv").read_text() == "a,b\n1,2\n"
+    for _ in range(2):
+        run(f"outsample export {STUDIES}/ridge --to sql --dialect sqlite --out query.txt")

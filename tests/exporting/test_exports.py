@@ -199,6 +199,36 @@ def test_sqlite_reads_text_as_a_csv_import_leaves_it(tmp_path):
     connection.close()
 
 
+@pytest.fixture(scope="module")
+def padded():
+    """A model, and the levels of its own training table, which reading tidied."""
+    cells = [" lead", "fixed     ", "tab\t", "return\r", "cafe\u0301", "two words ", "   "]
+    rows = pl.DataFrame({"kind": cells * 10, "y": np.arange(70) % 7 + np.arange(70) / 700})
+    model = quick(rows, "ridge").model
+    expected = model.predict(rows[:7])
+    assert len(np.unique(expected.round(3))) == 7
+    return model, cells, expected
+
+
+def test_sql_knows_a_level_as_the_training_table_spelled_it(padded, database, tmp_path):
+    (model, cells, expected), (dialect, connection) = padded, database
+    made = outsample.export(model, out=tmp_path / "m.sql", dialect=dialect, table="t", id="n")
+    mark = "%s" if dialect == "postgres" else "?"
+    connection.execute("CREATE TEMP TABLE t (n INTEGER, kind TEXT)")
+    for row in enumerate(cells):
+        connection.execute(f"INSERT INTO t VALUES ({mark}, {mark})", row)
+    found = sorted(connection.execute(made.out.read_text("utf-8")).fetchall())
+    connection.execute("DROP TABLE t")
+    np.testing.assert_allclose([row[1] for row in found], expected)
+
+
+def test_onnx_knows_a_level_as_the_training_table_spelled_it(padded, tmp_path):
+    model, cells, expected = padded
+    session = onnxruntime.InferenceSession(outsample.export(model, out=tmp_path / "m.onnx").out)
+    np.testing.assert_allclose(session.run(None, {"kind": [[each] for each in cells]})[0], expected)
+    np.testing.assert_allclose(session.run(None, {"kind": [[""]]})[0], expected[-1:])
+
+
 def test_a_row_without_an_exposure_gets_no_prediction(database):
     _, graph, rows = case(f"format-{FORMAT}/exposure")
     rows = rows.take(np.arange(3)).with_values(rows.position("grade"), np.array([np.nan, -1, 2]))

@@ -1,5 +1,6 @@
 """`outsample.export`."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -60,9 +61,9 @@ def export(
     `study` is a `Study`, its folder or its model. `to` is "onnx" or "sql", by default as `out`
     ends. The export is run first, and is not written if it disagrees with the model.
     """
-    if out is None:
-        raise InputError("an export needs a file to go to.", "Add --out FILE.")
-    path, ids = Path(out).expanduser(), [id] if isinstance(id, str) else list(id)
+    if out is None or str(out) == "-":
+        raise InputError("an export needs a file to go to.", "Give --out FILE.")
+    path, ids = Path(out).expanduser(), [id] if isinstance(id, str) else [*map(str, id)]
     to = _form(to, path)
     if to != "sql" and (dialect is not None or table is not None or ids):
         raise InputError("--dialect, --table and --id are only for SQL.", "Leave them out.")
@@ -76,6 +77,7 @@ def export(
     model, origin = _opened(study)
     check_inputs(path, [origin])
     refuse_part_of_a_study(path)
+    _refuse_another_kind_of_file(path, to)
     if to == "sql":
         made = exports.to_sql(model, language, "rows" if table is None else table, ids)
     else:
@@ -103,6 +105,17 @@ def _form(to: str | None, out: Path) -> str:
     if ending in FORMS and ending != form:
         raise InputError(f"{out} would hold {form.upper()}.", f"Give a name that ends in .{form}.")
     return form
+
+
+def _refuse_another_kind_of_file(out: Path, form: str) -> None:
+    """Such as a table, given to --out as if that were the rows to predict."""
+    if out.suffix.lower() == f".{form}" or not out.is_file():
+        return
+    with contextlib.suppress(OSError), out.open("rb") as file:  # writing reports what is wrong
+        start = file.read(32)
+        if start and b"outsample" not in start:  # each export starts by naming its maker
+            hint = f"Give a new name, or one that ends in .{form}."
+            raise InputError(f"{out} exists, and is not an export.", hint)
 
 
 def _opened(study: Any) -> tuple[Model, Path | None]:

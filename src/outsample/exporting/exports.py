@@ -55,7 +55,8 @@ def to_sql(model: Model, dialect: Dialect, table: str, ids: Sequence[str]) -> Ch
     rows, key = probes(model, graph), running.key_for(model.schema.columns)
     trial = query.written(graph, engine, "rows", [key], ABOUT)
     gap = checked_gap(model, rows, running.in_embedded_database(trial, engine, rows, key))
-    return Checked(text.encode(), engine.title, len(rows), gap, tuple(_notes(model)))
+    written_for = f"It is written for {dialect.title} (--dialect changes that)."
+    return Checked(text.encode(), engine.title, len(rows), gap, (written_for, *_notes(model)))
 
 
 def holds_training_rows(model: Model) -> list[str]:

@@ -17,7 +17,8 @@ from outsample.exporting.graph import Graph, Value
 from outsample.version import __version__
 
 ML = "ai.onnx.ml"
-OPSETS = {"": 18, ML: 5}  # the first with trees that answer in doubles
+OPSETS = {"": 20, ML: 5}  # the first that trim strings, and whose trees answer in doubles
+ENDINGS = "\t\r\n\xa0"  # padding that ONNX cannot trim, and that a careless split leaves
 MOST_BYTES = 2_000_000_000  # what a protocol buffer can hold
 OPERATORS = {
     "+": "Add", "-": "Sub", "*": "Mul", "/": "Div", ">": "Greater", "<=": "LessOrEqual",
@@ -113,6 +114,18 @@ class _Writer:
         return name
 
     @cached_property
+    def _trimmed(self) -> dict[str, str]:
+        """Each category without the spaces around it. They are stacked, since each node costs."""
+        names = [e.column.name for e in self.model.inputs if e.column.kind is Kind.CATEGORY]
+        # If every cell were blank, the split would have no width.
+        stacked = self.node("Concat", *names, np.array([["x"]], object), axis=0)
+        split, trimmed = [self._fresh(), self._fresh()], [self._fresh() for _ in names]
+        self.nodes.append(helper.make_node("StringSplit", [stacked], split, maxsplit=0))
+        cells = self.node("Slice", self.node("Flatten", split[0]), np.array([0]), np.array([-1]))
+        self.nodes.append(helper.make_node("Split", [cells], trimmed, num_outputs=len(names)))
+        return dict(zip(names, trimmed, strict=True))
+
+    @cached_property
     def _shape(self) -> str:
         return self.node("Shape", self.model.inputs[0].column.name)
 
@@ -125,9 +138,12 @@ class _Writer:
         if value.column.kind is not Kind.CATEGORY:
             return value.column.name
         unseen = len(value.column.levels)
-        spellings = {"": unseen, **value.spellings}
+        padded = {
+            level + end: code for code, level in enumerate(value.column.levels) for end in ENDINGS
+        }
+        spellings = {"": unseen, **padded, **value.spellings}
         codes = self.node(
-            "LabelEncoder", value.column.name, domain=ML, default_int64=unseen,
+            "LabelEncoder", self._trimmed[value.column.name], domain=ML, default_int64=unseen,
             keys_strings=list(spellings), values_int64s=list(spellings.values()),
         )  # fmt: skip
         return self.node("Cast", codes, to=TensorProto.DOUBLE)

@@ -1,6 +1,7 @@
 """From a table's typed columns to the features that learners see, as in `Table.features`."""
 
 import contextlib
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -82,6 +83,7 @@ def _spellings(column: Column, missing: Sequence[str]) -> dict[str, int]:
     cells = list(column.levels)
     if 0 < len(cells) <= MANY_LEVELS:
         cells += [*column.label_codes, *sorted(YES | NO), "0", "1"]
+        cells += [unicodedata.normalize("NFD", cell) for cell in cells]
         cells += [cell.lstrip("0") for cell in cells if cell.isdigit()]
         cells += [cell + ".0" for cell in cells if cell.lstrip("-").isdigit()]
         cells += [case(cell) for cell in cells for case in (str.lower, str.upper, str.title)]

@@ -38,7 +38,8 @@ class Cells:
             return [self.read(column.name, dialect.number)]
         if column.kind is Kind.DATE:
             return [self.terms.apply("/", self.read(column.name, dialect.seconds), 86_400.0)]
-        text, spellings = self.read(column.name, "TRIM(CAST({} AS TEXT))"), defaultdict(list)
+        text = self.read(column.name, f"TRIM(CAST({{}} AS TEXT), {dialect.padding})")
+        spellings = defaultdict(list)
         for spelling, code in value.spellings.items():
             spellings[float(code)].append(dialect.text(spelling))
         branches = [(self.terms.among(text, each), code) for code, each in spellings.items()]

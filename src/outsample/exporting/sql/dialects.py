@@ -15,6 +15,7 @@ class Dialect:
     title: str
     number: str = "CAST({} AS DOUBLE PRECISION)"  # a cell as a double
     seconds: str = "CAST(EXTRACT(EPOCH FROM CAST({} AS TIMESTAMP)) AS DOUBLE PRECISION)"
+    padding: str = "' ' || CHR(9) || CHR(10) || CHR(13)"  # that is trimmed from a level
     least: str = "LEAST"
     greatest: str = "GREATEST"
     literal: str = "{!r}"
@@ -49,7 +50,12 @@ class Dialect:
 
 
 DUCKDB = Dialect(
-    "duckdb", "DuckDB", array="CAST('[...]' AS DOUBLE[])", most_cases=300, longest_in=4
+    "duckdb",
+    "DuckDB",
+    padding=f"{Dialect.padding} || CHR(160)",
+    array="CAST('[...]' AS DOUBLE[])",
+    most_cases=300,
+    longest_in=4,
 )
 POSTGRES = Dialect(
     "postgres",
@@ -64,6 +70,7 @@ SQLITE = Dialect(
     "SQLite",
     number="CASE WHEN CAST({} AS NUMERIC) = {} THEN CAST({} AS REAL) END",  # '' would cast to 0
     seconds="(ROUND((JULIANDAY({}) - 2440587.5) * 86400000) / 1000)",
+    padding="CHAR(32, 9, 10, 13, 160)",
     least="MIN",
     greatest="MAX",
     literal="{:.17g}",  # it can misread the last bit of a shorter one
