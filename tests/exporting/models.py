@@ -1,6 +1,7 @@
 """Models to export: the stored studies, and single fits for the settings that those lack."""
 
 import functools
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -52,11 +53,14 @@ FITS = {
 
 
 def names():
-    """Of every model that can be exported."""
-    folders = sorted(path.parent for path in STORED.glob("format-*/*/study.json"))
+    """Of every model that can be exported. Only `compare` says if it beats a baseline."""
+    summaries = sorted(STORED.glob("format-*/*/study.json"))
+    folders = [
+        path.parent for path in summaries if "beats_baseline" in json.loads(path.read_bytes())
+    ]
     stored = [f"{each.parent.name}/{each.name}" for each in folders if each.name not in WITH_TEXT]
     made = [*FITS, "generated"]
-    return [name for name in stored if "clusters" not in name and "pickled" not in name] + made
+    return [name for name in stored if "pickled" not in name] + made
 
 
 @functools.cache
