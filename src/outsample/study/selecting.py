@@ -21,8 +21,6 @@ from outsample.study.tuning.candidates import Candidate
 from outsample.study.tuning.learner import TunedLearner
 from outsample.tasks.objective import Objective, first_best
 
-LEAST_GAIN = 1.0  # in log-likelihood over the best single learner, for a blend to win
-
 
 def select(
     plan: Plan, tuned: Mapping[str, TunedLearner], workers: Workers, required: bool = False
@@ -97,12 +95,13 @@ def choose(
         ensembles[BLEND] = blend(
             {name: outputs[name] for name in priors}, truth, objective, priors, copies
         )
-        pair = [ensembles[name].predictions(outputs, truth) for name in (BLEND, single)]
-        blended, alone = (criterion.loss(criterion.value(each)) for each in pair)
+        pair = {name: [ensembles[name].predictions(outputs, truth)] for name in (BLEND, single)}
         gain = likelihood_gain(
             [ensembles[name].combine(outputs) for name in (BLEND, single)], truth
         )
-        if len(ensembles[BLEND].weights) > 1 and blended < alone and gain > LEAST_GAIN * copies:
+        mixed = len(ensembles[BLEND].weights) > 1 and single != BASELINE
+        enough = gain > objective.task.blend_margin * copies
+        if mixed and enough and tied_with_best(criterion, pair)[BLEND]:
             winner = BLEND
     if eligibility.insisted == SIMPLEST:
         scored = {

@@ -31,6 +31,7 @@ class Task(ABC):
     predicts_amounts = False  # on the target's own scale, so that an error is a difference
     needs_queries = False
     ordered = False  # its classes are steps on a scale
+    blend_margin = 1.0  # the log-likelihood by which a blend must lead the best single learner
     measures: tuple[Measure, ...]
     default_measure: Measure
     baseline_measure: Measure  # what beating the baseline is judged on

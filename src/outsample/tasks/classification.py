@@ -30,6 +30,8 @@ class Classification(Task):
     name = "classify"
     title = "Classification of"
     served_by: tuple[str, ...] = ("classify",)
+    # The best of many is partly lucky, and one sure mistake costs it far more than a blend.
+    blend_margin = -2.0
     measures = OF_CLASSES
     default_measure = LOG_LOSS
     baseline_measure = AUC
