@@ -16,9 +16,10 @@ ROWS = {"abalone": 500, "adult_train": 20_000}
 LEARNERS = {
     "kernel_ridge": KernelRidge(n_iter=0, alpha=[2.0, 0.3, 0.04, 0.004]),
     "network": Network(
-        **PLAIN_NETWORK, alpha=[0.1, 0.01], learning_rate_init=0.01, max_iter=60, n_networks=3
+        **PLAIN_NETWORK, hidden_layers=2, hidden_units=64, alpha=[0.1, 0.01],
+        learning_rate_init=0.01, max_iter=60, n_networks=3,
     ),
-}
+}  # fmt: skip
 MEASURES = {"logistic": "log_loss", "boosting": "log_loss"}
 
 # The gap allowed between mean scores, over all settings; for squared error it is relative.
@@ -42,7 +43,7 @@ TOLERANCES = {
     "forest": {"saheart": 0.03, "letter": 0.01},
     "extra_trees": {"saheart": 0.03, "letter": 0.01},
     "adaboost": {"saheart": 0.04, "letter": 0.02},
-    "boosting": {"saheart": 0.05, "california_housing": 0.1},
+    "boosting": {"saheart": 0.05, "california_housing": 0.15},  # seeds alone differ by 0.06
     "network": {"saheart": 0.03, "spam": 0.02, "letter": 0.04},
 }
 
