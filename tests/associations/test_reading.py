@@ -2,8 +2,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+import outsample
 from outsample.associations.reading import Layout, read_baskets, read_later
 from outsample.data.options import AS_FOUND
+from outsample.errors import InputError
 from tests.associations.made_up import as_lists, as_matrix, by_size_alone
 
 HELD = by_size_alone(60, 8)
@@ -11,6 +13,7 @@ HELD = HELD[HELD.any(axis=1)]
 BASKETS = as_lists(HELD)
 NAMES = [f"p{item:02}" for item in range(8)]
 PAIRS = [f"{number},{item}" for number, items in enumerate(BASKETS) for item in items]
+CELLS = [f'{number},"{", ".join(items)}"' for number, items in enumerate(BASKETS)]
 PADDED = [",".join((items + [""] * 8)[:8]) for items in BASKETS]
 
 
@@ -33,6 +36,9 @@ FILES = {
     "padded": (PADDED, {}),
     "padded with a header": ([",".join(f"Item {n}" for n in range(8)), *PADDED], {}),
     "cells": (["n,things", *(f'1,"{", ".join(items)}"' for items in BASKETS)], {"item": "things"}),
+    "named cells": (["n,things", *CELLS], {}),
+    "cells named as pairs": (["n,things", *CELLS], {"basket": "n", "item": "things"}),
+    "blank lines below": ([*(",".join(items) for items in BASKETS), "", "  ", ""], {}),
     "ones": (table_of("1", "0"), {}),
     "words": (table_of("TRUE", "FALSE"), {}),
     "ticks": (table_of("x", ""), {}),
@@ -94,3 +100,36 @@ def test_items_that_sound_like_column_names_are_no_header(tmp_path):
     contents, layout = read_baskets(tmp_path / "old.csv", Layout(), AS_FOUND)
     assert len(contents.names) == 3
     assert contents_of(read_later(tmp_path / "new.csv", layout, AS_FOUND)) == [["item1"], ["item3"]]
+
+
+@pytest.mark.parametrize("asked", [{}, {"item": "product"}])
+def test_pairs_whose_basket_is_not_named_are_not_taken_for_lone_items(asked, tmp_path):
+    rows = ["order,product,price", *(f"{pair},{at / 8}" for at, pair in enumerate(PAIRS))]
+    (tmp_path / "a.csv").write_text("\n".join(rows))
+    with pytest.raises(InputError, match=r"no basket .* has two items"):
+        read_baskets(tmp_path / "a.csv", Layout(**asked), AS_FOUND)
+
+
+def test_lines_with_gaps_are_baskets_all_the_same(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b\nb\nc,,a\na,b,c,d\n" * 5)
+    contents, _ = read_baskets(tmp_path / "a.csv", Layout(), AS_FOUND)
+    assert contents_of(contents)[2] == ["a", "c"]
+
+
+def test_a_missing_list_is_an_empty_basket_and_a_missing_item_is_noted():
+    contents, _ = read_baskets(pl.Series([["a", "NA"], None, ["b"]]), Layout(), AS_FOUND)
+    assert contents_of(contents) == [["a"], [], ["b"]]
+    assert '"NA"' in contents.findings[0].message
+
+
+def test_bare_items_are_no_baskets():
+    with pytest.raises(InputError, match="must be a list of items"):
+        read_later(["a", "b"], Layout("lines"), AS_FOUND)
+
+
+def test_a_row_is_offered_no_second_level_of_a_category():
+    table = {"colour": ["red", "blue", "grey"] * 20, "size": ["big", "small"] * 30}
+    found = outsample.baskets(table, threads=1)
+    offered = found.predict({"colour": ["red"], "size": [None]})["item"]
+    assert sorted(offered) == ["size=big", "size=small"]
+    assert "hidden_levels" in [finding.code for finding in found.findings]

@@ -126,7 +126,7 @@ class Saved(ABC):
     @classmethod
     def _refusal(cls, folder: Location, kind: str) -> InputError:
         problem = f"{folder} was made by `{kind}`, not by `{cls.kind}`."
-        return InputError(problem, "Open it with outsample.load.")
+        return InputError(problem, "Use `show` or `predict` on it, or outsample.load in Python.")
 
     def _save(self, out: Location, report: bool, show_rows: bool, work: Work | None = None) -> None:
         require_polars("saving a study")

@@ -33,18 +33,25 @@ def split_lines(text: str, separator: str, source: str) -> Iterator[list[str]]:
 
 
 def are_baskets(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether rows vary in length with no gap inside, and hold the same things in any place."""
+    """Whether rows vary in length and hold the same things in any place. Few such have gaps."""
     filled = [[tidy(cell) for cell in row] for row in rows]
     packed = [[cell for cell in row if cell] for row in filled]
     lengths = Counter(len(row) for row in packed if row)
     if len(lengths) < 2 or max(lengths.values()) > 0.9 * lengths.total():
         return False
-    if any(row[: len(cells)] != cells for row, cells in zip(filled, packed, strict=True)):
-        return False
     repeating = sum(len(set(row)) < len(row) for row in packed)  # as flags and answers do
     moving = {row[0] for row in packed if row} & {cell for row in packed for cell in row[1:]}
-    ragged = len({len(row) for row in rows if row}) > 2
-    return repeating < len(packed) / 2 and (ragged or bool(moving))
+    if repeating >= len(packed) / 2:
+        return False
+    if any(row[: len(cells)] != cells for row, cells in zip(filled, packed, strict=True)):
+        return are_ragged(rows) and bool(moving)
+    return len({len(row) for row in rows if row}) > 2 or bool(moving)
+
+
+def are_ragged(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether no one length is that of most rows, as it is in a table with titles or notes."""
+    lengths = Counter(len(row) for row in rows if row)
+    return len(lengths) > 2 and max(lengths.values()) <= lengths.total() / 2
 
 
 def has_header(rows: Sequence[Sequence[str]]) -> bool:

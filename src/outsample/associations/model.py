@@ -99,13 +99,28 @@ class BasketModel:
         latest = None if contents.latest is None else contents.latest @ ours
         return replace(contents, matrix=contents.matrix @ ours, latest=latest, findings=findings)
 
+    def _category_columns(self, names: Array) -> Sparse:
+        """Items × the category columns that they are levels of."""
+        starts = [f"{column}=" for column in self.layout.categories]
+        levels = [
+            (item, column)
+            for item, name in enumerate(names)
+            for column, start in enumerate(starts)
+            if name.startswith(start) and name not in self.layout.flags
+        ]
+        items, columns = np.array(levels, np.int64).reshape(-1, 2).T
+        return incidence(items, columns, (len(names), len(starts)))
+
     def _recommended(self, contents: Contents, n: int) -> Iterator[dict[str, Array]]:
         names, step = np.array(self.items, object)[self.offered], BATCH_CELLS // len(self.offered)
+        columns = self._category_columns(names)  # a row has one level of each, so gets no other
         for start in range(0, len(contents.names), step):
             part = slice(start, start + step)
             latest = None if contents.latest is None else contents.latest[part]
             with parts_must_agree():
-                items, scores = _best(self.recommender.scores(contents.matrix[part], latest), n)
+                scores = self.recommender.scores(contents.matrix[part], latest)
+                scores[(contents.matrix[part] @ columns @ columns.T).nonzero()] = -np.inf
+                items, scores = _best(scores, n)
                 basket, rank = np.nonzero(scores > -np.inf)
                 found = {"item": names[items[basket, rank]], "score": scores[basket, rank]}
             yield {"basket": contents.names[part][basket], "rank": rank + 1, **found}

@@ -20,10 +20,12 @@ from outsample.data.reading import Source, read_raw
 from outsample.data.roles import read_time
 from outsample.data.table import refuse_rows
 from outsample.data.words import MISSING_LABELS, counted, quoted
-from outsample.errors import InputError
+from outsample.errors import InputError, listing
+from outsample.finding import Finding
 from outsample.storage.values import storable
 
 LAYOUTS = ("pairs", "lines", "table")
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
 _FEW_LEVELS = 10  # a first column with no more than these is an answer, and names no baskets
 
 
@@ -62,6 +64,15 @@ def read_baskets(source: Source, asked: Layout, options: ReadOptions) -> tuple[C
             return found
     raw = read_raw(source, options)
     layout = _judged(raw, asked)
+    if asked.name is None and _has_lists(raw, layout):
+        layout = replace(layout, name="lines")
+    contents, layout = _from_table(raw, layout, options)
+    if asked.name is None and layout.name != "pairs":
+        _refuse_lone_items(contents, layout, raw)
+    return contents, layout
+
+
+def _from_table(raw: RawTable, layout: Layout, options: ReadOptions) -> tuple[Contents, Layout]:
     if layout.name == "pairs":
         return _from_pairs(raw, layout, options), layout
     if layout.name == "lines":
@@ -78,6 +89,9 @@ def read_later(source: Source, layout: Layout, options: ReadOptions) -> Contents
     """New baskets. Lists of items will do for any layout."""
     if (lists := _lists_in(source, layout.name != "pairs")) is not None:
         return _from_lists(lists, IN_MEMORY, options)
+    if isinstance(source, list | tuple) and all(isinstance(each, str) for each in source):
+        problem = "each basket must be a list of items." if source else "there are no baskets."
+        raise InputError(problem, 'For one basket, give such as [["bread", "milk"]].')
     return read_baskets(source, replace(layout, drop=()), options)[0]
 
 
@@ -111,6 +125,7 @@ def _as_lines(
 
     content, name = files.content_of(os.fspath(source)), files.name_of(os.fspath(source))
     if (text := files.delimited_text(content, name, options)) is not None:
+        text = text.rstrip()  # blank lines at the end are no baskets
         head = text[:1_000_000].splitlines()[: lines.HEAD_LINES]
         marked = asked.separator if any((asked.separator or "") in line for line in head) else None
         separator = options.separator or marked or lines.separator_of(head)
@@ -130,8 +145,9 @@ def _lists_in(source: Source, even_pairs: bool) -> Sequence[Iterable[object]] | 
         source = listed(source)
     if not isinstance(source, list | tuple) or not source:
         return None
-    if not all(isinstance(row, list | tuple | set | frozenset | np.ndarray) for row in source):
+    if not all(row is None or isinstance(row, _LISTS) for row in source):
         return None
+    source = [() if row is None else row for row in source]
     head = source[: lines.HEAD_LINES]
     if not even_pairs and all(isinstance(row, tuple) and len(row) == 2 for row in head):
         return None
@@ -162,6 +178,27 @@ def _judged(raw: RawTable, asked: Layout) -> Layout:
     head = raw.take(np.arange(min(len(raw), lines.HEAD_LINES)))
     texts = raw.sparse is None and all(cells.is_text for cells in raw.columns)
     return replace(asked, name="lines" if texts and lines.are_baskets(_rows(head)) else "table")
+
+
+def _has_lists(raw: RawTable, layout: Layout) -> bool:
+    """Whether what looked like pairs has one row for each basket, with its items in one cell."""
+    if layout.name != "pairs" or layout.time or _repeats(raw, str(layout.basket)):
+        return False
+    cells = raw.columns[raw.position(str(layout.item))].spellings()[0][: lines.HEAD_LINES]
+    mark = lines.separator_of(cells)
+    return any(mark in cell.strip() for cell in cells)
+
+
+def _refuse_lone_items(contents: Contents, layout: Layout, raw: RawTable) -> None:
+    """Rows of one item each, beside other columns, are pairs whose basket was not named."""
+    unused = len(raw.columns) - len(layout.drop) > len(layout.flags) + len(layout.categories)
+    lone = np.diff(contents.matrix.indptr).max() == 1
+    if lone and unused and len(raw.columns) > 1 and layout.basket is None:
+        raise InputError(
+            f"no basket of {raw.source} has two items, read as {layout.in_words()}.",
+            "If it has a row for each basket and item, name them with --basket and --item. "
+            f"Its columns are: {listing(raw.names)}",
+        )
 
 
 def _repeats(raw: RawTable, name: str) -> bool:
@@ -229,6 +266,9 @@ def _from_lists(rows: Iterable[Iterable[object]], source: str, options: ReadOpti
 
 def _items(cells: Cells, options: ReadOptions) -> Levels:
     found = read_levels(cells, options)
+    if gaps := sorted(MISSING_LABELS.intersection(found.levels)):
+        message = f"Taken as missing, and not as items: {quoted(gaps)}."
+        found = replace(found, findings=(*found.findings, Finding("missing_items", message)))
     return found.keeping(sorted(set(found.levels) - MISSING_LABELS))
 
 

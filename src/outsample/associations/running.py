@@ -45,7 +45,7 @@ def run(
     result = BasketResult(
         contents.source, baskets, items, layout.in_words(), contents.clicks is not None,
         measured(found, contents.items, len(halves.test)), searched, recommending, seed,
-        (*contents.findings, *_limits_met(found, items)),
+        (*contents.findings, *_limits_met(found, items), *_given_away(layout)),
     )  # fmt: skip
     if not recommender.from_latest:  # so new baskets need no times
         layout = replace(layout, time=None)
@@ -111,3 +111,12 @@ def _limits_met(found: Confirmed, items: int) -> Iterator[Finding]:
     if items <= 2 * TOP:
         message = f"With only {items} items, any {TOP} of them hold most of the hidden ones."
         yield Finding("few_items", message)
+
+
+def _given_away(layout: Layout) -> Iterator[Finding]:
+    if len(layout.categories) > len(layout.flags):
+        yield Finding(
+            "hidden_levels",
+            "A hidden level leaves its column empty, which gives it away, so hit rates say little "
+            "here. To predict a column, use `compare`.",
+        )
