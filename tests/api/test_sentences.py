@@ -79,3 +79,7 @@ def test_text_stays_text_on_the_page_and_in_the_table(tmp_path):
 )
 def test_bad_input_is_one_error(options, error, tmp_path):
     assert error in refusal(f"outsample sentences {TICKETS} {options} --out {tmp_path / 'study'}")
+
+
+def test_a_page_shows_a_wrapped_sentence_as_prose():
+    assert "The pump leaks oil." in outsample.sentences(["The pump\n  leaks oil."])._repr_html_()

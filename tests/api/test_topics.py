@@ -74,3 +74,18 @@ def test_the_command_saves_a_study_that_shows_and_predicts(tmp_path):
 def test_bad_input_is_one_error(options, error, tmp_path):
     assert error in refusal(f"outsample topics {TICKETS} {options} --out {tmp_path / 'study'}")
     assert not any(tmp_path.iterdir())
+
+
+def test_text_with_no_spaces_is_said_to_be_why_there_are_no_topics():
+    texts = [f"今天下雨明天晴天后天下雪大家都在家里看书喝茶{chr(0x4E00 + n)}" for n in range(20)]
+    assert "no_spaces" in [finding.code for finding in outsample.topics(texts, threads=1).findings]
+
+
+def test_topics_with_no_words_are_refused():
+    with pytest.raises(outsample.InputError, match="too few words"):
+        outsample.topics([f"the cat x{n}" for n in range(50)], k=3, threads=1)
+
+
+def test_the_text_is_not_its_own_truth():
+    with pytest.raises(outsample.InputError, match="the text itself"):
+        outsample.topics({"note": ["a b", "c d"] * 10}, "note", truth="note")

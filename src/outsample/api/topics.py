@@ -12,6 +12,8 @@ from outsample.data.indexes import check_indexes
 from outsample.data.known_labels import known_labels
 from outsample.data.lazy_polars import pl
 from outsample.data.reading import Source
+from outsample.data.roles import is_name
+from outsample.errors import InputError
 from outsample.finding import warn_of_serious
 from outsample.measures.partitions import Agreement
 from outsample.storage.destinations import check_folder, path_of
@@ -58,6 +60,9 @@ def topics(
     check_indexes(table=table, truth=truth)
     documents = read_documents(table, text, options)
     known = None if truth is None else known_labels(documents.raw, truth, options)
+    if known is not None and is_name(truth) and known.target.name == documents.column:
+        problem = f'the truth "{documents.column}" is the text itself.'
+        raise InputError(problem, "Name a column of labels.")
     found = Topics(*run(documents, known, ks, seed, threads), documents.raw, path_of(table))
     if out is not None:
         found.save(out, report, show_rows)

@@ -36,3 +36,8 @@ def joined(words: Sequence[str]) -> str:
 def sentence(words: str) -> str:
     """With a capital and a full stop."""
     return words[:1].upper() + words[1:].removesuffix(".") + "."
+
+
+def one_line(prose: str) -> str:
+    """Line breaks in prose are only spaces."""
+    return " ".join(prose.split())

@@ -26,6 +26,7 @@ from outsample.topic_models.vocabulary import Vocabulary
 USUAL_KS = (*range(2, 11), 12, 15, 20)
 MOST_TOPICS = 100
 DOCUMENTS_FOR_A_TOPIC = 5
+LONG_WORD = 20  # characters; no language with spaces averages as many
 MOST_COMPARED, MOST_FITTED = 5_000, 50_000  # documents
 
 
@@ -45,16 +46,18 @@ def run(
     with computing(usable_threads(threads)) as each:
         candidates = sweep(compared, tried, seed, each) if tried else []
         if fixed and tried and not candidates:
-            problem = f'the documents in "{documents.column}" share too few words to have topics.'
-            raise InputError(problem, "Words must have spaces between them.")
+            raise _too_few_words(documents)
         chosen, vocabulary = choose(candidates, fixed), Vocabulary.of(training)
         weighted = vocabulary.weighted(vocabulary.counts(training))
         model = TopicModel(documents.schema, vocabulary, *_refit(chosen, weighted, seed))
         known = vocabulary.counts(counts)
         shares, labels = model.place(known)
         topics = tuple(describe(documents.texts, vocabulary, known, shares))
+    if fixed and tried and not any(topic.words for topic in topics):
+        raise _too_few_words(documents)
     order = np.argsort([-topic.share for topic in topics], kind="stable")
     labels = np.where(labels == NO_TOPIC, NO_TOPIC, np.argsort(order)[labels])
+    notes = *_unspaced(documents.texts[distinct[:MOST_COMPARED]]), *_unplaced(labels)
     result = TopicsResult(
         source=raw.source,
         column=documents.column,
@@ -68,7 +71,7 @@ def run(
         compared_rows=compared.matrix.shape[0],
         fixed_k=fixed,
         seed=seed,
-        findings=(*raw.findings, *(truth.findings if truth else ()), *_unplaced(labels)),
+        findings=(*raw.findings, *(truth.findings if truth else ()), *notes),
     )
     fitted = model.fitted and replace(model.fitted, words=model.fitted.words[order])
     return result, replace(model, fitted=fitted, overall=model.overall[order])
@@ -77,11 +80,17 @@ def run(
 def _possible(ks: Sequence[int], documents: int, column: str) -> list[int]:
     fewest = DOCUMENTS_FOR_A_TOPIC * max(2, min(ks, default=2))
     if documents < fewest:
+        smaller = ", or a smaller --k" if min(ks, default=2) > 2 else ""
         raise InputError(
             f'"{column}" has {counted(documents, "distinct document")}, and {fewest} are needed.',
-            f"Each topic takes {DOCUMENTS_FOR_A_TOPIC}. Give more rows, or a smaller --k.",
+            f"Each topic takes {DOCUMENTS_FOR_A_TOPIC}. Give more rows{smaller}.",
         )
     return [k for k in ks or USUAL_KS if 1 < k <= documents // DOCUMENTS_FOR_A_TOPIC]
+
+
+def _too_few_words(documents: Documents) -> InputError:
+    problem = f'the documents in "{documents.column}" share too few words to have topics.'
+    return InputError(problem, "Words must have spaces between them, and tell documents apart.")
 
 
 def _sampled(counts: Counts, rows: Array, most: int, seed: int) -> Counts:
@@ -97,6 +106,15 @@ def _refit(chosen: Candidate, weighted: Sparse, seed: int) -> tuple[NMF | LDA | 
     fitted = fit_lda(weighted, factors) if chosen.method == "lda" else factors
     totals = shares_of(fitted, weighted).sum(axis=0)
     return fitted, totals / totals.sum()
+
+
+def _unspaced(texts: Array) -> list[Finding]:
+    unspaced = sum(len(text) > LONG_WORD * len(text.split()) for text in texts)
+    message = (
+        "Most documents have few spaces or none, so their words cannot be told apart. "
+        "Put spaces between the words first, with a segmenter for the language."
+    )
+    return [Finding("no_spaces", message)] if unspaced > len(texts) / 2 else []
 
 
 def _unplaced(labels: Array) -> list[Finding]:

@@ -11,7 +11,7 @@ from outsample.report.numbers import figure, with_interval
 from outsample.report.screen import Screen
 from outsample.report.sections.answer import notes, warnings
 from outsample.report.terminal import parts
-from outsample.report.text import short
+from outsample.report.text import one_line, short
 from outsample.summarising.result import Comparison, SentencesResult
 
 IN_A_TERMINAL, ON_A_PAGE = 3, 50  # documents
@@ -40,7 +40,7 @@ def sentences_screen(result: SentencesResult, folder: Path | None) -> Screen:
         screen.say(MEANING, "dim")
         screen.gap()
     for row, sentences in islice(_extracts(result), IN_A_TERMINAL):
-        shown = (short(" ".join(sentence.split()), LONGEST_SENTENCE) for sentence in sentences)
+        shown = (short(one_line(sentence), LONGEST_SENTENCE) for sentence in sentences)
         screen.item(f"Row {row}", shown)
     screen.gap()
     screen.item("Rows", [_rows(result)])
@@ -110,6 +110,6 @@ def _extracts(result: SentencesResult) -> Iterator[tuple[int, tuple[str, ...]]]:
 
 def _quoted(result: SentencesResult, most: int) -> Iterator[Block]:
     for row, sentences in islice(_extracts(result), most):
-        yield from (Heading(f"Row {row}"), Bullets(sentences))
+        yield from (Heading(f"Row {row}"), Bullets([*map(one_line, sentences)]))
     if len(result.sentences) > most:
         yield Paragraph(f"These are the first {most} documents.", "note")

@@ -12,7 +12,7 @@ from outsample.report.numbers import figure, percent
 from outsample.report.screen import WARNING, Screen
 from outsample.report.sections.answer import notes, warnings
 from outsample.report.terminal import parts
-from outsample.report.text import short
+from outsample.report.text import one_line, short
 from outsample.topic_models.result import LEAST_ERRORS, LEAST_STABILITY, Candidate, TopicsResult
 
 MOST_TOPICS, MOST_KS, LONGEST_SENTENCE = 12, 6, 150  # in a terminal
@@ -37,7 +37,7 @@ def topics_screen(result: TopicsResult, folder: Path | None) -> Screen:
     for number, topic in enumerate(result.topics[:MOST_TOPICS] if chosen.k > 1 else ()):
         screen.say(f"{percent(topic.share)}. {', '.join(topic.words)}", lead=f"Topic {number}: ")
         for sentence in topic.sentences[:1]:
-            screen.say(short(" ".join(sentence.split()), LONGEST_SENTENCE), "dim", "  ")
+            screen.say(short(one_line(sentence), LONGEST_SENTENCE), "dim", "  ")
     if hidden := len(result.topics[MOST_TOPICS:]):
         screen.say(f"{hidden} more in the report, or add --json.", "dim")
     screen.gap()
@@ -122,7 +122,7 @@ def _sentences(result: TopicsResult, show_rows: bool) -> Iterator[Block]:
         return
     for number, topic in enumerate(result.topics):
         yield Heading(f"Topic {number}: {', '.join(topic.words[:3])}")
-        yield Bullets(topic.sentences)
+        yield Bullets([*map(one_line, topic.sentences)])
 
 
 def _evidence(result: TopicsResult) -> Iterator[Block]:
