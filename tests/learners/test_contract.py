@@ -1,7 +1,9 @@
 """What every learner in the catalogue promises. Those that need a whole study are in
 tests/study/test_contract.py; agreement with other implementations is in each learner's own file."""
 
+import gc
 import json
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -210,3 +212,18 @@ def test_absent_classes_and_constant_targets_give_finite_scores(learner, classes
     assert_usable(learner, scores, len(X), classes)
     if classes:
         assert (scores.argmax(axis=-1) != 0).all()
+
+
+def test_a_dropped_training_set_is_freed_at_once(learner, classes):
+    """A cycle would keep it, and all its views, until Python next looked for cycles."""
+    train = training(*mixed(60, classes), classes)
+    path = learner.paths(learner.grid(shape_of(train)))[0]
+    fit_path(learner, train.take(np.arange(60)), path, 0)  # compiling keeps its arguments
+    alive = weakref.ref(train)
+    gc.disable()
+    try:
+        fit_path(learner, train, path, 0)
+        del train
+        assert alive() is None
+    finally:
+        gc.enable()

@@ -22,7 +22,7 @@ from outsample.learners.steps import fit_path, readable_sizes
 from outsample.storage.values import storable
 from outsample.views.rows import Rows, TrainingSet
 
-CACHED_FEATURE_BYTES = 300e6  # the views learned from them take about twice as much again
+CACHED_FEATURE_BYTES = 200e6  # the views learned from them take about three times as much again
 
 Cached = TypeVar("Cached", bound=Rows)
 

@@ -83,15 +83,14 @@ class Additive(Learner):
             sides = _sides(train, [terms[at] for at in _strongest(alone, PAIRED_COLUMNS)])
             return PairSearch(sides) if len(sides) > 1 else None
 
-        @functools.cache
-        def with_pairs(count: int) -> Backfitting:
-            if not count or len(terms) < 2 or (pairs := search()) is None:
-                return alone
+        wanted, by_pairs = path.values("n_pairs"), {0: alone}
+        for count in sorted({*wanted, *(stage for stage in STAGES if stage < max(wanted))} - {0}):
             before = max(stage for stage in STAGES if stage < count)
-            fit = with_pairs(before)
-            return fit.with_terms(pairs.best(fit, count - before), max(sweeps // 2, 2))
-
-        fits = [*map(with_pairs, path.values("n_pairs"))]
+            fit = by_pairs[before]
+            if len(terms) > 1 and (pairs := search()) is not None:
+                fit = fit.with_terms(pairs.best(fit, count - before), max(sweeps // 2, 2))
+            by_pairs[count] = fit
+        fits = [by_pairs[count] for count in wanted]
         return AdditiveModel(
             centre + scale * np.array([fit.constants for fit in fits]),
             tuple(tuple(Lookup(t.axes, scale * cells) for t, cells in f.tables()) for f in fits),

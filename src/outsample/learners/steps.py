@@ -77,7 +77,8 @@ def fit_path(
         bounds = max(bounds[0], train.shared(lowest_rate)), bounds[1]
     for stage in (*[(fences,)] * fenced, *_stages(learner, path)):
         if learned := train.shared(*stage):
-            step, train = learned
+            step, changed = learned
+            train = train if changed is None else changed
             steps.append(step)
     return Stepped(tuple(steps), learner.fit(train, path, seed), bounds)
 

@@ -7,8 +7,11 @@ from tests.tables import features, training
 
 def held(column, new=None):
     column = np.asarray(column, float)
-    step, train = fences(training(column[:, None], np.zeros(len(column))))
-    rows = train if new is None else step.apply(features(np.array(new, float)[:, None]))
+    train = training(column[:, None], np.zeros(len(column)))
+    step, changed = fences(train)
+    rows = (
+        (changed or train) if new is None else step.apply(features(np.array(new, float)[:, None]))
+    )
     return rows.features.numbers[:, 0]
 
 
@@ -73,7 +76,7 @@ def test_a_heavy_tail_stays_intact_also_among_zeros(zeros, spread):
 
 def test_rows_without_a_wild_cell_keep_what_they_have_shared():
     train = training(np.arange(60.0).reshape(30, 2), np.zeros(30))
-    assert fences(train)[1] is train
+    assert fences(train)[1] is None
 
 
 @pytest.mark.parametrize(

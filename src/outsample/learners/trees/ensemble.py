@@ -47,7 +47,7 @@ class Trees:
     def sums(self, test: Rows, counts: Array, strengths: Array, depths: Array) -> Array:
         """For each setting, the summed answers of the first so many trees, cut back to the splits
         of that strength and above that depth. Settings × rows × outputs."""
-        matrix = test.encoded(self.view)
+        matrix = np.ascontiguousarray(test.encoded(self.view))  # stacking may give column order
         require(self._width <= matrix.shape[1], "a tree splits a column that is not there")
         pairs = list(zip((-strengths).tolist(), depths.tolist(), strict=True))
         limits = sorted(set(pairs))  # tightest first

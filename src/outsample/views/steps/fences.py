@@ -81,13 +81,16 @@ class Fences:
         return np.nonzero(outside if outside.any() else outside[:0])
 
 
-def fences(train: TrainingSet) -> tuple[Step, TrainingSet]:
-    """Learn the step. Rows with no wild cell stay as they are, with all that they have shared."""
+def fences(train: TrainingSet) -> tuple[Step, TrainingSet | None]:
+    """Learn the step. Rows with no wild cell stay as they are, with all that they have shared.
+
+    They are then None: a training set that kept itself would not be freed when it is dropped.
+    """
     step = Fences.of(train.features)
     if train.features.names.monotone:
         step = _drawn_in(step, train)
     held = step.apply(train.features).features
-    return step, train if held is train.features else train.with_features(held)
+    return step, None if held is train.features else train.with_features(held)
 
 
 def _drawn_in(step: Fences, train: TrainingSet) -> Fences:

@@ -89,7 +89,7 @@ class Generated:
         numbers = [features.numbers, *(each.values(features) for each in self.numbers)]
         codes = [features.codes, *(each.codes(features) for each in self.categories)]
         names = self.renamed(features.names)
-        return Rows(Features(names, np.column_stack(numbers), np.column_stack(codes)))
+        return Rows(Features(names, _side_by_side(numbers), _side_by_side(codes)))
 
     def renamed(self, names: Names) -> Names:
         levels = (tuple(map(str, range(len(each.pairs)))) for each in self.categories)
@@ -99,3 +99,7 @@ class Generated:
             categories=(*names.categories, *(each.name(names) for each in self.categories)),
             levels=(*names.levels, *levels),
         )
+
+
+def _side_by_side(columns: list[Array]) -> Array:
+    return np.ascontiguousarray(np.column_stack(columns))
