@@ -49,15 +49,16 @@ def fewest_columns(train: TrainingSet, most: int) -> Learned:
     """The columns that predict best together. A date or a text is one, and an exposure is free."""
     searched = train
     for learn in (per_exposure, fences):
-        searched = (searched.shared(learn) or (None, searched))[1]
+        if (learned := searched.shared(learn)) and learned[1] is not None:
+            searched = learned[1]
     features, names = searched.features, searched.features.names
     if len({*names.columns, *names.texts}) <= most:
         return None
     owners, blocks = [*names.columns[: len(names.numbers)]], [features.numbers]
     for name in names.texts:
-        learned = condensed(_keeping(searched, [name])[1])
-        assert learned is not None
-        blocks.append(learned[1].features.numbers)
+        as_numbers = condensed(_keeping(searched, [name])[1])
+        assert as_numbers is not None
+        blocks.append(as_numbers[1].features.numbers)
         owners += [name] * blocks[-1].shape[1]
     if names.texts:
         numbers = np.hstack(blocks)
