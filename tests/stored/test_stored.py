@@ -32,6 +32,8 @@ def holds(document, earlier):
         return all(key in document and holds(document[key], earlier[key]) for key in earlier)
     if isinstance(earlier, list):
         return len(document) == len(earlier) and all(map(holds, document, earlier))
+    if isinstance(earlier, float):  # a decision curve is computed on reading, so rounding varies
+        return document == pytest.approx(earlier, rel=1e-11, abs=1e-14)
     return document == earlier
 
 
