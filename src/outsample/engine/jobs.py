@@ -7,7 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 import numpy as np
 
@@ -159,18 +159,14 @@ class JobData:
 
     def _kept(self, key: tuple[str, ...], make: Callable[[], Cached]) -> Cached:
         with self._lock:
-            added = key not in self._recent
-            rows: Cached = make() if added else self._recent.pop(key)
-            self._recent[key] = rows
+            if key in self._recent:
+                self._recent.move_to_end(key)
+                return cast(Cached, self._recent[key])
+            rows = self._recent[key] = make()
             width = 8 * (self.features.numbers.shape[1] + 8 * self.features.codes.shape[1] + 2)
             room = CACHED_FEATURE_BYTES / (width + 2000 * len(self.features.texts))
-            while (
-                added
-                and len(self._recent) > 2
-                and (
-                    len(self._recent) > self.most_kept
-                    or sum(map(len, self._recent.values())) > room
-                )
+            while len(self._recent) > 2 and (
+                len(self._recent) > self.most_kept or sum(map(len, self._recent.values())) > room
             ):
                 self._recent.popitem(last=False)
             return rows
