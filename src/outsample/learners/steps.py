@@ -30,7 +30,7 @@ from outsample.views.steps.level_effects import level_effects
 from outsample.views.steps.level_ranks import level_ranks
 from outsample.views.steps.quantiles import normal_scores, normal_scores_if_needed
 from outsample.views.steps.selection import selection
-from outsample.views.steps.step import Step
+from outsample.views.steps.step import Step, through
 
 
 @storable("pipeline")
@@ -67,20 +67,13 @@ def fit_path(
     learner: Learner, train: TrainingSet, path: Path, seed: int, fenced: bool = True
 ) -> Fitted:
     """Fit every setting of the path."""
-    steps, exposed = [], train.features.exposure is not None
-    for stage in _first_stages(learner):
-        if learned := train.shared(*stage):
-            step, train = learned
-            steps.append(step)
+    exposed = train.features.exposure is not None
+    first, train = through(train, *_first_stages(learner))
     bounds = train.shared(prediction_fences, learner.explodes) if fenced else None
     if bounds and exposed and not learner.has_log_link(path.settings[0]):
         bounds = max(bounds[0], train.shared(lowest_rate)), bounds[1]
-    for stage in (*[(fences,)] * fenced, *_stages(learner, path)):
-        if learned := train.shared(*stage):
-            step, changed = learned
-            train = train if changed is None else changed
-            steps.append(step)
-    return Stepped(tuple(steps), learner.fit(train, path, seed), bounds)
+    later, train = through(train, *[(fences,)] * fenced, *_stages(learner, path))
+    return Stepped((*first, *later), learner.fit(train, path, seed), bounds)
 
 
 def unwrap(fitted: Fitted, names: Names) -> tuple[Fitted, Names]:

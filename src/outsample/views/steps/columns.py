@@ -15,7 +15,7 @@ from outsample.views.steps.condensing import condensed
 from outsample.views.steps.exposure import per_exposure
 from outsample.views.steps.fences import fences
 from outsample.views.steps.selection import FeatureSelection
-from outsample.views.steps.step import Learned
+from outsample.views.steps.step import Learned, through
 from outsample.views.steps.subsets import best_subset
 
 
@@ -47,10 +47,7 @@ class KeptColumns:
 
 def fewest_columns(train: TrainingSet, most: int) -> Learned:
     """The columns that predict best together. A date or a text is one, and an exposure is free."""
-    searched = train
-    for learn in (per_exposure, fences):
-        if (learned := searched.shared(learn)) and learned[1] is not None:
-            searched = learned[1]
+    _, searched = through(train, (per_exposure,), (fences,))
     features, names = searched.features, searched.features.names
     if len({*names.columns, *names.texts}) <= most:
         return None

@@ -1,7 +1,7 @@
 """What the steps have in common."""
 
 from dataclasses import replace
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
@@ -25,6 +25,20 @@ class Step(Protocol):
 
 # A step, and the training set after it. Where there is nothing to do, there is no step.
 Learned: TypeAlias = tuple[Step, TrainingSet] | None
+
+
+def through(train: TrainingSet, *stages: tuple[Any, ...]) -> tuple[list[Step], TrainingSet]:
+    """The steps that these stages learn in turn, and the training set after them.
+
+    A stage is a way of learning, followed by its arguments. Rows that it leaves alone may be None.
+    """
+    steps = []
+    for stage in stages:
+        if learned := train.shared(*stage):
+            step, changed = learned
+            train = train if changed is None else changed
+            steps.append(step)
+    return steps, train
 
 
 def folds(train: TrainingSet) -> Array:
