@@ -10,42 +10,40 @@ validation:
   anchors: warn
 
 nav:
-  - index.md
-  - tutorial.md
-  - coming-from.md
-  - How to:
-      - how-to/costs.md
-      - how-to/operating-point.md
+  - Start:
+      - index.md
+      - tutorial.md
+      - coming-from.md
+  - Describe your data:
+      - how-to/splits.md
+      - how-to/targets.md
+      - how-to/text.md
+      - how-to/large-tables.md
+  - Choose the model:
+      - how-to/readable.md
+      - how-to/your-own.md
+      - how-to/score.md
+  - Make a decision:
+      - how-to/thresholds.md
       - how-to/fairness.md
-      - how-to/reasons.md
-      - how-to/intervals-and-sets.md
-      - how-to/ordered-classes.md
-      - how-to/pricing.md
-      - how-to/follow-up.md
-      - how-to/groups.md
-      - how-to/time.md
-      - how-to/test-and-seal.md
+      - how-to/predictions.md
+  - Put it to use:
       - how-to/export.md
       - how-to/monitor.md
-      - how-to/wide-tables.md
-      - how-to/text-and-ranking.md
-      - how-to/your-own.md
-      - how-to/large-tables.md
-      - clustering.md
-      - baskets.md
-      - topics-and-sentences.md
-      - nearest.md
-  - Reference:
+  - Work without a target:
+      - how-to/clustering.md
+      - how-to/baskets.md
+      - how-to/topics-and-sentences.md
+      - how-to/nearest.md
+  - Look up:
       - reference.md
       - tables.md
-      - learners.md
-      - rules.md
       - features.md
-      - readable.md
+      - learners.md
       - measures.md
       - findings.md
       - report.md
-  - Background:
+  - Check the method:
       - estimate.md
       - benchmarks.md
       - architecture.md
