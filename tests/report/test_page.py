@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 import outsample
+from outsample.numerals import precise, value_of
 from outsample.report import page
-from outsample.report.numbers import precise, value_of
 from tests.cli.running import run
 from tests.report import examples
 from tests.studies import quick

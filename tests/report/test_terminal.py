@@ -12,7 +12,7 @@ from rich.cells import cell_len
 import outsample
 from outsample.finding import Finding
 from outsample.inference.estimates import Estimate
-from outsample.report.numbers import percent, with_interval
+from outsample.numerals import percent, with_interval
 from outsample.report.progress import TerminalProgress, seconds_left
 from outsample.report.screen import Screen
 from outsample.report.terminal import scores

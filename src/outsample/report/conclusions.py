@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from outsample.data.words import counted
 from outsample.measures.base import Measure
-from outsample.report.numbers import with_interval
+from outsample.numerals import with_interval
 from outsample.report.performance import flags_few, operating_point, performance
 from outsample.report.text import joined, named
 from outsample.report.wording import caveats, in_doubt, lowered

@@ -6,7 +6,7 @@ from outsample.explain.breakdowns import RATES, gaps
 from outsample.explain.explanation import Breakdown
 from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
-from outsample.report.numbers import interval, percent, value_of, with_interval
+from outsample.numerals import interval, percent, value_of, with_interval
 from outsample.report.text import named
 
 SHARES = ("flagged", "missed", "false_alarms")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from outsample.data.words import counted
 from outsample.explain.explanation import Miss
 from outsample.explain.misses import worst_rows
+from outsample.numerals import p_value
 from outsample.report import conclusions, html, wording
 from outsample.report.blocks import Block, Bullets, Cell, Folded, Heading, Paragraph, Section, Table
-from outsample.report.numbers import p_value
 from outsample.report.plots.judged import Judged
 from outsample.report.sections import answer, leaderboard, predictions, workings
 from outsample.report.sections.coverage import coverage

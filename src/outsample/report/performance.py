@@ -9,7 +9,7 @@ from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
 from outsample.inference.gains import class_shares, rare_class, top_rows, top_tenth
 from outsample.measures.predictions import Predictions
-from outsample.report.numbers import figure, interval, percent, value_of
+from outsample.numerals import figure, interval, percent, value_of
 from outsample.report.text import joined, named
 
 _INTERVAL = "95% interval "

@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 from outsample.kernels.compiling import when_compiling
-from outsample.report.numbers import figure, roughly
+from outsample.numerals import figure, roughly
 from outsample.report.text import short
 from outsample.study.progress import Progress
 

@@ -3,7 +3,7 @@
 from outsample.inference.assessment import Assessment
 from outsample.inference.decision_curve import DecisionCurve, decision_curve
 from outsample.measures.predictions import Predictions
-from outsample.report.numbers import with_interval
+from outsample.numerals import with_interval
 from outsample.report.text import joined, sentence
 
 _TITLES = {

@@ -5,7 +5,7 @@ from outsample.errors import listing
 from outsample.inference.estimates import Estimate
 from outsample.learners.settings import describe
 from outsample.model.ensemble import BLEND
-from outsample.report.numbers import decimals_for, figure, interval
+from outsample.numerals import decimals_for, figure, interval
 from outsample.report.text import named
 from outsample.report.wording import lowered, measure_title
 from outsample.study.result import Result

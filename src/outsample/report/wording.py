@@ -17,7 +17,7 @@ from outsample.measures.confusion import Confusion
 from outsample.measures.costs import costs_in_words
 from outsample.measures.predictions import Predictions
 from outsample.model.ensemble import BLEND
-from outsample.report.numbers import decimals_for, figure, percent, value_of, with_interval
+from outsample.numerals import decimals_for, figure, percent, value_of, with_interval
 from outsample.report.performance import flags_few, operating_point, performance
 from outsample.report.text import joined, named, sentence
 from outsample.study.result import SIMPLEST, LeftOut, Method, Result

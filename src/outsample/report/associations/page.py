@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from outsample.associations.result import BasketResult
 from outsample.data.words import counted
+from outsample.numerals import interval, value_of
 from outsample.report import html
 from outsample.report.associations import wording
 from outsample.report.blocks import (
@@ -19,7 +20,6 @@ from outsample.report.blocks import (
     bars,
     long_table,
 )
-from outsample.report.numbers import interval, value_of
 from outsample.report.sections.answer import notes, warnings
 
 MOST_RULES = 500

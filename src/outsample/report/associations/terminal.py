@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from outsample.associations.result import BasketResult
+from outsample.numerals import with_interval
 from outsample.report.associations import wording
-from outsample.report.numbers import with_interval
 from outsample.report.screen import Screen
 from outsample.report.terminal import parts
 

@@ -3,7 +3,7 @@
 from outsample.associations.result import BasketResult, Recommending, Rule
 from outsample.associations.rules import FALSE_DISCOVERY_RATE
 from outsample.data.words import counted
-from outsample.report.numbers import percent, with_interval
+from outsample.numerals import percent, with_interval
 
 _SCHEMES = {
     "nested": "nested cross-validation",

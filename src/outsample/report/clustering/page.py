@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from outsample.clustering.result import Candidate, ClusterResult
 from outsample.data.words import counted
+from outsample.numerals import percent
 from outsample.report import html
 from outsample.report.blocks import (
     Block,
@@ -17,7 +18,6 @@ from outsample.report.blocks import (
     Table,
 )
 from outsample.report.clustering import plots, wording
-from outsample.report.numbers import percent
 from outsample.report.sections.answer import notes, warnings
 
 MOST_CELLS = 2_000  # in a cross-table

@@ -6,7 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.clustering.result import LEAST_STRENGTH, ClusterResult, Picture
-from outsample.report.numbers import percent
+from outsample.numerals import percent
 from outsample.report.plots.menu import Plots
 from outsample.report.plots.panel import (
     BLUE,

@@ -12,7 +12,7 @@ from outsample.clustering.result import (
 )
 from outsample.data.words import counted, quoted
 from outsample.measures.partitions import Agreement
-from outsample.report.numbers import figure, percent
+from outsample.numerals import figure, percent
 from outsample.report.text import named
 from outsample.report.wording import heed, in_doubt
 

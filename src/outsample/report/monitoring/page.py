@@ -7,6 +7,7 @@ from outsample.data.words import counted
 from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
 from outsample.monitoring.result import Check, ColumnCheck, Monitored
+from outsample.numerals import figure
 from outsample.report import html
 from outsample.report.blocks import (
     OPEN_ROWS,
@@ -22,7 +23,6 @@ from outsample.report.blocks import (
 )
 from outsample.report.discretion import without_cells
 from outsample.report.monitoring import plots, wording
-from outsample.report.numbers import figure
 from outsample.report.sections import answer
 from outsample.report.sections.predictions import estimate_cell, measures
 from outsample.report.text import short

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from outsample.monitoring.result import Check, Monitored
+from outsample.numerals import interval, value_of, with_interval
 from outsample.report.monitoring import wording
-from outsample.report.numbers import interval, value_of, with_interval
 from outsample.report.screen import WARNING, WIDTH, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import short

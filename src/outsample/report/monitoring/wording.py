@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from outsample.data.words import counted
 from outsample.inference.estimates import Estimate
 from outsample.monitoring.result import ASSUMPTION, Check, Monitored
-from outsample.report.numbers import figure, percent, with_interval
+from outsample.numerals import figure, percent, with_interval
 from outsample.report.text import named
 from outsample.report.wording import leading_measures, lowered
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from outsample.data.words import counted
-from outsample.report.numbers import decimals_for, figure
+from outsample.numerals import decimals_for, figure
 from outsample.report.plots.panel import BLUE, RED, Axes, Panel
 from outsample.report.wording import lowered, measure_title
 from outsample.study.result import Result

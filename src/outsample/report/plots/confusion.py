@@ -6,7 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.measures.confusion import Confusion
-from outsample.report.numbers import count, percent
+from outsample.numerals import count, percent
 from outsample.report.plots.judged import Judged
 from outsample.report.plots.panel import INK, Axes, Panel, text
 

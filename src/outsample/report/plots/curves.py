@@ -8,7 +8,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.spelling import date_text
 from outsample.learners.curves.model import Curves, DrawnTerm
-from outsample.report.numbers import figure
+from outsample.numerals import figure
 from outsample.report.plots.panel import (
     COLOURS,
     Axes,

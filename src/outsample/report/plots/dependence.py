@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from outsample.explain.explanation import Dependence
-from outsample.report.numbers import figure, percent
+from outsample.numerals import figure, percent
 from outsample.report.plots.panel import Panel, line_style, name_rows, point_style, text
 from outsample.report.text import named, sentence, short
 from outsample.study.result import Result

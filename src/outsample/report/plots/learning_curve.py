@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from outsample.report.numbers import decimals_for, figure
+from outsample.numerals import decimals_for, figure
 from outsample.report.plots.panel import BLUE, Axes, Panel, training_line
 from outsample.report.wording import lowered, measure_title
 from outsample.study.result import LearningPoint, Result

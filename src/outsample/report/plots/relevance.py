@@ -4,7 +4,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.measures.predictions import Predictions
-from outsample.report.numbers import figure
+from outsample.numerals import figure
 from outsample.report.plots.judged import Judged
 from outsample.report.plots.panel import GREY, Axes, Panel, line_style, text
 

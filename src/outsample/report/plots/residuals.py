@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.report.numbers import figure
+from outsample.numerals import figure
 from outsample.report.plots.judged import Judged
 from outsample.report.plots.panel import BLUE, RED, Axes, Panel, reference, scatter
 from outsample.tasks import task_of

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.report.numbers import percent
+from outsample.numerals import percent
 from outsample.report.plots.judged import Curve, Judged, across, draw_curves
 from outsample.report.plots.panel import Panel, reference
 

@@ -5,7 +5,7 @@ import textwrap
 import numpy as np
 
 from outsample.learners.conditions.wording import Listing
-from outsample.report.numbers import count, figure, percent
+from outsample.numerals import count, figure, percent
 from outsample.report.plots.panel import BLUE, COLOURS, GREY, Axes, Panel, text
 
 MOST_RULES = 20

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from outsample.explain.readable import top_of
 from outsample.learners.trees.rules import MOSTLY, Node
-from outsample.report.numbers import count, figure, percent
+from outsample.numerals import count, figure, percent
 from outsample.report.plots.panel import COLOURS, FAINT, Axes, Panel, text
 from outsample.report.text import short
 from outsample.study.result import Result

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from outsample.finding import Finding
 from outsample.inference.assessment import Assessment
 from outsample.measures.predictions import Predictions
+from outsample.numerals import interval, value_of
 from outsample.report import wording
 from outsample.report.blocks import Block, Bullets, Cards, Folded, Heading, Paragraph
-from outsample.report.numbers import interval, value_of
 from outsample.report.tradeoff import columns_used, tradeoff
 from outsample.study.result import Result
 from outsample.tasks.goals import Goal

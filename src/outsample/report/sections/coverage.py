@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from outsample.data.target import Target
 from outsample.model.coverage import Coverage
+from outsample.numerals import figure, percent
 from outsample.report.blocks import Block, Heading, Paragraph, long_table
-from outsample.report.numbers import figure, percent
 from outsample.report.text import short
 
 MOST_PARTS = 300

@@ -6,6 +6,7 @@ from outsample.learners.catalogue import BASELINE, CATALOGUE, learner_class
 from outsample.learners.cumulative import SUFFIX, Cumulative
 from outsample.learners.settings import describe
 from outsample.model.ensemble import BLEND
+from outsample.numerals import decimals_for, duration, figure, interval
 from outsample.report import wording
 from outsample.report.blocks import (
     Block,
@@ -18,7 +19,6 @@ from outsample.report.blocks import (
     Table,
     bars,
 )
-from outsample.report.numbers import decimals_for, duration, figure, interval
 from outsample.report.plots.boundaries import boundaries
 from outsample.report.plots.column_curve import column_curve
 from outsample.report.plots.complexity import complexity

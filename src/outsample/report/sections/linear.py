@@ -8,6 +8,7 @@ from outsample.explain.coefficients import LinearSummary
 from outsample.inference.estimates import Estimate
 from outsample.inference.regression import Regression, Sequential
 from outsample.learners.lines.model import CoefficientTable
+from outsample.numerals import figure, p_value, precise
 from outsample.report.blocks import (
     Bar,
     Block,
@@ -19,7 +20,6 @@ from outsample.report.blocks import (
     bars,
     long_table,
 )
-from outsample.report.numbers import figure, p_value, precise
 from outsample.report.text import named, short
 
 MOST_TERMS = 100

@@ -7,9 +7,9 @@ from outsample.data.schema import Schema
 from outsample.data.table import Column
 from outsample.data.words import counted
 from outsample.errors import listing
+from outsample.numerals import duration, interval, value_of
 from outsample.report import wording
 from outsample.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
-from outsample.report.numbers import duration, interval, value_of
 from outsample.report.text import joined, named, short
 from outsample.study.result import Result
 

@@ -7,8 +7,8 @@ import numpy as np
 from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
 from outsample.measures.confusion import Confusion
+from outsample.numerals import count, interval, percent, value_of, with_interval
 from outsample.report.blocks import Block, Cell, Figures, Folded, Heading, Matrix, Paragraph, Table
-from outsample.report.numbers import count, interval, percent, value_of, with_interval
 from outsample.report.plots import CURVES
 from outsample.report.plots.confusion import MOST_COUNTED, confusion, row_shares
 from outsample.report.plots.judged import MOST_CURVES, Judged

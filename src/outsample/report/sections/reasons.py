@@ -7,8 +7,8 @@ from outsample.data.target import Target
 from outsample.explain.explanation import Effect, ExplainedRow, ReasonSummary
 from outsample.inference.estimates import Estimate
 from outsample.model.reason_cells import reason
+from outsample.numerals import figure
 from outsample.report.blocks import Block, Bullets, Heading, Paragraph, Table, bars
-from outsample.report.numbers import figure
 from outsample.report.text import named, short
 from outsample.study.result import Result
 

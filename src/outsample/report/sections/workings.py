@@ -7,6 +7,7 @@ from outsample.data.target import Target
 from outsample.data.words import counted
 from outsample.explain.explanation import Importance, Miss, Readable
 from outsample.learners.trees.rules import rules
+from outsample.numerals import decimals_for, figure, interval, percent
 from outsample.report import equation, wording
 from outsample.report.blocks import (
     Block,
@@ -20,7 +21,6 @@ from outsample.report.blocks import (
     bars,
     long_table,
 )
-from outsample.report.numbers import decimals_for, figure, interval, percent
 from outsample.report.plots.dependence import dependence
 from outsample.report.plots.model import model
 from outsample.report.plots.tree import tree

@@ -8,8 +8,8 @@ from outsample.explain.explanation import Breakdown
 from outsample.finding import Finding
 from outsample.inference.assessment import Assessment
 from outsample.measures.predictions import Predictions
+from outsample.numerals import count
 from outsample.report import levels, wording
-from outsample.report.numbers import count
 from outsample.report.screen import WARNING, WIDTH, Screen, command
 from outsample.report.text import short
 

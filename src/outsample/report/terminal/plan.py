@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from outsample.data.words import counted
+from outsample.numerals import roughly
 from outsample.report import wording
-from outsample.report.numbers import roughly
 from outsample.report.screen import Screen
 from outsample.report.terminal import parts
 

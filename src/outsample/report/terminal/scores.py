@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 
 from outsample.inference.assessment import Assessment
+from outsample.numerals import p_value, with_interval
 from outsample.report import conclusions, wording
-from outsample.report.numbers import p_value, with_interval
 from outsample.report.risks import risks
 from outsample.report.screen import WIDTH, Screen
 from outsample.report.terminal import parts

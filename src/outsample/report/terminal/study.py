@@ -5,8 +5,8 @@ from pathlib import Path
 
 from outsample.data.words import counted
 from outsample.learners.catalogue import BASELINE
+from outsample.numerals import decimals_for, duration, figure, interval
 from outsample.report import wording
-from outsample.report.numbers import decimals_for, duration, figure, interval
 from outsample.report.risks import risks
 from outsample.report.screen import WARNING, Screen
 from outsample.report.terminal import parts

@@ -5,9 +5,9 @@ from itertools import islice
 from pathlib import Path
 
 from outsample.data.words import counted
+from outsample.numerals import figure, with_interval
 from outsample.report import html
 from outsample.report.blocks import Block, Bullets, Heading, Paragraph, Section, Table
-from outsample.report.numbers import figure, with_interval
 from outsample.report.screen import Screen
 from outsample.report.sections.answer import notes, warnings
 from outsample.report.terminal import parts

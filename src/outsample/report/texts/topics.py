@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from outsample.data.words import counted
+from outsample.numerals import figure, percent
 from outsample.report import html
 from outsample.report.blocks import Block, Bullets, Cell, Heading, Paragraph, Section, Table
 from outsample.report.clustering.page import MOST_CELLS
 from outsample.report.clustering.wording import agreement, truth_table
-from outsample.report.numbers import figure, percent
 from outsample.report.screen import WARNING, Screen
 from outsample.report.sections.answer import notes, warnings
 from outsample.report.terminal import parts

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from outsample.inference.estimates import Estimate
-from outsample.report.numbers import percent, with_interval
+from outsample.numerals import percent, with_interval
 from outsample.report.text import short
 
 
@@ -14,8 +14,8 @@ from outsample.report.text import short
         (Estimate(0.7681, 0.7152, 0.8204), "0.768 (0.715 to 0.820)"),
         (Estimate(0.99903, 0.99841, 0.99937), "0.99903 (0.99841 to 0.99937)"),
         (Estimate(48213.7, 47001.2, 49876.0), "48,214 (47,001 to 49,876)"),
-        (Estimate(2.5e12, 2.1e12, 3e12), "2.50e+12 (2.10e+12 to 3.00e+12)"),
-        (Estimate(3.2e-9, 2e-9, 4e-9), "3.20e-09 (2.00e-09 to 4.00e-09)"),
+        (Estimate(2.5e9, 9e8, 3e9), "2,500,000,000 (900,000,000 to 3,000,000,000)"),
+        (Estimate(3.2e-12, 9e-13, 4e-12), "3.20×10^-12 (0.90×10^-12 to 4.00×10^-12)"),
         (Estimate(0.5), "0.500"),
         (Estimate(None, reason="nothing was predicted positive"), "undefined"),
     ],
