@@ -2,6 +2,8 @@
 
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -50,3 +52,23 @@ def refuse_unknown(
             raise InputError(
                 f'there is no option "{name}".', hint or f"They are: {listing(known, 50)}"
             )
+
+
+def whole_number(name: str, value: object, least: int, most: int | None = None) -> int:
+    """An option's value, if it is a whole number within these limits."""
+    whole = int(value) if isinstance(value, Integral) and not isinstance(value, bool) else None
+    if whole is not None and least <= whole and (most is None or whole <= most):
+        return whole
+    hint = f"Give a whole number from {least}{'' if most is None else f' to {most:,}'}."
+    raise InputError(f"{name} cannot be {value!r}.", hint)
+
+
+def whole_numbers(name: str, given: object, least: int, most: int, count: int) -> tuple[int, ...]:
+    """None, one or up to `count` of them, in order and without repeats."""
+    if given is None:
+        return ()
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    values = list(islice(several, count + 1)) or [given]
+    if len(values) > count:
+        raise InputError(f"at most {count} values of {name} can be tried.", "Narrow the range.")
+    return tuple(sorted({whole_number(name, value, least, most) for value in values}))

@@ -57,7 +57,7 @@ def test_a_users_measure_is_scored_on_test_rows_even_of_a_new_class(tmp_path):
 def test_a_class_loads_only_its_own_kind_of_study(tmp_path):
     quick(frame(), "lda", out=tmp_path / "study")
     assert outsample.Study.load(tmp_path / "study").chosen.learner == "lda"
-    with pytest.raises(outsample.InputError, match="not a clustering"):
+    with pytest.raises(outsample.InputError, match="made by `compare`, not by `cluster`"):
         outsample.Clustering.load(tmp_path / "study")
 
 

@@ -46,7 +46,7 @@ def test_a_table_can_come_from_standard_input():
 
 def test_a_clustering_cannot_be_tested():
     run(f"{QUICK} --no-report")
-    assert "is a clustering" in run("outsample test t.clusters t.csv", status=2).err
+    assert "made by `cluster`" in run("outsample test t.clusters t.csv", status=2).err
 
 
 @pytest.mark.parametrize(

@@ -2,22 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from outsample.api.keywords import read_options
-from outsample.api.saved import Saved
+from outsample.api.unsupervised import Unsupervised
 from outsample.associations.model import TOP, BasketModel
 from outsample.associations.reading import Layout, read_baskets
 from outsample.associations.result import BasketResult, Recommending
 from outsample.associations.running import run
 from outsample.data.lazy_polars import pl
 from outsample.data.reading import Source
-from outsample.errors import InputError
-from outsample.finding import Finding, warn_of_serious
-from outsample.storage.destinations import check_folder, path_of
-from outsample.storage.folder import Location, load_value
+from outsample.errors import InputError, whole_number
+from outsample.storage.folder import Location
 
 if TYPE_CHECKING:
     from outsample.report.screen import Screen
@@ -53,30 +51,24 @@ def baskets(
     ['pesto']
     """
     options = read_options(baskets, reading)
-    _check(support, max_length, seed)
-    if out is not None:
-        check_folder(out, Baskets.kind, [table])
+    _check_support(support)
+    longest = whole_number("--max-length", max_length, 2, LONGEST)
+    seed = whole_number("--seed", seed, 0)
+    Baskets._check(out, table)
     names = (None if name is None else str(name) for name in (basket, item, time))
     basket, item, time = names
     dropped = (drop,) if isinstance(drop, str) else tuple(map(str, drop))
     contents, judged = read_baskets(table, Layout(layout, basket, item, time, dropped), options)
-    found = Baskets(*run(contents, judged, support, int(max_length), int(seed), threads))
-    found.origin = path_of(table)
-    if out is not None:
-        found.save(out, report)
-    warn_of_serious(found.findings)
-    return found
+    found = Baskets(*run(contents, judged, support, longest, seed, threads))
+    return found._finish(table, out, report, show_rows=False)
 
 
-class Baskets(Saved):
+class Baskets(Unsupervised):
     """The `rules` that held, and the `model` that recommends items. `result` has it all."""
 
     kind = "baskets"
     result: BasketResult
     model: BasketModel
-
-    def __init__(self, result: BasketResult, model: BasketModel) -> None:
-        self.result, self.model = result, model
 
     def _repr_html_(self) -> str:
         from outsample.report.associations.page import baskets_notebook
@@ -100,27 +92,15 @@ class Baskets(Saved):
         """The `.chosen` method, and the `.estimate`, `.baseline` and `.gain` of its hit rate."""
         return self.result.recommender
 
-    @property
-    def findings(self) -> tuple[Finding, ...]:
-        return self.result.findings
-
     def predict(self, rows: Source, n: int = TOP) -> "pl.DataFrame":
         """The best `n` items for each new basket, from such a table or from lists of items."""
         return self.model.predict(rows, n)
-
-    @staticmethod
-    def _json(result: BasketResult) -> dict[str, Any]:
-        return result.to_json()
 
     @staticmethod
     def _screen(result: BasketResult, folder: Path | None) -> "Screen":
         from outsample.report.associations.terminal import baskets_screen
 
         return baskets_screen(result, folder)
-
-    @classmethod
-    def _read(cls, folder: Path, trust: bool) -> Self:
-        return cls(load_value(folder, "result"), load_value(folder, "model"))
 
     def _page(self, show_rows: bool) -> str:
         from outsample.report.associations.page import baskets_page
@@ -135,7 +115,7 @@ class Baskets(Saved):
         }
 
 
-def _check(support: Any, max_length: Any, seed: Any) -> None:
+def _check_support(support: Any) -> None:
     if support is not None and not (
         isinstance(support, Real)
         and 0 < float(support) < math.inf
@@ -143,8 +123,3 @@ def _check(support: Any, max_length: Any, seed: Any) -> None:
     ):
         hint = "Give a number of baskets, such as 20, or a share of them, such as 0.01."
         raise InputError(f"--support cannot be {support!r}.", hint)
-    if not isinstance(max_length, Integral) or not 2 <= int(max_length) <= LONGEST:
-        hint = f"Give the most items in a rule, from 2 to {LONGEST}."
-        raise InputError(f"--max-length cannot be {max_length!r}.", hint)
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"--seed cannot be {seed!r}.", "Give a whole number from 0.")

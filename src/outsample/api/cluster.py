@@ -3,25 +3,21 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from outsample.api.keywords import read_options
-from outsample.api.saved import Saved
+from outsample.api.unsupervised import Unsupervised
 from outsample.arrays import Array
 from outsample.clustering.model import ClusterModel
 from outsample.clustering.reading import read_subject
 from outsample.clustering.request import Request
 from outsample.clustering.result import Candidate, ClusterResult, Profile
 from outsample.clustering.running import run
-from outsample.data.cells import RawTable
 from outsample.data.lazy_polars import pl
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
-from outsample.errors import InputError
-from outsample.finding import Finding, warn_of_serious
 from outsample.measures.partitions import Agreement
-from outsample.storage.destinations import check_folder, path_of
-from outsample.storage.folder import Location, load_value
+from outsample.storage.folder import Location
 
 if TYPE_CHECKING:
     from outsample.report.plots.menu import Plots
@@ -58,32 +54,18 @@ def cluster(
     (3, True)
     """
     request, options = Request.of(k, methods, scale, seed), read_options(cluster, reading)
-    if out is not None:
-        check_folder(out, Clustering.kind, [table])
+    Clustering._check(out, table)
     subject = read_subject(table, truth, Roles(drop=drop, keep=keep), options)
-    found = Clustering(*run(subject, request, threads), subject.raw, path_of(table))
-    if out is not None:
-        found.save(out, report, show_rows)
-    warn_of_serious(found.findings)
-    return found
+    found = Clustering(*run(subject, request, threads), subject.raw)
+    return found._finish(table, out, report, show_rows)
 
 
-class Clustering(Saved):
+class Clustering(Unsupervised):
     """Each row's cluster, the `model` for new rows, and the evidence. `result` has it all."""
 
     kind = "cluster"
     result: ClusterResult
     model: ClusterModel
-
-    def __init__(
-        self,
-        result: ClusterResult,
-        model: ClusterModel,
-        raw: RawTable | None = None,
-        origin: Path | None = None,
-    ) -> None:
-        self.result, self.model, self.origin = result, model, origin
-        self._raw = raw
 
     def _repr_html_(self) -> str:
         from outsample.report.clustering.page import clustering_notebook
@@ -111,10 +93,6 @@ class Clustering(Saved):
         return self.result.truth
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
-        return self.result.findings
-
-    @property
     def evidence(self) -> "pl.DataFrame":
         """A row for each method and k."""
         schema = dict.fromkeys(self.chosen.to_json(), float) | {"method": str, "k": int}
@@ -133,22 +111,10 @@ class Clustering(Saved):
         return self.model.predict(rows)
 
     @staticmethod
-    def _json(result: ClusterResult) -> dict[str, Any]:
-        return result.to_json()
-
-    @staticmethod
     def _screen(result: ClusterResult, folder: Path | None) -> "Screen":
         from outsample.report.clustering.terminal import clustering_screen
 
         return clustering_screen(result, folder)
-
-    @classmethod
-    def _read(cls, folder: Path, trust: bool) -> Self:
-        return cls(load_value(folder, "result"), load_value(folder, "model"))
-
-    @classmethod
-    def _refusal(cls, folder: Location, kind: str) -> InputError:
-        return InputError(f"{folder} is not a clustering.", "Open it with outsample.load.")
 
     def _page(self, show_rows: bool) -> str:
         from outsample.report.clustering.page import clustering_page
@@ -156,4 +122,4 @@ class Clustering(Saved):
         return clustering_page(self._shown(show_rows), show_rows)
 
     def _tables(self) -> dict[str, str | bytes]:
-        return {LABELS: self._rows_with(LABELS, self._raw, {"cluster": self.labels})}
+        return {LABELS: self._rows_with(LABELS, {"cluster": self.labels})}

@@ -18,7 +18,7 @@ from outsample.data.schema import Schema
 from outsample.data.table import Table
 from outsample.data.words import counted, quoted
 from outsample.engine.threads import single_threaded_blas, thread_count
-from outsample.errors import InputError, listing, suggestion
+from outsample.errors import InputError, listing, suggestion, whole_number
 from outsample.finding import Finding, warn_of
 from outsample.findings import identifiers
 from outsample.views import neighbours
@@ -204,9 +204,7 @@ def _matrix(given: Source, name: str) -> Array:
 
 
 def _check_k(k: int, available: int, queries: int) -> None:
-    if not isinstance(k, numbers.Integral) or isinstance(k, bool) or k < 1:
-        raise InputError(f"k cannot be {k!r}.", "Give a whole number from 1.")
-    if k > available:
+    if whole_number("k", k, 1) > available:
         raise InputError(
             f"k is {k}, but each row has only {counted(max(available, 0), 'row')} to choose from.",
             "Give a smaller k, or a table with more rows.",

@@ -1,16 +1,12 @@
 """What every kind of study that has a folder can do, and `outsample.load`."""
 
-import contextlib
 import importlib
-import io
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from outsample.arrays import Array
-from outsample.data.cells import RawTable
 from outsample.data.lazy_polars import require_polars
 from outsample.errors import InputError
 from outsample.report.discretion import without_cells
@@ -92,7 +88,8 @@ class Saved(ABC):
     def _opened(cls, data: Path, trust: bool) -> Self:
         folder = data.parent
         if (kind := class_in(folder).kind) != cls.kind:
-            raise cls._refusal(folder, kind)
+            hint = "Use `show` or `predict` on it, or outsample.load in Python."
+            raise InputError(f"{folder} was made by `{kind}`, not by `{cls.kind}`.", hint)
         study = cls._read(folder, trust)
         study.folder, study.origin, study._data = folder, origin_of(folder), data.name
         return study
@@ -106,27 +103,8 @@ class Saved(ABC):
         findings = self.result.findings
         return replace(self.result, findings=findings if show_rows else without_cells(findings))
 
-    def _rows_with(self, name: str, raw: RawTable | None, added: Mapping[str, Array]) -> bytes:
-        """The table as it was typed, with more columns. An opened study copies its own file."""
-        from outsample.data.echo import Echo
-
-        if raw is None and self.folder and self._is_in(self.folder):
-            with contextlib.suppress(FileNotFoundError):
-                return (self.folder / name).read_bytes()
-        written, rows = io.BytesIO(), self.result.row_numbers
-        if raw is None:
-            Echo(written).write(RawTable("", (), rows), {"row": rows, **added})
-        else:
-            Echo(written).write(raw, added)
-        return written.getvalue()
-
     def _values(self) -> dict[str, object]:
         return {"result": self.result, "model": self.model}
-
-    @classmethod
-    def _refusal(cls, folder: Location, kind: str) -> InputError:
-        problem = f"{folder} was made by `{kind}`, not by `{cls.kind}`."
-        return InputError(problem, "Use `show` or `predict` on it, or outsample.load in Python.")
 
     def _save(self, out: Location, report: bool, show_rows: bool, work: Work | None = None) -> None:
         require_polars("saving a study")
@@ -158,7 +136,7 @@ def screen_in(folder: Path) -> "Screen":
 
 
 def load(folder: Location, trust: bool = False) -> Any:
-    """Open a saved `Study` or `Clustering`. `Study.load` and `Clustering.load` insist on one.
+    """Open a saved study of any kind. `Study.load`, `Clustering.load` and so on insist on one.
 
     No stored code runs, unless the folder holds a pickle and `trust` is true.
     """

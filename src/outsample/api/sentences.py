@@ -4,16 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from outsample.api.documents import OfDocuments, whole_number
 from outsample.api.keywords import read_options
+from outsample.api.unsupervised import Unsupervised
 from outsample.data.documents import read_documents
 from outsample.data.indexes import check_indexes
 from outsample.data.lazy_polars import pl
 from outsample.data.reading import Source
 from outsample.data.roles import cells_for
-from outsample.finding import warn_of_serious
+from outsample.errors import whole_number
 from outsample.inference.estimates import Estimate
-from outsample.storage.destinations import check_folder, path_of
 from outsample.storage.folder import Location
 from outsample.summarising.model import MOST_SENTENCES, SentenceModel, sentence_columns
 from outsample.summarising.result import Choice, SentencesResult
@@ -47,21 +46,17 @@ def sentences(
     >>> sentences(["Hello. The pump leaks oil. Oil ruins rugs. Pump repairs cost."], n=1).sentences
     [['The pump leaks oil.']]
     """
-    n, seed = whole_number("n", n, 1, MOST_SENTENCES), whole_number("the seed", seed, 0)
+    n, seed = whole_number("n", n, 1, MOST_SENTENCES), whole_number("--seed", seed, 0)
     options = read_options(sentences, reading)
-    if out is not None:
-        check_folder(out, Sentences.kind, [table])
+    Sentences._check(out, table)
     check_indexes(table=table, truth=truth)
     documents = read_documents(table, text, options)
     summaries = None if truth is None else cells_for("truth", truth, documents.raw)
-    found = Sentences(*run(documents, summaries, n, seed, threads), documents.raw, path_of(table))
-    if out is not None:
-        found.save(out, report, show_rows)
-    warn_of_serious(found.findings)
-    return found
+    found = Sentences(*run(documents, summaries, n, seed, threads), documents.raw)
+    return found._finish(table, out, report, show_rows)
 
 
-class Sentences(OfDocuments):
+class Sentences(Unsupervised):
     """Each row's key sentences, and the `model` for new rows. `result` has it all."""
 
     kind = "sentences"
@@ -115,4 +110,4 @@ class Sentences(OfDocuments):
 
     def _tables(self) -> dict[str, str | bytes]:
         added = sentence_columns(self.result.sentences, self.chosen.n)
-        return {EXTRACTS: self._rows_with(EXTRACTS, self._raw, added)}
+        return {EXTRACTS: self._rows_with(EXTRACTS, added)}

@@ -271,16 +271,6 @@ class Study(Saved):
         sealed = load_value(folder, "sealed") if result.method.sealed_rows else None
         return cls(Finished(result, model, sealed))
 
-    @classmethod
-    def _refusal(cls, folder: Location, kind: str) -> InputError:
-        if kind != "cluster":
-            return super()._refusal(folder, kind)
-        return InputError(
-            f"{folder} is a clustering, which has no target and no model of one.",
-            "`outsample cluster --truth COL` compares clusters with known labels, "
-            "and `outsample predict` places new rows.",
-        )
-
     def _page(self, show_rows: bool) -> str:
         from outsample.report.page import study_page
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from outsample.api.documents import OfDocuments, whole_number
 from outsample.api.keywords import read_options
+from outsample.api.unsupervised import Unsupervised
 from outsample.arrays import Array
 from outsample.data.documents import read_documents
 from outsample.data.indexes import check_indexes
@@ -13,10 +13,8 @@ from outsample.data.known_labels import known_labels
 from outsample.data.lazy_polars import pl
 from outsample.data.reading import Source
 from outsample.data.roles import is_name
-from outsample.errors import InputError
-from outsample.finding import warn_of_serious
+from outsample.errors import InputError, whole_number, whole_numbers
 from outsample.measures.partitions import Agreement
-from outsample.storage.destinations import check_folder, path_of
 from outsample.storage.folder import Location
 from outsample.topic_models.model import TopicModel, share_columns
 from outsample.topic_models.result import NO_TOPICS, Candidate, Topic, TopicsResult
@@ -52,25 +50,20 @@ def topics(
     >>> found.chosen.k, found.truth.nmi > 0.9
     (3, True)
     """
-    asked = () if k is None else k if isinstance(k, Iterable) and not isinstance(k, str) else [k]
-    ks = sorted({whole_number("k", each, 1, MOST_TOPICS) for each in asked})
-    seed, options = whole_number("the seed", seed, 0), read_options(topics, reading)
-    if out is not None:
-        check_folder(out, Topics.kind, [table])
+    ks = whole_numbers("k", k, 1, MOST_TOPICS, MOST_TOPICS)
+    seed, options = whole_number("--seed", seed, 0), read_options(topics, reading)
+    Topics._check(out, table)
     check_indexes(table=table, truth=truth)
     documents = read_documents(table, text, options)
     known = None if truth is None else known_labels(documents.raw, truth, options)
     if known is not None and is_name(truth) and known.target.name == documents.column:
         problem = f'the truth "{documents.column}" is the text itself.'
         raise InputError(problem, "Name a column of labels.")
-    found = Topics(*run(documents, known, ks, seed, threads), documents.raw, path_of(table))
-    if out is not None:
-        found.save(out, report, show_rows)
-    warn_of_serious(found.findings)
-    return found
+    found = Topics(*run(documents, known, ks, seed, threads), documents.raw)
+    return found._finish(table, out, report, show_rows)
 
 
-class Topics(OfDocuments):
+class Topics(Unsupervised):
     """The topics, each row's shares of them, and the `model` for new rows. `result` has it all."""
 
     kind = "topics"
@@ -131,4 +124,4 @@ class Topics(OfDocuments):
 
     def _tables(self) -> dict[str, str | bytes]:
         added = {"topic": self.labels, **share_columns(self.shares)}
-        return {SHARES: self._rows_with(SHARES, self._raw, added)}
+        return {SHARES: self._rows_with(SHARES, added)}

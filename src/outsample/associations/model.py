@@ -16,7 +16,7 @@ from outsample.data.levels import Lookup
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
 from outsample.data.words import counted, quoted
-from outsample.errors import InputError
+from outsample.errors import InputError, whole_number
 from outsample.finding import Finding, warn_of
 from outsample.storage.layouts import parts_must_agree
 from outsample.storage.values import storable
@@ -58,8 +58,7 @@ class BasketModel:
         self, rows: Source, n: int = TOP, options: ReadOptions = AS_FOUND
     ) -> "pl.DataFrame":
         """The `basket`, `rank`, `item` and `score` of the best `n` items that each basket lacks."""
-        if not isinstance(n, int | np.integer) or n < 1:
-            raise InputError(f"n cannot be {n!r}.", "Give a whole number from 1.")
+        n = whole_number("n", n, 1)
         contents = self._in_our_items(read_later(rows, self.layout, options))
         warn_of(contents.findings)
         return pl.concat(

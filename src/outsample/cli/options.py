@@ -50,6 +50,9 @@ Horizon = Annotated[
 ]
 K = Annotated[str | None, Option("--k", metavar="N", help="Fix the number, or give a range: 2-20.")]
 Text = Annotated[str | None, Option("--text", metavar="COL", help="The column of documents.")]
+KnownLabels = Annotated[
+    str | None, Option(metavar="COL", help="Known labels, only to compare with the answer.")
+]
 Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave this column out.")]
 Keep = Annotated[list[str] | None, Option(metavar="COL", help="Use it, whatever the findings say.")]
 Costs = Annotated[

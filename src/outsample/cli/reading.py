@@ -1,8 +1,8 @@
 """The options that overrule how a table is read, shared by every command that reads one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
-from inspect import Signature, signature
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
 import typer
@@ -71,11 +71,17 @@ def with_reading_options(*without: str) -> Callable[[Command], Command]:
             command(**given, options=options)
 
         own = [p for p in signature(command).parameters.values() if p.name != "options"]
-        run.__signature__ = Signature(own + offered)  # type: ignore[attr-defined]
-        run.__annotations__ = {p.name: p.annotation for p in own + offered}
-        return run
+        return offering(run, own + offered)
 
     return decorate
+
+
+def offering(command: Command, parameters: Sequence[Parameter]) -> Command:
+    """The command, with the signature from which Typer makes its options."""
+    by_name = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
+    command.__signature__ = Signature(by_name)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    return command
 
 
 def as_keywords(options: ReadOptions) -> dict[str, Any]:

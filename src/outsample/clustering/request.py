@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
-from numbers import Integral
-from typing import Any
 
 from outsample.clustering.methods.hierarchy import LINKAGES
 from outsample.clustering.sweep import METHODS, MIXTURES, Grid
-from outsample.errors import InputError, listing, suggestion
+from outsample.errors import InputError, listing, suggestion, whole_number, whole_numbers
 
 USUAL_MOST = 10
 WARD_MOST = 30  # further cuts of a tree cost next to nothing
@@ -44,9 +41,8 @@ class Request:
         scale: bool,
         seed: int,
     ) -> "Request":
-        if not _is_whole(seed) or seed < 0:
-            raise InputError(f"the seed cannot be {seed!r}.", "Give a whole number from 0.")
-        return cls(_ks(k), _methods(methods), bool(scale), int(seed))
+        ks = whole_numbers("k", k, 1, MOST_CLUSTERS, MOST_KS)
+        return cls(ks, _methods(methods), bool(scale), whole_number("--seed", seed, 0))
 
     @property
     def fixed(self) -> bool:
@@ -62,19 +58,6 @@ class Request:
         return grid
 
 
-def _ks(given: Any) -> tuple[int, ...]:
-    if given is None:
-        return ()
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    ks = list(islice(given, MOST_KS + 1)) if several else [given]
-    if not ks or not all(_is_whole(k) and 1 <= k <= MOST_CLUSTERS for k in ks):
-        hint = f"Give a whole number from 1 to {MOST_CLUSTERS}, or a range of them."
-        raise InputError(f"k cannot be {given!r}.", hint)
-    if len(ks) > MOST_KS:
-        raise InputError(f"at most {MOST_KS} values of k can be tried.", "Narrow the range.")
-    return tuple(sorted(set(map(int, ks))))
-
-
 def _methods(given: str | Iterable[str] | None) -> tuple[str, ...]:
     lists = [given] if isinstance(given, str) else given or ()
     names = [name.strip().lower() for each in lists for name in str(each).split(",")]
@@ -85,7 +68,3 @@ def _methods(given: str | Iterable[str] | None) -> tuple[str, ...]:
             raise InputError(f'there is no clustering method "{name}".', hint)
         asked.update(_NAMES[name])
     return tuple(method for method in METHODS if method in asked) or METHODS
-
-
-def _is_whole(value: object) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)

@@ -12,7 +12,7 @@ import numpy as np
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source
 from outsample.data.roles import Roles
-from outsample.errors import InputError, listing, refuse_unknown, suggestion
+from outsample.errors import InputError, listing, refuse_unknown, suggestion, whole_number
 from outsample.findings.check import Overrides
 from outsample.learners.base import EFFORTS, Effort, Learner
 from outsample.measures.catalogue import MeasureLike
@@ -102,7 +102,7 @@ class Options:
     def __post_init__(self) -> None:
         _check_word("effort", self.effort, EFFORTS)
         _check_word("resample", self.resample, PLANS)
-        _check_whole("seed", "None" if self.seed is None else self.seed, 0, 2**63)
+        whole_number("--seed", self.seed, 0, 2**63)
         _check_whole("threads", self.threads, 1, 10_000)
         _check_whole("max-size", self.max_size, 1, 10**6)
         _check_whole("max-columns", self.max_columns, 1, 10**6)
@@ -145,10 +145,8 @@ def _check_word(name: str, value: str, known: Sequence[str]) -> None:
 
 
 def _check_whole(name: str, value: Any, low: int, high: int) -> None:
-    if value is not None and not (isinstance(value, Integral) and low <= int(value) <= high):
-        raise InputError(
-            f"--{name} cannot be {value}.", f"Give a whole number from {low} to {high:,}."
-        )
+    if value is not None:
+        whole_number(f"--{name}", value, low, high)
 
 
 def _check_number(name: str, value: Any, below: float, wanted: str) -> None:
