@@ -22,6 +22,7 @@ from outsample.data.roles import NO_ROLES, Roles, cells_for, is_name, read_role
 from outsample.data.schema import Schema
 from outsample.data.table import Kind, Table
 from outsample.data.target import Outcomes, Target, read_outcomes, read_target
+from outsample.data.unlabelled import Unlabelled, read_unlabelled
 from outsample.data.words import counted, quoted
 from outsample.errors import InputError
 from outsample.finding import Finding
@@ -61,6 +62,7 @@ class Dataset:
     source_names: tuple[str, ...] = ()  # every column of a source that had no header
     source_rows: int = 0  # with those that were left out
     index: Mapping[str, Array] = field(default_factory=dict)  # a frame's, for those same rows
+    unlabelled: Unlabelled | None = None  # the rows with no target; `take` keeps them all
 
     def __len__(self) -> int:
         return len(self.y)
@@ -99,7 +101,9 @@ class Dataset:
         """The dataset without these feature columns."""
         gone = {self.table.position(name) for name in names}
         kept = [place for place in range(len(self.table.columns)) if place not in gone]
-        return replace(self, table=self.table.select(kept))
+        others = self.unlabelled
+        others = others and replace(others, table=others.table.select(kept))
+        return replace(self, table=self.table.select(kept), unlabelled=others)
 
 
 def load_dataset(
@@ -117,8 +121,9 @@ def load_dataset(
     named = {role: str(name) for role, name in given.items() if is_name(name)}
     whole = sparse.settled(read_raw(source, options, as_text=[*named.values()]))
     places = _distinct_places(named, whole)
-    columns = {role: cells_for(role, column, whole) for role, column in given.items()}
-    outcomes, raw, columns = usable_rows(whole, columns, roles.task(task), positive, options)
+    cells = {role: cells_for(role, column, whole) for role, column in given.items()}
+    read = read_target(whole, cells["target"], roles.task(task), positive, options)
+    outcomes, raw, columns = _usable(read, whole, cells, positive, options)
     if task is None and columns.keys() & {"exposure", "follow_up"}:  # nothing may overrule it
         outcomes = replace(outcomes, target=replace(outcomes.target, reason=""))
     _check_target(outcomes, raw.source)
@@ -138,6 +143,11 @@ def load_dataset(
         source_rows=int(whole.row_numbers[-1]),
         index=row_labels(source),
     )
+    if not read.known.all():
+        rows = whole.row_numbers.searchsorted(raw.row_numbers), np.flatnonzero(~read.known)
+        codes = {"group": dataset.groups, "fold": dataset.folds}
+        others = read_unlabelled(dataset.schema, whole, cells, codes, *rows, options)
+        dataset = replace(dataset, unlabelled=others)
     if roles.horizon is None:
         return dataset
     check_event(dataset.target, named=positive is not None)
@@ -254,6 +264,16 @@ def usable_rows(
 ) -> tuple[Outcomes, RawTable, dict[str, Cells]]:
     """Rows that are left out take no part in judging kinds, levels or classes."""
     outcomes = read_target(raw, columns["target"], task, positive, options)
+    return _usable(outcomes, raw, columns, positive, options)
+
+
+def _usable(
+    outcomes: Outcomes,
+    raw: RawTable,
+    columns: dict[str, Cells],
+    positive: object,
+    options: ReadOptions,
+) -> tuple[Outcomes, RawTable, dict[str, Cells]]:
     rows, notes = _rows_to_use(outcomes, raw, columns, options)
     if len(rows) == len(raw):
         return outcomes, raw, columns
