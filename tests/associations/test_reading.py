@@ -133,3 +133,12 @@ def test_a_row_is_offered_no_second_level_of_a_category():
     offered = found.predict({"colour": ["red"], "size": [None]})["item"]
     assert sorted(offered) == ["size=big", "size=small"]
     assert "hidden_levels" in [finding.code for finding in found.findings]
+
+
+def test_a_hidden_level_is_sought_only_among_those_that_would_be_offered():
+    """Popularity too is spared the levels of filled columns, so noise shows no gain over it."""
+    rng = np.random.default_rng(0)
+    table = {f"q{n}": rng.choice([*"abcdef"], 600).tolist() for n in range(8)}
+    found = outsample.baskets(table, threads=1).recommender
+    assert found.baseline.value == found.estimate.value == 1
+    assert not found.beats_baseline

@@ -73,7 +73,7 @@ def test_held_out_baskets_never_change_a_fit():
     for table in (held, changed):
         train = comparing.training(Contents("", as_matrix(table), (), rows), rows, SEARCH, 0)
         fits = comparing.fitted(train, list(recommenders.METHODS))
-        scores.append([each.scores(train.baskets, None) for _, each in fits])
+        scores.append([each.scores(train.baskets, None, train.baskets) for _, each in fits])
     np.testing.assert_array_equal(*scores)
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from outsample.arrays import Array
-from outsample.associations.contents import Clicks, Contents, incidence
+from outsample.arrays import Array, Sparse
+from outsample.associations.contents import Clicks, Contents, incidence, ruled_out
 from outsample.associations.model import BATCH_CELLS, TOP, Recommender
 from outsample.associations.queries import Queries, hidden_items, next_clicks
 from outsample.associations.recommenders import METHODS, MOST_ITEMS, Training
@@ -77,11 +78,12 @@ class Trials:
 
 
 def best_recommender(
-    contents: Contents, search: Search, seed: int, threads: int
+    contents: Contents, columns: Sparse, search: Search, seed: int, threads: int
 ) -> tuple[Recommending | None, Array, Recommender]:
     """The evidence, the items on offer, and the winner fitted on all baskets.
 
-    With too few items to hide there is no evidence, and popularity is saved.
+    `columns` has the category column of each item. With too few items to hide there is no
+    evidence, and popularity is saved.
     """
     dates = None
     if contents.clicks is not None and not contents.clicks.are_ordered:
@@ -91,7 +93,8 @@ def best_recommender(
     whole = Training(contents.matrix, contents.clicks, search, seed)
     if sum(len(queries.among(fold.outer.test)) for fold in plan.outer_folds) < FEWEST_QUERIES:
         return None, whole.items, next(fitted(whole, [BASELINE]))[1]
-    trials = _tried(plan, queries, lambda rows: training(contents, rows, search, seed), threads)
+    trained = partial(training, contents, search=search, seed=seed)
+    trials = _tried(plan, queries, ruled_out(queries.known, columns), trained, threads)
     chosen = trials.settings[trials.choice(plan.final, None)]
     methods = dict.fromkeys(setting.method for setting in trials.settings)
     standings = [
@@ -155,7 +158,7 @@ def fitted(train: Training, methods: Sequence[str]) -> Iterator[tuple[Setting, R
                 yield Setting(method, words, latest), Recommender(scorer, latest)
 
 
-def ranks(train: Training, queries: Queries, asked: Array) -> dict[Setting, Array]:
+def ranks(train: Training, queries: Queries, barred: Sparse, asked: Array) -> dict[Setting, Array]:
     """For each setting, the hidden items' ranks from 0, with `TOP` for any miss."""
     place = np.full(train.whole.shape[1], -1)
     place[train.items] = np.arange(len(train.items))
@@ -165,6 +168,7 @@ def ranks(train: Training, queries: Queries, asked: Array) -> dict[Setting, Arra
             part,
             queries.known[part][:, train.items],
             None if queries.latest is None else queries.latest[part][:, train.items],
+            barred[part][:, train.items],
             place[queries.hidden[part], None],
         )
         for part in np.array_split(asked, 1 + len(asked) * MOST_ITEMS // BATCH_CELLS)
@@ -172,8 +176,8 @@ def ranks(train: Training, queries: Queries, asked: Array) -> dict[Setting, Arra
     found = {}
     for setting, recommender in fitted(train, list(METHODS)):
         found[setting] = np.full(len(queries), TOP, np.uint8)
-        for part, known, latest, hidden in batches:
-            scores = recommender.scores(known, latest)
+        for part, known, latest, bars, hidden in batches:
+            scores = recommender.scores(known, latest, bars)
             own = np.take_along_axis(scores, hidden, axis=1)
             ahead = (scores > own) | ((scores == own) & (np.arange(len(train.items)) < hidden))
             found[setting][part] = np.minimum(np.count_nonzero(ahead, axis=1), TOP)
@@ -181,7 +185,11 @@ def ranks(train: Training, queries: Queries, asked: Array) -> dict[Setting, Arra
 
 
 def _tried(
-    plan: Resampling, queries: Queries, training_on: Callable[[Array], Training], threads: int
+    plan: Resampling,
+    queries: Queries,
+    barred: Sparse,
+    training_on: Callable[[Array], Training],
+    threads: int,
 ) -> Trials:
     """One fit for each distinct training set, which answers all that its splits ask."""
     jobs: dict[bytes, list[Split]] = {}
@@ -191,7 +199,7 @@ def _tried(
 
     def work(splits: list[Split]) -> dict[Setting, Array]:
         asked = queries.among(np.concatenate([split.test for split in splits]))
-        return ranks(training_on(splits[0].train), queries, asked)
+        return ranks(training_on(splits[0].train), queries, barred, asked)
 
     with computing(threads) as each:
         found = each(work, jobs.values())

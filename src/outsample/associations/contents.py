@@ -90,6 +90,11 @@ def incidence(rows: Array, columns: Array, shape: tuple[int, int]) -> Sparse:
     return sparse.csr_array((np.ones(len(rows), bool), cells), shape=shape)
 
 
+def ruled_out(known: Sparse, columns: Sparse) -> Sparse:
+    """What each basket has already, and the other levels of those items' category `columns`."""
+    return known + known @ columns @ columns.T if columns.nnz else known
+
+
 def halves_of(matrix: Sparse, clicks: Clicks | None, seed: int) -> Split:
     """Half of the baskets at random, or with clicks those that began first, and the others."""
     order = np.random.default_rng(seed).permutation(matrix.shape[0])

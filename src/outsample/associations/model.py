@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from outsample.arrays import Array, Sparse
-from outsample.associations.contents import Contents, incidence
+from outsample.associations.contents import Contents, incidence, ruled_out
 from outsample.associations.reading import Layout, read_later
 from outsample.associations.recommenders import Scorer
 from outsample.data.cells import RawTable, counted_from_one
@@ -33,11 +33,11 @@ class Recommender:
     scorer: Scorer
     from_latest: bool = False  # it goes by a basket's last click alone
 
-    def scores(self, known: Sparse, latest: Sparse | None) -> Array:
-        """Baskets × items, with minus infinity for what a basket has already."""
+    def scores(self, known: Sparse, latest: Sparse | None, barred: Sparse) -> Array:
+        """Baskets × items, with minus infinity for those that are `barred`."""
         seen = latest if self.from_latest and latest is not None else known
         scores = self.scorer.scores(seen.astype(np.float32))
-        scores[known.nonzero()] = -np.inf
+        scores[barred.nonzero()] = -np.inf
         return scores
 
 
@@ -98,27 +98,15 @@ class BasketModel:
         latest = None if contents.latest is None else contents.latest @ ours
         return replace(contents, matrix=contents.matrix @ ours, latest=latest, findings=findings)
 
-    def _category_columns(self, names: Array) -> Sparse:
-        """Items × the category columns that they are levels of."""
-        starts = [f"{column}=" for column in self.layout.categories]
-        levels = [
-            (item, column)
-            for item, name in enumerate(names)
-            for column, start in enumerate(starts)
-            if name.startswith(start) and name not in self.layout.flags
-        ]
-        items, columns = np.array(levels, np.int64).reshape(-1, 2).T
-        return incidence(items, columns, (len(names), len(starts)))
-
     def _recommended(self, contents: Contents, n: int) -> Iterator[dict[str, Array]]:
         names, step = np.array(self.items, object)[self.offered], BATCH_CELLS // len(self.offered)
-        columns = self._category_columns(names)  # a row has one level of each, so gets no other
+        columns = self.layout.category_columns(names)
         for start in range(0, len(contents.names), step):
             part = slice(start, start + step)
             latest = None if contents.latest is None else contents.latest[part]
             with parts_must_agree():
-                scores = self.recommender.scores(contents.matrix[part], latest)
-                scores[(contents.matrix[part] @ columns @ columns.T).nonzero()] = -np.inf
+                known = contents.matrix[part]
+                scores = self.recommender.scores(known, latest, ruled_out(known, columns))
                 items, scores = _best(scores, n)
                 basket, rank = np.nonzero(scores > -np.inf)
                 found = {"item": names[items[basket, rank]], "score": scores[basket, rank]}

@@ -8,7 +8,7 @@ from itertools import chain, islice
 import numpy as np
 from scipy import sparse
 
-from outsample.arrays import Array
+from outsample.arrays import Array, Sparse
 from outsample.associations import flags, lines
 from outsample.associations.contents import Clicks, Contents, incidence
 from outsample.data.cells import Cells, RawTable, counted_from_one, listed, spell
@@ -53,6 +53,18 @@ class Layout:
         kinds = (self.flags, "flag"), (self.categories, "category column")
         parts = [counted(len(names), kind) for names, kind in kinds if names]
         return f"one basket to a row, with {' and '.join(parts)}"
+
+    def category_columns(self, items: Sequence[str] | Array) -> Sparse:
+        """Items × the category columns that they are levels of."""
+        starts = [f"{column}=" for column in self.categories]
+        levels = [
+            (item, column)
+            for item, name in enumerate(items)
+            for column, start in enumerate(starts)
+            if name.startswith(start) and name not in self.flags
+        ]
+        rows, columns = np.array(levels, np.int64).reshape(-1, 2).T
+        return incidence(rows, columns, (len(items), len(starts)))
 
 
 def read_baskets(source: Source, asked: Layout, options: ReadOptions) -> tuple[Contents, Layout]:

@@ -82,7 +82,7 @@ class BestRule:
 
 @storable("basket_links")
 @dataclass(frozen=True, eq=False)
-class Links:
+class ItemWeights:
     """Each item in the basket adds its `weights` to the items that it is `linked` to."""
 
     linked: Annotated[Array, "index items links < items"]
@@ -113,7 +113,7 @@ class Ease:
         )
 
 
-Scorer: TypeAlias = Popularity | BestRule | Links | Ease
+Scorer: TypeAlias = Popularity | BestRule | ItemWeights | Ease
 Path: TypeAlias = Iterator[tuple[str, Scorer]]  # each setting in words, simplest first
 
 
@@ -142,7 +142,7 @@ def neighbours(train: Training) -> Path:
     np.fill_diagonal(cosines, 0)
     nearest = _strongest(cosines)
     for k in NEIGHBOURS:
-        yield f"{k} neighbours", Links(nearest.linked[:, :k], nearest.weights[:, :k])
+        yield f"{k} neighbours", ItemWeights(nearest.linked[:, :k], nearest.weights[:, :k])
 
 
 def transitions(train: Training) -> Path:
@@ -179,10 +179,10 @@ def _products(matrix: Sparse) -> Array:
     return np.asarray(dense.T @ dense)
 
 
-def _strongest(weights: Array) -> Links:
+def _strongest(weights: Array) -> ItemWeights:
     """Each row's largest weights, in falling order."""
     k = min(max(NEIGHBOURS), len(weights))
     linked = np.argpartition(-weights, k - 1, axis=1)[:, :k]
     order = np.argsort(-np.take_along_axis(weights, linked, axis=1), axis=1, kind="stable")
     linked = np.take_along_axis(linked, order, axis=1)
-    return Links(linked, np.take_along_axis(weights, linked, axis=1))
+    return ItemWeights(linked, np.take_along_axis(weights, linked, axis=1))

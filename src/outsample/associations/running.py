@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 
@@ -18,9 +19,10 @@ from outsample.engine.threads import computing, usable_threads
 from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.inference.estimates import Estimate
+from outsample.inference.spread import LEVEL
 
 FEWEST_BASKETS = 20
-Z = 1.959964
+Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
 
 
 def run(
@@ -36,7 +38,11 @@ def run(
     bounded = found.support > found.wanted_support
     # A support is a count of all the baskets, so each training set picks its own.
     recommending, offered, recommender = best_recommender(
-        contents, replace(search, support=None), seed, usable_threads(threads)
+        contents,
+        layout.category_columns(contents.items),
+        replace(search, support=None),
+        seed,
+        usable_threads(threads),
     )
     searched = Searched(
         found.support, longest, bounded, found.itemsets, found.candidates, found.tested,
@@ -117,6 +123,6 @@ def _given_away(layout: Layout) -> Iterator[Finding]:
     if len(layout.categories) > len(layout.flags):
         yield Finding(
             "hidden_levels",
-            "A hidden level leaves its column empty, which gives it away, so hit rates say little "
-            "here. To predict a column, use `compare`.",
+            "A hidden level is one of the few of its empty column, so even popularity has a high "
+            "hit rate here. To predict a column, use `compare`.",
         )
