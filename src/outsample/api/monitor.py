@@ -1,10 +1,8 @@
 """`outsample.monitor`."""
 
-import contextlib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from outsample.api.keywords import read_options
@@ -50,10 +48,7 @@ class Monitoring(Monitored):
         """Write the HTML page. It quotes single cells only with `show_rows`."""
         from outsample.report.monitoring.page import monitoring_page
 
-        path = Path(page).expanduser()
-        with contextlib.suppress(OSError):  # writing then says what is wrong
-            path.parent.mkdir(parents=True, exist_ok=True)
-        write_page(path, monitoring_page(self, show_rows))
+        write_page(page, monitoring_page(self, show_rows))
 
 
 class ChangedError(Exception):

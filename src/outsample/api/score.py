@@ -1,6 +1,5 @@
 """`outsample.score`."""
 
-import contextlib
 import os
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
@@ -48,9 +47,7 @@ class ShownScorecard(Scorecard):
         """Write the HTML page."""
         from outsample.report.page import scorecard_page
 
-        with contextlib.suppress(OSError):  # writing then says what is wrong
-            Path(page).parent.mkdir(parents=True, exist_ok=True)
-        write_page(Path(page), scorecard_page(self, self.source))
+        write_page(page, scorecard_page(self, self.source))
 
 
 def score(

@@ -39,8 +39,8 @@ def saving_to(suffix: str, *without: str) -> Callable[[Callable[..., "Saved"]], 
             from outsample.storage.destinations import DefaultFolder
 
             announce_compiling()
-            out = out or DefaultFolder(shared.default_folder(own["table"], suffix))
-            running = {"out": out, "seed": seed, "threads": threads, "report": not no_report}
+            place = out or DefaultFolder(shared.default_folder(own["table"], suffix))
+            running = {"out": place, "seed": seed, "threads": threads, "report": not no_report}
             study = make(**own, **running, **as_keywords(options))
             if json:
                 return print_json(study.to_json())

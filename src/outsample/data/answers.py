@@ -1,7 +1,7 @@
 """A table of true values beside predictions that something else made."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,6 +33,15 @@ class Answers:
     findings: tuple[Finding, ...]
     order: tuple[str, ...] = ()  # of the classes, if one was given
     by: Table | None = None
+
+    def take(self, rows: Array) -> "Answers":
+        predicted, scores, roles = (
+            {name: column[rows] for name, column in columns.items()}
+            for columns in (self.predicted, self.scores, self.roles)
+        )
+        by = None if self.by is None else self.by.take(rows)
+        taken = replace(self, y=self.y[rows], row_numbers=self.row_numbers[rows], by=by)
+        return replace(taken, predicted=predicted, scores=scores, roles=roles)
 
 
 def read_answers(
@@ -86,14 +95,10 @@ def _at_horizon(answers: Answers, name: str, horizon: float) -> Answers:
     """The rows whose outcome by the horizon is known, weighted to stand for the others too."""
     outcomes, times = Outcomes(answers.target, answers.y), answers.roles["follow_up"]
     outcomes, known, _, follow_up = by_horizon(outcomes, name, times, horizon, answers.roles)
-    predicted, scores, roles = (
-        {name: column[known] for name, column in columns.items()}
-        for columns in (answers.predicted, answers.scores, answers.roles)
-    )
-    roles |= {} if follow_up is None else {"weight": follow_up.censoring_weights()}
-    rows, findings = answers.row_numbers[known], (*answers.findings, *outcomes.findings)
-    y, by = outcomes.y[known], None if answers.by is None else answers.by.take(known)
-    return Answers(outcomes.target, y, predicted, scores, roles, rows, findings, by=by)
+    findings = (*answers.findings, *outcomes.findings)
+    seen = replace(answers, target=outcomes.target, y=outcomes.y, findings=findings).take(known)
+    weights = {} if follow_up is None else {"weight": follow_up.censoring_weights()}
+    return replace(seen, roles=seen.roles | weights)
 
 
 def _implied_task(

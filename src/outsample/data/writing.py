@@ -34,8 +34,10 @@ def check_page(path: Path) -> None:
                 raise InputError(f"a page would replace {path}, which is not one.", hint)
 
 
-def write_page(path: Path, html: str) -> None:
-    check_page(path)
+def write_page(page: str | os.PathLike[str], html: str) -> None:
+    check_page(path := Path(page).expanduser())
+    with suppress(OSError):  # writing then says what is wrong
+        path.parent.mkdir(parents=True, exist_ok=True)
     with atomic_file(path) as file:
         file.write(html.encode())
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, effective_size
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 
@@ -108,7 +108,7 @@ class Predictions:
         shares = np.broadcast_to(self.shares if among is None else self.shares * among, len(self))
         if grouped:
             shares = self.by_unit(shares)
-        return float(shares.sum() ** 2 / (shares @ shares)) if shares.any() else 0.0
+        return effective_size(shares)
 
     @cached_property
     def effective_units(self) -> float:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, effective_size
 from outsample.errors import InputError
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
@@ -42,7 +42,7 @@ def misses_allowed(level: float, rows: float) -> int:
 
 def effective_rows(values: Array, weights: Array, groups: Array | None) -> float:
     """Kish's effective sample size, lowered by the design effect of groups that score alike."""
-    rows = float(weights.sum() ** 2 / (weights @ weights))
+    rows = effective_size(weights)
     if groups is None:
         return rows
     ordered = np.sort(values)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, effective_size
 from outsample.data.table import Table
 from outsample.data.words import quoted
 from outsample.finding import Finding
@@ -114,7 +114,7 @@ def _moved_by_time(reference: Reference, table: Table, outputs: Array) -> bool:
 
 def _evenness(weights: Array | None) -> float:
     """The share of their number that rows of these weights are worth."""
-    return 1.0 if weights is None else float(weights.mean() ** 2 / np.square(weights).mean())
+    return 1.0 if weights is None else effective_size(weights) / len(weights)
 
 
 def _has_fallen(reference: Reference, real: Assessment, alpha: float) -> bool:

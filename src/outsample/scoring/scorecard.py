@@ -244,15 +244,8 @@ def _complete_rows(answers: Answers) -> Answers:
     if not kept.any():
         raise InputError(f"every row lacks a prediction in {listed}.", "Is it the right column?")
     message = f"Left out {counted(int((~kept).sum()), 'row')} with no prediction in {listed}."
-    predicted, scores, roles = (
-        {name: column[kept] for name, column in columns.items()}
-        for columns in (answers.predicted, answers.scores, answers.roles)
-    )
     findings = (*answers.findings, Finding("missing_prediction", message, names))
-    rows = answers.row_numbers[kept]
-    y, order = answers.y[kept], answers.order
-    by = answers.by and answers.by.take(np.flatnonzero(kept))
-    return Answers(answers.target, y, predicted, scores, roles, rows, findings, order, by)
+    return replace(answers.take(np.flatnonzero(kept)), findings=findings)
 
 
 def _in_order(

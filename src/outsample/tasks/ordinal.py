@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, logistic
 from outsample.measures.base import Measure, Needs
 from outsample.measures.catalogue import OF_ORDERED_CLASSES
 from outsample.measures.ordered import STEPS_ERROR, WEIGHTED_KAPPA
@@ -80,7 +80,7 @@ class CumulativeLink(Calibration):
 
     def apply(self, scores: Array) -> Array:
         assert self.bias is not None
-        below = _logistic(self.bias - self.slope * scores.astype(float))
+        below = logistic(self.bias - self.slope * scores.astype(float))
         shares = np.diff(below, axis=1, prepend=0.0, append=1.0)
         return np.asarray(shares * (1 - self.floor) + self.floor / shares.shape[1])
 
@@ -126,7 +126,7 @@ def _derivatives(
 ) -> tuple[Array, Array, Array]:
     """The negative log-likelihood, its gradient and its Hessian."""
     cuts = np.pad(at[:, :-1], ((0, 0), (1, 1)), constant_values=((0, 0), (-np.inf, np.inf)))
-    lower, upper = (_logistic(cuts[:, classes + side] - at[:, -1:] * scores) for side in (0, 1))
+    lower, upper = (logistic(cuts[:, classes + side] - at[:, -1:] * scores) for side in (0, 1))
     chance = upper - lower
     # A row's loss depends on two log odds: at the cut below its class, and at the one above.
     first = np.stack([lower * (1 - lower), -upper * (1 - upper)]) / chance
@@ -140,7 +140,3 @@ def _derivatives(
     curved = np.einsum("absr,bsrq->asrq", second * weights, terms)
     hessian = (terms.transpose(0, 1, 3, 2) @ curved).sum(axis=0) + PULL * np.eye(at.shape[1])
     return -np.log(chance) @ weights + PULL / 2 * np.sum(at**2, axis=1), gradient, hessian
-
-
-def _logistic(log_odds: Array) -> Array:
-    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))

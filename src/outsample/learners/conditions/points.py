@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, logistic
 from outsample.kernels.conditions import ROUNDING, running_totals
 from outsample.views.conditions import Offered
 
@@ -160,10 +160,6 @@ def whole_points(support: Support, most: int) -> tuple[Array, Array]:
     design = np.column_stack([support.design[:, 0], support.design[:, 1:] @ points])
     start = np.array([intercept, divisor * overlaps[best] / lengths[best]])
     return points, fitted(design, support.counts, start, RIDGE * (points @ points)).coefficients
-
-
-def logistic(log_odds: Array) -> Array:
-    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
 
 
 def _leading(values: Array, count: int = TRIALS) -> list[int]:

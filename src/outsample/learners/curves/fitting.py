@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, logistic
 from outsample.kernels.backfitting import State, Terms, sweep
 from outsample.learners.curves.terms import GROUPS, TREND, Term, packed
 from outsample.views.rows import TrainingSet
@@ -83,7 +83,7 @@ class Backfitting:
             noise = weights @ errors**2 / max(len(errors) - used - 1, len(errors) / 10)
             return weights, weights * errors, 1 / max(noise, LEAST_NOISE)
         if len(self.scores) == 1:
-            chances = 0.5 + 0.5 * np.tanh(scores / 2)
+            chances = logistic(scores)
         else:
             odds = np.exp(self.scores - self.scores.max(axis=0))
             chances = odds[output] / odds.sum(axis=0)
