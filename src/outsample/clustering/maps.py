@@ -3,8 +3,8 @@
 import numpy as np
 
 from outsample.arrays import Array, Sparse
-from outsample.clustering.methods.spectral import neighbour_graph
-from outsample.clustering.space import principal_axes
+from outsample.views.axes import principal_axes
+from outsample.views.spreading import neighbour_graph
 
 LANDMARKS = 60
 

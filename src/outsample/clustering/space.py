@@ -8,7 +8,8 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.features import Features
 from outsample.storage.values import storable
-from outsample.views.rows import TrainingSet
+from outsample.views.axes import principal_axes
+from outsample.views.rows import without_labels
 from outsample.views.sparse import SparseColumns
 from outsample.views.standard import Standard, standard
 from outsample.views.steps.condensing import Condensed, condensed
@@ -105,27 +106,8 @@ def space_of(features: Features, scale: bool) -> Space:
     return Space(columns, centre, axes, grain, floor, kept_variance)
 
 
-def principal_axes(centred: Array, most: int) -> tuple[Array, Array]:
-    """The leading axes, columns × axes, and the variance along each."""
-    from scipy.linalg import eigh
-
-    wide = centred.shape[1] > len(centred)
-    products = centred @ centred.T if wide else centred.T @ centred
-    size = len(products)
-    squares, vectors = eigh(products, subset_by_index=(max(size - most, 0), size - 1))
-    kept = np.flatnonzero(squares > 1e-12 * squares[-1])[::-1]
-    squares, vectors = squares[kept], vectors[:, kept]
-    axes = centred.T @ vectors / np.sqrt(squares) if wide else vectors
-    return np.ascontiguousarray(axes), squares / len(centred)
-
-
-def unlabelled(features: Features) -> TrainingSet:
-    """Rows for the views that never look at a target."""
-    return TrainingSet(features, np.zeros(len(features)), 0)
-
-
 def _columns(features: Features, scale: bool) -> Columns:
-    train = unlabelled(features)
+    train = without_labels(features)
     view = replace(standard(train), gapped=np.empty(0, np.int64))
     if not scale:
         # One unit for all the numbers, which is 1 unless their squares would overflow or vanish.

@@ -107,6 +107,13 @@ class TrainingSet(Rows):
         return TrainingSet(features, self.target, self.classes, *roles, self.checkpoint)
 
 
+def without_labels(
+    features: Features, checkpoint: Callable[[], None] = lambda: None
+) -> TrainingSet:
+    """Rows for the views that never look at a target."""
+    return TrainingSet(features, np.zeros(len(features)), 0, checkpoint=checkpoint)
+
+
 def class_shares(train: TrainingSet) -> Array:
     """Each class's share of the training weight."""
     return np.bincount(train.target, train.weights / len(train), train.classes)

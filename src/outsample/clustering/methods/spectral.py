@@ -11,6 +11,7 @@ import numpy as np
 
 from outsample.arrays import Array, Sparse
 from outsample.clustering.methods.kmeans import kmeans
+from outsample.views.spreading import neighbour_graph
 
 NEIGHBOURS = 10
 SHARPNESS = 7.0
@@ -25,15 +26,6 @@ def affinities(distances: Array, neighbours: Array) -> Sparse:
     weights = np.exp(-SHARPNESS * (distances / scale[:, None]) * (distances / scale[neighbours]))
     graph = neighbour_graph(weights + LEAST_WEIGHT, neighbours)
     return graph + graph.T
-
-
-def neighbour_graph(values: Array, neighbours: Array) -> Sparse:
-    """A sparse matrix with a value for each row and each of its neighbours."""
-    from scipy.sparse import csr_array
-
-    rows, count = neighbours.shape
-    starts = np.arange(rows + 1, dtype=np.int32) * np.int32(count)
-    return csr_array((values.ravel(), neighbours.astype(np.int32).ravel(), starts), (rows, rows))
 
 
 def spectral(graph: Sparse, ks: Sequence[int], random: np.random.Generator) -> dict[int, Array]:

@@ -50,20 +50,20 @@ def condensed(train: TrainingSet) -> Learned:
     view = train.shared(sparse_columns)
     matrix = train.encoded(view).astype(np.float32)
     scores, own_scores = zip(*(_score(train, matrix, y) for y in outcomes(train).T), strict=True)
-    step = Condensed(view, _topics(matrix), np.column_stack(scores))
+    step = Condensed(view, leading_topics(matrix), np.column_stack(scores))
     features = step.swapped(train.features, np.column_stack(own_scores), matrix @ step.topics)
     return step, train.with_features(features)
 
 
-def _topics(matrix: Sparse) -> Array:
+def leading_topics(matrix: Sparse, count: int = TOPICS) -> Array:
     """The leading right singular vectors, by power iteration from a fixed random start."""
-    size = (matrix.shape[0], TOPICS + SPARE_TOPICS)
+    size = (matrix.shape[0], count + SPARE_TOPICS)
     basis = np.random.default_rng(0).standard_normal(size, np.float32)
     for _ in range(2):
         basis = np.linalg.qr(matrix @ (matrix.T @ basis)).Q
     spanned = (matrix.T @ basis).astype(float)
     squares, vectors = np.linalg.eigh(spanned.T @ spanned)
-    kept = np.flatnonzero(squares > 1e-8 * squares[-1])[::-1][:TOPICS]
+    kept = np.flatnonzero(squares > 1e-8 * squares[-1])[::-1][:count]
     return np.asarray(spanned @ (vectors[:, kept] / np.sqrt(squares[kept])), np.float32)
 
 
