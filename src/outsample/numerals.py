@@ -57,7 +57,7 @@ def number(value: float, significant: int = 6) -> str:
     if _decimals(value, 3) not in _IN_FULL:
         mantissa, power = f"{value:.{significant - 1}e}".split("e")
         return f"{float(mantissa):.{significant}g}×10^{int(power)}"
-    text = f"{value:z{',' * (abs(value) >= 10_000)}.{max(_decimals(value, significant), 0)}f}"
+    text = f"{value:z{',' * bool(abs(value) >= 10_000)}.{max(_decimals(value, significant), 0)}f}"
     return text.rstrip("0").removesuffix(".") if "." in text else text
 
 
