@@ -14,6 +14,10 @@ nav:
       - index.md
       - tutorial.md
       - coming-from.md
+  - Worked examples:
+      - examples/credit-risk.md
+      - examples/clinical.md
+      - examples/pricing.md
   - Describe your data:
       - how-to/splits.md
       - how-to/targets.md
