@@ -15,7 +15,7 @@ LEAST_SECONDS, SHARE, MOST_MEGABYTES = 3.0, 0.15, 3.0
 
 
 def added(table, target, **options):
-    """All that --no-report skips. The first case includes importing Matplotlib and Jinja."""
+    """All that --no-report skips. The first case includes importing Jinja."""
     marks = [time.process_time()]
 
     def marked(*arguments):

@@ -36,7 +36,7 @@ def test_each_column_has_its_size_and_direction(study, table):
 
 
 def test_the_page_shows_rows_only_when_asked_and_as_explain_gives_them(study, table, monkeypatch):
-    monkeypatch.setattr("outsample.report.plots.drawing.svg", lambda *arguments, **keywords: "")
+    monkeypatch.setattr("outsample.report.plots.svg.svg", lambda *arguments, **keywords: "")
     hidden, shown = (study_page(study.result, show_rows) for show_rows in (False, True))
     assert "Higher lowers it" in hidden
     assert "Highest fifth" in hidden

@@ -11,9 +11,10 @@ import pytest
 import outsample
 from outsample.learners import BayesNet, Rules, Scorecard
 from outsample.learners.bayes.network import Graph
-from outsample.report.plots.drawing import figure_of, svg
 from outsample.report.plots.graph import graph
 from outsample.report.plots.model import model as drawn
+from outsample.report.plots.panel import Line
+from outsample.report.plots.svg import svg
 from tests import by_hand
 from tests.by_hand import NUMBER
 
@@ -266,9 +267,9 @@ def test_a_readable_network_is_as_short_as_its_size_says():
 
 
 def test_a_link_across_the_ring_does_not_pass_through_the_target():
-    figure = figure_of(graph(Graph("y", ("a", "b"), (None, 0))), None)
-    [arrow] = (text.arrow_patch for text in figure.axes[0].texts if not text.get_text())
-    assert abs(arrow.get_connectionstyle().rad) > 0.3
+    [panel] = graph(Graph("y", ("a", "b"), (None, 0)))
+    link = [mark for mark in panel.marks if isinstance(mark, Line)][-1]
+    assert np.hypot(link.x, link.y).min() > 30
 
 
 def test_a_misspelt_choice_is_put_right():

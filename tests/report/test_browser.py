@@ -66,11 +66,9 @@ def test_a_page_is_quiet_stands_alone_and_fits_a_phone(visit, name):
     assert [url for url in requests if not url.startswith("data:")] == []
     assert tab.evaluate("document.documentElement.scrollWidth") <= 380
     assert tab.locator("details:not([open])").count() == 0
-    pictures = tab.evaluate(
-        "[...document.images].map(i => i.naturalWidth > 0 && i.alt.length > 20)"
-    )
+    pictures = tab.evaluate("[...document.querySelectorAll('[role=img]')].map(i => i.ariaLabel)")
     assert pictures
-    assert all(pictures)
+    assert all(len(words) > 20 for words in pictures)
 
 
 def shown(explorer, name):

@@ -126,7 +126,7 @@ def test_doing_nothing_does_not_win_on_a_rare_class():
 
 
 def test_a_serious_finding_stands_above_a_headline_that_defers_to_it(rare, monkeypatch):
-    monkeypatch.setattr("outsample.report.plots.drawing.svg", lambda panel: "")
+    monkeypatch.setattr("outsample.report.plots.svg.svg", lambda panel: "")
     findings = (Finding("copies", "Rows are repeated.", serious=True),)
     study = replace(rare.result, findings=findings)
     blobs = np.random.default_rng(0).normal(size=(120, 2)) + 12 * (np.arange(120) % 2)[:, None]

@@ -23,7 +23,7 @@ def words(markup):
 @pytest.fixture
 def undrawn(monkeypatch):
     """Pictures take most of a page's time."""
-    monkeypatch.setattr("outsample.report.plots.drawing.svg", lambda panel: "")
+    monkeypatch.setattr("outsample.report.plots.svg.svg", lambda panel: "")
 
 
 def test_the_page_opens_with_the_answer_and_then_gives_its_evidence(undrawn):

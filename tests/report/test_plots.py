@@ -10,7 +10,7 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 import outsample
 from outsample.report.plots import CURVES, OF_STUDIES
 from outsample.report.plots.boundaries import boundaries
-from outsample.report.plots.drawing import svg
+from outsample.report.plots.svg import svg
 from tests.report import examples
 
 OWNERS = {
@@ -87,5 +87,5 @@ def test_tied_scores_get_the_relevance_of_a_random_order():
 
 def test_awkward_names_stay_text_in_a_picture():
     picture = ET.fromstring(svg(boundaries(examples.hostile().result)[0]))
-    texts = {(each.text or "").strip() for each in picture.iter("{http://www.w3.org/2000/svg}text")}
+    texts = {(each.text or "").strip() for each in picture.iter("text")}
     assert set(examples.HOSTILE[:4]) <= texts

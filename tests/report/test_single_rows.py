@@ -16,7 +16,7 @@ SMALL = "--threads 1"
 
 @pytest.fixture(autouse=True)
 def without_plots(tmp_path, monkeypatch):
-    monkeypatch.setattr("outsample.report.plots.drawing.svg", lambda *arguments, **keywords: "")
+    monkeypatch.setattr("outsample.report.plots.svg.svg", lambda *arguments, **keywords: "")
     monkeypatch.chdir(tmp_path)
 
 

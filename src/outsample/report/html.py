@@ -10,11 +10,9 @@ import jinja2
 from markupsafe import Markup
 
 from outsample.report.blocks import Block, Section
-from outsample.report.plots.panel import Panel
+from outsample.report.plots import svg
 from outsample.report.text import plain
 from outsample.version import __version__
-
-PIXELS_PER_INCH = 96
 
 
 def page(
@@ -63,16 +61,8 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
-    environment.filters["picture"] = _picture
-    environment.filters["pixels"] = lambda inches: round(inches * PIXELS_PER_INCH)
+    environment.filters["picture"] = lambda panel: Markup(svg.svg(panel))
     return environment
-
-
-def _picture(panel: Panel) -> Markup:
-    """As an image, a plot has a text alternative and can run nothing."""
-    from outsample.report.plots.drawing import svg
-
-    return Markup("data:image/svg+xml;base64," + base64.b64encode(svg(panel).encode()).decode())
 
 
 def _asset(name: str) -> Markup:

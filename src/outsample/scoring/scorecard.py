@@ -108,6 +108,15 @@ class Scorecard:
         return self.best_on(self.measures[0]) if self.measures else None
 
     @property
+    def ranked(self) -> list[str]:
+        """The models, best first on the deciding measure. Those that lack it come last."""
+        if not self.measures:
+            return [*self.models]
+        measure, values = self.measures[0], _values(self.models, self.measures[0])
+        having = sorted(values, key=values.__getitem__, reverse=measure.greater_is_better)
+        return [*having, *self.lacking(measure)]
+
+    @property
     def beyond_chance(self) -> bool:
         """Whether the best model's lead over every other is."""
         return bool(self.measures) and not self.tied_on(self.measures[0])

@@ -1,46 +1,47 @@
 """The plots of `monitor`."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from outsample.arrays import Array
-from outsample.inference.estimates import Estimate
 from outsample.monitoring.result import Monitored
-from outsample.report.plots.panel import BLUE, GREY, RED, Axes, Panel, text
-
-MOST_TICKS = 4
+from outsample.report.plots.marks import (
+    boxes,
+    pieces,
+    points,
+    values_and_limits,
+)
+from outsample.report.plots.panel import (
+    COLOURS,
+    GREY,
+    WIDE,
+    Axis,
+    Line,
+    Mark,
+    Panel,
+)
 
 
 def by_period(result: Monitored) -> list[Panel]:
     """The study's measure in each period, against the band of the study's own interval."""
     name, periods = result.measure, result.periods
-    series: dict[str, tuple[list[object], str, str]] = {
-        "expected": ([each.expected and each.expected.get(name) for each in periods], BLUE, "o"),
-        "real": ([each.real and each.real.estimates.get(name) for each in periods], RED, "s"),
+    found = {
+        "expected": [(each.expected or {}).get(name) for each in periods],
+        "real": [each.real.estimates.get(name) if each.real else None for each in periods],
     }
-    series = {label: each for label, each in series.items() if any(each[0])}
-    if len(periods) < 2 or not series:
+    if len(periods) < 2 or not any(map(any, found.values())):
         return []
-
-    def draw(ax: Axes) -> None:
-        study, places = result.study.estimates[name], np.arange(len(periods))
-        if study.low is not None and study.high is not None:
-            ax.axhspan(study.low, study.high, color=GREY, alpha=0.15, lw=0, label="the study's")
-        for number, (label, (estimates, colour, marker)) in enumerate(series.items()):
-            value, low, high = _figures(estimates)
-            ax.vlines(places + 0.15 * number, low, high, color=colour, alpha=0.4)
-            ax.plot(places + 0.15 * number, value, color=colour, marker=marker, label=label)
-        ticks = places[:: -(-len(places) // MOST_TICKS)]
-        names = (str(periods[at].period).removeprefix("week of ") for at in ticks)
-        ax.set_xticks(ticks, [*map(text, names)])
-        ax.set_xlim(-0.5, len(places) - 0.5)
-
+    study, ends = result.study.estimates[name], (-0.5, len(periods) - 0.5)
+    marks: list[Mark] = []
+    if study.low is not None and study.high is not None:
+        style = {"colour": GREY, "alpha": 0.15, "label": "the study's interval"}
+        marks.append(boxes(*ends, study.low, study.high, **style))
+    for at, (label, estimates) in enumerate(found.items()):
+        if any(estimates):
+            value, low, high = values_and_limits(estimates)
+            x = np.arange(len(periods)) + 0.15 * at
+            marks.append(Line(pieces(x, x), pieces(low, high), COLOURS[at], alpha=0.4))
+            marks.append(points(at, x, value, label, width=2.2))
+    names = [str(each.period).removeprefix("week of ") for each in periods]
     title = result.study.titles[name]
     description = "With 95% intervals. None is expected of a period in which a column seems broken."
-    return [Panel(f"{title} by period", description, draw, y=title, size=(5.6, 2.7))]
-
-
-def _figures(estimates: Sequence[object]) -> Array:
-    rows = [(e.value, e.low, e.high) if isinstance(e, Estimate) else (None,) * 3 for e in estimates]
-    return np.array(rows, float).T
+    axes = Axis(limits=ends, ticks=dict(enumerate(names))), Axis(title)
+    return [Panel(f"{title} by period", description, marks, *axes, (WIDE, 260))]

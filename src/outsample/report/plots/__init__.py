@@ -1,5 +1,5 @@
 """The plots. Each is a function in a file of its name that gives panels, or none if it does not
-apply. Matplotlib is imported only when a panel is drawn."""
+apply. Matplotlib is imported only when Python asks for a figure."""
 
 from collections.abc import Callable
 from functools import partial

@@ -3,12 +3,24 @@
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.inference.gains import rare_class
 from outsample.measures.predictions import Predictions
+from outsample.numerals import figure
 from outsample.report.plots.judged import Judged
-from outsample.report.plots.panel import Axes, Panel, point_style, reference, text
+from outsample.report.plots.marks import (
+    UNIT,
+    points,
+    reference,
+)
+from outsample.report.plots.panel import (
+    Axis,
+    Panel,
+    padded,
+)
 
 BINS = 10
 FEWEST_ROWS = 20  # in a bin
+FEWEST_EXPECTED = 5  # rows of a rare class, in a bin
 
 
 def calibration(judged: Judged) -> list[Panel]:
@@ -17,20 +29,28 @@ def calibration(judged: Judged) -> list[Panel]:
     binned = {name: _binned(rows) for name, rows in usable}
     if not binned:
         return []
-
-    def draw(ax: Axes) -> None:
-        reference(ax, [0, 1], [0, 1])
-        for number, (name, (said, seen, _)) in enumerate(binned.items()):
-            style = point_style(number)
-            style.update(linestyle="-", linewidth=1, markersize=5.5)
-            ax.plot(said, seen, label=text(name, 14) if len(binned) > 1 else None, **style)
-        ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-
+    lines = [
+        points(at, said, seen, name * (len(binned) > 1), width=1.3, size=7)
+        for at, (name, (said, seen, _)) in enumerate(binned.items())
+    ]
+    highest = max(max(said.max(), seen.max()) for said, seen, _ in binned.values())
+    limits = padded(np.array([0, highest])) if highest < 0.5 else UNIT
     gap = max(np.average(np.abs(said - seen), weights=w) for said, seen, w in binned.values())
-    most = "at most " * (len(binned) > 1)
-    description = f"Probabilities are {most}{100 * gap:.1f} points from what happened, on average."
+    points_off = "at most " * (len(binned) > 1) + figure(100 * gap, 1 + (gap < 0.001))
+    description = f"Probabilities are {points_off} points from what happened, on average."
     x = "Probability " + ("of the likeliest class" if judged.target.positive is None else "given")
-    return [Panel("Calibration", description, draw, x, "How often it came true")]
+    axes = Axis(x, limits), Axis("How often it came true", limits)
+    return [Panel("Calibration curve", description, [reference([0, 1], [0, 1]), *lines], *axes)]
+
+
+def _steps(said: Array, rare: bool) -> Array:
+    """Even steps show the whole range. A rare class would lie in the first, so it is cut evenly."""
+    edges = np.arange(1, BINS) / BINS
+    if rare:
+        ordered = np.sort(said)
+        bins = int(np.clip(said.sum() // FEWEST_EXPECTED, 1, BINS))
+        edges = ordered[ordered.cumsum().searchsorted(said.sum() * np.arange(1, bins) / bins)]
+    return edges.searchsorted(said, "right")
 
 
 def _binned(rows: Predictions) -> tuple[Array, Array, Array]:
@@ -38,8 +58,9 @@ def _binned(rows: Predictions) -> tuple[Array, Array, Array]:
     scores = rows.class_scores
     codes = scores.argmax(axis=1) if rows.classes > 2 else np.full(len(rows), rows.positive_class)
     said = scores[np.arange(len(rows)), codes]
-    # Even steps show the whole range, and thin bins join their neighbours.
-    counts = np.bincount(steps := np.minimum(said * BINS, BINS - 1).astype(int), minlength=BINS)
+    steps = _steps(said, rare_class(rows) == rows.positive_class)
+    counts = np.bincount(steps, minlength=BINS)
+    # Thin bins join their neighbours.
     joined, filled = np.zeros(BINS, int), 0
     for step in range(1, BINS):
         filled += counts[step - 1]

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from outsample.report.plots.panel import (
-    COLOURS,
-    Axes,
-    Panel,
-    name_rows,
-    point_style,
+from outsample.report.plots.marks import (
+    points,
     reference,
     rows_size,
-    text,
+)
+from outsample.report.plots.panel import (
+    COLOURS,
+    Axis,
+    Panel,
 )
 from outsample.report.text import named
 from outsample.study.result import Result
@@ -25,15 +25,13 @@ def coefficients(result: Result) -> list[Panel]:
         return []
     table = readable.linear.coefficients
     shown = table.strongest(MOST_TERMS)
-
-    def draw(ax: Axes) -> None:
-        reference(ax, [0, 0], [-1, len(shown)])
-        for number, effects in enumerate(table.per_deviation[shown].T[: len(COLOURS)]):
-            label = text(table.outputs[number]) if table.outputs else None
-            ax.plot(effects, np.arange(len(shown)), label=label, ms=6, **point_style(number))
-        name_rows(ax, [table.terms[term] for term in shown])
-
+    marks = [reference([0, 0], [-1, len(shown)])]
+    for at, effects in enumerate(table.per_deviation[shown].T[: len(COLOURS)]):
+        label = table.outputs[at] if table.outputs else ""
+        marks.append(points(at, effects, np.arange(len(shown)), label, size=8))
     description = f"{named(table.terms[shown[0]])} is the strongest term."
-    title, x = f"Coefficients of {readable.learner}", f"{table.scale} per standard deviation"
+    title = f"Coefficients of {readable.learner}"
     title += ", not the saved model" * (readable.learner != result.chosen.learner)
-    return [Panel(title, description, draw, x, size=rows_size(len(shown)))]
+    x = Axis(f"{table.scale} per standard deviation")
+    y = Axis(names=[table.terms[term] for term in shown])
+    return [Panel(title, description, marks, x, y, rows_size(len(shown)))]

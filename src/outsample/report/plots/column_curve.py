@@ -3,8 +3,19 @@
 import numpy as np
 
 from outsample.data.words import counted
-from outsample.numerals import decimals_for, figure
-from outsample.report.plots.panel import BLUE, RED, Axes, Panel
+from outsample.numerals import count, decimals_for, figure
+from outsample.report.plots.marks import (
+    band,
+    values_and_limits,
+)
+from outsample.report.plots.panel import (
+    RED,
+    WIDE,
+    Axis,
+    Line,
+    Mark,
+    Panel,
+)
 from outsample.report.wording import lowered, measure_title
 from outsample.study.result import Result
 
@@ -15,18 +26,14 @@ def column_curve(result: Result) -> list[Panel]:
     if len(points) < 2:
         return []
     counts = [point.columns for point in points]
-    figures = [(p.held_out.value, p.held_out.low, p.held_out.high) for p in points]
-    value, low, high = np.array(figures, float).T
+    value, low, high = values_and_limits([point.held_out for point in points])
     saved = int(np.abs(np.subtract(counts, len(result.chosen.columns))).argmin())
-
-    def draw(ax: Axes) -> None:
-        ax.fill_between(counts, low, high, color=BLUE, alpha=0.15, linewidth=0)
-        ax.plot(counts, value, color=BLUE, marker="o", label="held out")
-        ax.plot(counts[saved], value[saved], "D", color=RED, label="saved")
-        ax.set_xscale("log")
-        ax.set_xticks(counts, [f"{count:,}" for count in counts])
-        ax.minorticks_off()
-
+    doublings = np.log2(counts)
+    marks: list[Mark] = [
+        band(doublings, low, high),
+        Line(doublings, value, label="held out", marker="o"),
+        Line(doublings[[saved]], value[[saved]], RED, "saved", width=0, marker="D", size=8),
+    ]
     places = decimals_for([points[saved].held_out])
     description = (
         f"The {lowered(measure_title(result))} is {figure(value[saved], places)} with "
@@ -34,4 +41,5 @@ def column_curve(result: Result) -> list[Panel]:
         "Every point keeps the settings that were tuned for the saved number."
     )
     title = f"{result.chosen.best_single} on fewer columns"
-    return [Panel(title, description, draw, "Columns", measure_title(result), (4.05, 2.6))]
+    x = Axis("Columns", ticks=dict(zip(doublings, map(count, counts), strict=True)))
+    return [Panel(title, description, marks, x, Axis(measure_title(result)), (WIDE, 250))]

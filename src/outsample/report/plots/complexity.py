@@ -1,18 +1,11 @@
 """Training and held-out values along each learner's path, which show under- and overfitting."""
 
-from collections.abc import Sequence
-from functools import partial
-from typing import TYPE_CHECKING
-
-import numpy as np
-
 from outsample.learners.settings import describe
-from outsample.report.plots.panel import BLUE, Panel, text, training_line
+from outsample.numerals import number
+from outsample.report.plots.marks import points, training_line
+from outsample.report.plots.panel import Axis, Line, Panel
 from outsample.report.wording import measure_title
 from outsample.study.result import LeaderboardRow, Result, Trial
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def complexity(result: Result) -> list[Panel]:
@@ -25,9 +18,18 @@ def complexity(result: Result) -> list[Panel]:
         best = [trial.settings for trial in trials].index(row.settings)
         where = {0: ", the simplest tried", len(trials) - 1: ", the most flexible tried"}
         description = f"Best at {describe({name: row.settings[name]})}{where.get(best, '')}."
-        draw = partial(_draw, name, trials, best)
-        y = measure_title(result)
-        panels.append(Panel(row.learner, description, draw, name, y, (3.2, 2.1)))
+        if len({round(trial.training, 6) for trial in trials}) == 1:
+            description += " It fits the training rows equally well at every value."
+        steps, held_out = range(len(trials)), [trial.held_out for trial in trials]
+        marks = [
+            Line(steps, held_out, label="held out"),
+            points(0, [best], [held_out[best]], size=9),
+            training_line(steps, [trial.training for trial in trials]),
+        ]
+        values = (trial.settings[name] for trial in trials)
+        ticks = [number(value, 3) if isinstance(value, float) else str(value) for value in values]
+        axes = Axis(name, ticks=dict(enumerate(ticks))), Axis(measure_title(result))
+        panels.append(Panel(row.learner, description, marks, *axes, (306, 200)))
     return panels
 
 
@@ -44,13 +46,3 @@ def _path(row: LeaderboardRow) -> tuple[str, list[Trial]]:
 
     ordered = [name for name, value in best.items() if not isinstance(value, str | bool)]
     return max(((name, along(name)) for name in ordered), key=lambda p: len(p[1]), default=("", []))
-
-
-def _draw(name: str, trials: Sequence[Trial], best: int, ax: "Axes") -> None:
-    steps, held_out = range(len(trials)), [trial.held_out for trial in trials]
-    ax.plot(steps, held_out, color=BLUE, label="held out", marker="o", markevery=[best], ms=7)
-    training_line(ax, steps, [trial.training for trial in trials])
-    ticks = np.unique(np.linspace(0, len(trials) - 1, 4).round().astype(int))
-    values = (trials[tick].settings[name] for tick in ticks)
-    ax.set_xticks(ticks, [text(f"{v:.3g}" if isinstance(v, float) else str(v), 8) for v in values])
-    ax.margins(x=0.08)

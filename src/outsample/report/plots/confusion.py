@@ -1,17 +1,20 @@
 """The confusion matrix as a picture, which suits many classes."""
 
-from functools import partial
+from collections.abc import Iterator
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.measures.confusion import Confusion
-from outsample.numerals import count, percent
+from outsample.numerals import count, percent, percents
 from outsample.report.plots.judged import Judged
-from outsample.report.plots.panel import INK, Axes, Panel, text
+from outsample.report.plots.marks import cells
+from outsample.report.plots.panel import INK, WIDE, Axis, Mark, Panel, Text
 
-MOST_COUNTED = 10  # classes whose cells have room for a number
-MOST_NAMED = 26
+MOST_COUNTED = 20  # classes whose cells have room for a number
+# The least share of its true class that gives a cell each shade.
+SHADES = {0: "#dfecf6", 0.05: "#bfdaee", 0.2: "#8fbfe0", 0.5: "#1f74ad", 0.8: "#085a8f"}
+DARK = 0.5
 
 
 def confusion(judged: Judged) -> list[Panel]:
@@ -20,11 +23,11 @@ def confusion(judged: Judged) -> list[Panel]:
         Panel(
             judged.titled("Confusion matrix", name),
             f"The diagonal has {percent(np.trace(matrix.counts) / matrix.counts.sum())} of rows. "
-            "Darker cells hold more of their true class.",
-            partial(_draw, matrix),
-            "Predicted",
-            "True",
-            (4.8, 4.6) if len(matrix.labels) > MOST_COUNTED else (3.6, 3.2),
+            "A cell is shaded by its share of the true class.",
+            [*_marks(matrix)],
+            Axis("Predicted", names=matrix.labels),
+            Axis("True", names=matrix.labels),
+            (640, 520) if len(matrix.labels) > 8 else (WIDE, 320),
         )
         for name, assessment in judged.assessments.items()
         if (matrix := assessment.confusion) is not None
@@ -36,16 +39,17 @@ def row_shares(matrix: Confusion) -> Array:
     return np.asarray(matrix.counts / np.where(totals > 0, totals, 1))
 
 
-def _draw(matrix: Confusion, ax: Axes) -> None:
-    shares, classes = row_shares(matrix), len(matrix.labels)
-    # The root makes rare mistakes visible beside the diagonal.
-    ax.imshow(np.sqrt(shares), "Blues", vmin=0, vmax=1, interpolation="none", aspect="auto")
-    down = range(0, classes, -(-classes // MOST_NAMED))
-    letters = min(max(map(len, matrix.labels)), 8)
-    along = range(0, classes, -(-classes * (letters + 1) // 52) if classes > MOST_COUNTED else 1)
-    width = max(letters if classes > MOST_COUNTED else 36 // classes - 1, 2)
-    ax.set_yticks(down, [text(matrix.labels[code], 12) for code in down])
-    ax.set_xticks(along, [text(matrix.labels[code], width) for code in along])
-    for (true, said), rows in np.ndenumerate(matrix.counts) if classes <= MOST_COUNTED else ():
-        colour = "white" if shares[true, said] > 0.35 else INK
-        ax.text(said, true, count(rows), color=colour, ha="center", va="center", fontsize=8)
+def shades(shares: Array) -> Array:
+    """From 1 to 5, or 0 for an empty cell."""
+    return np.searchsorted([*SHADES], shares, "right") * (shares > 0)
+
+
+def _marks(matrix: Confusion) -> Iterator[Mark]:
+    shares = row_shares(matrix)
+    levels, ends = shades(shares), [*SHADES, 1]
+    for level, colour in enumerate(SHADES.values(), 1):
+        yield cells(levels == level, colour, " to ".join(percents(*ends[level - 1 : level + 1])))
+    for (true, said), rows in np.ndenumerate(matrix.counts) if len(shares) <= MOST_COUNTED else ():
+        if rows:
+            colour = "white" if shares[true, said] >= DARK else INK
+            yield Text(said, true, [count(rows)], colour=colour)

@@ -1,18 +1,19 @@
 """How the prediction moves with each leading column."""
 
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import numpy as np
 
+from outsample.arrays import Array
 from outsample.explain.explanation import Dependence
-from outsample.numerals import figure, percent
-from outsample.report.plots.panel import Panel, line_style, name_rows, point_style, text
-from outsample.report.text import named, sentence, short
+from outsample.numerals import decimals_for, figure, number, percents
+from outsample.report.plots.marks import points, series
+from outsample.report.plots.panel import Axis, Line, Panel, padded
+from outsample.report.text import joined, named, sentence, short
 from outsample.study.result import Result
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+SIZE = 306, 220
+TURN = 0.15  # of a curve's range: a smaller change of direction is not worth a word
 
 
 def dependence(result: Result) -> list[Panel]:
@@ -20,43 +21,58 @@ def dependence(result: Result) -> list[Panel]:
     found = result.explanation.dependences if result.explanation else ()
     if not found:
         return []
-    low, high = min(each.means.min() for each in found), max(each.means.max() for each in found)
-    limits = (low - 0.08 * (high - low), high + 0.08 * (high - low))
+    limits = padded(np.concatenate([each.means.ravel() for each in found]), 0.08)
+    levels = {column.name: len(column.levels) for column in result.schema.columns}
     panels = []
     for each in found:
         output = "Mean probability" if each.outputs else "Mean prediction"
         if len(each.outputs) == 1:
-            output = f"Probability of {short(each.outputs[0], 12)}"
-        x, y = (output, "") if each.levels else (each.column, output)
-        draw = partial(_draw, each, limits)
-        panels.append(Panel(short(each.column, 60), _described(each), draw, x, y, (3.2, 2.3)))
+            output = f"Probability of {each.outputs[0]}"
+        means, description = Axis(output, limits), _described(each)
+        if 0 < len(each.levels) < (known := levels.get(each.column, 0)):
+            description += f" These are the {len(each.levels)} commonest of {known:,} levels."
+        if 1 < len(each.outputs) < len(result.target.labels):
+            description += f" It moves these {len(each.outputs)} classes most."
+        axes = (means, Axis(names=each.levels)) if each.levels else (Axis(each.column), means)
+        size = SIZE[0], max(SIZE[1], 60 + 29 * len(each.levels))
+        panels.append(Panel(short(each.column, 120), description, [*_lines(each)], *axes, size))
     return panels
 
 
 def _described(each: Dependence) -> str:
     moved = int(np.ptp(each.means, axis=0).argmax())
-    means, said = each.means[:, moved], percent if each.outputs else figure
-
-    first, last = sorted([int(means.argmin()), int(means.argmax())])
+    means, places = each.means[:, moved], decimals_for(each.means[:, moved])
+    said = [figure(mean, places) for mean in means]
+    if each.outputs:
+        said = percents(*means, fine=bool(np.ptp(means) < 0.05))
     whose = named(each.outputs[moved]) if len(each.outputs) > 1 else "the prediction"
     if each.levels:
-        ends = (f"{said(means[at])} for {named(each.levels[at])}" for at in (first, last))
-        return sentence(f"{whose} is {' and '.join(ends)}")
-    way = "rises" if means[last] > means[first] else "falls"
-    return (
-        f"Between {each.values[first]:.6g} and {each.values[last]:.6g}, {whose} {way} "
-        f"from {said(means[first])} to {said(means[last])}."
+        ends = sorted([int(means.argmin()), int(means.argmax())])
+        listed = " and ".join(f"{said[at]} for {named(each.levels[at])}" for at in ends)
+        return sentence(f"{whose} is {listed}")
+    turns = _turns(means)
+    spots = [f"{said[at]} at {number(each.values[at], 4)}" for at in turns]
+    ways = ["rises" if rise > 0 else "falls" for rise in np.diff(means[turns])]
+    legs = [f"{way} to {spot}" for way, spot in zip(ways, spots[1:], strict=True)]
+    return sentence(f"from {spots[0]}, {whose} {joined(legs) or 'stays level'}")
+
+
+def _turns(means: Array) -> list[int]:
+    """The lowest and the highest point, and the curve's way to them and on, where that is far."""
+    first, last = sorted([int(means.argmin()), int(means.argmax())])
+    before = int(np.abs(means[: first + 1] - means[first]).argmax())
+    after = last + int(np.abs(means[last:] - means[last]).argmax())
+    far = TURN * np.ptp(means)
+    return sorted(
+        {first, last}
+        | {at for at, end in ((before, first), (after, last)) if abs(means[at] - means[end]) > far}
     )
 
 
-def _draw(each: Dependence, limits: tuple[float, float], ax: "Axes") -> None:
-    for number, means in enumerate(each.means.T):
-        label = text(each.outputs[number], 12) if len(each.outputs) > 1 else None
+def _lines(each: Dependence) -> Iterator[Line]:
+    for at, means in enumerate(each.means.T):
+        label = each.outputs[at] if len(each.outputs) > 1 else ""
         if each.levels:
-            ax.plot(means, each.values, label=label, markersize=7, **point_style(number))
+            yield points(at, means, each.values, label, size=8)
         else:
-            ax.plot(each.values, means, label=label, marker=".", **line_style(number))
-    if each.levels:
-        name_rows(ax, [short(level, 16) for level in each.levels])
-        ax.grid(axis="y", alpha=0.3)
-    ax.set(**{"xlim" if each.levels else "ylim": limits})
+            yield series(at, each.values, means, label, marker="o", size=4)

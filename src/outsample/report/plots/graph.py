@@ -1,15 +1,29 @@
 """A tree-augmented network: the columns in a ring around the target, with their links."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
 from outsample.data.words import counted
 from outsample.learners.bayes.network import Graph
-from outsample.report.plots.panel import BLUE, FAINT, Axes, Panel, text
+from outsample.report.plots.labels import fitted, told_apart, width
+from outsample.report.plots.marks import (
+    pieces,
+    points,
+)
+from outsample.report.plots.panel import (
+    FAINT,
+    Area,
+    Axis,
+    Line,
+    Mark,
+    Panel,
+    Text,
+)
 
-LETTERS = 22
-MARGIN = 1.5  # inches around the ring, for the names
+NAME = 170  # pixels, as are all lengths here
+HEAD = 8  # of an arrow
 
 
 def graph(network: Graph) -> list[Panel]:
@@ -18,37 +32,39 @@ def graph(network: Graph) -> list[Panel]:
         return []
     angles = np.empty(count)
     angles[[*_depth_first(network, None)]] = np.linspace(180, -180, count, endpoint=False)
-    radius = max(1.1, 0.024 * count)
-    x, y = radius * np.cos(np.radians(angles)), radius * np.sin(np.radians(angles))
+    radius = max(100, 2.4 * count)
+    places = radius * np.exp(1j * np.radians(angles))
     links = [(parent, child) for child, parent in enumerate(network.parents) if parent is not None]
+    marks: list[Mark] = [
+        Line(pieces(0, places.real), pieces(0, places.imag), FAINT, width=0.8),
+        points(0, places.real, places.imag),
+    ]
+    for parent, child in links:
+        turn = (angles[parent] - angles[child] + 180) % 360 - 180
+        marks += _arrow(places[parent], places[child], _bend(turn))
+    names = told_apart(network.columns, NAME)
+    for name, angle, place in zip(names, angles, places * (1 + 8 / radius), strict=True):
+        left = abs(angle) > 90
+        anchor: Literal["start", "end"] = "end" if left else "start"
+        marks.append(Text(place.real, place.imag, name, anchor, rotation=angle + 180 * left))
+    marks.append(Text(0, 0, fitted(network.target, radius, 2), box=FAINT))
 
-    def draw(ax: Axes) -> None:
-        spokes = (np.column_stack([0 * end, end, end * np.nan]).ravel() for end in (x, y))
-        ax.plot(*spokes, color=FAINT, linewidth=0.6)
-        ax.plot(x, y, "o", color=BLUE)
-        for parent, child in links:
-            turn = (angles[parent] - angles[child] + 180) % 360 - 180
-            bend = _bend(turn)
-            arrow = {"arrowstyle": "-|>", "color": BLUE, "connectionstyle": f"arc3,rad={bend:.3f}"}
-            ax.annotate("", (x[child], y[child]), (x[parent], y[parent]), arrowprops=arrow)
-        for name, angle, *place in zip(network.columns, angles, x, y, strict=True):
-            left, (across, up) = abs(angle) > 90, np.array(place) * (1 + 0.08 / radius)
-            ax.text(
-                across, up, text(name, LETTERS), fontsize=8.5, rotation=angle + 180 * left,
-                rotation_mode="anchor", ha="right" if left else "left", va="center",
-            )  # fmt: skip
-        box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": FAINT}
-        ax.text(0, 0, text(network.target, 16), ha="center", va="center", bbox=box)
-        ax.set(xlim=(-reach, reach), ylim=(-reach, reach), xticks=[], yticks=[], aspect="equal")
-        ax.set_axis_off()
-
-    longest = max(len(text(name, LETTERS)) for name in network.columns)
-    reach = radius + 0.2 + MARGIN * longest / LETTERS
+    reach = radius + 14 + max(width(name) for [name] in names)
+    axis = Axis(limits=(-reach, reach), ticks={})
     description = (
         f"Every column depends on the target. An arrow leads to a column from another that it "
         f"also depends on: {counted(len(links), 'arrow')} among {counted(count, 'column')}."
     )
-    return [Panel("The network", description, draw, size=(2 * reach + 0.3, 2 * reach + 0.4))]
+    return [Panel("The network", description, marks, axis, axis, (2 * reach + 7, 2 * reach + 26))]
+
+
+def _arrow(start: complex, end: complex, bend: float) -> list[Mark]:
+    """A quadratic Bézier curve, whose control point is `bend` times its length to the right."""
+    control, along = (start + end) / 2 - 1j * bend * (end - start), np.linspace(0, 1, 17)
+    curve = (1 - along) ** 2 * start + 2 * along * (1 - along) * control + along**2 * end
+    back = (control - end) / abs(control - end)
+    head = end + back * (3 + HEAD * np.array([0, 1 + 0.4j, 1 - 0.4j]))
+    return [Line(curve.real, curve.imag, width=1.3), Area(head.real, head.imag)]
 
 
 def _bend(turn: float) -> float:

@@ -1,14 +1,7 @@
 """What the model loses when each column is shuffled."""
 
-from outsample.report.plots.panel import (
-    BLUE,
-    Axes,
-    Panel,
-    intervals,
-    name_rows,
-    reference,
-    rows_size,
-)
+from outsample.report.plots.marks import intervals, reference, rows_size
+from outsample.report.plots.panel import BLUE, Axis, Panel
 from outsample.report.text import named
 from outsample.report.wording import lowered, measure_title
 from outsample.study.result import Result
@@ -22,12 +15,8 @@ def importance(result: Result) -> list[Panel]:
     if not found:
         return []
     names = list(found.harms)[:MOST_COLUMNS]
-
-    def draw(ax: Axes) -> None:
-        reference(ax, [0, 0], [-1, len(names)])
-        intervals(ax, [found.harms[name] for name in names], [BLUE] * len(names))
-        name_rows(ax, names)
-
-    x = f"Harm to {lowered(measure_title(result))} when shuffled"
-    description = f"{named(names[0])} matters most."
-    return [Panel("Importance", description, draw, x, size=rows_size(len(names)))]
+    harms = intervals([found.harms[name] for name in names], [BLUE] * len(names))
+    marks = [reference([0, 0], [-1, len(names)]), *harms]
+    x = Axis(f"Harm to {lowered(measure_title(result))} when shuffled")
+    title, description = "Permutation importance", f"{named(names[0])} matters most."
+    return [Panel(title, description, marks, x, Axis(names=names), rows_size(len(names)))]

@@ -1,9 +1,9 @@
 """Predictions beside the truth, as the plots of a study, a test and a scorecard take them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,7 +13,14 @@ from outsample.data.target import Target
 from outsample.inference.assessment import Assessment
 from outsample.measures.predictions import Predictions
 from outsample.measures.steps import Steps
-from outsample.report.plots.panel import COLOURS, FAINT, Axes, line_style, text
+from outsample.report.plots.marks import (
+    series,
+)
+from outsample.report.plots.panel import (
+    COLOURS,
+    FAINT,
+    Line,
+)
 from outsample.report.text import short
 from outsample.study.result import Result
 
@@ -25,23 +32,28 @@ NAMED_OF_MANY = 3
 POINTS = 200  # of a curve
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curve:
     """The weight of positive and negative rows above each threshold, from the highest down."""
 
     name: str
     found: Array
     alarms: Array
+    rows: Predictions
+    code: int  # of the class
 
     @classmethod
-    def of(cls, name: str, rows: Predictions, code: int) -> "Curve":
-        steps = Steps.of(rows.truth == code, rows.class_scores[:, code], rows.weights)
+    def of(
+        cls, name: str, rows: Predictions, code: int, part: Array | slice = slice(None)
+    ) -> "Curve":
+        weights = None if rows.weights is None else rows.weights[part]
+        steps = Steps.of(rows.truth[part] == code, rows.class_scores[part, code], weights)
         found, alarms = steps.positives.cumsum(), steps.negatives.cumsum()
         if len(found) > POINTS:
             travelled = found / (found[-1] or 1) + alarms / (alarms[-1] or 1)
             kept = np.unique(travelled.searchsorted(np.linspace(0, travelled[-1], POINTS)))
             found, alarms = found[kept], alarms[kept]
-        return cls(name, found, alarms)
+        return cls(name, found, alarms, rows, code)
 
     @property
     def recall(self) -> Array:
@@ -76,13 +88,14 @@ class Judged:
 
     @classmethod
     def of_scorecard(cls, card: "Scorecard") -> "Judged":
-        """As many of its models as there are colours."""
-        drawn = list(card.models.items())[: len(COLOURS)]
+        """As many of its best models as there are colours, in the order that they were given."""
+        best = card.ranked[: len(COLOURS)]
+        drawn = [(name, model) for name, model in card.models.items() if name in best]
         rows = {name: model.predictions for name, model in drawn}
         return cls(card.target, rows, {name: model.assessment for name, model in drawn})
 
     def titled(self, title: str, model: str) -> str:
-        return f"{title}: {short(model, 24)}" if model and len(self.models) > 1 else title
+        return f"{title}: {short(model, 120)}" if model and len(self.models) > 1 else title
 
     @cached_property
     def curves(self) -> dict[str, list[Curve]]:
@@ -99,29 +112,21 @@ class Judged:
     def _by_class(self, rows: Predictions) -> list[Curve]:
         counts = np.bincount(rows.truth, minlength=rows.classes)[: len(self.target.labels)]
         common = commonest(counts, MOST_CURVES)
-        return [Curve.of(self.target.labels[code], rows, code) for code in common]
+        return [Curve.of(self.target.labels[code], rows, code) for code in common if counts[code]]
 
 
-def draw_curves(
-    ax: Axes, curves: list[Curve], points: Callable[[Curve], tuple[Array, Array]], **style: Any
-) -> None:
+def curve_lines(
+    curves: list[Curve], points: Callable[[Curve], tuple[Array, Array]], steps: bool = False
+) -> Iterator[Line]:
     """Of more curves than colours, only the weakest few are named."""
-    named = curves
+    shown = curves
     if len(curves) > len(COLOURS):
         areas = [curve.precision @ np.diff(curve.recall, prepend=0) for curve in curves]
-        named = [curves[at] for at in sorted(np.argsort(areas, kind="stable")[:NAMED_OF_MANY])]
-    for number, curve in enumerate(c for c in curves if not any(c is each for each in named)):
-        ax.plot(
-            *points(curve),
-            color=FAINT,
-            linewidth=0.8,
-            label=None if number else "the others",
-            **style,
-        )
-    for number, curve in enumerate(named):
-        label = text(curve.name, 14) if len(curves) > 1 else None
-        ax.plot(*points(curve), label=label, **line_style(number), **style)
-    ax.set_xlim(-0.02, 1.02)
+        shown = [curves[at] for at in sorted(np.argsort(areas, kind="stable")[:NAMED_OF_MANY])]
+    for at, curve in enumerate(c for c in curves if c not in shown):
+        yield Line(*points(curve), FAINT, "" if at else "the others", width=1, steps=steps)
+    for at, curve in enumerate(shown):
+        yield series(at, *points(curve), curve.name * (len(curves) > 1), steps=steps)
 
 
 def across(

@@ -1,9 +1,8 @@
 """The measure against the number of training rows."""
 
-import numpy as np
-
 from outsample.numerals import decimals_for, figure
-from outsample.report.plots.panel import BLUE, Axes, Panel, training_line
+from outsample.report.plots.marks import band, training_line, values_and_limits
+from outsample.report.plots.panel import WIDE, Axis, Line, Mark, Panel
 from outsample.report.wording import lowered, measure_title
 from outsample.study.result import LearningPoint, Result
 
@@ -16,17 +15,15 @@ def learning_curve(result: Result) -> list[Panel]:
     if len(points) < 2:
         return []
     rows = [point.rows for point in points]
-    figures = [(p.held_out.value, p.held_out.low, p.held_out.high) for p in points]
-    value, low, high = np.array(figures, float).T
-
-    def draw(ax: Axes) -> None:
-        ax.fill_between(rows, low, high, color=BLUE, alpha=0.15, linewidth=0)
-        ax.plot(rows, value, color=BLUE, marker="o", label="held out")
-        training_line(ax, rows, [point.training for point in points])
-        ax.set_xlim(left=0)
-
+    value, low, high = values_and_limits([point.held_out for point in points])
+    marks: list[Mark] = [
+        band(rows, low, high),
+        Line(rows, value, label="held out", marker="o"),
+        training_line(rows, [point.training for point in points]),
+    ]
     title, advice = f"Learning curve of {result.chosen.best_single}", _advice(result, *points[-2:])
-    return [Panel(title, advice, draw, "Training rows", measure_title(result), (4.05, 2.6))]
+    axes = Axis("Training rows", (0, None), whole=True), Axis(measure_title(result))
+    return [Panel(title, advice, marks, *axes, (WIDE, 250))]
 
 
 def _advice(result: Result, fewer: LearningPoint, more: LearningPoint) -> str:

@@ -5,8 +5,16 @@ from functools import partial
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.report.plots.judged import Curve, Judged, across, draw_curves
-from outsample.report.plots.panel import Axes, Panel, reference
+from outsample.numerals import figure
+from outsample.report.plots.judged import Curve, Judged, across, curve_lines
+from outsample.report.plots.marks import (
+    UNIT,
+    reference,
+)
+from outsample.report.plots.panel import (
+    Axis,
+    Panel,
+)
 
 SHARES = np.linspace(0.02, 1, 50)
 
@@ -15,12 +23,12 @@ def lift(judged: Judged) -> list[Panel]:
     """Lift against the share of rows taken; for many classes, each against the rest."""
     return [
         Panel(
-            judged.titled("Lift", name),
-            f"The top tenth of rows holds {across(curves, _top_tenth, '{:.1f}'.format)} times "
-            "its share of the class.",
-            partial(_draw, curves),
-            "Share of rows, highest scores first",
-            "Times better than chance",
+            judged.titled("Lift curve", name),
+            f"The top tenth of rows holds {across(curves, _top_tenth, partial(figure, decimals=1))}"
+            " times its share of the class.",
+            [reference([0, 1], [1, 1]), *curve_lines(curves, _points)],
+            Axis("Share of rows, highest scores first", UNIT),
+            Axis("Times better than chance", (0, None)),
         )
         for name, curves in judged.curves.items()
     ]
@@ -33,9 +41,3 @@ def _points(curve: Curve) -> tuple[Array, Array]:
 
 def _top_tenth(curve: Curve) -> float:
     return float(np.interp(0.1, *_points(curve)))
-
-
-def _draw(curves: list[Curve], ax: Axes) -> None:
-    reference(ax, [0, 1], [1, 1])
-    draw_curves(ax, curves, _points)
-    ax.set_ylim(bottom=0)

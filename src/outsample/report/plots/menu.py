@@ -32,7 +32,7 @@ class Plots:
             raise AttributeError(f'there is no plot "{name}". {suggestion(name, known)}'.strip())
 
         def plot(panel: str | None = None, *, ax: Any = None) -> "Figure":
-            from outsample.report.plots.drawing import figure_of
+            from outsample.report.plots.figures import figure_of
 
             return figure_of(self._chosen(name, panel), ax)
 

@@ -1,89 +1,112 @@
-"""One plot, described before it is drawn, and the colours that all plots share."""
+"""One plot as plain data, which svg.py draws for a page and figures.py for Matplotlib."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.report.text import short
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes as Axes
-
-    from outsample.inference.estimates import Estimate
-else:
-    Axes = Any  # Matplotlib is slow to import, so that waits until a plot is drawn
 
 # Okabe and Ito's colours, which stay apart under every common colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 BLUE, RED = COLOURS[:2]
 INK, GREY, FAINT = "#1f2933", "#66727f", "#c5ccd3"
-MOST_POINTS = 1_000
-_DASHES = ("-", "--", "-.", ":")
-_MARKERS = "o^sDvP"
+WIDE = 400  # pixels, which a phone shrinks only a little
+
+Numbers: TypeAlias = Array | Sequence[float]
+
+
+@dataclass(frozen=True)
+class Line:
+    """Points, joined unless the `width` is 0. A NaN breaks the line."""
+
+    x: Numbers
+    y: Numbers
+    colour: str = BLUE
+    label: str = ""  # for the legend
+    width: float = 2.2
+    dashes: tuple[float, ...] = ()  # on and off, in widths
+    marker: str = ""  # by Matplotlib's letter
+    size: float = 5.5  # of a marker
+    hollow: bool = False
+    alpha: float = 1
+    steps: bool = False  # each point's height holds back to the point before
+
+
+@dataclass(frozen=True)
+class Area:
+    """Filled outlines, with a NaN between them. One that runs the other way round is a hole."""
+
+    x: Numbers
+    y: Numbers
+    colour: str = BLUE
+    label: str = ""
+    alpha: float = 1
+
+
+@dataclass(frozen=True)
+class Text:
+    """Lines of words, centred on `y`."""
+
+    x: float
+    y: float
+    lines: Sequence[str]
+    anchor: Literal["start", "middle", "end"] = "middle"
+    colour: str = INK
+    box: str = ""  # the colour of a frame
+    rotation: float = 0  # degrees anticlockwise
+
+
+Mark: TypeAlias = Line | Area | Text
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Without `ticks` or `names` it has round numbers. Whole names are cut to the room there is."""
+
+    title: str = ""
+    limits: tuple[float | None, float | None] = (None, None)  # None follows the data
+    ticks: Mapping[float, str] | None = None  # of which some may be left out for room
+    names: Sequence[str] = ()  # at 0, 1, 2 and so on, from the left or the top
+    whole: bool = False  # only whole numbers are ticked
+
+    @property
+    def hidden(self) -> bool:
+        return self.ticks is not None and not self.ticks
 
 
 @dataclass(frozen=True)
 class Panel:
-    """`draw` adds the data to an Axes. Whatever it gives a `label` goes into the legend."""
-
     title: str
-    description: str  # for those who cannot see it
-    draw: Callable[[Axes], None]
-    x: str = ""
-    y: str = ""
-    size: tuple[float, float] = (3.2, 2.7)  # inches, without the legend
+    description: str  # also for those who cannot see it
+    marks: Sequence[Mark]
+    x: Axis = field(default_factory=Axis)
+    y: Axis = field(default_factory=Axis)
+    size: tuple[float, float] = (306, 260)  # pixels, without the legend
+
+    @property
+    def legend(self) -> list[Line | Area]:
+        return [mark for mark in self.marks if not isinstance(mark, Text) and mark.label]
+
+    def limits(self, side: Literal["x", "y"]) -> tuple[float, float]:
+        """The values at the left and the right, or at the bottom and the top."""
+        axis: Axis = getattr(self, side)
+        if axis.names:
+            ends = -0.5, len(axis.names) - 0.5
+            return ends if side == "x" else (ends[1], ends[0])
+        values = np.concatenate([[], *(np.ravel(getattr(mark, side)) for mark in self.marks)])
+        low, high = padded(values.astype(float))
+        start, end = axis.limits
+        start, end = low if start is None else start, high if end is None else end
+        return padded(np.array([start])) if start == end else (float(start), float(end))
 
 
-def text(words: str, width: int = 24) -> str:
-    """Users' text for Matplotlib, which reads $ as mathematics and hides a label led by _."""
-    words = short(words, width).replace("$", r"\$")
-    return f" {words}" if words.startswith("_") else words
-
-
-def line_style(number: int) -> dict[str, Any]:
-    """Series differ in more than colour, so that they survive a grey printer."""
-    return {"color": COLOURS[number % len(COLOURS)], "linestyle": _DASHES[number % len(_DASHES)]}
-
-
-def point_style(number: int) -> dict[str, Any]:
-    marker = _MARKERS[number % len(_MARKERS)]
-    colour = COLOURS[number % len(COLOURS)]
-    return {"color": colour, "marker": marker, "linestyle": "", "markeredgewidth": 0}
-
-
-def reference(ax: Axes, x: Sequence[float], y: Sequence[float]) -> None:
-    """What chance or perfection would give."""
-    ax.plot(x, y, color=GREY, linewidth=0.8, linestyle=(0, (2, 3)), zorder=1)
-
-
-def name_rows(ax: Axes, names: Sequence[str]) -> None:
-    """One row for each name, the first at the top."""
-    ax.set_yticks(range(len(names)), [text(name) for name in names])
-    ax.set_ylim(len(names) - 0.4, -0.6)
-
-
-def rows_size(rows: int) -> tuple[float, float]:
-    return 5.6, 0.8 + 0.24 * rows
-
-
-def scatter(ax: Axes, x: Array, y: Array) -> None:
-    """A fixed sample of the points, which keeps the picture small and readable."""
-    shown = np.random.default_rng(0).choice(len(x), min(len(x), MOST_POINTS), replace=False)
-    ax.plot(x[shown], y[shown], alpha=0.35 if len(shown) > 200 else 0.7, **point_style(0))
-
-
-def intervals(ax: Axes, estimates: Sequence["Estimate"], colours: Sequence[str]) -> None:
-    """A point and its interval on each row."""
-    for row, (estimate, colour) in enumerate(zip(estimates, colours, strict=True)):
-        if estimate.low is not None and estimate.high is not None:
-            ax.plot([estimate.low, estimate.high], [row, row], color=colour, alpha=0.5)
-        if estimate.value is not None:
-            ax.plot(estimate.value, row, "o", color=colour, markersize=5)
-
-
-def training_line(ax: Axes, x: Sequence[float], y: Sequence[float]) -> None:
-    """A measure on the rows that a model was fitted to."""
-    ax.plot(x, y, color=RED, linestyle="--", linewidth=1.3, label="training")
+def padded(values: Array, share: float = 0.05) -> tuple[float, float]:
+    """The range of the finite values with a margin. It is never empty, and never overflows."""
+    known = values[np.isfinite(values)].clip(-4e307, 4e307)
+    low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
+    if high - low <= 1e-12 * abs(high):
+        margin = share * abs(high) or 0.5
+        return low - margin, high + margin
+    return low - share * (high - low), high + share * (high - low)

@@ -1,28 +1,24 @@
 """How many alarms are right, as more of a class is found."""
 
-from functools import partial
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.numerals import percent
-from outsample.report.plots.judged import Curve, Judged, across, draw_curves
-from outsample.report.plots.panel import Panel, reference
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from outsample.report.plots.judged import Curve, Judged, across, curve_lines
+from outsample.report.plots.marks import UNIT, reference
+from outsample.report.plots.panel import Axis, Line, Panel
 
 
 def precision_recall(judged: Judged) -> list[Panel]:
     """Precision against recall; for many classes, each against the rest."""
     return [
         Panel(
-            judged.titled("Precision and recall", name),
+            judged.titled("Precision-recall curve", name),
             f"At 80% found, {across(curves, _right, percent)} of alarms are right.",
-            partial(_draw, curves),
-            "Found (recall)",
-            "Alarms that are right (precision)",
+            # A slope between the points would promise too much.
+            [*_chance(curves), *curve_lines(curves, _points, steps=True)],
+            Axis("Found (recall)", UNIT),
+            Axis("Right alarms (precision)", UNIT),
         )
         for name, curves in judged.curves.items()
     ]
@@ -36,8 +32,6 @@ def _right(curve: Curve) -> float:
     return float(curve.precision[curve.recall.searchsorted(0.8)])
 
 
-def _draw(curves: list[Curve], ax: "Axes") -> None:
-    if len(chance := {round(curve.prevalence, 9) for curve in curves}) == 1:
-        reference(ax, [0, 1], [*chance, *chance])
-    draw_curves(ax, curves, _points, drawstyle="steps-pre")  # a slope would promise too much
-    ax.set_ylim(-0.02, 1.02)
+def _chance(curves: list[Curve]) -> list[Line]:
+    shares = [*{round(curve.prevalence, 9) for curve in curves}]
+    return [reference([0, 1], shares * 2)] if len(shares) == 1 else []

@@ -4,9 +4,19 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.measures.predictions import Predictions
-from outsample.numerals import figure
+from outsample.numerals import decimals_for, figure
 from outsample.report.plots.judged import Judged
-from outsample.report.plots.panel import GREY, Axes, Panel, line_style, text
+from outsample.report.plots.marks import (
+    reference,
+    series,
+)
+from outsample.report.plots.panel import (
+    GREY,
+    WIDE,
+    Axis,
+    Line,
+    Panel,
+)
 
 PLACES = 10
 
@@ -19,22 +29,25 @@ def relevance(judged: Judged) -> list[Panel]:
     lines = {name: _by_place(each, each.answers) for name, each in judged.models.items()}
     best, chance = _by_place(rows, rows.truth), _by_place(rows, np.zeros(len(rows)))
     places = np.arange(1, len(best) + 1)
-
-    def draw(ax: Axes) -> None:
-        for number, (name, means) in enumerate(lines.items()):
-            ax.plot(
-                places, means, marker="o", label=text(name or "model", 14), **line_style(number)
-            )
-        ax.plot(places, best, color=GREY, linewidth=1, label="best order")
-        ax.plot(places, chance, color=GREY, linewidth=1, linestyle=":", label="random order")
-        ax.set_xticks(places)
-
+    marks = [
+        *(
+            series(at, places, means, name or "the model", marker="o")
+            for at, (name, means) in enumerate(lines.items())
+        ),
+        Line(places, best, GREY, "best order", width=1.3),
+        reference(places, chance, "random order"),
+    ]
+    firsts = max(means[0] for means in lines.values()), chance[0], best[0]
+    ours, random, most = (figure(each, decimals_for(firsts)) for each in firsts)
     description = (
-        f"The first row has a mean relevance of {figure(max(m[0] for m in lines.values()))}, "
-        f"against {figure(chance[0])} at random and {figure(best[0])} at best."
+        f"The first row has a mean relevance of {ours}, against {random} at random "
+        f"and {most} at best."
     )
-    size = (4.05, 2.6)
-    return [Panel("Relevance by place", description, draw, "Place", "Mean relevance", size)]
+    axes = (
+        Axis("Place", ticks={place: str(place) for place in places.tolist()}),
+        Axis("Mean relevance"),
+    )
+    return [Panel("Relevance by place", description, marks, *axes, (WIDE, 250))]
 
 
 def _by_place(rows: Predictions, scores: Array) -> Array:

@@ -1,20 +1,27 @@
 """The top of a decision tree, from left to right so that long conditions never collide."""
 
 import itertools
-import textwrap
 from collections.abc import Iterator
 
 from outsample.explain.readable import top_of
 from outsample.learners.trees.rules import MOSTLY, Node
 from outsample.numerals import count, figure, percent
-from outsample.report.plots.panel import COLOURS, FAINT, Axes, Panel, text
-from outsample.report.text import short
+from outsample.report.plots.labels import LINE, fitted, width
+from outsample.report.plots.panel import (
+    COLOURS,
+    FAINT,
+    Axis,
+    Line,
+    Mark,
+    Panel,
+    Text,
+)
 from outsample.study.result import Result
 
 MOST_LEAVES = 14
 DEEPEST = 4
-LETTERS = 29  # across a box
-COLUMN, ROW = 2.25, 0.66  # inches
+COLUMN, BOX = 216, 180  # pixels
+MOST_LINES = 3  # of a condition
 
 
 def tree(result: Result) -> list[Panel]:
@@ -25,17 +32,15 @@ def tree(result: Result) -> list[Panel]:
     root, labels = top_of(readable.tree, MOST_LEAVES, DEEPEST), result.target.labels
     if root.leaves > 2 * MOST_LEAVES:  # a branch for each of many levels
         return []
-    columns = _depth(root)
-
-    def draw(ax: Axes) -> None:
-        _branch(ax, root, -1, itertools.count(), labels)
-        ax.set(xlim=(-0.12, columns - 0.08), ylim=(root.leaves - 0.5, -0.5), xticks=[], yticks=[])
-        ax.set_axis_off()
-
+    columns, marks = _depth(root), list[Mark]()
+    _branch(marks, root, -1, itertools.count(), labels)
+    lines = max(len(mark.lines) for mark in marks if isinstance(mark, Text))
     description = f"Read from the left. It has {readable.leaves:,} leaves"
     description += "." if root.leaves == readable.leaves else ", and only its top is drawn."
-    size = (0.5 + COLUMN * columns, 0.4 + ROW * root.leaves)
-    return [Panel(f"The tree of {readable.learner}", description, draw, size=size)]
+    x = Axis(limits=(-0.12, columns - 0.08), ticks={})
+    y = Axis(limits=(root.leaves - 0.5, -0.5), ticks={})
+    size = 16 + COLUMN * columns, 30 + LINE * (lines + 1) * root.leaves
+    return [Panel(f"The tree of {readable.learner}", description, marks, x, y, size)]
 
 
 def _depth(node: Node) -> int:
@@ -43,30 +48,29 @@ def _depth(node: Node) -> int:
 
 
 def _branch(
-    ax: Axes, node: Node, level: int, rows: Iterator[int], labels: tuple[str, ...]
+    marks: list[Mark], node: Node, level: int, rows: Iterator[int], labels: tuple[str, ...]
 ) -> float:
-    """Draw a node and all below it, and give the row that it is on."""
-    below = [_branch(ax, child, level + 1, rows, labels) for child in node.children]
+    """Add a node and all below it to the marks, and give the row that it is on."""
+    below = [_branch(marks, child, level + 1, rows, labels) for child in node.children]
     row = (below[0] + below[-1]) / 2 if below else next(rows)
     fork = level + 0.92
     for child in below:
-        x, y = [max(level, -0.12), fork, fork, level + 1], [row, row, child, child]
-        ax.plot(x, y, color=FAINT, linewidth=1.2)
+        x, y = [max(level + 0.02, -0.12), fork, fork, level + 1.02], [row, row, child, child]
+        marks.append(Line(x, y, FAINT, width=1.5))
     if level >= 0:
         said = node.predicted if node.predicted in labels else node.predicted.rpartition(MOSTLY)[0]
         coloured = node.shares and len(labels) <= len(COLOURS)
-        colour = COLOURS[labels.index(said) if coloured else 0]
-        box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": FAINT}
-        box |= {} if below else {"edgecolor": colour}
-        first, *rest = textwrap.wrap(node.condition, LETTERS, break_on_hyphens=False) or [""]
-        lines = filter(None, [first, " ".join(rest), _answer(node, said, labels)])
-        words = "\n".join(text(line, LETTERS) for line in lines)
-        ax.text(level + 0.02, row, words, va="center", fontsize=8.5, bbox=box)
+        colour = FAINT if below else COLOURS[labels.index(said) if coloured else 0]
+        lines = [*fitted(node.condition, BOX, MOST_LINES), *_answer(node, said, labels)]
+        marks.append(Text(level + 0.02, row, lines, "start", box=colour))
     return row
 
 
-def _answer(node: Node, said: str, labels: tuple[str, ...]) -> str:
+def _answer(node: Node, said: str, labels: tuple[str, ...]) -> list[str]:
     if node.mean is not None:
-        return f"→ {figure(node.mean)} (mean of {count(node.weight)})"
-    share = percent(node.shares[labels.index(said)])
-    return f"→ {short(said, 11)} ({share} of {count(node.weight)})"
+        answer, rows = f"→ {figure(node.mean)}", f"(mean of {count(node.weight)})"
+    else:
+        share = percent(node.shares[labels.index(said)])
+        answer, rows = f"→ {said}", f"({share} of {count(node.weight)})"
+    both = f"{answer} {rows}"
+    return [both] if width(both) <= BOX else [*fitted(answer, BOX), rows]
