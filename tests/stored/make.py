@@ -205,6 +205,11 @@ def main():
     )
     tilted = generated_rows().with_columns(amount=(pl.col("a") + pl.col("b") + pl.col("c")).sign())
     studies.append((tilted, [*"abc"], "projected", "amount", [], {**generating, "task": "regress"}))
+    hidden = wider_rows().with_columns(
+        y=pl.when(pl.int_range(4 * SIZE) < 40).then("y"), row_id=pl.int_range(4 * SIZE)
+    )
+    spreading = {"learners": "propagation", "set": {"propagation.most_unlabelled": 50}}
+    studies.append((hidden, ["row_id", "a", "colour", "note"], "unlabelled", "y", [], spreading))
     for table, columns, name, target, more, options in studies:
         if is_missing(name):
             options = {"effort": "quick", "folds": 3, "report": False, **options}

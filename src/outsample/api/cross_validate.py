@@ -28,6 +28,7 @@ from outsample.study.planning.plan import objective_of
 from outsample.study.planning.request import as_learner
 from outsample.study.planning.resampling import users_splits
 from outsample.study.planning.rows import job_data, population_of, shape_of
+from outsample.study.planning.unlabelled import pool_of
 from outsample.tasks.measures import implied_task
 from outsample.tasks.objective import Objective
 
@@ -74,7 +75,8 @@ def cross_validate(
     read = ReadOptions(order=order)
     dataset = load_dataset(table, target, task=task, positive=positive, roles=roles, options=read)
     warn_of_serious(dataset.findings)
-    task, data, splits = dataset.target.task, job_data(dataset), _splits(dataset, folds, seed)
+    data = job_data(dataset, pool_of(dataset, dataset) if learner.uses_unlabelled else None)
+    task, splits = dataset.target.task, _splits(dataset, folds, seed)
     if reason := learner.unsuited(task, weighted=weight is not None):
         raise InputError(f"{learner.name} cannot be used: {reason}.")
     objective = objective_of(dataset, Options(table, target, measure=measure, seed=seed))

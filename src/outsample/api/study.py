@@ -27,7 +27,7 @@ from outsample.model.model import Model
 from outsample.report import equation, frames
 from outsample.report.discretion import without_cells
 from outsample.storage.destinations import check_inputs, refuse_part_of_a_study
-from outsample.storage.folder import TEST_PAGE, Location, load_value, locked
+from outsample.storage.folder import TEST_PAGE, UNLABELLED, Location, load_value, locked
 from outsample.storage.saving import Work
 from outsample.study.comparing import Finished
 from outsample.study.document import result_json
@@ -92,6 +92,11 @@ class Study(Saved):
     def predictions(self) -> "pl.DataFrame":
         """Each row's prediction by a model that was chosen and fitted without it."""
         return frames.predictions(self.result)
+
+    @property
+    def unlabelled(self) -> "pl.DataFrame":
+        """The saved model's predictions for the rows with no target, the least sure first."""
+        return frames.unlabelled(self.result)
 
     @property
     def measures(self) -> "pl.DataFrame":
@@ -277,7 +282,10 @@ class Study(Saved):
         return study_page(self._shown(show_rows), show_rows)
 
     def _tables(self) -> dict[str, str | bytes]:
-        return {"predictions.csv": frames.predictions_csv(self.result)}
+        tables: dict[str, str | bytes] = {"predictions.csv": frames.predictions_csv(self.result)}
+        if self.result.unlabelled is not None:
+            tables[UNLABELLED] = frames.unlabelled_csv(self.result)
+        return tables
 
     def _values(self) -> dict[str, object]:
         return super()._values() | ({} if self._sealed is None else {"sealed": self._sealed})

@@ -145,7 +145,7 @@ def load_dataset(
     )
     if not read.known.all():
         rows = whole.row_numbers.searchsorted(raw.row_numbers), np.flatnonzero(~read.known)
-        codes = {"group": dataset.groups, "fold": dataset.folds}
+        codes = {"group": dataset.groups, "query": dataset.queries, "fold": dataset.folds}
         others = read_unlabelled(dataset.schema, whole, cells, codes, *rows, options)
         dataset = replace(dataset, unlabelled=others)
     if roles.horizon is None:

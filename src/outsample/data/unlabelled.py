@@ -11,16 +11,17 @@ from outsample.data.levels import Lookup
 from outsample.data.options import ReadOptions
 from outsample.data.roles import read_time
 from outsample.data.schema import Schema
-from outsample.data.table import Table
+from outsample.data.table import Column, Table
 
 
 @dataclass(frozen=True, eq=False)
 class Unlabelled:
-    """Groups and folds have the labelled rows' codes, or -1 for one that no labelled row has."""
+    """Groups, queries and folds have the labelled rows' codes, or -1 for a new one."""
 
     table: Table  # the dataset's columns, read as new rows are: identifiers are not read
     raw: RawTable  # every column of the source, as it came
     groups: Array | None = None
+    queries: Array | None = None
     folds: Array | None = None
     time: Array | None = None  # NaN where there is none
 
@@ -40,20 +41,33 @@ def read_unlabelled(
     labelled: Array,
     rows: Array,
     options: ReadOptions,
-) -> Unlabelled:
-    """`roles` are columns of the whole table, and `codes` the `labelled` rows' groups and folds."""
+) -> Unlabelled | None:
+    """`roles` are columns of the whole table, and `codes` what the `labelled` rows have in them.
+
+    Nothing can be predicted for a row that lacks its exposure, so it is not kept.
+    """
+    for column in (column for column in schema.columns if column.exposure):
+        rows = rows[_read_as(column, roles["exposure"], whole, rows, options) >= 0]
+    if not len(rows):
+        return None
     raw = replace(whole.take(rows), findings=(), uncut=(), closing_rows=0)
-    groups, folds = (
+    groups, queries, folds = (
         None if (known := codes[role]) is None else _same_codes(roles[role], labelled, known, rows)
-        for role in ("group", "fold")
+        for role in ("group", "query", "fold")
     )
     time = None
     if "time" in roles:
         numbered = replace(raw, row_numbers=whole.row_numbers[labelled])
         column = read_time(roles["time"].take(labelled), numbered, options).column
-        alone = replace(raw, columns=(roles["time"].take(rows),), sparse=None, named=True)
-        time = Schema((column,)).read(alone, options).values[0]
-    return Unlabelled(schema.read(raw, options), raw, groups, folds, time)
+        time = _read_as(column, roles["time"], whole, rows, options)
+    return Unlabelled(schema.read(raw, options), raw, groups, queries, folds, time)
+
+
+def _read_as(
+    column: Column, cells: Cells, whole: RawTable, rows: Array, options: ReadOptions
+) -> Array:
+    alone = replace(whole, columns=(cells,), sparse=None, named=True).take(rows)
+    return Schema((column,)).read(alone, options).values[0]
 
 
 def _same_codes(cells: Cells, labelled: Array, codes: Array, rows: Array) -> Array:

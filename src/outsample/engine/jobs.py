@@ -15,12 +15,13 @@ from outsample.arrays import Array
 from outsample.data.features import Features
 from outsample.data.follow_up import FollowUp
 from outsample.engine.clock import Clock, StoppedError, now
+from outsample.engine.unlabelled import Pool
 from outsample.errors import CannotFitError
 from outsample.learners.base import Fitted, Learner
 from outsample.learners.settings import Path
 from outsample.learners.steps import fit_path, readable_sizes
 from outsample.storage.values import storable
-from outsample.views.rows import Rows, TrainingSet
+from outsample.views.rows import Rows, TrainingSet, without_labels
 
 CACHED_FEATURE_BYTES = 200e6  # the views learned from them take about three times as much again
 
@@ -100,19 +101,21 @@ class JobData:
         groups: Array | None = None,
         queries: Array | None = None,
         follow_up: FollowUp | None = None,
+        pool: Pool | None = None,
     ) -> None:
         self.features, self.target, self.classes = features, target, classes
         self.weights, self.groups, self.queries = weights, groups, queries
-        self.follow_up = follow_up
+        self.follow_up, self.pool = follow_up, pool
         self.strata = target if classes else np.zeros(len(target), np.int64)
         self.clock = Clock()
+        self._unlabelled = pool and without_labels(pool.features, self.clock.check)
         self.fenced = True
         self.most_kept = math.inf  # sets of rows, besides the limit on their size
         self._recent: OrderedDict[tuple[str, ...], Any] = OrderedDict()
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        roles = (self.weights, self.groups, self.queries, self.follow_up)
+        roles = (self.weights, self.groups, self.queries, self.follow_up, self.pool)
         return JobData, (self.features, self.target, self.classes, *roles)
 
     def run(self, job: Job) -> Outcome:
@@ -123,7 +126,9 @@ class JobData:
         class_name = getattr(type(job.learner), "name", job.learner.name)  # as a copy's original
         seed = int(digest(job.seed, class_name, job.train.key)[:7], 16)
         try:
-            fitted = fit_path(job.learner, self.training(job.train), job.path, seed, self.fenced)
+            others = self.unlabelled(job.train) if job.learner.uses_unlabelled else None
+            train = self.training(job.train)
+            fitted = fit_path(job.learner, train, job.path, seed, self.fenced, others)
             if job.test is None:
                 return Outcome(now() - start, model=fitted.pick(0))
             scores = fitted.predict(self._held_out(job.train, job.test))
@@ -140,6 +145,14 @@ class JobData:
     def training(self, train: RowSet) -> TrainingSet:
         """These rows with their labels."""
         return self._kept((train.key,), lambda: self._training(train.rows))
+
+    def unlabelled(self, train: RowSet) -> TrainingSet | None:
+        """The rows with no target that a fit on these rows may see."""
+        if self.pool is None or self._unlabelled is None:
+            return None
+        if (seen := self.pool.seen_with(train.rows)).all():
+            return self._unlabelled
+        return self._unlabelled.take(np.flatnonzero(seen)) if seen.any() else None
 
     def _training(self, rows: Array) -> TrainingSet:
         groups = None if self.groups is None else self.groups[rows]

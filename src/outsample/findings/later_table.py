@@ -25,19 +25,28 @@ def examine_test_table(train: Sketch, test: Table) -> tuple[Finding, ...]:
             "kind. They were not removed: test on rows that the study has not seen."
         )
         findings.append(Finding("test_overlap", message, serious=True))
-    rows, by_name = some_rows(len(test), SAMPLE), dict(zip(test.names, test.values, strict=True))
-    ordered = (np.sort(comparable(by_name[name][rows])) for name in train.columns)
-    shares = np.reshape([*map(shares_at, ordered, train.edges)], train.shares.shape)
-    gaps = np.abs(shares - train.shares).max(axis=1, initial=0)
-    # The Kolmogorov-Smirnov bound, for one false alarm in a thousand tables.
-    chance = np.sqrt(np.log(2000 * max(len(gaps), 1)) / 2 * (1 / train.rows + 1 / len(rows)))
-    shifted = [
-        train.columns[at] for at in np.argsort(-gaps) if gaps[at] > max(chance, NOTABLE_SHIFT)
-    ]
-    if shifted:
+    if shifted := shifted_columns(train, test):
         message = (
             f"The test rows differ from the training rows in {quoted(shifted)}, "
             "so the score is for another population."
         )
         findings.append(Finding("test_shift", message, tuple(shifted)))
     return tuple(findings)
+
+
+def shifted_columns(train: Sketch, table: Table, grouped: bool = False) -> list[str]:
+    """Those that differ notably and beyond chance, the most first.
+
+    If the table's rows are `grouped` as the training rows are, both are worth fewer rows.
+    """
+    rows = some_rows(len(table), SAMPLE)
+    by_name = dict(zip(table.names, table.values, strict=True))
+    ordered = (np.sort(comparable(by_name[name][rows])) for name in train.columns)
+    shares = np.reshape([*map(shares_at, ordered, train.edges)], train.shares.shape)
+    gaps = np.abs(shares - train.shares).max(axis=1, initial=0)
+    # The Kolmogorov-Smirnov bound, for one false alarm in a thousand tables.
+    variance = np.full(len(gaps), 1 / train.rows + 1 / len(rows))
+    if grouped and train.likeness is not None:
+        variance *= 1 + (train.group_size - 1) * train.likeness
+    limits = np.sqrt(np.log(2000 * max(len(gaps), 1)) / 2 * variance).clip(NOTABLE_SHIFT)
+    return [train.columns[at] for at in np.argsort(-gaps) if gaps[at] > limits[at]]

@@ -62,6 +62,8 @@ class Shape:
     target_by_selection: tuple[TargetRange, ...] = ()  # in the rows that each selection may see
     monotone: bool = False  # some columns have a direction: see `TrainingSet.directions`
     exposed: bool = False  # the target is a rate
+    unlabelled: int = 0  # distinct rows with no target that a fit may learn from
+    same_unlabelled: bool = True  # every fit sees all of those
 
     @property
     def outputs(self) -> int:
@@ -117,6 +119,7 @@ class Learner(ABC):
     time_share = 1.0  # its claim on time that is short
     blend_prior = 1.0  # the larger, the less its weight in a blend is penalised; 0 keeps it out
     uses_features = True  # otherwise it predicts the same for every row
+    uses_unlabelled = False  # it reads `TrainingSet.unlabelled`, and fences the columns itself
     takes_any_numbers = True  # as its target, and so the steps of ordered classes too
     takes_many_classes = True  # otherwise only two
     takes_weights = True

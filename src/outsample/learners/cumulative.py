@@ -51,6 +51,7 @@ class Cumulative(Learner):
             "blend_prior",
             "takes_weights",
             "takes_sparse",
+            "uses_unlabelled",
         ]:
             setattr(self, trait, getattr(regressor, trait))
 
@@ -106,7 +107,8 @@ def learner_named(name: str) -> Learner:
 def _steps(train: TrainingSet) -> TrainingSet:
     weights = train.weights if train.weighted else None
     steps = train.target.astype(float)
-    return TrainingSet(train.features, steps, 0, weights, train.groups, None, train.checkpoint)
+    roles = (weights, train.groups, None, train.checkpoint, train.unlabelled)
+    return TrainingSet(train.features, steps, 0, *roles)
 
 
 def _numeric(shape: Shape) -> Shape:

@@ -64,7 +64,12 @@ class Stepped:
 
 
 def fit_path(
-    learner: Learner, train: TrainingSet, path: Path, seed: int, fenced: bool = True
+    learner: Learner,
+    train: TrainingSet,
+    path: Path,
+    seed: int,
+    fenced: bool = True,
+    unlabelled: TrainingSet | None = None,
 ) -> Fitted:
     """Fit every setting of the path."""
     exposed = train.features.exposure is not None
@@ -72,7 +77,12 @@ def fit_path(
     bounds = train.shared(prediction_fences, learner.explodes) if fenced else None
     if bounds and exposed and not learner.has_log_link(path.settings[0]):
         bounds = max(bounds[0], train.shared(lowest_rate)), bounds[1]
+    fenced &= not learner.uses_unlabelled
     later, train = through(train, *[(fences,)] * fenced, *_stages(learner, path))
+    if unlabelled is not None:
+        for step in (*first, *later):
+            unlabelled = unlabelled.with_features(step.apply(unlabelled.features).features)
+        train = train.with_features(train.features, unlabelled)
     return Stepped((*first, *later), learner.fit(train, path, seed), bounds)
 
 
@@ -135,7 +145,8 @@ def _stages(learner: Learner, path: Path) -> Iterator[tuple[Any, ...]]:
         yield from () if learner.takes_sparse else ((level_effects,), (condensed,))
         return
     yield (level_ranks,)
-    yield (level_effects,)
+    if not learner.uses_unlabelled:  # a step that is learned from labels ends all sharing
+        yield (level_effects,)
     if path["transform"]:
         yield (normal_scores_if_needed if path["transform"] == "auto" else normal_scores,)
     genetic = path["search"] == "genetic"

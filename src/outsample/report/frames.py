@@ -61,6 +61,35 @@ def predictions_csv(result: Result) -> str:
     return inert(frame).write_csv()
 
 
+def unlabelled(result: Result, labels: list[Any] | None = None) -> "pl.DataFrame":
+    """The predictions for the rows with no target, after whatever helps to find each row."""
+    if (rows := result.unlabelled) is None:
+        raise InputError(
+            "this study has no predictions for rows with no target.", "Use `model.predict`."
+        )
+    outputs: dict[str, Any] = dict(rows.outputs)
+    if result.target.labels:
+        classes = pl.Series(labels or result.target.classes.tolist())
+        outputs["predicted"] = classes.gather(outputs["predicted"])
+    columns: dict[str, Any] = {"row": rows.row_numbers}
+    index = ((name, values[rows.row_numbers - 1]) for name, values in result.index.items())
+    for name, values in (*index, *rows.ids.items()):
+        while name in columns or name in outputs:
+            name += "_2"
+        series = pl.Series(values, nan_to_null=True)
+        columns[name] = (
+            series.cast(pl.String).replace("", None) if values.dtype.kind == "S" else series
+        )
+    return pl.DataFrame(columns | outputs)
+
+
+def unlabelled_csv(result: Result) -> str:
+    """The same as a file, with labels as they were spelled."""
+    from outsample.data.echo import inert
+
+    return inert(unlabelled(result, [*map(harmless, result.target.labels)])).write_csv()
+
+
 def measures(assessment: Assessment) -> "pl.DataFrame":
     """A row for each measure. `reason` says why a value is undefined."""
     return _estimates({"measure": name, **vars(e)} for name, e in assessment.estimates.items())

@@ -23,10 +23,12 @@ INDEX = "study.json"
 LOCK = ".lock"
 LOOKS = "looks.json"  # it outlives the study that a new one replaces
 REPORT, TEST_PAGE = "report.html", "test.html"
+UNLABELLED = "unlabelled_predictions.csv"
 PAGES = (
     REPORT,
     TEST_PAGE,
     "predictions.csv",
+    UNLABELLED,
     "clusters.csv",
     "rules.csv",
     "topics.csv",

@@ -20,6 +20,7 @@ from outsample.storage.folder import (
     PARTIAL,
     REPORT,
     TEST_PAGE,
+    UNLABELLED,
     WORK,
     Location,
     current_data,
@@ -97,7 +98,7 @@ def _switch(folder: Path, staged: str, data: str, contents: Contents) -> None:
     """In this order, a study is never beside another's page, and `place_pages` mends any stop."""
     old = current_data(folder)
     try:
-        for name in dict.fromkeys([REPORT, TEST_PAGE, *contents.pages]):
+        for name in dict.fromkeys([REPORT, TEST_PAGE, UNLABELLED, *contents.pages]):
             if old and (folder / name).exists():
                 (folder / name).replace(old / name)
             (folder / name).unlink(missing_ok=True)

@@ -16,6 +16,7 @@ from outsample.engine.workers import Workers, working
 from outsample.explain import explain
 from outsample.explain.context import Context
 from outsample.findings.sketch import sketch_of
+from outsample.findings.unlabelled import NO_TIME, examine_unlabelled
 from outsample.findings.unmet_goal import flags_every_row, unmet_goal
 from outsample.learners.printing import Printout
 from outsample.learners.steps import kept_columns
@@ -28,6 +29,7 @@ from outsample.sampling.resampling import FINAL
 from outsample.study.column_curve import column_curve
 from outsample.study.conformalising import conformalised
 from outsample.study.estimating import estimate
+from outsample.study.labelling import predict_unlabelled
 from outsample.study.learning_curve import learning_curve
 from outsample.study.options import python_call
 from outsample.study.planning.plan import Plan
@@ -80,6 +82,13 @@ def run(
             sealed = score_test_set(model, plan.sealed.without(unused), costs)
             sealed = sealed.broken_down(plan.sealed.by, objective.measure)
 
+        unlabelled, remarks = None, examine_unlabelled(profile, used)
+        try:
+            with plan.data.clock.until(deadline):
+                unlabelled = predict_unlabelled(model, used, plan.data.clock.check)
+        except StoppedError:
+            remarks += (NO_TIME,)
+
         progress.finishing("explaining the model")
         seconds = sum(each.schedule.seconds for each in plan.learners)
         context = Context(
@@ -102,7 +111,7 @@ def run(
                 explanation = explain(context, refitted, estimates.evidence)
 
     assessment = estimates.assessment
-    findings = tuple(sorted(dataset.findings, key=lambda each: not each.serious))
+    findings = tuple(sorted((*remarks, *dataset.findings), key=lambda each: not each.serious))
     findings = (*unmet_goal(estimates.chosen.goal, estimates.chosen.nearest), *findings)
     goal = estimates.chosen.goal
     if goal and goal.measure == "recall" and _flags_every_row(refitted, dataset):
@@ -140,6 +149,7 @@ def run(
         tradeoff=tradeoff,
         column_curve=by_columns,
         printout=None if explanation else _printout(model),
+        unlabelled=unlabelled,
         coverage=test.coverage if test else coverage,
     )
     return Finished(result, model, sealed, (test.key,) if test else (), objective.measure)

@@ -13,6 +13,7 @@ from outsample.inference.decision_curve import decision_curve_json
 from outsample.inference.gains import top_tenth_json
 from outsample.inference.spread import LEVEL
 from outsample.measures.predictions import Predictions
+from outsample.storage.folder import UNLABELLED
 from outsample.storage.upgrades import FORMAT
 from outsample.study.planning.plan import Plan
 from outsample.study.result import Chosen, LeaderboardRow, LeftOut, Method, Result
@@ -44,6 +45,7 @@ def result_json(result: Result) -> dict[str, Any]:
         **breakdowns_json(result.breakdowns),
         "prediction_coverage": result.coverage and result.coverage.to_json(),
         "reasons": reasons_json(result),
+        "unlabelled": _unlabelled_json(result),
         "costs": costs_json(result.held_out, result.target),
         "leaderboard": [_row_json(row) for row in result.leaderboard],
         "left_out": left_out_json(result.left_out),
@@ -60,6 +62,12 @@ def result_json(result: Result) -> dict[str, Any]:
         },
         "seconds": round(result.seconds, 2),
     }
+
+
+def _unlabelled_json(result: Result) -> dict[str, Any] | None:
+    if (rows := result.unlabelled) is None:
+        return None
+    return {"rows": len(rows), "file": UNLABELLED, "least_sure_first": rows.least_sure_first}
 
 
 def plan_json(plan: Plan) -> dict[str, Any]:

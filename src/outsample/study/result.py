@@ -18,6 +18,7 @@ from outsample.measures.predictions import Predictions
 from outsample.model.coverage import Coverage
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
+from outsample.study.labelling import UnlabelledPredictions
 from outsample.tasks.goals import Goal
 
 SIMPLEST = "simplest"  # for --choose: the first of the learners tied with the best
@@ -170,6 +171,7 @@ class Result:
     tradeoff: Tradeoff | None = None
     column_curve: tuple[ColumnPoint, ...] = ()
     printout: Printout | None = None  # of a small saved model, where there is no explanation
+    unlabelled: UnlabelledPredictions | None = None
 
     @property
     def target(self) -> Target:

@@ -51,6 +51,8 @@ class TrainingSet(Rows):
     (a subject, the copies in a bootstrap sample) must stay on one side of any further split.
     For ranking, `queries` says which rows are ranked together.
     `checkpoint()` raises when the study has been stopped: call it about once a second.
+    A learner that `uses_unlabelled` gets the rows with no target that it may see as `unlabelled`,
+    whose own `target` means nothing. What they have `shared` also serves other training sets.
     """
 
     def __init__(
@@ -62,6 +64,7 @@ class TrainingSet(Rows):
         groups: Array | None = None,
         queries: Array | None = None,
         checkpoint: Callable[[], None] = lambda: None,
+        unlabelled: "TrainingSet | None" = None,
     ) -> None:
         super().__init__(features)
         self.target = target
@@ -71,6 +74,7 @@ class TrainingSet(Rows):
         self.groups = groups
         self.queries = queries
         self.checkpoint = checkpoint
+        self.unlabelled = unlabelled
 
     @property
     def strata(self) -> Array:
@@ -101,10 +105,12 @@ class TrainingSet(Rows):
             self.checkpoint,
         )
 
-    def with_features(self, features: Features) -> "TrainingSet":
-        """The same rows, described by other features."""
+    def with_features(
+        self, features: Features, unlabelled: "TrainingSet | None" = None
+    ) -> "TrainingSet":
+        """The same rows, described by other features, beside any unlabelled rows that are too."""
         roles = (self.weights if self.weighted else None, self.groups, self.queries)
-        return TrainingSet(features, self.target, self.classes, *roles, self.checkpoint)
+        return TrainingSet(features, self.target, self.classes, *roles, self.checkpoint, unlabelled)
 
 
 def without_labels(

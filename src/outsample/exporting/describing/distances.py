@@ -6,12 +6,15 @@ from outsample.arrays import Array
 from outsample.exporting import graph
 from outsample.exporting.describing.columns import Block
 from outsample.exporting.describing.scores import Scores, scores_of
+from outsample.exporting.describing.steps import after
 from outsample.exporting.describing.views import softened, standardised
 from outsample.exporting.graph import Value, apply, constant, fold, join, lookup, where
 from outsample.learners.kernel_ridge import Expansion
 from outsample.learners.knn import Examples
 from outsample.learners.margins.model import LOG_ODDS_A_MARGIN, Machines
 from outsample.learners.margins.similarity import Kernel
+from outsample.learners.propagation import Spread
+from outsample.views.graph import SHARPNESS
 from outsample.views.neighbours import directions
 
 
@@ -30,6 +33,18 @@ def _neighbours(fitted: Examples, block: Block) -> Scores:
         answers = lookup(answers, np.eye(outputs))
     tally = fold("+", answers * graph.repeated(votes, outputs), outputs)
     return Scores.of(tally / fold("+", votes))
+
+
+@scores_of.register
+def _spread(fitted: Spread, block: Block) -> Scores:
+    space, k, outputs = fitted.space, fitted.n_neighbors, fitted.values.shape[2]
+    rows = softened(standardised(space.view, after(space.fences, block)))
+    rows = rows if space.axes is None else rows @ space.axes
+    found = graph.Smallest(2 * k, (_lengths(rows, fitted.points, "euclidean"),))
+    squares, indices = found[np.arange(k)], found[np.arange(k, 2 * k)]
+    votes = graph.exp(squares / where(squares[k - 1] > 0, squares[k - 1], 1.0) * -SHARPNESS)
+    values = lookup(indices, fitted.values[0].astype(float))
+    return Scores.of(fold("+", values * graph.repeated(votes, outputs), outputs) / fold("+", votes))
 
 
 def _lengths(rows: Value, points: Array, metric: str) -> Value:

@@ -16,6 +16,7 @@ from outsample.learners.kernel_ridge import Expansion
 from outsample.learners.knn import Examples
 from outsample.learners.margins.model import Machines
 from outsample.learners.network import Networks
+from outsample.learners.propagation import Spread
 from outsample.learners.qda import Ellipsoids
 from outsample.learners.steps import Stepped
 from outsample.model.model import Member, Model
@@ -24,7 +25,7 @@ from outsample.tasks.calibration import LEAST_FLOOR, TAIL, VOTE_FLOOR, Calibrati
 from outsample.tasks.decision import Decision
 from outsample.tasks.ordinal import CumulativeLink
 
-WITH_TRAINING_ROWS = (Examples, Expansion, Machines)
+WITH_TRAINING_ROWS = (Examples, Spread, Expansion, Machines)
 BEYOND_SQL = (*WITH_TRAINING_ROWS, Networks, Ellipsoids)  # dense matrices, a term for each cell
 
 

@@ -12,6 +12,7 @@ from outsample.report.screen import WARNING, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import short
 from outsample.report.tradeoff import columns_used, tradeoff
+from outsample.storage.folder import UNLABELLED
 from outsample.study.result import READABLE, LeaderboardRow, Result
 
 HEIGHT, MOST_HEIGHT = 40, 44
@@ -58,6 +59,9 @@ def _account(screen: Screen, result: Result, folder: Path | None) -> None:
     parts.notes(screen, result.findings, wording.caveats(result.assessment))
     if folder is None:
         return
+    if result.unlabelled is not None and (folder / UNLABELLED).exists():
+        order = " (least sure first)" * result.unlabelled.least_sure_first
+        screen.verbatim("To label", f"{folder / UNLABELLED}{order}")
     if (folder / "report.html").exists():
         screen.verbatim("Report", str(folder / "report.html"))
     if result.method.sealed_rows:

@@ -25,6 +25,7 @@ from outsample.study.planning.operating_point import check_choosable, goal_of
 from outsample.study.planning.request import Eligibility, requested
 from outsample.study.planning.resampling import choose_resampling
 from outsample.study.planning.rows import job_data, seal, study_shape
+from outsample.study.planning.unlabelled import pool_of, with_their_use
 from outsample.study.requirements import requirement_of
 from outsample.study.result import SIMPLEST, LeftOut, Method
 from outsample.tasks import task_of
@@ -81,13 +82,14 @@ def make_plan(options: Options) -> Plan:
     objective = replace(objective, truth=objective.task.truth(dataset, objective.truth.costs))
     dataset = _with_break_even_note(dataset, objective)
     resampling = choose_resampling(dataset, options)
-    data = job_data(dataset)
+    data = job_data(dataset, pool_of(dataset, whole, sealed))
     shape = study_shape(data, resampling, options.effort)
     load = _workload(resampling, len(dataset))
     threads = thread_count(options.threads)
     core_seconds = options.time_limit and _fitting_seconds(options.time_limit) * threads
     lineup, left_out = line_up(request, dataset.target.task, shape, load, core_seconds)
     check_eligible([each.name for each in lineup], request.eligibility, left_out)
+    dataset = with_their_use(dataset, data.pool, [each.learner for each in lineup])
     method = Method(
         plan=resampling.name,
         description=resampling.description,

@@ -9,6 +9,7 @@ from outsample.arrays import Array
 from outsample.data.dataset import FEWEST_ROWS, Dataset
 from outsample.data.target import with_positive
 from outsample.engine.jobs import JobData
+from outsample.engine.unlabelled import Pool
 from outsample.errors import InputError
 from outsample.findings import likely_groups
 from outsample.learners.base import Effort, Shape, TargetRange
@@ -26,11 +27,11 @@ def population_of(dataset: Dataset) -> Population:
     return Population(strata, groups, dataset.time)
 
 
-def job_data(dataset: Dataset) -> JobData:
-    """What jobs need of this dataset."""
+def job_data(dataset: Dataset, pool: Pool | None = None) -> JobData:
+    """What jobs need of this dataset, and of its rows with no target."""
     classes, groups = len(dataset.target.labels), population_of(dataset).groups
     queries = task_of(dataset.target).truth(dataset).queries
-    roles = (dataset.weights, groups, queries, dataset.follow_up)
+    roles = (dataset.weights, groups, queries, dataset.follow_up, pool)
     return JobData(dataset.features, dataset.y, classes, *roles)
 
 
@@ -78,6 +79,8 @@ def shape_of(data: JobData, splits: Sequence[Split], effort: Effort = "standard"
         target=_target_range(data, data.target),
         monotone=features.names.monotone,
         exposed=exposed,
+        unlabelled=len(data.pool or ()),
+        same_unlabelled=data.pool is None or not data.pool.is_split,
     )
 
 

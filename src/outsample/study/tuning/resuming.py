@@ -5,6 +5,7 @@ import functools
 import os
 from pathlib import Path
 
+from outsample.data.features import Features
 from outsample.engine.jobs import digest
 from outsample.engine.store import Store
 from outsample.errors import InputError
@@ -17,18 +18,23 @@ def store_for(plan: Plan, folder: Path) -> Store:
     earlier = None
     with contextlib.suppress(InputError):
         earlier = data_folder(folder) / WORK
-    data, features = plan.data, plan.data.features
-    block = features.sparse
-    sparse = () if block is None else (block.shape, block.indptr, block.indices, block.data)
+    data = plan.data
     fingerprint = digest(
-        *(_release(), features.names, features.numbers, features.codes, *features.texts, *sparse),
+        *(_release(), *_contents(data.features)),
         *(data.target, data.classes, data.weights, data.groups, data.queries),
         *(vars(data.follow_up).values() if data.follow_up else ()),
+        *(() if data.pool is None else (*_contents(data.pool.features), *data.pool.ties)),
     )
     folder = folder.resolve()
     if folder.exists() and not os.access(folder.parent, os.W_OK):  # such as a mounted volume
         return Store(folder / f"{PARTIAL}{WORK}", earlier, fingerprint)
     return Store(folder.parent / f".{folder.name}.unfinished", earlier, fingerprint)
+
+
+def _contents(features: Features) -> tuple[object, ...]:
+    block = features.sparse
+    sparse = () if block is None else (block.shape, block.indptr, block.indices, block.data)
+    return features.names, features.numbers, features.codes, *features.texts, *sparse
 
 
 @functools.cache
