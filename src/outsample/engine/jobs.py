@@ -108,7 +108,7 @@ class JobData:
         self.follow_up, self.pool = follow_up, pool
         self.strata = target if classes else np.zeros(len(target), np.int64)
         self.clock = Clock()
-        self._unlabelled = pool and without_labels(pool.features, self.clock.check)
+        self._unlabelled = None if pool is None else without_labels(pool.features, self.clock.check)
         self.fenced = True
         self.most_kept = math.inf  # sets of rows, besides the limit on their size
         self._recent: OrderedDict[tuple[str, ...], Any] = OrderedDict()
