@@ -6,6 +6,8 @@ from sklearn.gaussian_process.kernels import Matern
 from outsample.errors import CannotFitError
 from outsample.learners import kernel_ridge
 from outsample.learners.kernel_ridge import KernelRidge
+from outsample.learners.margins.similarity import Kernel
+from outsample.learners.svm import SVM
 from outsample.views.standard import softened, standard
 from tests.tables import predictions, rows, training
 
@@ -83,3 +85,14 @@ def test_copies_of_rows_with_next_to_no_penalty_fail_with_a_reason():
     train = training(np.tile(X, (5, 1)), np.tile(y, 5))
     with pytest.raises(CannotFitError, match="alpha"):
         predictions(KernelRidge(alpha=1e-300), train, train)
+
+
+@pytest.mark.parametrize("learner", [KernelRidge(), SVM()], ids=repr)
+def test_the_training_side_of_a_kernel_is_made_once(learner, monkeypatch):
+    X = np.random.default_rng(0).normal(size=(50, 3))
+    fitted = learner.fit(training(X, X[:, 0] ** 2), learner.paths(learner.given_grid())[0], 0)
+    fitted.predict(rows(X[:1]))
+    sizes, sides = [], Kernel.sides
+    monkeypatch.setattr(Kernel, "sides", lambda self, p: sizes.append(len(p)) or sides(self, p))
+    fitted.predict(rows(X[:1]))
+    assert sizes == [1]

@@ -111,3 +111,20 @@ def test_memory_beyond_the_answer_does_not_grow_with_the_queries():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 16e6  # all the distances would take 320 MB
+
+
+@pytest.mark.parametrize("metric", neighbours.METRICS)
+def test_copies_beyond_the_kth_are_never_measured(metric, monkeypatch):
+    rng = np.random.default_rng(0)
+    distinct, codes = rng.normal(size=(7, 40)), rng.integers(7, size=1500)
+    searched, searcher = [], neighbours._searcher
+    monkeypatch.setattr(
+        neighbours, "_searcher", lambda p, *rest: searched.append(len(p)) or searcher(p, *rest)
+    )
+    _, found = neighbours.nearest(distinct[codes], None, 3, metric)
+    assert searched == [7 * 4]
+    for row in range(len(codes)):
+        assert (
+            found[row].tolist()
+            == [at for at in np.flatnonzero(codes == codes[row]) if at != row][:3]
+        )

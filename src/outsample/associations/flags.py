@@ -10,6 +10,7 @@ from outsample.associations.contents import incidence
 from outsample.data.cells import Cells, RawTable
 from outsample.data.kinds import type_alone
 from outsample.data.levels import read_levels
+from outsample.data.nonzeros import take_columns, used_columns
 from outsample.data.numbers import looks_numeric
 from outsample.data.options import ReadOptions
 from outsample.data.table import Kind
@@ -46,8 +47,8 @@ def items_of(
 ) -> tuple[Sparse, tuple[str, ...]]:
     """A flag's item has the column's name, and a level's is such as "colour=red"."""
     names = list(_sparse_names(raw))
-    blocks = [] if raw.sparse is None else [raw.sparse > 0]
-    in_block = set(names)
+    blocks = [] if raw.sparse is None else [take_columns(raw.sparse, used_columns(raw.sparse)) > 0]
+    in_block = {*names, *raw.sparse_names}
     columns: list[Array] = []
     for name in (name for name in flags if raw.sparse is None or name not in in_block):
         if raw.sparse is None or not name.isdecimal():
@@ -68,9 +69,9 @@ def items_of(
 
 
 def _sparse_names(raw: RawTable) -> Sequence[str]:
-    if raw.sparse is None:
-        return ()
-    return raw.sparse_names or [str(place) for place in range(raw.sparse.shape[1])]
+    """Of the columns that hold anything."""
+    used = [] if raw.sparse is None else used_columns(raw.sparse).tolist()
+    return [raw.sparse_names[place] if raw.sparse_names else str(place) for place in used]
 
 
 def _use(cells: Cells, raw: RawTable, options: ReadOptions) -> str:

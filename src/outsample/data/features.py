@@ -83,6 +83,12 @@ class Features:
         return bool(self.texts) or self.sparse is not None
 
     @property
+    def nonzeros(self) -> float:
+        """About how many values a row has in those."""
+        block = 0 if self.sparse is None else self.sparse.nnz / max(len(self), 1)
+        return block + sum(grams.nonzeros for grams in self.grams)
+
+    @property
     def exposure(self) -> Array | None:
         """Each row's exposure, if one of the numbers is that."""
         name = self.names.exposure

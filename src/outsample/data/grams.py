@@ -16,10 +16,13 @@ from typing import NamedTuple
 import numpy as np
 
 from outsample.arrays import Array, Sparse
+from outsample.data.codes import positions
 
 TERM = np.dtype("S32")  # UTF-8; longer terms that start alike count as one
 WHOLE_WORD = np.dtype("S96")  # for words that are shown: 32 letters of an Indian script
 RUN_LENGTHS = (2, 3, 4)
+MOST_CHARACTERS = 10_000_000  # with more text than this, words are enough and far smaller
+MOST_WORDS = 1_000  # the same for the mean length of a row
 MOST_SHARED = 20_000_000  # characters; beyond it, runs are counted only for the rows that ask
 
 _WORD = re.compile(r"\w+")
@@ -39,26 +42,57 @@ class Grams:
         self.text = text
         self._source = source
         self._counts: dict[str, Counts] = {}
+        self._sought: dict[str, tuple[Array, Array]] = {}  # the last terms, and their columns
 
     @functools.cached_property
     def characters(self) -> int:
         return sum(map(len, self.text))
+
+    @functools.cached_property
+    def units(self) -> tuple[str, ...]:
+        """Those worth counting. A script without spaces has few words, and keeps its characters."""
+        long = sum(text.count(" ") for text in self.text) > MOST_WORDS * len(self.text)
+        return ("words",) if long or self.characters > MOST_CHARACTERS else ("words", "characters")
+
+    @property
+    def nonzeros(self) -> float:
+        """About how many distinct terms a row has, from its length alone."""
+        length = self.characters / max(len(self.text), 1)
+        return float((3.6 if "characters" in self.units else 0.5) * length**0.84)
 
     def take(self, rows: Array) -> "Grams":
         return Grams(self.text[rows], (self, rows))
 
     def counts(self, unit: str) -> Counts:
         """Of "words" (single and in pairs) or "characters" (runs within a word)."""
-        if self._source is not None:
-            whole, rows = self._source
-            if unit == "words" or whole.characters <= MOST_SHARED:
-                terms, matrix = whole.counts(unit)
-                return Counts(terms, matrix[rows])
+        whole, rows = self._counted_in(unit)
+        if rows is not None:
+            terms, matrix = whole.counts(unit)
+            return Counts(terms, matrix[rows])
         with _counting:
             if unit not in self._counts:
                 count = _count_words if unit == "words" else _count_characters
                 self._counts[unit] = count(map(str.lower, self.text))
         return self._counts[unit]
+
+    def counts_of(self, unit: str, terms: Array) -> Sparse:
+        """Rows × these sorted terms."""
+        whole, (known, matrix) = self._counted_in(unit)[0], self.counts(unit)
+        sought, columns = whole._sought.get(unit, (None, terms))
+        if sought is not terms:
+            columns = positions(terms, known)
+            whole._sought[unit] = terms, columns
+        return matrix[:, columns]
+
+    def _counted_in(self, unit: str) -> "tuple[Grams, Array | None]":
+        """The column that holds the counts, and where these rows are in it unless it is this."""
+        if self._source is None:
+            return self, None
+        source, rows = self._source
+        whole, among = source._counted_in(unit)
+        if unit != "words" and whole.characters > MOST_SHARED:
+            return self, None
+        return whole, rows if among is None else among[rows]
 
 
 def words_of(text: str) -> list[str]:

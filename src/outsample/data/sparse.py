@@ -1,5 +1,6 @@
 """Sparse input: ordinary columns when it is narrow, one block when it is wide."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import numpy as np
 from outsample.arrays import Sparse
 from outsample.data import limits
 from outsample.data.cells import Cells, RawTable
+from outsample.data.nonzeros import take_columns
 from outsample.errors import InputError, listing
 from outsample.finding import Finding
 
@@ -38,14 +40,24 @@ def block_names(raw: RawTable) -> Sequence[str]:
 def as_columns(raw: RawTable, names: Sequence[str]) -> RawTable:
     """These columns of the sparse block as ordinary ones, and no block."""
     assert raw.sparse is not None
-    places = {name: place for place, name in enumerate(block_names(raw))}
+    places = _places(raw, names)
     found = [name for name in names if name in places]
-    dense = raw.sparse[:, [places[name] for name in found]].toarray()
+    wanted, order = np.unique(np.array([places[name] for name in found], int), return_inverse=True)
+    dense = take_columns(raw.sparse, wanted)[:, order].toarray()
     columns = [Cells(name, values) for name, values in zip(found, dense.T, strict=True)]
     if raw.open_ended:
         absent = [name for name in names if name not in places and name not in raw.names]
         columns += [Cells(name, np.zeros(len(raw))) for name in absent]
     return replace(raw, columns=(*raw.columns, *columns), sparse=None, sparse_names=())
+
+
+def _places(raw: RawTable, names: Sequence[str]) -> dict[str, int]:
+    """Where those of the names are that the block has."""
+    assert raw.sparse is not None
+    if raw.sparse_names:
+        return {name: place for place, name in enumerate(raw.sparse_names)}
+    numbered = {name: int(name[1:]) for name in names if re.fullmatch(r"x(0|[1-9]\d{0,9})", name)}
+    return {name: place for name, place in numbered.items() if place < raw.sparse.shape[1]}
 
 
 def as_block(raw: RawTable, width: int, names: Sequence[str]) -> RawTable:

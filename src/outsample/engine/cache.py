@@ -37,7 +37,10 @@ class PredictionCache:
                 asked.setdefault(key, (path, []))[1].append(split)
         tests: dict[tuple[Split, ...], RowSet] = {}
         jobs = []
-        for path, splits in sorted(asked.values(), key=lambda ask: self.training(ask[1][0]).key):
+        # Training sets that are still kept go first, before the others push them out.
+        kept = self.workers.data.kept_keys()
+        for key in sorted(asked, key=lambda key: (key[1] not in kept, key[1])):
+            path, splits = asked[key]
             if tuple(splits) not in tests:
                 tests[tuple(splits)] = RowSet(_union([split.test for split in splits]))
             train, test = self.training(splits[0]), tests[tuple(splits)]

@@ -22,6 +22,7 @@ from outsample.learners.settings import Path
 from outsample.learners.steps import fit_path, readable_sizes
 from outsample.storage.values import storable
 from outsample.views.rows import Rows, TrainingSet, without_labels
+from outsample.views.standard import flag_count
 
 CACHED_FEATURE_BYTES = 200e6  # the views learned from them take about three times as much again
 
@@ -154,6 +155,19 @@ class JobData:
             return self._unlabelled
         return self._unlabelled.take(np.flatnonzero(seen)) if seen.any() else None
 
+    def kept_keys(self) -> set[str]:
+        """Those of the training sets that need not be made again."""
+        with self._lock:
+            return {key[0] for key in self._recent if len(key) == 1}
+
+    @cached_property
+    def room(self) -> float:
+        """How many rows may be kept. Categories, text and sparse blocks count by their views."""
+        features = self.features
+        categories = 4 * features.codes.shape[1] + flag_count(features.names) / 2
+        cells = features.numbers.shape[1] + categories + features.nonzeros / 4 + 2
+        return float(CACHED_FEATURE_BYTES / (8 * cells + 400 * len(features.texts)))
+
     def _training(self, rows: Array) -> TrainingSet:
         groups = None if self.groups is None else self.groups[rows]
         if groups is None and (rows[1:] == rows[:-1]).any():
@@ -176,8 +190,7 @@ class JobData:
                 self._recent.move_to_end(key)
                 return cast(Cached, self._recent[key])
             rows = self._recent[key] = make()
-            width = 8 * (self.features.numbers.shape[1] + 8 * self.features.codes.shape[1] + 2)
-            room = CACHED_FEATURE_BYTES / (width + 2000 * len(self.features.texts))
+            room = self.room
             while len(self._recent) > 2 and (
                 len(self._recent) > self.most_kept or sum(map(len, self._recent.values())) > room
             ):

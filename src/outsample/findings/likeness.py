@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.nonzeros import row_prints
 from outsample.data.table import Table
 from outsample.findings.check import plain_features, some_rows, tamed
 from outsample.views.rows import TrainingSet
@@ -48,7 +49,7 @@ def fingerprints(table: Table, shuffled: bool = False) -> Array:
         values for c, values in zip(table.columns, table.values, strict=True) if c.is_feature
     ]
     if table.sparse is not None:
-        columns.append(table.sparse @ rng.random(table.sparse.shape[1]))
+        columns.append(row_prints(table.sparse))
     prints = np.zeros(len(table), np.uint64)
     odd, shift = np.uint64(0x9E3779B97F4A7C15), np.uint64(29)
     for values in columns:

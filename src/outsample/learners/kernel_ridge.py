@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -35,10 +36,14 @@ class Expansion:
 
     predicts_slowly = True
 
+    @cached_property
+    def _side(self) -> Array:
+        return _training_side(self.points)
+
     def predict(self, test: Rows) -> Array:
         points = _under(self.metric, softened(test.encoded(self.view)))
         scores = np.empty((len(self.coefficients), len(test), len(self.shift)))
-        for rows, distances in _distances(points, self.points):
+        for rows, distances in _distances(points, self._side):
             scores[:, rows] = _matern(distances) @ self.coefficients + self.shift
         return scores
 
@@ -94,7 +99,7 @@ class KernelRidge(Learner):
             metric = _scaled(learned, inputs, path["gamma"])
         points = _under(metric, inputs)
         kernel, solutions = np.empty((len(train), len(train))), []
-        for rows, distances in _distances(points, points):
+        for rows, distances in _distances(points, _training_side(points)):
             kernel[rows] = _matern(distances)
         for alpha in path.values("alpha"):
             train.checkpoint()
@@ -102,9 +107,13 @@ class KernelRidge(Learner):
         return Expansion(view, metric, points, *_as_scores(np.array(solutions), mean, train))
 
 
+def _training_side(points: Array) -> Array:
+    return Kernel(radial=True).sides(points)[1]
+
+
 def _distances(left: Array, right: Array) -> Iterator[tuple[slice, Array]]:
     """A few rows of the matrix at a time, which then stay in the processor's cache."""
-    left, right = Kernel(radial=True).sides(left)[0], Kernel(radial=True).sides(right)[1]
+    left = Kernel(radial=True).sides(left)[0]
     count = BLOCK // right.shape[1] // 4 + 1
     for start in range(0, len(left), count):
         rows = slice(start, start + count)
@@ -139,7 +148,7 @@ def _solved(kernel: Array, penalties: Array, targets: Array) -> Array:
 def _learned(metric: Array, inputs: Array, targets: Array, weights: Array) -> Array:
     """The root of the mean outer product of a fit's slopes, shrunk halfway to its diagonal."""
     points = _under(metric, inputs)
-    distances = np.vstack([block for _, block in _distances(points, points)])
+    distances = np.vstack([block for _, block in _distances(points, _training_side(points))])
     fitted = _solved(_matern(distances), PILOT_ALPHA / weights, targets / (np.ptp(targets) or 1))
     pulls = np.exp(-distances)  # the kernel's slope, for each unit of the gap between two rows
     turned = inputs.shape[1] <= MOST_TURNED

@@ -35,8 +35,10 @@ from outsample.storage.values import storable
 from outsample.tasks import task_of
 from outsample.tasks.calibration import Calibration
 from outsample.views.rows import Rows
+from outsample.views.standard import flag_count
 
 BATCH_ROWS = 50_000  # predicted at once, which bounds the memory of every learner's view
+BATCH_CELLS = 10_000_000  # the same for a wide table
 _EARLIER = "this study is from an earlier release, and"
 
 
@@ -264,9 +266,11 @@ class Model:
         return (*table.findings, *(self.ranges.findings(features, table) if self.ranges else ()))
 
     def _in_batches(self, features: Features) -> Array:
-        if 0 < len(features) <= BATCH_ROWS:
+        width = features.numbers.shape[1] + flag_count(features.names) + features.nonzeros
+        size = min(BATCH_ROWS, int(BATCH_CELLS / (width + 1)) + 1)
+        if 0 < len(features) <= size:
             return self.scores_of(features)
-        starts = range(0, len(features), BATCH_ROWS)
-        batches = (np.arange(start, min(start + BATCH_ROWS, len(features))) for start in starts)
+        starts = range(0, len(features), size)
+        batches = (np.arange(start, min(start + size, len(features))) for start in starts)
         nothing = np.empty((0, len(self.target.labels) or 1))
         return np.concatenate([nothing, *(self.scores_of(features.take(rows)) for rows in batches)])

@@ -14,6 +14,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
+from outsample.data.nonzeros import row_prints
 from outsample.data.table import Table
 from outsample.data.writing import atomic_file
 from outsample.engine.jobs import digest
@@ -88,8 +89,7 @@ def _columns(table: Table) -> Iterator[tuple[object, Array]]:
         else:  # which cells are unknown depends on the levels that the model has
             yield (name, column.levels), values
     if table.sparse is not None:
-        width = table.sparse.shape[1]
-        yield width, table.sparse.sorted_indices() @ np.random.default_rng(0).random(width)
+        yield "sparse", row_prints(table.sparse)
 
 
 def _numbered(texts: Iterable[str]) -> Array:

@@ -109,8 +109,9 @@ def staggered(fine: Binned, most: int) -> Staggered:
     bins = fine.bins[sources]
     bins = (bins + shift.astype(np.uint16)) // stride.astype(np.uint16) * (bins > 0)
     starts = np.arange(most + 2) * stride - shift  # the first fine bin in each coarse one
-    low = np.take_along_axis(fine.low[sources], starts.clip(1, last), axis=1)
-    high = np.take_along_axis(fine.high[sources], (starts + stride - 1).clip(1, last), axis=1)
+    offsets = sources[:, None] * fine.low.shape[1]
+    low = fine.low.take(starts.clip(1, last) + offsets)
+    high = fine.high.take((starts + stride - 1).clip(1, last) + offsets)
     low[:, 0] = high[:, 0] = -np.inf
     sizes = ((last + shift) // stride + 1).ravel()
     return Staggered(fine._replace(bins=bins, sizes=sizes, low=low, high=high), copies, sources)

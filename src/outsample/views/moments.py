@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from outsample.arrays import Array, Sparse
+from outsample.views.row_products import row_products
 from outsample.views.rows import TrainingSet
 from outsample.views.sparse import SparseDesign, sparse_design
 from outsample.views.standard import Standard, centred_target, standard
@@ -32,7 +33,7 @@ def design(train: TrainingSet) -> Design:
     """The standard view of the training rows, with any text or sparse block beside it."""
     sparse = train.features.is_sparse
     view = train.shared(sparse_design) if sparse else train.shared(standard)
-    matrix: Any = train.encoded(view)
+    matrix: Any = view.of(train) if isinstance(view, SparseDesign) else train.encoded(view)
     mean = train.weights @ matrix / len(train)
     if sparse:
         squares = train.weights @ matrix.power(2)
@@ -78,7 +79,8 @@ class Spectrum:
 
     squares: Array  # the sum of squares along each axis
     vectors: Array
-    rows: Array | None  # centred and weighted; None on a tall table, where `vectors` are the axes
+    # Weighted. They need no centring, as `vectors` are at right angles to the mean's part in them.
+    rows: Array | Sparse | None  # None on a tall table, where `vectors` are the axes
 
     def onto_axes(self, in_columns: Array) -> Array:
         """Vectors of width × n as axes × n."""
@@ -87,18 +89,36 @@ class Spectrum:
     def onto_columns(self, in_axes: Array) -> Array:
         """The way back, for an array of any shape whose first dimension is the axes."""
         rotated = np.tensordot(self.vectors, in_axes, 1)
-        return rotated if self.rows is None else np.tensordot(self.rows.T, rotated, 1)
+        if self.rows is None:
+            return rotated
+        columns: Array = self.rows.T @ rotated.reshape(len(rotated), -1)
+        return columns.reshape(len(columns), *rotated.shape[1:])
 
 
 def spectrum(train: TrainingSet) -> Spectrum:
     """Decompose whichever is smaller: the products of columns, or the products of rows."""
     columns = train.shared(design)
     wide = len(columns.mean) > len(train)
-    rows = _rooted(train, columns.matrix - columns.mean) if wide else None
-    squares, vectors = np.linalg.eigh(train.shared(scatter) if rows is None else rows @ rows.T)
+    squares, vectors = np.linalg.eigh(_centred_products(train) if wide else train.shared(scatter))
     kept = squares > NEGLIGIBLE * squares.max(initial=len(train))
     squares, vectors = squares[kept], vectors[:, kept]
-    return Spectrum(squares, vectors / np.sqrt(squares) if wide else vectors, rows)
+    if not wide:
+        return Spectrum(squares, vectors, None)
+    roots = np.sqrt(train.weights / len(train))
+    vectors -= np.outer(roots, roots @ vectors)  # what rounding left of the mean
+    return Spectrum(squares, vectors / np.sqrt(squares), _rooted(train, columns.matrix))
+
+
+def _centred_products(train: TrainingSet) -> Array:
+    """Of each pair of weighted rows."""
+    dense = train.encoded(train.shared(standard))
+    products = dense @ dense.T
+    if train.features.is_sparse:
+        products += train.shared(row_products)
+    shares = train.weights / len(train)
+    products -= shares @ products
+    products -= (products @ shares)[:, None]
+    return _rooted(train, _rooted(train, products).T)
 
 
 def coordinates(train: TrainingSet) -> Array:

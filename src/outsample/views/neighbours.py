@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.data.codes import places_in_runs
 from outsample.kernels.interpreting import can_spare
 from outsample.kernels.neighbours import (
     MANY_COLUMNS,
@@ -19,6 +20,8 @@ from outsample.kernels.neighbours import (
 
 METRICS = ("euclidean", "manhattan", "cosine")
 TILE_POINTS = 2048
+FEW_QUERIES = 100  # too few to repay a look for copies
+SAMPLED_POINTS = 512
 TILE_PAIRS = 2**20  # measured at once: few enough to stay in the processor's cache
 
 
@@ -65,6 +68,9 @@ def _search(
     threads: int,
     checkpoint: Callable[[], None],
 ) -> tuple[Array, Array]:
+    if len(queries) > FEW_QUERIES and (rows := _first_copies(points, k)) is not None:
+        lengths, indices = _search(points[rows], queries, k, squared, threads, checkpoint)
+        return lengths, rows[indices]
     searcher = _searcher(points, len(queries), k, squared)
     lengths = np.full((len(queries), k), np.inf)
     indices = np.full((len(queries), k), len(points), np.int64)
@@ -81,6 +87,22 @@ def _search(
         each = partial(pool.map, timeout=1e6) if threads > 1 else map
         list(each(search, range(0, len(queries), block)))
     return lengths, indices
+
+
+def _first_copies(points: Array, k: int) -> Array | None:
+    """The points without those that have k copies before them, if that leaves far fewer.
+
+    Those are never among the nearest, but they tie with them, so a scan would measure each one.
+    """
+    factors = np.random.default_rng(0).random(points.shape[1])
+    sampled = np.einsum("ij,j->i", points[:: len(points) // SAMPLED_POINTS + 1], factors)
+    if tree_wins(*points.shape) or len(np.unique(sampled)) >= 0.9 * len(sampled):
+        return None
+    order = np.argsort(np.einsum("ij,j->i", points, factors), kind="stable")
+    ordered = points[order]
+    runs = np.r_[0, (ordered[1:] != ordered[:-1]).any(axis=1).cumsum()]
+    rows = np.sort(order[places_in_runs(runs) < k])
+    return rows if len(rows) < 0.95 * len(points) else None
 
 
 def _without_kernels(points: Array, queries: Array, k: int, squared: bool) -> tuple[Array, Array]:

@@ -1,14 +1,15 @@
 """Views of tables with text or a sparse block, which stay sparse."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
 
 from outsample.arrays import Array, Sparse
 from outsample.data.features import Features, Names
+from outsample.data.nonzeros import take_columns, used_columns
 from outsample.storage.values import storable
-from outsample.views.rows import TrainingSet
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import Standard, standard
 from outsample.views.text import Vocabulary, vocabularies
 
@@ -16,16 +17,18 @@ from outsample.views.text import Vocabulary, vocabularies
 @storable("sparse_columns")
 @dataclass(frozen=True)
 class SparseColumns:
-    """Its columns: the sparse block, then the terms of each vocabulary."""
+    """Its columns: those of the sparse block that training rows used, then each vocabulary."""
 
     # For the sparse block's columns; None leaves them as they are.
     factors: Annotated[Array | None, "float _"]
     vocabularies: tuple[Vocabulary, ...]
+    used: Annotated[Array | None, "index _"] = None  # None keeps all
 
     def apply(self, features: Features) -> Sparse:
         blocks = [vocabulary.apply(features) for vocabulary in self.vocabularies]
         if features.sparse is not None:
-            block = features.sparse.copy()
+            block = features.sparse
+            block = block.copy() if self.used is None else take_columns(block, self.used)
             if self.factors is not None:
                 block.data *= self.factors[block.indices]
             blocks.insert(0, block)
@@ -47,13 +50,18 @@ class SparseDesign:
 
     def apply(self, features: Features) -> Sparse:
         """A float64 CSR matrix."""
-        dense, sparse = self.dense.apply(features), self.sparse.apply(features)
+        return self.of(Rows(features))
+
+    def of(self, rows: Rows) -> Sparse:
+        """The same, from the sparse columns that these rows share with other views."""
+        dense, sparse = rows.encoded(self.dense), rows.encoded(self.sparse)
         return _side_by_side([dense, sparse]) if dense.shape[1] else sparse
 
     def column_names(self, names: Names) -> list[str]:
         """A name for each column that `apply` gives."""
         width = 0 if self.sparse.factors is None else len(self.sparse.factors)
-        block = [f"sparse column {column}" for column in range(width)]
+        used = range(width) if self.sparse.used is None else self.sparse.used.tolist()
+        block = [f"sparse column {column}" for column in used]
         terms = [name for known in self.sparse.vocabularies for name in known.column_names(names)]
         return [*self.dense.column_names(names), *block, *terms]
 
@@ -65,24 +73,27 @@ def sparse_design(train: TrainingSet) -> SparseDesign:
 
 def sparse_columns(train: TrainingSet) -> SparseColumns:
     """Learn the vocabularies, and scale each column of a sparse block by its largest size."""
-    factors = None
+    factors = used = None
     if (block := train.features.sparse) is not None:
+        used = used_columns(block)
+        block = take_columns(block, used)
         largest = np.zeros(block.shape[1])
         np.maximum.at(largest, block.indices, np.abs(block.data))
-        factors = 1 / np.where(largest > 0, largest, np.inf)
-    return SparseColumns(factors, train.shared(vocabularies))
+        factors = 1 / largest
+    return SparseColumns(factors, train.shared(vocabularies), used)
 
 
 def sparse_counts(train: TrainingSet) -> SparseColumns:
     """The same columns with a sparse block left unscaled, for learners that read it as counts."""
     view = train.shared(sparse_columns)
-    return view if view.factors is None else SparseColumns(None, view.vocabularies)
+    return view if view.factors is None else replace(view, factors=None)
 
 
 def _side_by_side(blocks: list[Array | Sparse]) -> Sparse:
     from scipy.sparse import csr_array, hstack
 
-    matrix = hstack([csr_array(block) for block in blocks], format="csr")
+    blocks = [csr_array(block) for block in blocks]
+    matrix: Sparse = blocks[0] if len(blocks) == 1 else hstack(blocks, format="csr")
     matrix.indices = matrix.indices.astype(np.int32, copy=False)
     matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
     return matrix

@@ -44,7 +44,8 @@ class Standard:
             codes[:, None] == kept
             for codes, kept in zip(features.codes.T, self.levels, strict=True)
         ]
-        return np.ascontiguousarray(np.hstack([scaled, missing[:, self.gapped], *flags]))
+        joined = np.hstack([missing[:, self.gapped], *flags])  # far quicker while they are bytes
+        return np.ascontiguousarray(np.hstack([scaled, joined]))
 
     def column_names(self, names: Names) -> list[str]:
         """A name for each column that `apply` gives."""
@@ -62,6 +63,11 @@ def standard(train: TrainingSet) -> Standard:
     levels = tuple(_common_levels(codes) for codes in train.features.codes.T)
     gaps = missing.sum(axis=0) if missing.any() else np.zeros(0)
     return Standard(centre, scale, np.flatnonzero((gaps > 0) & (gaps < len(numbers))), levels)
+
+
+def flag_count(names: Names) -> int:
+    """At most how many columns the categories get."""
+    return sum(min(len(levels), MOST_LEVELS) for levels in names.levels)
 
 
 def softened(standardised: Array, dtype: type = np.float64) -> Array:

@@ -6,14 +6,13 @@ from typing import Annotated
 import numpy as np
 
 from outsample.arrays import Array, Sparse
-from outsample.data.codes import commonest, positions
+from outsample.data.codes import commonest
 from outsample.data.features import Features, Names
 from outsample.storage.values import storable
 from outsample.views.rows import TrainingSet
 
 FEWEST_ROWS = 2  # that a term must appear in
 MOST_TERMS = 50_000  # of each unit in each column; the commonest are kept
-MOST_CHARACTERS = 10_000_000  # with more text than this, words are enough and far smaller
 ROW_LENGTH = 4.0  # as long as 16 standardised columns, so that the same penalties suit both
 
 
@@ -29,8 +28,7 @@ class Vocabulary:
 
     def apply(self, features: Features) -> Sparse:
         """1 + log(count), times rarity, with each row scaled to the same length."""
-        terms, counts = features.grams[self.column].counts(self.unit)
-        matrix = counts[:, positions(self.terms, terms)]
+        matrix = features.grams[self.column].counts_of(self.unit, self.terms)
         values = (1 + np.log(matrix.data, dtype=float)) * self.rarity[matrix.indices]
         matrix.data = np.square(values)
         lengths = np.sqrt(matrix @ np.ones(len(self.terms))) / ROW_LENGTH
@@ -44,12 +42,11 @@ class Vocabulary:
 
 
 def vocabularies(train: TrainingSet) -> tuple[Vocabulary, ...]:
-    """Learn the words of each text column and, unless it is very large, its characters."""
+    """Learn the words of each text column and, unless it is very long, its characters."""
     return tuple(
         _vocabulary(train, column, unit)
         for column, grams in enumerate(train.features.grams)
-        for unit in ("words", "characters")
-        if unit == "words" or grams.characters <= MOST_CHARACTERS
+        for unit in grams.units
     )
 
 

@@ -7,6 +7,7 @@ So a small problem takes plain Newton steps, and a huge one never makes a Hessia
 """
 
 from collections import deque
+from typing import Any
 
 import numpy as np
 from scipy.linalg.lapack import dpotrs
@@ -41,6 +42,8 @@ class Smooth:
         self.factors: list[Array] = []
         self.diagonal = objective.diagonal(objective.start)
         self.ridge = objective.penalised
+        # With sparse columns, reading the remembered steps costs as much as reading the rows.
+        self.precision: Any = np.float64 if objective.dense else objective.precision
         self.pairs: deque[tuple[Array, Array, float]] = deque(maxlen=MEMORY)
 
     def begin(self, point: Point, penalty: Penalty) -> None:
@@ -53,13 +56,14 @@ class Smooth:
         self.factors = []
         if not self.blocks:
             self.diagonal = self.objective.diagonal(point) + self.objective.floor + ridge
+            self.diagonal = self.diagonal.astype(self.precision, copy=False)
 
     def propose(self, point: Point) -> tuple[Array, float]:
         """A step, and the fall in the objective that its slope promises."""
         if self.steps >= self.price:
             self._refresh(point)
         gradient = point.gradient + self.ridge * point.coefficients
-        step, shares = -gradient, []
+        step, shares = np.negative(gradient, dtype=self.precision), []
         for move, change, inverse in reversed(self.pairs):
             shares.append(inverse * np.vdot(move, step))
             step -= shares[-1] * change
@@ -78,6 +82,7 @@ class Smooth:
             self._remember(move, after.gradient - before.gradient + self.ridge * move)
 
     def _remember(self, move: Array, change: Array) -> None:
+        move, change = (each.astype(self.precision, copy=False) for each in (move, change))
         curvature = float(np.vdot(move, change))
         if curvature > 1e-200:
             self.pairs.append((move, change, 1 / curvature))
@@ -152,7 +157,9 @@ class Sparing:
         change, expected = (after.gradient - before.gradient)[self.chosen], self.hessian @ move
         if move @ change > 1e-6 * (move @ expected) > 0:
             both = np.array([change, expected])
-            self.hessian += both.T @ (both / [[move @ change], [-move @ expected]])
+            shares = both / [[move @ change], [-move @ expected]]
+            for start in range(0, len(move), 64):  # a few rows at a time stay in the cache
+                self.hessian[start : start + 64] += both.T[start : start + 64] @ shares
 
     def _choose(self, point: Point, pull: Array) -> Array:
         if pull.size <= FEW_COEFFICIENTS and pull.shape[1] <= self.objective.size:

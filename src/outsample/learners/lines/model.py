@@ -59,8 +59,10 @@ class LinearModel:
 
     def predict(self, test: Rows) -> Array:
         width, settings, outputs = self.slopes.shape
+        view = self.view
+        matrix = view.of(test) if isinstance(view, SparseDesign) else test.encoded(view)
         # With the rows last, each setting's scores lie together for those who read them next.
-        sums = self.slopes.reshape(width, settings * outputs).T @ test.encoded(self.view).T
+        sums = self.slopes.reshape(width, settings * outputs).T @ matrix.T
         sums += self.intercepts.reshape(-1, 1)
         scores: Array = sums.reshape(settings, outputs, len(test)).transpose(0, 2, 1)
         if self.scale == "log target":

@@ -12,6 +12,7 @@ from outsample.learners.lines.losses import Loss
 from outsample.learners.lines.model import LinearModel, Scale, linear_model
 from outsample.learners.lines.objective import PenalisedLoss, Penalty, Point
 from outsample.views.moments import coordinates, design, spectrum
+from outsample.views.row_products import has_small_span
 from outsample.views.rows import TrainingSet
 from outsample.views.standard import standard
 
@@ -41,7 +42,7 @@ def fit_penalised(
         centred = (columns.matrix - columns.mean).T
         objective = PenalisedLoss(centred, len(train) * columns.spread**2, loss, single, signs)
     else:
-        objective = PenalisedLoss(columns.matrix.T, _evened_squares(train), loss, signs=signs)
+        objective = PenalisedLoss(columns.matrix.T, _evened_squares(train), loss, single, signs)
     solved = walk(objective, penalties, train.checkpoint)
     slopes, at_mean = solved[..., :-1].transpose(2, 0, 1), solved[..., -1]
     if rotated:
@@ -54,7 +55,9 @@ def fit_penalised(
 def decomposable(train: TrainingSet) -> bool:
     """Whether the principal axes are worth their price."""
     columns = train.shared(design)
-    return columns.dense and min(columns.matrix.shape) <= LARGEST_DECOMPOSITION
+    if not columns.dense:
+        return has_small_span(train)
+    return bool(min(columns.matrix.shape) <= LARGEST_DECOMPOSITION)
 
 
 def _evened_squares(train: TrainingSet) -> Array:

@@ -1,5 +1,7 @@
 """A loss as a function of the coefficients, which are outputs × terms. The intercept is last."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,6 +11,7 @@ from outsample.arrays import Array, Sparse
 from outsample.learners.lines.losses import Loss
 
 BLOCK = 2**16  # cells weighted at a time for the Hessian, so that they stay in the cache
+DENSE_SHARE = 0.05  # of cells that are not zero; from here, a dense product is the quicker
 
 
 class Penalty(NamedTuple):
@@ -70,7 +73,8 @@ class PenalisedLoss:
         sums = coefficients.astype(self.precision, copy=False) @ self.terms
         value, slope, state = self.loss(np.ascontiguousarray(sums))
         gradient = slope.astype(self.precision, copy=False) @ self.rows
-        return Point(coefficients, value, gradient.astype(float, copy=False), state)
+        # A sparse product comes transposed, and every later inner product would copy it.
+        return Point(coefficients, value, np.ascontiguousarray(gradient, float), state)
 
     def diagonal(self, point: Point) -> Array:
         """The Hessian's diagonal, were the curvature the same in every row."""
@@ -79,10 +83,11 @@ class PenalisedLoss:
     def blocks(self, point: Point, chosen: Array) -> list[Array]:
         """Each output's own Hessian, over the coefficients marked in `chosen`."""
         roots = np.sqrt(self.loss.curvature(point.state))
-        blocks = [
-            self._products(root[None], marks[None])
-            for root, marks in zip(roots, chosen, strict=True)
-        ]
+        ends = [0, *chosen.sum(axis=1).cumsum().tolist()]
+        blocks = [np.zeros((count, count)) for count in np.diff(ends)]
+        for scaled in self._scaled(roots, chosen):
+            for block, (start, end) in zip(blocks, itertools.pairwise(ends), strict=True):
+                block += _products(scaled[start:end])
         for block, floor, marks in zip(blocks, self.floor, chosen, strict=True):
             block.flat[:: len(block) + 1] += floor[marks] + self.rounding * block.diagonal()
         return blocks
@@ -92,7 +97,9 @@ class PenalisedLoss:
         blocks = self.blocks(point, chosen)
         if len(blocks) == 1:
             return blocks[0]
-        hessian = -self._products(point.state * np.sqrt(self.loss.weights), chosen)
+        hessian = np.zeros((chosen.sum(),) * 2)
+        for scaled in self._scaled(point.state * np.sqrt(self.loss.weights), chosen):
+            hessian -= _products(scaled)
         end = 0
         for block in blocks:
             start, end = end, end + len(block)
@@ -106,25 +113,23 @@ class PenalisedLoss:
         call = 4e4 + cells * (0.4 + 0.1 * outputs) + 10 * outputs * self.size
         return float(count * (2e4 + order * (self.size + order) * (1 + order / 30)) / call)
 
-    def _products(self, factors: Array, chosen: Array) -> Array:
-        """The products of the chosen terms, each multiplied by its output's row of `factors`."""
-        order = int(chosen.sum())
-        if not self.dense:
-            scaled = self._stack([self.terms[m] * f for f, m in zip(factors, chosen, strict=True)])
-            return np.asarray((scaled @ scaled.T).toarray())
-        factors = factors.astype(self.precision, copy=False)
-        everything = order == chosen.size
+    def _scaled(self, factors: Array, chosen: Array) -> Iterator[Array | Sparse]:
+        """The chosen terms, each times its output's row of `factors`, for some rows at a time."""
         outputs, terms = np.nonzero(chosen)
-        products = np.zeros((order, order))
-        step = max(BLOCK // order, 1024)
+        if not self.dense:
+            scaled = self.terms[terms].astype(float)
+            scaled.data *= factors[outputs.repeat(np.diff(scaled.indptr)), scaled.indices]
+            full = scaled.nnz > DENSE_SHARE * len(terms) * self.size
+            yield scaled.toarray() if full else scaled
+            return
+        factors = factors.astype(self.precision, copy=False)
+        step = max(BLOCK // len(terms), min(1024, 16 * BLOCK // len(terms)), 256)
         for start in range(0, self.size, step):
             rows = slice(start, start + step)
-            if everything:
-                scaled = (factors[:, None, rows] * self.terms[:, rows]).reshape(order, -1)
+            if len(terms) == chosen.size:
+                yield (factors[:, None, rows] * self.terms[:, rows]).reshape(len(terms), -1)
             else:
-                scaled = factors[outputs, rows] * self.terms[terms, rows]
-            products += scaled @ scaled.T
-        return products
+                yield factors[outputs, rows] * self.terms[terms, rows]
 
     def _stack(self, parts: list[Any]) -> Any:
         if self.dense:
@@ -132,4 +137,10 @@ class PenalisedLoss:
             return np.concatenate(parts, out=stacked)
         from scipy import sparse
 
-        return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+        blocks = [sparse.csr_array(part) for part in parts]
+        return sparse.vstack(blocks, format="csr", dtype=self.precision)
+
+
+def _products(rows: Any) -> Array:
+    products = rows @ rows.T
+    return np.asarray(products if isinstance(rows, np.ndarray) else products.toarray())

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
@@ -68,6 +69,10 @@ class Machines:
             coefficients=self.coefficients[used],
         )
 
+    @cached_property
+    def _side(self) -> Array:
+        return self.kernels[0].sides(self.points)[1]
+
     def _sums(self, queries: Array) -> Iterator[tuple[list[int], slice, Array]]:
         """Some settings, some rows, and classes × rows × settings × classes of weighted kernels."""
         classes = self.biases.shape[1]
@@ -81,10 +86,9 @@ class Machines:
             kernel: self.coefficients.take(positions, axis=1).reshape(-1, len(positions) * classes)
             for kernel, positions in sharing.items()
         }
-        right = self.kernels[0].sides(self.points)[1]
         size = max(BLOCK // max(len(self.points), self.biases.size), 64)
         for rows in (slice(start, start + size) for start in range(0, len(queries), size)):
-            products = self.kernels[0].sides(queries[rows])[0] @ right
+            products = self.kernels[0].sides(queries[rows])[0] @ self._side
             similarities = np.empty_like(products)
             for kernel, positions in sharing.items():
                 kernel.finish(products, similarities)

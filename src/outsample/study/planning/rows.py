@@ -17,7 +17,7 @@ from outsample.sampling.folds import Population, set_aside
 from outsample.sampling.resampling import Resampling, Split
 from outsample.study.options import Options
 from outsample.tasks import task_of
-from outsample.views.standard import MOST_LEVELS
+from outsample.views.standard import flag_count
 
 
 def population_of(dataset: Dataset) -> Population:
@@ -71,7 +71,7 @@ def shape_of(data: JobData, splits: Sequence[Split], effort: Effort = "standard"
         rows=max(sizes),
         fewest_rows=min(sizes),
         columns=numbers + features.codes.shape[1],
-        width=numbers + sum(min(len(levels), MOST_LEVELS) for levels in features.names.levels),
+        width=numbers + flag_count(features.names),
         classes=data.classes,
         effort=effort,
         weighted=data.weights is not None or exposed,

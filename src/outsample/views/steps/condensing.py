@@ -11,6 +11,7 @@ import numpy as np
 from outsample.arrays import Array, Sparse
 from outsample.data.features import Features, Names
 from outsample.storage.values import storable
+from outsample.views.row_products import has_small_span, row_products
 from outsample.views.rows import Rows, TrainingSet
 from outsample.views.sparse import SparseColumns, sparse_columns
 from outsample.views.steps.step import Learned, fold_weights, folds, outcome_names, outcomes
@@ -49,9 +50,13 @@ def condensed(train: TrainingSet) -> Learned:
         return None
     view = train.shared(sparse_columns)
     matrix = train.encoded(view).astype(np.float32)
-    scores, own_scores = zip(*(_score(train, matrix, y) for y in outcomes(train).T), strict=True)
-    step = Condensed(view, leading_topics(matrix), np.column_stack(scores))
-    features = step.swapped(train.features, np.column_stack(own_scores), matrix @ step.topics)
+    if train.classes > 2 and has_small_span(train):
+        scores, own_scores = _scores_in_span(train)
+    else:
+        fits = (_scores(train, matrix, target[:, None]) for target in outcomes(train).T)
+        scores, own_scores = map(np.hstack, zip(*fits, strict=True))
+    step = Condensed(view, leading_topics(matrix), scores)
+    features = step.swapped(train.features, own_scores, matrix @ step.topics)
     return step, train.with_features(features)
 
 
@@ -67,19 +72,34 @@ def leading_topics(matrix: Sparse, count: int = TOPICS) -> Array:
     return np.asarray(spanned @ (vectors[:, kept] / np.sqrt(squares[kept])), np.float32)
 
 
-def _score(train: TrainingSet, matrix: Sparse, target: Array) -> tuple[Array, Array]:
-    """Ridge coefficients from all the rows, and each row's score from the other folds."""
-    weights = fold_weights(train).T
-    means = target @ weights / np.maximum(weights.sum(axis=0), 1e-300)
-    centred = (target[:, None] - means) / (target.std() or 1.0)
-    coefficients = _ridge(train, matrix, centred.astype(np.float32), weights.astype(np.float32))
-    own = (matrix @ coefficients)[np.arange(len(train)), train.shared(folds)]
-    return coefficients[:, -1], own
+def _scores(train: TrainingSet, matrix: Array | Sparse, targets: Array) -> tuple[Array, Array]:
+    """Ridge coefficients from all the rows, and each row's scores from the other folds."""
+    weights, count = fold_weights(train).T, targets.shape[1]
+    means = weights.T @ targets / np.maximum(weights.sum(axis=0), 1e-300)[:, None]
+    spreads = targets.std(axis=0)
+    centred = (targets[:, None] - means) / np.where(spreads > 0, spreads, 1.0)
+    each = centred.reshape(len(train), -1), weights.repeat(count, axis=1)  # fits × targets
+    coefficients = _ridge(train, matrix, *(part.astype(np.float32) for part in each))
+    fitted = (matrix @ coefficients).reshape(centred.shape)
+    return coefficients[:, -count:], fitted[np.arange(len(train)), train.shared(folds)]
 
 
-def _ridge(train: TrainingSet, matrix: Sparse, targets: Array, weights: Array) -> Array:
+def _scores_in_span(train: TrainingSet) -> tuple[Array, Array]:
+    """The same for every class at once, on a square matrix whose rows have the same products."""
+    from scipy.linalg import solve_triangular
+
+    products = train.shared(row_products)
+    slack = 1e-7 * products.diagonal().mean()  # for rows that are copies, or empty
+    root = np.linalg.cholesky(products + slack * np.eye(len(train)))
+    in_span, own = _scores(train, root.astype(np.float32), outcomes(train))
+    by_row = solve_triangular(root.T, in_span.astype(float))
+    return np.asarray(train.encoded(train.shared(sparse_columns)).T @ by_row, np.float32), own
+
+
+def _ridge(train: TrainingSet, matrix: Array | Sparse, targets: Array, weights: Array) -> Array:
     """A few conjugate-gradient steps. Each column is one fit, and all share the sparse products."""
-    penalty = matrix.data @ matrix.data / len(train)  # a row's mean squared length
+    values = matrix if isinstance(matrix, np.ndarray) else matrix.data
+    penalty = np.vdot(values, values) / len(train)  # a row's mean squared length
     residual = matrix.T @ (weights * targets)
     solution, direction = np.zeros_like(residual), residual.copy()
     size = _dots(residual, residual)
