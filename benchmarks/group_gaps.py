@@ -17,6 +17,19 @@ def found(table):
     return [by["gaps"][name]["beyond_chance"] is not None for name in HEADLINE]
 
 
+def found_in_studies(table, random):
+    """Each study, with its threshold set by costs, is broken down by ten shuffles of race."""
+    names = [f"level_{n}" for n in range(10)]
+    for seed in range(DRAWS // len(names)):
+        rows = table[["y", "risk"]].assign(**{n: random.permutation(table["afam"]) for n in names})
+        costs = {(rows["y"].max(), rows["y"].min()): 4}
+        study = outsample.compare(
+            rows, "y", drop=names, by=names, costs=costs, learners="cart", seed=seed, report=False
+        )
+        for by in study.to_json()["by"]:
+            yield [by["gaps"][name]["beyond_chance"] is not None for name in HEADLINE]
+
+
 def main():
     table, random = applications(), np.random.default_rng(0)
     uneven = 0.6 ** np.arange(8) / np.sum(0.6 ** np.arange(8))
@@ -30,8 +43,9 @@ def main():
         ),
     }
     print(f"| Levels | {' | '.join(HEADLINE)} |\n|---|{'--:|' * len(HEADLINE)}")
-    for name, draw in cases.items():
-        shares = np.mean([found(draw()) for _ in range(DRAWS)], axis=0)
+    draws = {name: [found(draw()) for _ in range(DRAWS)] for name, draw in cases.items()}
+    draws["Race, shuffled, in 20 studies with costs"] = [*found_in_studies(table, random)]
+    for name, shares in ((name, np.mean(each, axis=0)) for name, each in draws.items()):
         print(f"| {name} | {' | '.join(f'{share:.1%}' for share in shares)} |")
 
 

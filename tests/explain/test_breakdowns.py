@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 import pytest
@@ -69,3 +71,20 @@ def test_amounts_get_a_gap_in_their_error():
 def test_an_unknown_column_is_named():
     command = "outsample score examples/loans.csv --truth status --score amount --json --by hom"
     assert 'Did you mean "home"' in refusal(command)
+
+
+def test_a_threshold_that_swings_between_folds_does_not_hide_a_gap():
+    """344 single and 1,073 married applicants differ in false alarms by six standard errors."""
+    study = outsample.compare(
+        Path(__file__).parents[2] / "examples/credit.csv",
+        "status",
+        drop="marital",
+        by="marital",
+        costs={("bad", "good"): 4},
+        learners="scorecard",
+        set={"scorecard.max_conditions": 10},
+        seal=0.25,
+        report=False,
+    )
+    gap = study.gaps.filter(measure="false_alarms").row(0, named=True)
+    assert gap["beyond_chance"] == ["single", "married"]

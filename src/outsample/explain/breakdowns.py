@@ -41,7 +41,9 @@ def breakdowns(context: Context, evidence: Sequence[Evidence]) -> tuple[Breakdow
         if not parts:
             return None
         rows = np.unique(np.concatenate([np.asarray(part.rows) for part in parts]))
-        return Level(name, len(rows), {m.name: nested_estimate(m, parts) for m in measures})
+        alone = [Evidence(part.nested, rows=part.rows) for part in parts]
+        both = ({m.name: nested_estimate(m, each) for m in measures} for each in (parts, alone))
+        return Level(name, len(rows), *both)
 
     return _by_column(context.dataset.by, level)
 
@@ -64,7 +66,7 @@ def gaps(breakdown: Breakdown) -> dict[str, Gap]:
     """By measure, where two levels have it."""
 
     def gap_in(measure: str) -> Gap | None:
-        figures = {level.name: level.estimates[measure] for level in breakdown.levels}
+        figures = {e.name: (e.of_rows_alone or e.estimates)[measure] for e in breakdown.levels}
         return widest_gap(figures, 1.0 if measure in SHARES else math.inf)
 
     return {name: gap for name in breakdown.levels[0].estimates if (gap := gap_in(name))}

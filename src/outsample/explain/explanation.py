@@ -68,6 +68,8 @@ class Level:
     name: str
     rows: int
     estimates: Mapping[str, Estimate]
+    # In a study: the same without the luck of the fits, which all levels share and gaps cancel.
+    of_rows_alone: Mapping[str, Estimate] | None = None
 
 
 @storable("breakdown")
