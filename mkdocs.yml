@@ -22,6 +22,7 @@ nav:
       - how-to/splits.md
       - how-to/targets.md
       - how-to/text.md
+      - how-to/pictures.md
       - how-to/unlabelled.md
       - how-to/large-tables.md
   - Choose the model:

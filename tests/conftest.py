@@ -20,3 +20,11 @@ def shared():
 def one_blas_thread():
     with threadpool_limits(1):
         yield
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path_factory):
+    """Made-up encoders in place of the real ones, with an empty cache."""
+    from tests.encoders.stand_in import install
+
+    return install(monkeypatch, tmp_path_factory.mktemp("encoders"))

@@ -4,11 +4,15 @@ Run it for each new format, learner or storable class. It adds what is missing f
 and replaces nothing.
 """
 
+import contextlib
+import shutil
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
@@ -35,6 +39,7 @@ from outsample.learners import (
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.storage.upgrades import FORMAT
 from tests.associations import made_up
+from tests.encoders import stand_in
 from tests.stored.predicting import outputs_for
 from tests.tables import frame
 
@@ -226,6 +231,7 @@ def main():
             )
     keep_baskets()
     keep_texts()
+    keep_pictures()
 
 
 def keep_texts():
@@ -238,6 +244,35 @@ def keep_texts():
     for name, study in of_texts.items():
         if is_missing(name):
             keep(name, study(), tickets[["message"]])
+
+
+def keep_pictures():
+    """Pictures and an embedded text, by made-up encoders. Three pictures stay, to predict."""
+    options = {"learners": "logistic,lda", "choose": "blend", "effort": "quick", "folds": 3}
+    studies = {
+        "pictures": lambda rows: outsample.compare(rows, "y", embed="note", seal=0.1, **options),
+        "clusters-pictures": lambda rows: outsample.cluster(rows[["photo"]], 2, methods="kmeans"),
+    }
+    for name in filter(is_missing, studies):
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            contextlib.chdir(scratch),
+            pytest.MonkeyPatch.context() as patch,
+        ):
+            stand_in.install(patch, Path(scratch))
+            files = stand_in.picture_folder(Path("photos"), side=16)
+            table = rows()[: len(files)].select(
+                "a",
+                "note",
+                photo=pl.Series(map(str, files)),
+                y=pl.Series(f.parent.name for f in files),
+            )
+            saved, some = studies[name](table), table[::14]
+            saved.save(FOLDER / name, report=False)
+            for file in some["photo"]:
+                (FOLDER / name / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file, FOLDER / name / file)
+            keep(name, saved, some)
 
 
 if __name__ == "__main__":

@@ -72,6 +72,7 @@ def test_every_format_and_every_learner_has_a_stored_study():
     assert latest > {*CATALOGUE, "blend", "clusters-kmeans"}
 
 
+@pytest.mark.usefixtures("hub")
 @pytest.mark.parametrize("folder", STUDIES, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_stored_study_says_and_predicts_what_it_did(folder):
     opened = opened_or_skipped(lambda: outsample.load(folder, trust=True))

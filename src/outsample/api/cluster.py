@@ -34,6 +34,8 @@ def cluster(
     truth: Any = None,
     drop: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
+    embed: str | Sequence[str] = (),
+    encoder: str | Sequence[str] = (),
     scale: bool = True,
     seed: int = 0,
     threads: int | None = None,
@@ -53,7 +55,8 @@ def cluster(
     >>> found.chosen.k, found.truth.adjusted_rand > 0.9
     (3, True)
     """
-    request, options = Request.of(k, methods, scale, seed), read_options(cluster, reading)
+    request = Request.of(k, methods, scale, seed)
+    options = read_options(cluster, reading, embed=embed, encoder=encoder, threads=threads)
     Clustering._check(out, table)
     subject = read_subject(table, truth, Roles(drop=drop, keep=keep), options)
     found = Clustering(*run(subject, request, threads), subject.raw)

@@ -1,7 +1,7 @@
 """`outsample.monitor`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,6 +70,7 @@ def monitor(
     period: str | None = None,
     fail: bool = False,
     trust: bool = False,
+    encoder: str | Sequence[str] = (),
     **reading: Any,
 ) -> Monitoring:
     """Say whether new rows differ from the training rows in a way that matters to the model.
@@ -83,7 +84,7 @@ def monitor(
     >>> monitor(study, "examples/later_loans.csv").changed
     False
     """
-    options = read_options(monitor, reading)
+    options = read_options(monitor, reading, encoder=encoder)
     monitoring = Monitoring(**vars(run(_reference(study, trust), table, time, period, options)))
     if fail and monitoring.changed:
         raise ChangedError(monitoring)

@@ -13,16 +13,17 @@ from outsample.arrays import Array
 from outsample.data.features import Features
 from outsample.data.names import match_column
 from outsample.data.options import AS_FOUND, ReadOptions
-from outsample.data.reading import Source, read_raw, read_table
+from outsample.data.reading import Source, label_columns, read_raw, read_table, with_encoders
 from outsample.data.schema import Schema
-from outsample.data.table import Table
+from outsample.data.table import Kind, Table
 from outsample.data.words import counted, quoted
 from outsample.engine.threads import single_threaded_blas, thread_count
 from outsample.errors import InputError, listing, suggestion, whole_number
 from outsample.finding import Finding, warn_of
 from outsample.findings import identifiers
 from outsample.views import neighbours
-from outsample.views.rows import TrainingSet
+from outsample.views.embeddings import centred, without_embeddings
+from outsample.views.rows import without_labels
 from outsample.views.standard import MOST_LEVELS, standard
 from outsample.views.steps.condensing import TOPICS, condensed
 
@@ -38,6 +39,8 @@ def nearest(
     *,
     distance: str = "euclidean",
     drop: str | Sequence[str] = (),
+    embed: str | Sequence[str] = (),
+    encoder: str | Sequence[str] = (),
     threads: int | None = None,
     **reading: Any,
 ) -> tuple[Array, Array]:
@@ -54,10 +57,11 @@ def nearest(
     """
     dropped = [drop] if isinstance(drop, str) else list(drop)
     if not _is_array(table):
-        encoded = encode(table, to, dropped, read_options(nearest, reading))
+        options = read_options(nearest, reading, embed=embed, encoder=encoder, threads=threads)
+        encoded = encode(table, to, dropped, options)
         warn_of(encoded.findings)
         return search(encoded.points, encoded.queries, k, distance, threads)
-    if dropped or reading:
+    if dropped or reading or embed or encoder:
         raise InputError("an array is taken as it is.", "To drop or reread columns, give a frame.")
     queries = None if to is None else _matrix(to, "queries")
     return search(_matrix(table, "points"), queries, k, distance, threads)
@@ -104,6 +108,7 @@ class Encoded:
     query_rows: Array
     columns: tuple[str, ...]  # those that count
     findings: tuple[Finding, ...]
+    pictures: tuple[Array, Array] | None = None  # the paths of the points and of the queries
 
 
 def encode(
@@ -111,7 +116,7 @@ def encode(
 ) -> Encoded:
     """Read both tables, and encode them with what is learned from the first."""
     whole = read_table(source, options)
-    dropped = {whole.position(name) for name in drop}
+    dropped = {whole.position(name) for name in (*drop, *label_columns(source))}
     table = whole.select(place for place in range(len(whole.columns)) if place not in dropped)
     offered, table = table.names, identifiers.without_counters(table)
     counters = [name for name in offered if name not in table.names]
@@ -121,29 +126,38 @@ def encode(
             f"{table.source} has no column to measure distance by.",
             "Constant and identifier columns do not count. `outsample inspect` shows the kinds.",
         )
+    table = with_encoders(table, options)
     other = None if to is None else _read_alike(to, whole, table, options)
     features = table.features()
-    train = TrainingSet(features, np.zeros(len(table)), classes=0)
+    embeddings = centred(without_labels(features))
+    train = without_labels(without_embeddings(features))
     step, train = condensed(train) or (None, train)
     view, queries = standard(train), None
+
+    def points(rows: Features, dense: Features) -> Array:
+        blocks = [view.apply(dense), *(each.apply(rows) for each in embeddings)]
+        return np.hstack(blocks) if embeddings else blocks[0]
+
     if other is not None:
         asked = other.features()
-        queries = view.apply(step.apply(asked).features if step else asked)
+        queries = points(asked, step.apply(asked).features if step else asked)
     findings = (
         *table.findings,
         *(other.findings if other else ()),
         *(_counter_left_out(name) for name in counters),
-        *_simplifications(features),
+        *_simplifications(without_embeddings(features)),
     )
     rows = table.row_numbers, (other or table).row_numbers
-    return Encoded(view.apply(train.features), queries, *rows, used, findings)
+    shown = (at for at, column in enumerate(table.columns) if column.kind is Kind.IMAGE)
+    pictures = next(((table.values[at], (other or table).values[at]) for at in shown), None)
+    return Encoded(points(features, train.features), queries, *rows, used, findings, pictures)
 
 
 def _read_alike(source: Source, whole: Table, table: Table, options: ReadOptions) -> Table:
     """The second table. It may lack the columns of the first that do not count, but add none."""
     schema = Schema.of(table)
     raw = read_raw(source, schema.reading(options))
-    if table.sparse is None and raw.sparse is None:
+    if table.sparse is None and raw.sparse is None and not label_columns(source):
         if not (raw.named and whole.named) and len(raw.names) == len(whole.names):
             raw = Schema.of(whole).named(raw)
         shared = set(raw.names) & set(whole.names)

@@ -21,6 +21,8 @@ def cluster(
     truth: shared.KnownLabels = None,
     drop: shared.Drop = None,
     keep: shared.Keep = None,
+    embed: shared.Embed = None,
+    encoder: shared.Encoder = None,
     no_scale: Annotated[
         bool, Option("--no-scale", help="Leave numbers in their own units.")
     ] = False,
@@ -37,6 +39,8 @@ def cluster(
         truth=truth,
         drop=drop or (),
         keep=keep or (),
+        embed=embed or (),
+        encoder=encoder or (),
         scale=not no_scale,
         show_rows=show_rows,
         **keywords,

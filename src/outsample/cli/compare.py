@@ -62,6 +62,8 @@ def compare(
     drop: shared.Drop = None,
     keep: shared.Keep = None,
     by: shared.By = None,
+    embed: shared.Embed = None,
+    encoder: shared.Encoder = None,
     learners: Annotated[list[str] | None, _text("NAMES", "Such as knn,forest.")] = None,
     settings: Annotated[
         list[str] | None, Option("--set", metavar="GRID", help="Such as knn.n_neighbors=1,3,5.")

@@ -14,10 +14,11 @@ _MOST_COLUMNS = 200
 @with_reading_options()
 def inspect(table: TableArgument, json: Json = False, *, options: ReadOptions) -> None:
     """Show how a file is read: its rows, columns, kinds and missing values."""
+    from outsample.data.picture_columns import checked
     from outsample.data.reading import read_table
     from outsample.data.summary import summarise
 
-    read = read_table(table, options)
+    read = checked(read_table(table, options))
     if json:
         print_json(summarise(read))
     else:

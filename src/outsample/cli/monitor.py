@@ -37,6 +37,7 @@ def monitor(
     show_rows: shared.ShowRows = False,
     trust: shared.Trust = False,
     json: shared.Json = False,
+    encoder: shared.MovedEncoder = None,
     *,
     options: ReadOptions,
 ) -> None:
@@ -53,7 +54,15 @@ def monitor(
     if page:
         check_page(page)
     with sparing_numba():
-        monitoring = check(study, table, time, period=period, trust=trust, **as_keywords(options))
+        monitoring = check(
+            study,
+            table,
+            time,
+            period=period,
+            trust=trust,
+            encoder=encoder or (),
+            **as_keywords(options),
+        )
     if page:
         monitoring.save(page, show_rows)
     if json:

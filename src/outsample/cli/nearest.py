@@ -1,12 +1,13 @@
 """`outsample nearest`."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from typer import Option
 
-from outsample.cli.options import Drop, Json, TableArgument, Threads
+from outsample.cli.options import Drop, Embed, Encoder, Json, TableArgument, Threads
 from outsample.cli.output import check_output, note
 from outsample.cli.reading import with_reading_options
 from outsample.data.options import ReadOptions
@@ -30,6 +31,8 @@ def nearest(
         str, Option(metavar="NAME", help="euclidean, manhattan or cosine.")
     ] = "euclidean",
     drop: Drop = None,
+    embed: Embed = None,
+    encoder: Encoder = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="A .csv or .json file.")] = None,
     json: Json = False,
     threads: Threads = None,
@@ -44,6 +47,7 @@ def nearest(
     if out and out.suffix.lower() not in ("", ".csv", ".json"):
         raise InputError(f"neighbours cannot be written as {out.suffix}.", "Use .csv or .json.")
     check_output(out, table, to)
+    options = replace(options, embed=embed or (), encoder=encoder or (), threads=threads)
     encoded = encode(table, to, drop or (), options)
     for finding in encoded.findings:
         note(f"note: {finding.message}")
@@ -75,6 +79,9 @@ def _write(
         rows, neighbours = encoded.query_rows[block], encoded.point_rows[indices[block]]
         if as_json:
             items = {"row": rows, "neighbours": neighbours, "distances": distances[block]}
+            if encoded.pictures:
+                items["image"] = encoded.pictures[1][block].astype(str)
+                items["neighbour_images"] = encoded.pictures[0][indices[block]].astype(str).tolist()
             text = pl.DataFrame(items).write_ndjson().rstrip().replace("\n", ",\n")
             text = ",\n" * bool(start) + text
         else:
@@ -84,6 +91,9 @@ def _write(
                 "neighbour": neighbours.ravel(),
                 "distance": distances[block].ravel(),
             }
+            if encoded.pictures:
+                lines["image"] = encoded.pictures[1][block].astype(str).repeat(k)
+                lines["neighbour_image"] = encoded.pictures[0][indices[block].ravel()].astype(str)
             text = pl.DataFrame(lines).write_csv(include_header=not start)
         stream.write(text.encode())
     if as_json:

@@ -8,7 +8,9 @@ from typer import Argument, Option
 
 from outsample.errors import InputError
 
-TableArgument = Annotated[str, Argument(metavar="TABLE", help="A file, or - for standard input.")]
+TableArgument = Annotated[
+    str, Argument(metavar="TABLE", help="A file, a folder of pictures, or - for standard input.")
+]
 StudyArgument = Annotated[Path, Argument(metavar="STUDY", help="A study's folder.")]
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
@@ -55,6 +57,16 @@ KnownLabels = Annotated[
 ]
 Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave this column out.")]
 Keep = Annotated[list[str] | None, Option(metavar="COL", help="Use it, whatever the findings say.")]
+Embed = Annotated[
+    list[str] | None, Option(metavar="COL", help="Pass this text through a pretrained model too.")
+]
+Encoder = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="The model for pictures, or for --embed: a hub name or a folder."),
+]
+MovedEncoder = Annotated[
+    list[str] | None, Option(metavar="DIR", help="Where the study's encoder is, if it has moved.")
+]
 Costs = Annotated[
     list[tuple[str, str, float]] | None,
     Option("--cost", metavar="TRUE PREDICTED AMOUNT", help="A mistake's cost. Others cost 1."),
@@ -73,7 +85,8 @@ def numbers_in(k: str | None) -> int | range | None:
 
 def default_folder(table: str, suffix: str = "study") -> Path:
     """`loans.study` in the current folder, for `data/loans.csv.gz`."""
-    stem = Path(Path(table).name.removesuffix(".gz")).stem if table != "-" else "input"
+    name = Path(table).name or Path(table).resolve().name  # "." may be a folder of pictures
+    stem = Path(name.removesuffix(".gz")).stem if table != "-" else "input"
     return Path(f"{stem}.{suffix}")
 
 

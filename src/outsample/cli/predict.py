@@ -4,12 +4,13 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from outsample.cli.options import Json, StudyArgument, TableArgument, Threads, Trust
+from outsample.cli.options import Json, MovedEncoder, StudyArgument, TableArgument, Threads, Trust
 from outsample.cli.output import check_output, note
 from outsample.cli.reading import with_reading_options
 from outsample.data.options import ReadOptions
@@ -41,6 +42,7 @@ def predict(
         str | None,
         Option(metavar="TABLE", help="The rows that reasons compare with. [default: training]"),
     ] = None,
+    encoder: MovedEncoder = None,
     threads: Threads = None,
     json: Json = False,
     trust: Trust = False,
@@ -55,7 +57,7 @@ def predict(
     from outsample.model.model import Model
     from outsample.storage.folder import load_model
 
-    form = _form(out)
+    form, options = _form(out), replace(options, encoder=encoder or (), threads=threads)
     check_output(out, table, background, study=study)
     if background is not None and not reasons:
         raise InputError("--background is only for reasons.", "Add --reasons 3, or leave it out.")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from outsample.data.options import ReadOptions
+from outsample.data.options import ENCODING, ReadOptions
 
 Command = Callable[..., None]
 
@@ -18,7 +18,9 @@ def _option(name: str, metavar: str | None, meaning: str) -> Any:
 
 Kinds = Annotated[
     list[tuple[str, str]] | None,
-    _option("--kind", "COL KIND", "Read a column as number, category, date, text or identifier."),
+    _option(
+        "--kind", "COL KIND", "Read a column as number, category, date, text, image or identifier."
+    ),
 ]
 Missing = Annotated[
     list[str] | None, _option("--missing", "WORD", "A cell that means missing. Repeatable.")
@@ -86,4 +88,5 @@ def offering(command: Command, parameters: Sequence[Parameter]) -> Command:
 
 def as_keywords(options: ReadOptions) -> dict[str, Any]:
     """The options as the Python functions take them."""
-    return {"kind" if name == "kinds" else name: value for name, value in vars(options).items()}
+    given = {name: value for name, value in vars(options).items() if name not in ENCODING}
+    return {"kind" if name == "kinds" else name: value for name, value in given.items()}

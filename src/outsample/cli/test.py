@@ -1,12 +1,13 @@
 """`outsample test`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from outsample.cli.options import By, Json, NoReport, ShowRows, StudyArgument, Trust
+from outsample.cli.options import By, Json, MovedEncoder, NoReport, ShowRows, StudyArgument, Trust
 from outsample.cli.output import note, print_json
 from outsample.cli.reading import with_reading_options
 
@@ -28,6 +29,7 @@ def test(
     show_rows: ShowRows = False,
     trust: Trust = False,
     json: Json = False,
+    encoder: MovedEncoder = None,
     *,
     options: "ReadOptions",
 ) -> None:
@@ -41,6 +43,7 @@ def test(
     page = None
     if not no_report and (out or os.access(folder, os.W_OK)):
         page = out or folder / TEST_PAGE
+    options = replace(options, encoder=encoder or ())
     tested = opened.test(table, options=options, by=by or (), out=page, show_rows=show_rows)
     if not json:
         return tested_screen(tested, opened.folder, page).print()

@@ -11,6 +11,7 @@ from outsample.clustering.space import Space
 from outsample.data.features import Features
 from outsample.data.table import Kind, Table
 from outsample.data.words import quoted
+from outsample.views.embeddings import Centred
 from outsample.views.sparse import SparseDesign
 from outsample.views.standard import centre_and_scale
 
@@ -30,6 +31,7 @@ def traits(
     sources = [_numbers(features, sides, dates), _levels(features, labels, k)]
     if space.columns.sparse is not None:
         sources.append(_terms(features, sides, space))
+    sources += [_embedding(view, features, sides) for view in space.columns.embeddings]
     found: list[list[Trait]] = [[] for _ in range(k)]
     for cluster, trait in (each for source in sources for each in source):
         if trait[0] >= LEAST_GAP and 0 < sides[cluster].sum() < len(labels):
@@ -84,6 +86,15 @@ def _terms(features: Features, sides: Array, space: Space) -> Iterator[tuple[int
     for cluster, gaps in enumerate((inside - outside) * telling):
         best = [term for term in np.argsort(-gaps, kind="stable")[:MOST_TERMS] if gaps[term] > 0]
         yield cluster, (float(bool(best)), f"more often: {', '.join(names[term] for term in best)}")
+
+
+def _embedding(view: Centred, features: Features, sides: Array) -> Iterator[tuple[int, Trait]]:
+    """Its numbers mean nothing one by one, so they make one trait."""
+    matrix = view.apply(features)
+    inside, outside = _means(sides @ matrix, sides.sum(axis=1, keepdims=True))
+    gaps = np.linalg.norm(inside - outside, axis=1) / (np.sqrt(matrix.var(axis=0).sum()) or 1.0)
+    for cluster, gap in enumerate(gaps):
+        yield cluster, (float(gap), f"alike in {view.column}, as its encoder sees it")
 
 
 def _means(sums: Array, counts: Array) -> tuple[Array, Array]:

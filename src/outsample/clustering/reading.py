@@ -11,7 +11,7 @@ from outsample.data.indexes import check_indexes
 from outsample.data.kinds import typed_table
 from outsample.data.known_labels import known_labels
 from outsample.data.options import ReadOptions
-from outsample.data.reading import Source, read_raw
+from outsample.data.reading import Source, label_columns, read_raw, with_encoders
 from outsample.data.roles import Roles
 from outsample.data.schema import Schema
 from outsample.data.table import Kind, Table
@@ -46,10 +46,12 @@ def read_subject(source: Source, truth: Any, roles: Roles, options: ReadOptions)
     raw = sparse.settled(read_raw(source, options))
     set_aside = [*roles.drop, *([truth] if isinstance(truth, str | int) else [])]
     gone = {raw.names[raw.position(str(name))] for name in set_aside}
+    gone |= set(label_columns(source)) - set(roles.keep)
     whole = typed_table(raw, options)
     table, names_rows = _usable(whole, gone, {raw.names[raw.position(n)] for n in roles.keep})
     _refuse_huge_numbers(table)
-    findings = [f for f in whole.findings if not f.columns or not gone.issuperset(f.columns)]
+    table = with_encoders(table, options)
+    findings = [f for f in table.findings if not f.columns or not gone.issuperset(f.columns)]
     findings += map(identifiers.left_out, names_rows)
     known = None
     if truth is not None:

@@ -9,6 +9,7 @@ from outsample.arrays import Array
 from outsample.data.features import Features
 from outsample.storage.values import storable
 from outsample.views.axes import principal_axes
+from outsample.views.embeddings import Centred, centred, without_embeddings
 from outsample.views.rows import without_labels
 from outsample.views.sparse import SparseColumns
 from outsample.views.standard import Standard, standard
@@ -25,7 +26,7 @@ COARSE = 0.3  # a grain above this many standard deviations could trap a mixture
 @storable("cluster_columns")
 @dataclass(frozen=True)
 class Columns:
-    """Numbers, one-hot categories, and the topics of any text.
+    """Numbers, one-hot categories, the topics of any text, and any embeddings.
 
     A gap takes the value of the most similar row that has one. The mean would put such rows
     between the clusters, or make a cluster of them.
@@ -35,15 +36,16 @@ class Columns:
     donors: Annotated[Array, "float _ view.width"]  # rows in that view, with NaN in their gaps
     sparse: SparseColumns | None = None
     topics: Annotated[Array | None, "float _ _"] = None
+    embeddings: tuple[Centred, ...] = ()
 
     def apply(self, features: Features) -> Array:
         matrix = _with_gaps(self.view, features)
         gapped = np.flatnonzero(np.isnan(matrix).any(axis=1))
         for rows in _batches(gapped, len(self.donors)):
             matrix[rows] = self._filled(matrix[rows])
-        if self.sparse is None:
-            return matrix
-        return np.hstack([matrix, self.sparse.apply(features) @ self.topics])
+        blocks = [] if self.sparse is None else [self.sparse.apply(features) @ self.topics]
+        blocks += [each.apply(features) for each in self.embeddings]
+        return np.hstack([matrix, *blocks]) if blocks else matrix
 
     def _filled(self, rows: Array) -> Array:
         gaps, donors = np.isnan(rows), np.nan_to_num(self.donors)
@@ -107,7 +109,8 @@ def space_of(features: Features, scale: bool) -> Space:
 
 
 def _columns(features: Features, scale: bool) -> Columns:
-    train = without_labels(features)
+    embeddings = centred(without_labels(features))
+    train = without_labels(without_embeddings(features))
     view = replace(standard(train), gapped=np.empty(0, np.int64))
     if not scale:
         # One unit for all the numbers, which is 1 unless their squares would overflow or vanish.
@@ -119,8 +122,8 @@ def _columns(features: Features, scale: bool) -> Columns:
     donors = _with_gaps(view, features.take(np.arange(count) * len(features) // count))
     step, _ = condensed(train) or (None, train)
     if isinstance(step, Condensed):
-        return Columns(view, donors, step.view, step.topics)
-    return Columns(view, donors)
+        return Columns(view, donors, step.view, step.topics, embeddings)
+    return Columns(view, donors, embeddings=embeddings)
 
 
 def _with_gaps(view: Standard, features: Features) -> Array:

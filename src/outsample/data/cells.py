@@ -121,6 +121,7 @@ class RawTable:
     from_workbook: bool = False  # so a cell that shows 51% has come as 0.51
     gap_words: tuple[str, ...] = ()  # those that the reader itself took as missing numbers
     closing_rows: int = 0  # the last ones are totals, footnotes or empty, and get no prediction
+    directory: str = ""  # of its file, which its paths to pictures start from
     uncut: tuple[Cells, ...] = field(default=(), repr=False)  # before `take` or `select`
 
     def __len__(self) -> int:

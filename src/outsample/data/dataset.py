@@ -17,7 +17,7 @@ from outsample.data.follow_up import FollowUp, by_horizon, check_event
 from outsample.data.indexes import check_indexes, check_numbered_columns, row_labels
 from outsample.data.kinds import typed_table
 from outsample.data.options import AS_FOUND, ReadOptions
-from outsample.data.reading import Source, read_raw
+from outsample.data.reading import Source, read_raw, with_encoders
 from outsample.data.roles import NO_ROLES, Roles, cells_for, is_name, read_role
 from outsample.data.schema import Schema
 from outsample.data.table import Kind, Table
@@ -135,6 +135,7 @@ def load_dataset(
     unused |= {raw.position(name) for name in roles.drop}
     by = by_columns(raw, roles.by, options)
     table = constrained(_features(raw, unused, roles, options), roles, outcomes.target, raw)
+    table = with_encoders(table, options)
     dataset = replace(
         _assemble(table, outcomes, raw, columns, options),
         by=by,

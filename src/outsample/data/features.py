@@ -22,11 +22,17 @@ class Names:
     decreasing: tuple[str, ...] = ()
     ranks: tuple[tuple[str, tuple[int, ...]], ...] = ()  # of the levels of each such category
     exposure: str | None = None  # the number that a predicted rate is multiplied by
+    embedded: tuple[str, ...] = ()  # the pictures, and those of the texts that have an encoder
 
     @property
     def columns(self) -> tuple[str, ...]:
         """The table's column behind each number, and then each category."""
         return (*map(self.column_of, self.numbers), *self.categories)
+
+    @property
+    def unstructured(self) -> tuple[str, ...]:
+        """The columns of text or pictures, each once."""
+        return tuple(dict.fromkeys(self.texts + self.embedded))
 
     def column_of(self, feature: str) -> str:
         """The table's column behind a feature. A date has several, as "sold (month)"."""
@@ -62,6 +68,8 @@ class Features:
     texts: tuple[Array, ...] = ()  # an object array of str for each text column
     sparse: Sparse | None = None  # float64 numbers that are too wide to hold densely
     grams: tuple[Grams, ...] = field(default=(), repr=False, compare=False)  # follows `texts`
+    # For each of `names.embedded`: float32, rows × its encoder's numbers; NaN is missing.
+    embeddings: tuple[Array, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
         if [id(grams.text) for grams in self.grams] != [id(text) for text in self.texts]:
@@ -79,13 +87,14 @@ class Features:
 
     @property
     def is_sparse(self) -> bool:
-        """Whether there is text or a sparse block."""
-        return bool(self.texts) or self.sparse is not None
+        """Whether there are texts, pictures or a sparse block, which learners take alike."""
+        return bool(self.texts or self.embeddings) or self.sparse is not None
 
     @property
     def nonzeros(self) -> float:
         """About how many values a row has in those."""
         block = 0 if self.sparse is None else self.sparse.nnz / max(len(self), 1)
+        block += sum(vectors.shape[1] for vectors in self.embeddings)
         return block + sum(grams.nonzeros for grams in self.grams)
 
     @property
@@ -103,5 +112,6 @@ class Features:
             codes=self.codes.take(rows, axis=0),
             texts=tuple(taken.text for taken in grams),
             grams=grams,
+            embeddings=tuple(vectors[rows] for vectors in self.embeddings),
             sparse=None if self.sparse is None else self.sparse[rows],
         )

@@ -10,7 +10,7 @@ from outsample.data import sparse, tags
 from outsample.data.cells import Cells, RawTable, listed, spell
 from outsample.data.dates import looks_like_date, read_dates
 from outsample.data.levels import read_levels
-from outsample.data.names import tidy
+from outsample.data.names import match_column, tidy
 from outsample.data.notations import looks_like_quantity
 from outsample.data.numbers import (
     Numbers,
@@ -22,6 +22,7 @@ from outsample.data.numbers import (
 )
 from outsample.data.options import ReadOptions
 from outsample.data.patterns import unread_pattern
+from outsample.data.picture_columns import are_pictures, read_paths
 from outsample.data.quantities import time_notation
 from outsample.data.table import Column, Kind, Table
 from outsample.data.words import MISSING_LABELS, means_missing, quoted
@@ -48,16 +49,22 @@ class Typed:
 def typed_table(raw: RawTable, options: ReadOptions) -> Table:
     raw = sparse.settled(raw)
     asked = {raw.position(name): Kind(kind) for name, kind in options.kinds.items()}
-    matrix = None if asked else clean_matrix(raw, options)
+    embedded = {match_column(name, raw.names) for name in options.embed}
+    as_text = {p for p in embedded if p is not None and p not in asked}
+    as_text |= {place for place, kind in asked.items() if kind is Kind.IMAGE}
+    matrix = None if asked or as_text else clean_matrix(raw, options)
     if matrix is not None:
         same = (matrix == matrix[:1]).all(axis=0) | np.isnan(matrix).all(axis=0)
         kinds = [Kind.CONSTANT if constant else Kind.NUMBER for constant in same.tolist()]
         columns = tuple(map(_plain, raw.names, kinds))
         return table_of(raw, columns, tuple(matrix.T), options, matrix)
-    typed = type_columns(raw, asked, options)
+    typed = type_columns(raw, asked | dict.fromkeys(as_text, Kind.TEXT), options)
     gap_words = _gap_words(raw, typed, options)
     for place, each in enumerate(typed):
         cells = raw.columns[place]
+        if _holds_pictures(each.column, cells, asked.get(place), raw.directory, options):
+            column = _plain(cells.name, Kind.IMAGE)
+            each = Typed(column, read_paths(cells, raw.directory, options))
         if gap_words.intersection(_labels_for_gaps(each.column, cells)):
             each = _with_gaps(each, cells, asked.get(place), gap_words)
         if place not in asked and cells.declared is None:
@@ -71,6 +78,15 @@ def typed_table(raw: RawTable, options: ReadOptions) -> Table:
 
 def _plain(name: str, kind: Kind, unit: str = "", decimal: str = ".") -> Column:
     return Column(name, kind, decimal=decimal, unit=unit, notation="plain")
+
+
+def _holds_pictures(
+    column: Column, cells: Cells, asked: Kind | None, directory: str, options: ReadOptions
+) -> bool:
+    if asked or column.kind in (Kind.NUMBER, Kind.DATE):
+        return asked is Kind.IMAGE
+    varies = column.kind is not Kind.CONSTANT or len(cells) == 1
+    return varies and are_pictures(_sample(cells, options), directory)
 
 
 def _gap_words(raw: RawTable, typed: list[Typed], options: ReadOptions) -> set[str]:

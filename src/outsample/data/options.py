@@ -1,11 +1,11 @@
 """What a user can say about how a table is read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from outsample.errors import InputError, listing, suggestion
 
-_KINDS = ("number", "category", "date", "text", "identifier")
+_KINDS = ("number", "category", "date", "text", "image", "identifier")
 _KIND_ALIASES = {"numeric": "number", "factor": "category", "nominal": "category", "string": "text"}
 
 
@@ -23,11 +23,19 @@ class ReadOptions:
     header: int | None = None  # the row that holds the names, from 1; 0 if none does
     keep_totals: bool = False  # a last row that looks like totals is data
     order: str | Sequence[object] | None = None  # of the target's classes, lowest first
+    embed: Sequence[str] = ()  # the text columns that go through an encoder too
+    encoder: Sequence[str] = ()  # hub names or folders: at most one for pictures, and one for text
+    threads: int | None = None  # that an encoder may use
 
     def __post_init__(self) -> None:
         words = [self.missing] if isinstance(self.missing, str) else self.missing
         object.__setattr__(self, "missing", tuple(str(word).strip() for word in words))
         object.__setattr__(self, "kinds", {str(name): kind for name, kind in self.kinds.items()})
+        for option in ("embed", "encoder"):
+            given = getattr(self, option)
+            several = isinstance(given, Iterable) and not isinstance(given, str)
+            names = given if several else () if given is None else [given]
+            object.__setattr__(self, option, tuple(map(str, names)))
         for kind in self.kinds.values():
             _check("kind of column", kind, _KINDS, _KIND_ALIASES)
         _check("decimal mark", self.decimal, (".", ","))
@@ -49,3 +57,4 @@ def _check(
 
 
 AS_FOUND = ReadOptions()
+ENCODING = ("embed", "encoder", "threads")  # the options that only some commands take

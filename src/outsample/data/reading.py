@@ -8,7 +8,7 @@ from outsample.data.cells import RawTable
 from outsample.data.kinds import typed_table
 from outsample.data.memory import raw_table_of
 from outsample.data.options import AS_FOUND, ReadOptions
-from outsample.data.table import Table
+from outsample.data.table import Kind, Table
 from outsample.errors import InputError
 
 Source: TypeAlias = Any  # a path, "-", a frame, an Arrow table, an array, rows, a dict of columns
@@ -24,6 +24,24 @@ def read_table(source: Source, options: ReadOptions = AS_FOUND) -> Table:
     if isinstance(source, Table):
         return source
     return typed_table(read_raw(source, options, as_text=()), options)
+
+
+def with_encoders(table: Table, options: ReadOptions) -> Table:
+    """A table to learn from, with its pictures and the texts of `--embed` encoded."""
+    if not (options.embed or options.encoder or any(c.kind is Kind.IMAGE for c in table.columns)):
+        return table
+    from outsample.data.embeddings import newly_encoded
+
+    return newly_encoded(table, options)
+
+
+def label_columns(source: Source) -> tuple[str, ...]:
+    """`folder`, for a folder of pictures. It says what they show, so no distance may rest on it."""
+    if not isinstance(source, str | os.PathLike):
+        return ()
+    from outsample.data.files import pictures
+
+    return (pictures.FOLDER,) if pictures.is_source(source) else ()
 
 
 def read_raw(

@@ -1,5 +1,6 @@
 """How the training table was read, so that every later table is read the same way."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from outsample.data.memory import IN_MEMORY, number_matrix
 from outsample.data.names import match_column
 from outsample.data.numbers import has_fractions, read_numbers
 from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.picture_columns import read_paths
 from outsample.data.quantities import TIMES, are_large
 from outsample.data.reading import Source, read_raw
 from outsample.data.table import Column, Kind, Table
@@ -54,6 +56,7 @@ class Schema:
         """New rows, with this schema's columns. Identifiers and constants need not be there."""
         if isinstance(source, Table):
             return source
+        source = self._as_table(source)
         check_numbered_columns(source, self._names)
         options = self.reading(options)
         if self._all_numbers and not self.sparse_width and not options.missing:
@@ -87,12 +90,13 @@ class Schema:
             if place in numbers:
                 array, notes = numbers[place].values, numbers[place].findings()
             elif place in cells:
-                array, notes = self._read_other(place, cells[place], options)
+                array, notes = self._read_other(place, cells[place], raw.directory, options)
             else:
                 array, notes = np.full(len(raw), -1, np.int32), []
             values.append(array)
             findings += notes
-        return table_of(raw.noting(*findings), self.columns, tuple(values), options)
+        table = table_of(raw.noting(*findings), self.columns, tuple(values), options)
+        return _with_embeddings(table, options)
 
     def feature_names(self) -> Names:
         """What the columns of each block of features are called."""
@@ -113,6 +117,9 @@ class Schema:
         """The table under the training table's names, which positions give if either has none."""
         if self.sparse_width:
             return sparse.as_block(raw, self.sparse_width, self.sparse_names)
+        if self._only_picture and raw.names == ("image", "folder"):  # a folder of pictures
+            pictures = replace(raw.columns[0], name=self._only_picture)
+            return replace(raw, columns=(pictures, *raw.columns[1:]))
         if raw.sparse is not None and raw.named:
             raw = sparse.as_columns(raw, self._names)
         elif raw.sparse is not None:
@@ -134,9 +141,22 @@ class Schema:
             return None
         return raw.columns[place]
 
+    def _as_table(self, source: Source) -> Source:
+        """A model of pictures alone also takes a list of their paths."""
+        listed = self._only_picture and isinstance(source, list | tuple)
+        if listed and all(isinstance(each, str | os.PathLike) for each in source):
+            return {self._only_picture: source}
+        return source
+
     @cached_property
     def _names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def _only_picture(self) -> str | None:
+        """The name of the column of pictures, if there is no other feature."""
+        used = [column for column in self.columns if column.is_feature]
+        return used[0].name if [column.kind for column in used] == [Kind.IMAGE] else None
 
     @cached_property
     def _all_numbers(self) -> bool:
@@ -191,15 +211,25 @@ class Schema:
                 yield Finding("percent_units", message, (column.name,), serious=True)
 
     def _read_other(
-        self, place: int, cells: Cells, options: ReadOptions
+        self, place: int, cells: Cells, directory: str, options: ReadOptions
     ) -> tuple[Array, list[Finding]]:
         column = self.columns[place]
         if column.kind is Kind.TEXT:
             return read_text(cells, column, options), []
+        if column.kind is Kind.IMAGE:
+            return read_paths(cells, directory, options), []
         if column.kind is Kind.DATE:
             dates = read_dates(cells, column, options, trained=True)
             return dates.values, dates.findings()
         return self._lookups[place].read(cells, options)
+
+
+def _with_embeddings(table: Table, options: ReadOptions) -> Table:
+    if not any(column.encoder for column in table.columns):
+        return table
+    from outsample.data.embeddings import as_in_training
+
+    return as_in_training(table, options)
 
 
 def _noting_closing_rows(raw: RawTable) -> RawTable:

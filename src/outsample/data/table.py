@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +12,13 @@ from outsample.arrays import Array, Sparse
 from outsample.data.features import Features, Names
 from outsample.data.names import find_column
 from outsample.data.words import counted
+from outsample.encoders.encoder import Encoder
 from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.storage.values import storable
+
+if TYPE_CHECKING:
+    from outsample.encoders.cache import Entry
 
 
 @storable("column_kind")
@@ -22,6 +27,7 @@ class Kind(StrEnum):
     CATEGORY = "category"
     DATE = "date"
     TEXT = "text"
+    IMAGE = "image"
     IDENTIFIER = "identifier"
     CONSTANT = "constant"
 
@@ -51,10 +57,36 @@ class Column:
     direction: int = 0  # 1 if the prediction never falls as it grows, -1 if it never rises
     ranks: tuple[int, ...] = ()  # for a category with a direction, each level's place in its order
     exposure: bool = False  # the prediction is in proportion to it
+    encoder: Encoder | None = None  # of pictures, or of a text that is embedded
 
     @property
     def is_feature(self) -> bool:
         return self.kind not in _UNUSED
+
+
+class Embedded(str):
+    """A picture's path or a text, which carries what its encoder made of it."""
+
+    __slots__ = ("content", "entry")
+    content: str  # a digest of a picture's file; empty for a text
+    entry: "Entry"
+
+    @classmethod
+    def of(cls, cell: str, content: str, entry: "Entry") -> "Embedded":
+        made = cls(cell)
+        made.content, made.entry = content, entry
+        return made
+
+
+def contents_of(cells: Iterable[str]) -> list[str]:
+    """What tells cells apart: a text itself, but a picture's bytes and not its path."""
+    return [getattr(cell, "content", "") or cell for cell in cells]
+
+
+def vectors_of(cells: Array, width: int) -> Array:
+    """Rows × numbers, of cells that are `Embedded` or empty. An empty one has NaN."""
+    gap = np.full(width, np.nan, np.float32)
+    return np.array([c.entry.vector if c else gap for c in cells], np.float32).reshape(-1, width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +94,8 @@ class Table:
     """Typed columns of equal length.
 
     Numbers are float64 and dates are float64 days since 1970, with NaN for missing. Categories and
-    identifiers are int32 codes, with -1. Text is an object array of str, with "". A constant
-    column keeps the values of whichever kind it would otherwise have.
+    identifiers are int32 codes, with -1. Text and the paths of pictures are object arrays of str,
+    with "". A constant column keeps the values of whichever kind it would otherwise have.
     """
 
     source: str  # what to call it in a message
@@ -136,6 +168,7 @@ class Table:
             if column.direction and column.is_feature:
                 directed[column.direction].append(column.name if column.ranks else numbers[-1][0])
         categories, texts = self._positions_of(Kind.CATEGORY), self._positions_of(Kind.TEXT)
+        encoded = {p: c.encoder.width for p, c in enumerate(self.columns) if c.encoder}
         names = Names(
             numbers=tuple(name for name, _ in numbers),
             categories=tuple(self.columns[position].name for position in categories),
@@ -146,13 +179,18 @@ class Table:
             decreasing=tuple(directed[-1]),
             ranks=tuple((column.name, column.ranks) for column in self.columns if column.ranks),
             exposure=self._exposure(),
+            embedded=tuple(self.columns[position].name for position in encoded),
         )
         if self.matrix is not None and len(numbers) == len(self.columns):
             block = np.require(self.matrix, np.float64, ["C", "W"])
         else:
             block = self._side_by_side([values for _, values in numbers], np.float64)
         codes = self._side_by_side([self.values[position] for position in categories], np.int32)
-        return Features(names, block, codes, tuple(self.values[p] for p in texts), self.sparse)
+        words = tuple(
+            _as_strings(self.values[p]) if p in encoded else self.values[p] for p in texts
+        )
+        embeddings = tuple(vectors_of(self.values[p], width) for p, width in encoded.items())
+        return Features(names, block, codes, words, self.sparse, embeddings=embeddings)
 
     def _exposure(self) -> str | None:
         """The exposure's name. Nothing can be predicted for a row that has none."""
@@ -167,6 +205,10 @@ class Table:
 
     def _side_by_side(self, columns: Sequence[Array], dtype: type) -> Array:
         return np.ascontiguousarray(np.array(columns, dtype).reshape(len(columns), len(self)).T)
+
+
+def _as_strings(cells: Array) -> Array:
+    return np.fromiter(map(str, cells), object, len(cells))
 
 
 def refuse_rows(bad: Array, what: str, name: str, row_numbers: Array) -> None:

@@ -71,6 +71,7 @@ def summarise_linear(
     inner, names = unwrap(model, train.features.names)
     if not isinstance(inner, LinearModel):
         return None
+    inner = inner.with_embeddings_summed(train.features)
     table = inner.coefficients(names, labels, positive, MOST_WORDS if names.texts else MOST_TERMS)
     steps, volume = model.steps if isinstance(model, Stepped) else (), 1.0
     if (exposure := train.features.exposure) is not None and (rates := train.shared(per_exposure)):

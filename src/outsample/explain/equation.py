@@ -13,7 +13,12 @@ from outsample.data.schema import Schema
 from outsample.explain.coefficients import LinearSummary
 from outsample.explain.explanation import Explanation
 from outsample.inference.regression import Regression
-from outsample.learners.lines.model import CoefficientTable, LinearModel, origins_and_units
+from outsample.learners.lines.model import (
+    CoefficientTable,
+    LinearModel,
+    about_embedding,
+    origins_and_units,
+)
 from outsample.learners.steps import Stepped, unwrap
 from outsample.model.model import Member, Model
 from outsample.tasks.calibration import Calibration
@@ -59,7 +64,7 @@ def term_values(member: Member, features: Features, terms: tuple[str, ...]) -> A
     """Rows × terms: what each coefficient multiplies, after every step of the model."""
     inner, names = unwrap(member.fitted, features.names)
     assert isinstance(inner, LinearModel)
-    rows = Rows(features)
+    inner, rows = inner.with_embeddings_summed(), Rows(features)
     for step in member.fitted.steps if isinstance(member.fitted, Stepped) else ():
         rows = rows.encoded(step)
     encoded, view = rows.encoded(inner.view), inner.standard()
@@ -135,6 +140,7 @@ def _about_terms(table: CoefficientTable, member: Member, schema: Schema) -> Ite
     assert isinstance(inner, LinearModel)
     if own.exposure is not None:
         yield f'The terms give the rate. The prediction is that times "{own.exposure}".'
+    yield from map(about_embedding, names.embedded)
     if len(inner.standard().gapped):
         yield 'A missing number counts as its training mean, and adds its "is missing" term.'
     if set(names.numbers) - set(own.numbers) or isinstance(inner.view, Powers):

@@ -60,6 +60,7 @@ class Miss:
     predicted: str
     amount: float  # the probability given to the true class, the error, or the ideal rank
     cells: Mapping[str, str]
+    thumbnail: bytes = b""  # a JPEG of its picture, if it has one
 
 
 @storable("breakdown_level")

@@ -6,6 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
+from outsample.data.table import Kind, Table
 from outsample.explain.explanation import Miss
 from outsample.inference.estimates import Evidence
 from outsample.measures.predictions import Predictions
@@ -30,9 +31,19 @@ def misses(dataset: Dataset, evidence: Evidence, leading: Sequence[str]) -> tupl
     worst = worst_rows(evidence.nested, dataset.target.labels)
     rows = evidence.rows[list(worst)].tolist()
     return tuple(
-        Miss(int(dataset.row_numbers[row]), *said, cells(row))
+        Miss(int(dataset.row_numbers[row]), *said, cells(row), thumbnail(table, row))
         for row, said in zip(rows, worst.values(), strict=True)
     )
+
+
+def thumbnail(table: Table, row: int) -> bytes:
+    """Of the row's first picture, if it has one."""
+    for column, cells in zip(table.columns, table.values, strict=True):
+        if column.kind is Kind.IMAGE and cells[row]:
+            from outsample.encoders import pictures
+
+            return pictures.thumbnail(cells[row])
+    return b""
 
 
 def worst_rows(rows: Predictions, labels: Sequence[str]) -> dict[int, tuple[str, str, float]]:

@@ -8,7 +8,7 @@ import importlib
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
 from outsample.data.table import Table
-from outsample.findings import copies, identifiers, layout
+from outsample.findings import copies, identifiers, layout, picture_copies
 from outsample.findings.check import Check, Overrides
 
 # The modules that have a `check`, in the order of running.
@@ -19,6 +19,7 @@ CHECKS = (
     "identifiers",
     "oversampled",
     "copies",
+    "picture_copies",
     "follow_up",
     "censoring",
     "formulas",
@@ -42,6 +43,12 @@ def examine(dataset: Dataset, overrides: Overrides) -> Dataset:
 
 def likely_groups(table: Table, overrides: Overrides) -> Array | None:
     """Codes of rows that seem to belong together, judged without labels."""
+    groups = _subjects_or_copies(table, overrides)
+    pairs = picture_copies.find(table)
+    return picture_copies.joined(pairs, len(table), groups) if pairs else groups
+
+
+def _subjects_or_copies(table: Table, overrides: Overrides) -> Array | None:
     suspects = layout.suspects(table)
     if any(overrides.keeps(suspect.name) for suspect in suspects if suspect.may_be_a_subject):
         return None

@@ -39,8 +39,9 @@ def can_lose(table: Table, names: Sequence[str]) -> bool:
 
 
 def plain_features(table: Table) -> list[int]:
-    """The positions of the features other than text."""
-    return [at for at, c in enumerate(table.columns) if c.is_feature and c.kind is not Kind.TEXT]
+    """The positions of the features other than text and pictures."""
+    plain = (Kind.NUMBER, Kind.CATEGORY, Kind.DATE)
+    return [at for at, column in enumerate(table.columns) if column.kind in plain]
 
 
 def some_rows(count: int, most: int) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.codes import rows_by_code
 from outsample.data.dataset import Dataset
-from outsample.data.table import Table
+from outsample.data.table import Kind, Table
 from outsample.finding import Finding
 from outsample.findings.check import Overrides, named_by, noting, shared_target, some_rows
 from outsample.findings.layout import suspects
@@ -27,6 +27,8 @@ PROBED_ROWS, SEARCHED_ROWS, BLOCK_ROWS = 300, 100_000, 10_000
 def check(dataset: Dataset, overrides: Overrides) -> Dataset:
     if dataset.groups is not None or dataset.queries is not None or dataset.time is not None:
         return dataset
+    if {c.kind for c in dataset.table.columns if c.is_feature} == {Kind.IMAGE}:
+        return dataset  # the check of pictures finds these copies and more
     # Interpolated rows are close to each other too, but keeping them together mends nothing.
     groups = find(dataset.table, nearly=not named_by(dataset, "oversampled"))
     if groups is None or groups.max() < 3 * len(dataset.target.labels):

@@ -41,7 +41,7 @@ def shifted_columns(train: Sketch, table: Table, grouped: bool = False) -> list[
     """
     rows = some_rows(len(table), SAMPLE)
     by_name = dict(zip(table.names, table.values, strict=True))
-    ordered = (np.sort(comparable(by_name[name][rows])) for name in train.columns)
+    ordered = (np.sort(comparable(by_name[n][rows], train.centres.get(n))) for n in train.columns)
     shares = np.reshape([*map(shares_at, ordered, train.edges)], train.shares.shape)
     gaps = np.abs(shares - train.shares).max(axis=1, initial=0)
     # The Kolmogorov-Smirnov bound, for one false alarm in a thousand tables.

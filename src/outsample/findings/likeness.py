@@ -7,7 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.nonzeros import row_prints
-from outsample.data.table import Table
+from outsample.data.table import Table, contents_of
 from outsample.findings.check import plain_features, some_rows, tamed
 from outsample.views.rows import TrainingSet
 from outsample.views.standard import standard
@@ -83,6 +83,6 @@ def have_near_misses(table: Table) -> Array:
 
 def _bits(values: Array) -> Array:
     if values.dtype.hasobject:
-        texts = (text.encode(errors="replace") for text in values)
+        texts = (text.encode(errors="replace") for text in contents_of(values))
         return np.array([zlib.crc32(text) << 32 | zlib.adler32(text) for text in texts], np.uint64)
     return np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)

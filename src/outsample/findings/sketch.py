@@ -1,14 +1,14 @@
 """What a study keeps of its training table, to compare later tables with."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
-from outsample.data.table import Kind, Table
+from outsample.data.table import Kind, Table, vectors_of
 from outsample.findings.check import some_rows
 from outsample.findings.likeness import fingerprints
 from outsample.storage.values import storable
@@ -38,6 +38,8 @@ class Sketch:
     # The intraclass correlation of each column within groups or queries, and their typical size.
     likeness: Annotated[Array | None, "amount columns"] = None
     group_size: float = 1.0
+    # The mean of the encoder's numbers, for each column of pictures.
+    centres: Annotated[Mapping[str, Array], "finite _"] = field(default_factory=dict)
 
     @property
     def is_coarse(self) -> bool:
@@ -64,7 +66,12 @@ def sketch(table: Table, groups: Array | None = None) -> Sketch:
     ceiling = 1.0 if len(prints) <= MOST_FINGERPRINTS else prints[MOST_FINGERPRINTS] / 2.0**64
     places = [at for at, column in enumerate(table.columns) if column.is_feature][:MOST_COLUMNS]
     rows = some_rows(len(table), SAMPLE)
-    values = [_as_if_new(table, at, rows) for at in places]
+    centres = {
+        column.name: np.nanmean(vectors_of(cells, column.encoder.width), axis=0)
+        for column, cells in zip(table.columns, table.values, strict=True)
+        if column.kind is Kind.IMAGE and column.encoder and any(cells)
+    }
+    values = [_as_if_new(table, at, rows, centres.get(table.names[at])) for at in places]
     summaries = np.array([_summary(each) for each in values]).reshape(len(places), 2, EDGES)
     edges, shares = summaries[:, 0].copy(), summaries[:, 1].copy()
     likeness, size = None, 1.0
@@ -83,11 +90,15 @@ def sketch(table: Table, groups: Array | None = None) -> Sketch:
         rank_correlations(values, edges, shares).astype(np.float32),
         likeness,
         size,
+        centres,
     )
 
 
-def comparable(values: Array) -> Array:
-    """A column as floats: a category's codes, or a text's lengths. Any other gap is infinite."""
+def comparable(values: Array, centre: Array | None = None) -> Array:
+    """A column as floats: a category's codes, a text's lengths, or pictures' distances from their
+    centre in training. A gap is infinite, but for a category's."""
+    if centre is not None:
+        values = np.linalg.norm(vectors_of(values, len(centre)) - centre, axis=1).astype(float)
     if values.dtype.hasobject:
         return np.array([len(text) or np.inf for text in values], float)
     return np.where(np.isnan(values), np.inf, values)
@@ -127,9 +138,12 @@ def intraclass_correlation(values: Array, groups: Array) -> float:
     return float(np.clip((totals @ totals - apart) / most, 0, 1)) if most > 0 else 0.0
 
 
-def _as_if_new(table: Table, position: int, rows: Array) -> Array:
+def _as_if_new(table: Table, position: int, rows: Array, centre: Array | None) -> Array:
     """A level that only one row has would be unknown in a new row, so it counts as that."""
     values = table.values[position]
+    if centre is not None:  # each picture has drawn the centre a little towards itself
+        count = max(sum(map(bool, values)), 2)
+        return comparable(values[rows], centre) * (count / (count - 1))
     if table.columns[position].kind is not Kind.CATEGORY:
         return comparable(values[rows])
     alone = np.bincount(values + 1)[values[rows] + 1] == 1

@@ -1,7 +1,7 @@
 """The typical rows that reasons compare a row with."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import numpy as np
@@ -27,6 +27,7 @@ class Background:
     codes: Annotated[Array, "finite rows _"]
     texts: tuple[tuple[str, ...], ...] = ()
     sparse: Annotated[tuple[Array, ...], "finite _"] = ()  # values, columns and row starts
+    embeddings: Annotated[tuple[Array, ...], "float rows _"] = field(default=(), kw_only=True)
 
     @classmethod
     def of(
@@ -46,7 +47,8 @@ class Background:
         """Just these rows."""
         block = kept.sparse
         sparse = () if block is None else (block.data, block.indices, block.indptr)
-        return cls(kept.numbers, kept.codes, tuple(tuple(text) for text in kept.texts), sparse)
+        texts = tuple(tuple(text) for text in kept.texts)
+        return cls(kept.numbers, kept.codes, texts, sparse, embeddings=kept.embeddings)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -59,7 +61,8 @@ class Background:
         """A smaller one. The sparse block is cut where its rows end."""
         sparse = self.sparse and (*self.sparse[:2], self.sparse[2][: count + 1])
         texts = tuple(text[:count] for text in self.texts)
-        return Background(self.numbers[:count], self.codes[:count], texts, sparse)
+        kept = tuple(vectors[:count] for vectors in self.embeddings)
+        return Background(self.numbers[:count], self.codes[:count], texts, sparse, embeddings=kept)
 
     def before(self, rows: Features) -> Features:
         """The background and then these rows, as one set of features."""
@@ -70,6 +73,7 @@ class Background:
             np.vstack([self.codes, rows.codes]).astype(np.int32),
             tuple(np.array([*ours, *theirs], object) for ours, theirs in texts),
             None if rows.sparse is None else self._above(rows.sparse),
+            embeddings=tuple(map(np.vstack, zip(self.embeddings, rows.embeddings, strict=True))),
         )
 
     def _above(self, rows: Sparse) -> Sparse:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -21,11 +22,13 @@ class Placed:
     name: str
     kind: Kind | None  # None for the sparse block
     places: tuple[int, ...] = ()
+    embedding: int | None = None  # its position among the embeddings
 
 
 def columns_of(table: Table) -> list[Placed]:
     """The columns that learners see, in the table's order."""
-    columns, used = [], dict.fromkeys((Kind.NUMBER, Kind.CATEGORY, Kind.TEXT), 0)
+    columns, used = [], dict.fromkeys((Kind.NUMBER, Kind.CATEGORY, Kind.TEXT, Kind.IMAGE), 0)
+    embeddings = count()
     for position, column in enumerate(table.columns):
         if not column.is_feature:
             continue
@@ -34,7 +37,8 @@ def columns_of(table: Table) -> list[Placed]:
             parts = table.select([position]).take(np.arange(0)).features().names.numbers
             block, width = Kind.NUMBER, len(parts)
         places = tuple(range(used[block], used[block] + width))
-        columns.append(Placed(column.name, column.kind, places))
+        embedding = next(embeddings) if column.encoder else None
+        columns.append(Placed(column.name, column.kind, places, embedding))
         used[block] += width
     return columns + [Placed(SPARSE_BLOCK, None)] * (table.sparse is not None)
 
@@ -51,7 +55,9 @@ def swapped(features: Features, columns: Sequence[Placed], donor: Features) -> F
     for place in places(Kind.TEXT):
         grams[place] = donor.grams[place]
     sparse = donor.sparse if any(column.kind is None for column in columns) else features.sparse
-    texts = tuple(each.text for each in grams)
+    texts, moved = tuple(each.text for each in grams), {column.embedding for column in columns}
+    pairs = enumerate(zip(features.embeddings, donor.embeddings, strict=True))
+    features = replace(features, embeddings=tuple(pair[at in moved] for at, pair in pairs))
     return replace(
         features, numbers=numbers, codes=codes, texts=texts, grams=tuple(grams), sparse=sparse
     )
@@ -75,8 +81,9 @@ def objection_to_export(columns: Sequence[Column], sparse: bool) -> tuple[str, s
     typed = (Kind.NUMBER, Kind.DATE, Kind.CATEGORY)
     if others := [column for column in columns if column.is_feature and column.kind not in typed]:
         names = [column.name for column in others if column.kind is others[0].kind]
+        what = "pictures" if others[0].kind is Kind.IMAGE else others[0].kind
         return (
-            f"a model that reads {others[0].kind} cannot be exported: {quoted(names)}.",
+            f"a model that reads {what} cannot be exported: {quoted(names)}.",
             "Leave out each such column with --drop, or predict with outsample itself.",
         )
     if sparse:

@@ -1,6 +1,7 @@
 """The model that a study saves."""
 
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -138,6 +139,13 @@ class Model:
         """The same model, whose reasons compare a row with typical ones of these."""
         features = self.schema.read(rows, options).features()
         return replace(self, background=Background.of(features, None, self.scores_of))
+
+    def with_encoder(self, name: str | os.PathLike[str]) -> "Model":
+        """The same model, finding its encoder in this folder. Other weights are refused."""
+        from outsample.data.embeddings import relocated
+
+        columns = relocated(self.schema.columns, [os.fspath(name)])
+        return replace(self, schema=replace(self.schema, columns=columns))
 
     def with_examples(self, rows: Source, target: Any = None) -> "Model":
         """A kNN model that also knows these labelled rows. Nothing is refitted."""

@@ -7,7 +7,7 @@ its own, so what error is left averages out over the background at no further co
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -35,6 +35,7 @@ class Walks:
     codes: Array
     texts: Array
     sparse: int
+    embeddings: tuple[int, ...] = field(default=(), kw_only=True)
 
     @classmethod
     def of(cls, players: Sequence[Sequence[Placed]], background: int) -> "Walks":
@@ -56,7 +57,10 @@ class Walks:
             return np.array([at for _, at in pairs], np.int64)
 
         blocks = owners(Kind.NUMBER, Kind.DATE), owners(Kind.CATEGORY), owners(Kind.TEXT)
-        return cls(np.arange(len(turns)) % background, turns, *blocks, int(owners(None).sum()))
+        placed = ((c.embedding, at) for at, player in enumerate(players) for c in player)
+        embeddings = tuple(at for _, at in sorted(each for each in placed if each[0] is not None))
+        starts = np.arange(len(turns)) % background
+        return cls(starts, turns, *blocks, int(owners(None).sum()), embeddings=embeddings)
 
     def values(
         self, predict: Callable[[Features], Array], pool: Features, row: int, outputs: Array
@@ -69,7 +73,8 @@ class Walks:
         last = np.diff(walks, append=-1) != 0  # it ends at the row itself
         path = np.empty((len(walks), outputs.shape[1]))
         needed = np.r_[np.flatnonzero(last)[:1], np.flatnonzero(~last)]
-        size = max(CELLS_AT_ONCE // max(len(self.numbers) + len(self.codes), 1), 1)
+        width = len(self.numbers) + len(self.codes) + sum(v.shape[1] for v in pool.embeddings)
+        size = max(CELLS_AT_ONCE // max(width, 1), 1)
         for start in range(0, len(needed), size):
             at = needed[start : start + size]
             path[at] = predict(self._mixed(pool, row, walks[at], steps[at]))
@@ -93,6 +98,10 @@ class Walks:
         for owners, cells in blocks:
             at, places = np.nonzero(cells)
             differs[at, owners[places]] = True
+        for owner, vectors in zip(self.embeddings, pool.embeddings, strict=True):
+            differs[:, owner] |= (
+                np.nan_to_num(vectors[starts]) != np.nan_to_num(vectors[row])
+            ).any(axis=1)
         for owner, text in zip(self.texts, pool.texts, strict=True):
             differs[:, owner] |= text[starts] != text[row]
         if pool.sparse is not None:
@@ -113,8 +122,10 @@ class Walks:
             return np.where(moved[:, owner], row, starts)
 
         grams = tuple(g.take(sources(at)) for g, at in zip(pool.grams, self.texts, strict=True))
+        embedded = zip(pool.embeddings, self.embeddings, strict=True)
         return replace(
             pool,
+            embeddings=tuple(vectors[sources(at)] for vectors, at in embedded),
             numbers=cells(pool.numbers, self.numbers),
             codes=cells(pool.codes, self.codes),
             texts=tuple(each.text for each in grams),

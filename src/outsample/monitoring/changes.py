@@ -72,6 +72,9 @@ def change_in(
         known = values[~blank]
         if fault := _stuck(trained, known) or _coded(trained, known) or _outside(trained, known):
             return fault
+    if trained.column.kind is Kind.IMAGE:
+        how = "less like those of" if found.move > 0 else "less varied than in"
+        return Change(SHIFT, f"{name} has pictures that are {how} training.")
     return Change(SHIFT, f"{name} {_event(trained, found, blank.any())}")
 
 

@@ -18,6 +18,7 @@ from outsample.monitoring.units import is_followed
 
 # Moving a normal column by one standard deviation is a shift of about this much.
 SHIFT_PER_DEVIATION = 0.4
+UNSTRUCTURED = (Kind.TEXT, Kind.IMAGE)
 MATTERS = 0.02  # shift × lean, which moves predictions by about a twentieth of their spread
 
 
@@ -29,7 +30,8 @@ def check_columns(
     by_name = {name: place for place, name in enumerate(table.names)}
     names = [each.column.name for each in trained]
     places = [by_name[name] for name in names]
-    values = [comparable(table.values[place]) for place in places]
+    centres = reference.sketch.centres
+    values = [comparable(table.values[at], centres.get(table.names[at])) for at in places]
     ordered = [np.sort(each) for each in values]
     tested = [e.gaps_alone() if e.column.name in reference.moving else e for e in trained]
     rows = np.array([effective_rows(len(table), group_size, each.likeness) for each in trained])
@@ -91,7 +93,7 @@ def _weigh(
 
     def drawn(at: int) -> Array:
         cells = given.values[places[at]]
-        if trained[at].column.kind is Kind.TEXT:  # of which the study keeps none
+        if trained[at].column.kind in UNSTRUCTURED:  # of which the study keeps none
             return random.permutation(cells)
         return as_cells(trained[at].draw(size, random), cells)
 
@@ -105,6 +107,6 @@ def _weigh(
     moved = leaning.movements(reference.model, mended, alterations) / reference.spread
     # Two draws differ by twice the variance, so this is the root of Sobol's total index.
     leans = dict(zip(changes, (moved / math.sqrt(2)).tolist(), strict=False))
-    blank_texts = (at for at in faults if trained[at].column.kind is Kind.TEXT)
+    blank_texts = (at for at in faults if trained[at].column.kind in UNSTRUCTURED)
     leans |= dict.fromkeys(blank_texts, 1.0)
     return leans, dict(zip(faults, moved[len(changes) :].tolist(), strict=True))

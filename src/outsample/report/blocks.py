@@ -1,5 +1,6 @@
 """The parts that pages are made of. templates/blocks.html has a macro of the same name for each."""
 
+import base64
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
@@ -48,6 +49,11 @@ class Cell:
     note: str = ""  # small print after it
     tag: str = ""  # a badge after it
     shade: int | None = None  # from 0 to 5
+    picture: bytes = b""  # a JPEG, shown in place of the text
+
+    @property
+    def picture_address(self) -> str:
+        return f"data:image/jpeg;base64,{base64.b64encode(self.picture).decode()}"
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,13 @@ QUOTING = {
     "numbers_and_words",
     "out_of_range",
     "percent_units",
+    "picture_copies",
     "spellings_apart",
     "spellings_joined",
+    "stray_files",
+    "test_pictures",
     "unreadable_cells",
+    "unreadable_pictures",
     "unseen_level",
     "wild_cell",
 }

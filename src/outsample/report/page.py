@@ -88,7 +88,7 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
     table = predictions.measures({"These rows": tested.assessment, "Expected": tested.expected})
     levels = by_level(test_set.breakdowns, tested.assessment)
     misses = [
-        Miss(int(test_set.row_numbers[at]), *said, {})
+        Miss(int(test_set.row_numbers[at]), *said, {}, test_set.thumbnails.get(at, b""))
         for at, said in worst_rows(rows, target.labels).items()
     ]
     sections = [

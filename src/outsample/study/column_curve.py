@@ -17,7 +17,7 @@ def column_curve(context: Context, most: int | None) -> tuple[ColumnPoint, ...]:
     if most is None:
         return ()
     names = context.data.features.names
-    everything = len({*names.columns, *names.texts} - {names.exposure})
+    everything = len({*names.columns, *names.unstructured} - {names.exposure})
     counts = sorted({count for count in (*COUNTS, most) if count < everything} | {everything})
     points = (_point(context, enough_folds(context), count) for count in counts)
     return tuple(filter(None, points))

@@ -15,6 +15,7 @@ from outsample.engine.store import Store
 from outsample.engine.workers import Workers, working
 from outsample.explain import explain
 from outsample.explain.context import Context
+from outsample.findings import picture_copies
 from outsample.findings.sketch import sketch_of
 from outsample.findings.unlabelled import NO_TIME, examine_unlabelled
 from outsample.findings.unmet_goal import flags_every_row, unmet_goal
@@ -78,6 +79,8 @@ def run(
         test = sealed = None
         if plan.test is not None:
             test = score_test_set(model, plan.test.without(unused), costs, profile)
+            copied = picture_copies.between(dataset.table, plan.test.table)
+            test = replace(test, findings=(*copied, *test.findings))
         if plan.sealed is not None:
             sealed = score_test_set(model, plan.sealed.without(unused), costs)
             sealed = sealed.broken_down(plan.sealed.by, objective.measure)

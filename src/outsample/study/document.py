@@ -101,6 +101,9 @@ def constraints_json(schema: Schema) -> dict[str, Any]:
         "exposure": schema.role_names.get("exposure"),
         "increasing": schema.directed(1),
         "decreasing": schema.directed(-1),
+        "encoders": {
+            column.name: vars(column.encoder) for column in schema.columns if column.encoder
+        },
     }
 
 

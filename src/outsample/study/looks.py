@@ -15,7 +15,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
 from outsample.data.nonzeros import row_prints
-from outsample.data.table import Table
+from outsample.data.table import Table, contents_of
 from outsample.data.writing import atomic_file
 from outsample.engine.jobs import digest
 from outsample.errors import InputError
@@ -81,7 +81,7 @@ def _columns(table: Table) -> Iterator[tuple[object, Array]]:
     for column, values in sorted(used, key=lambda pair: digest(pair[0].name))[:MOST_COLUMNS]:
         name = (column.name, column.kind.value)
         if values.dtype.hasobject:
-            yield name, _numbered(values)
+            yield name, _numbered(contents_of(values))
         elif values.dtype.kind == "f":
             yield name, values
         elif values.min() >= 0 and values.max() < len(column.levels):

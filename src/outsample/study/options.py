@@ -79,6 +79,8 @@ class Options:
     separator: str | None = None
     header: int | None = None
     keep_totals: bool = False
+    embed: str | Sequence[str] = ()
+    encoder: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = ()
 
     learners: str | Sequence[str | Learner] | None = None
     set: Mapping[str, Any] | None = None

@@ -1,18 +1,19 @@
 """Scoring the saved model on rows that it has never seen."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset
 from outsample.data.lazy_polars import pl
-from outsample.data.table import Table
+from outsample.data.table import Kind, Table
 from outsample.data.target import Target
 from outsample.engine.jobs import digest
 from outsample.errors import InputError, listing
 from outsample.explain.breakdowns import breakdowns_json, breakdowns_of, gaps_frame, levels_frame
 from outsample.explain.explanation import Breakdown
+from outsample.explain.misses import thumbnail, worst_rows
 from outsample.finding import Finding, findings_json
 from outsample.findings.later_table import examine_test_table
 from outsample.findings.shortfalls import shortfalls
@@ -49,6 +50,7 @@ class ScoredTestSet:
     breakdowns: tuple[Breakdown, ...] = ()
     coverage: Coverage | None = None
     exposure: Annotated[Array | None, "amount predictions"] = None
+    thumbnails: Mapping[int, bytes] = field(default_factory=dict)  # of the worst, by position
 
     @property
     def key(self) -> str:
@@ -174,7 +176,14 @@ def score_test_set(
         column_digests(dataset),
         coverage=coverage,
         exposure=dataset.exposure,
+        thumbnails=_thumbnails(dataset, predictions),
     )
+
+
+def _thumbnails(dataset: Dataset, rows: Predictions) -> dict[int, bytes]:
+    if not any(column.kind is Kind.IMAGE for column in dataset.table.columns):
+        return {}
+    return {at: thumbnail(dataset.table, at) for at in worst_rows(rows, dataset.target.labels)}
 
 
 def _coverage(model: Model, dataset: Dataset, scores: Array, rows: Predictions) -> Coverage | None:

@@ -15,7 +15,7 @@ from outsample.storage.values import storable
 @storable("frame_view")
 @dataclass(frozen=True)
 class Frame:
-    """Numbers, then categories as strings, then text."""
+    """Numbers, then categories as strings, then text, then the numbers of each embedding."""
 
     def apply(self, features: Features) -> Any:
         """A pandas frame, which is what pipelines are written for; without pandas, a Polars one."""
@@ -23,6 +23,8 @@ class Frame:
         columns = dict(zip(names.numbers, features.numbers.T, strict=True))
         columns |= zip(names.categories, map(_spelled, features.codes.T, names.levels), strict=True)
         columns |= zip(names.texts, features.texts, strict=True)
+        for name, vectors in zip(names.embedded, features.embeddings, strict=True):
+            columns |= {f"{name} embedding {n}": values for n, values in enumerate(vectors.T, 1)}
         if find_spec("pandas"):
             import pandas as pd
 

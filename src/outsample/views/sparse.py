@@ -1,4 +1,4 @@
-"""Views of tables with text or a sparse block, which stay sparse."""
+"""Views of tables with text, pictures or a sparse block, which stay sparse."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -9,6 +9,7 @@ from outsample.arrays import Array, Sparse
 from outsample.data.features import Features, Names
 from outsample.data.nonzeros import take_columns, used_columns
 from outsample.storage.values import storable
+from outsample.views.embeddings import Centred, centred
 from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import Standard, standard
 from outsample.views.text import Vocabulary, vocabularies
@@ -17,15 +18,17 @@ from outsample.views.text import Vocabulary, vocabularies
 @storable("sparse_columns")
 @dataclass(frozen=True)
 class SparseColumns:
-    """Its columns: those of the sparse block that training rows used, then each vocabulary."""
+    """Its columns: those of the sparse block that training used, vocabularies, embeddings."""
 
     # For the sparse block's columns; None leaves them as they are.
     factors: Annotated[Array | None, "float _"]
     vocabularies: tuple[Vocabulary, ...]
     used: Annotated[Array | None, "index _"] = None  # None keeps all
+    embeddings: tuple[Centred, ...] = ()
 
     def apply(self, features: Features) -> Sparse:
-        blocks = [vocabulary.apply(features) for vocabulary in self.vocabularies]
+        views: list[Vocabulary | Centred] = [*self.vocabularies, *self.embeddings]
+        blocks = [view.apply(features) for view in views]
         if features.sparse is not None:
             block = features.sparse
             block = block.copy() if self.used is None else take_columns(block, self.used)
@@ -46,6 +49,7 @@ class SparseDesign:
     @property
     def width(self) -> int:
         block = 0 if self.sparse.factors is None else len(self.sparse.factors)
+        block += sum(each.width for each in self.sparse.embeddings)
         return self.dense.width + block + sum(len(v.terms) for v in self.sparse.vocabularies)
 
     def apply(self, features: Features) -> Sparse:
@@ -63,6 +67,7 @@ class SparseDesign:
         used = range(width) if self.sparse.used is None else self.sparse.used.tolist()
         block = [f"sparse column {column}" for column in used]
         terms = [name for known in self.sparse.vocabularies for name in known.column_names(names)]
+        terms += [name for each in self.sparse.embeddings for name in each.column_names()]
         return [*self.dense.column_names(names), *block, *terms]
 
 
@@ -80,13 +85,18 @@ def sparse_columns(train: TrainingSet) -> SparseColumns:
         largest = np.zeros(block.shape[1])
         np.maximum.at(largest, block.indices, np.abs(block.data))
         factors = 1 / largest
-    return SparseColumns(factors, train.shared(vocabularies), used)
+    return SparseColumns(factors, train.shared(vocabularies), used, train.shared(centred))
 
 
 def sparse_counts(train: TrainingSet) -> SparseColumns:
-    """The same columns with a sparse block left unscaled, for learners that read it as counts."""
+    """The same columns with a sparse block left unscaled, for learners that read it as counts.
+
+    A text has true counts, so its embedding is left out.
+    """
     view = train.shared(sparse_columns)
-    return view if view.factors is None else replace(view, factors=None)
+    pictures = tuple(e for e in view.embeddings if e.column not in train.features.names.texts)
+    same = view.factors is None and len(pictures) == len(view.embeddings)
+    return view if same else replace(view, factors=None, embeddings=pictures)
 
 
 def _side_by_side(blocks: list[Array | Sparse]) -> Sparse:

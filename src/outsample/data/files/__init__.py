@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from outsample.data import limits
 from outsample.data.cells import RawTable
-from outsample.data.files import arff, delimited, excel, labelled, libsvm, typed
+from outsample.data.files import arff, delimited, excel, labelled, libsvm, pictures, typed
 from outsample.data.files.blocks import Decoder, name_of, read_blocks
 from outsample.data.files.margins import empty_rows, with_closing_rows, without_margins
 from outsample.data.lazy_polars import require_polars
@@ -30,7 +31,15 @@ def read_file(
     path: str, options: ReadOptions, as_text: Collection[str] | None, every_row: bool
 ) -> RawTable:
     """The whole file. Unless `every_row` is wanted, totals and empty rows are left out."""
-    return table_in(content_of(path), name_of(path), options, as_text, every_row)
+    if pictures.is_source(path):
+        return pictures.read(path)
+    return _located(table_in(content_of(path), name_of(path), options, as_text, every_row), path)
+
+
+def _located(raw: RawTable, path: str) -> RawTable:
+    file = Path(path).expanduser()
+    in_a_folder = path != "-" and file.is_file() and file.parent not in (Path(), Path("/dev"))
+    return replace(raw, directory=str(file.parent)) if in_a_folder else raw
 
 
 def content_of(path: str) -> bytes:
@@ -68,6 +77,12 @@ def delimited_text(content: bytes, source: str, options: ReadOptions) -> str | N
 def read_batches(path: str, options: ReadOptions) -> Iterator[RawTable]:
     """Every row, in batches of about `BATCH_BYTES` of the file where its format allows that."""
     require_polars("reading a file")
+    if pictures.is_source(path):
+        return iter([pictures.read(path)])
+    return (_located(raw, path) for raw in _file_batches(path, options))
+
+
+def _file_batches(path: str, options: ReadOptions) -> Iterator[RawTable]:
     blocks = read_blocks(path, BATCH_BYTES)
     first = next(blocks)
     if Path(path).is_file() and typed.is_columnar_file(Path(path)):

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeAlias
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data.features import Names
+from outsample.data.features import Features, Names
 from outsample.learners.printing import Printout, Reading, number
 from outsample.storage.values import storable
 from outsample.views.moments import design
@@ -77,7 +77,32 @@ class LinearModel:
         used = np.count_nonzero(self.slopes.any(axis=2), axis=0)
         return np.where(isinstance(self.view, Standard), used, np.inf)
 
+    def with_embeddings_summed(self, features: Features | None = None) -> "LinearModel":
+        """The first setting, with one term for each embedding and output: its weighted sum.
+
+        Those terms have a spread only if the training `features` are given.
+        """
+        view = self.view
+        if not isinstance(view, SparseDesign) or not view.sparse.embeddings:
+            return self
+        ends = view.width - np.cumsum([e.width for e in view.sparse.embeddings[::-1]])[::-1]
+        others, *blocks = np.split(self.slopes[:, 0], ends)
+        pairs = zip(view.sparse.embeddings, blocks, strict=True)
+        summed = tuple(replace(e, onto=block) for e, block in pairs)
+        ones = np.eye(others.shape[1])
+        spreads = [e.apply(features).std(axis=0) if features else np.zeros(e.width) for e in summed]
+        return replace(
+            self,
+            view=replace(view, sparse=replace(view.sparse, embeddings=summed)),
+            slopes=np.vstack([others, *(ones * block.any(axis=0) for block in blocks)])[:, None],
+            intercepts=self.intercepts[:1],
+            spread=np.concatenate([self.spread[: len(others)], *spreads]),
+        )
+
     def printout(self, reading: Reading) -> Printout:
+        return self.with_embeddings_summed()._printout(reading)
+
+    def _printout(self, reading: Reading) -> Printout:
         slopes, view = self.slopes[:, 0], self.standard()
         origins, units = origins_and_units(view, len(slopes))
         used = np.flatnonzero(slopes.any(axis=1))
@@ -108,6 +133,7 @@ class LinearModel:
             notes.append("A date's days count from 1 January 1970.")
         if isinstance(self.view, SparseDesign):
             notes.append("Words and sparse columns are weighted, as study.terms(rows) gives them.")
+        notes += map(about_embedding, reading.names.embedded)
         if isinstance(self.view, Powers) and self.view.degree > 1:
             scales = zip(terms, view.centre, view.scale, strict=False)
             notes += [f"z({x}) = ({x} - {number(c)}) / {number(s)}." for x, c, s in scales]
@@ -183,6 +209,10 @@ class LinearModel:
         scores = np.full((*sums.shape[:2], len(self.seen)), -np.inf)
         scores[..., self.seen] = sums
         return scores
+
+
+def about_embedding(column: str) -> str:
+    return f'[{column} score] is a weighted sum of the numbers that the encoder gives "{column}".'
 
 
 def linear_model(

@@ -47,6 +47,9 @@ def paragraph(result: Result) -> Iterator[str]:
         f"(seed {how.seed}), comparing {counted(sum(how.learners.values()), 'setting')} of "
         f"{counted(len(learners), 'learner')} ({joined(learners)}) by {title}."
     )
+    for column in schema.columns:
+        if column.encoder:
+            yield f"{named(column.name)} was embedded by {column.encoder.title}, not fine-tuned."
     yield f"The resampling plan was {how.description}."
     if result.held_out.groups is not None and "time" not in schema.role_names:
         yield "Rows of one group were kept on one side of every split."
@@ -99,6 +102,8 @@ def columns(schema: Schema) -> Folded:
 def _detail(column: Column) -> str:
     if not column.is_feature:
         return "not used"
+    if encoder := column.encoder:
+        return f"{encoder.width:,} numbers from {encoder.title}, digest {encoder.digest[:12]}"
     if column.exposure or column.direction:
         return {1: "increasing", -1: "decreasing", 0: "the exposure"}[column.direction]
     return listing((short(level, 30) for level in column.levels), 6) or column.unit

@@ -78,7 +78,13 @@ def worst(target: Target, misses: Sequence[Miss], show_rows: bool) -> Iterator[B
     ]
     long = [at for at, cells in enumerate(zip(*rows, strict=True)) if max(map(len, cells)) > 20]
     columns = [short(name, 30) for name in misses[0].cells]
-    yield Table(["Row", "True", *task.miss_titles, *columns], rows, words=long)
+    head = ["Row", "True", *task.miss_titles, *columns]
+    if not any(miss.thumbnail for miss in misses):
+        yield Table(head, rows, words=long)
+        return
+    pictures = (Cell(f"Row {m.row}", picture=m.thumbnail) if m.thumbnail else "" for m in misses)
+    shown = [[row[0], picture, *row[1:]] for row, picture in zip(rows, pictures, strict=True)]
+    yield Table([head[0], "Picture", *head[1:]], shown, words=[1, *(at + 1 for at in long)])
 
 
 def _importance(result: Result, found: Importance) -> Iterator[Block]:

@@ -34,7 +34,8 @@ def store_for(plan: Plan, folder: Path) -> Store:
 def _contents(features: Features) -> tuple[object, ...]:
     block = features.sparse
     sparse = () if block is None else (block.shape, block.indptr, block.indices, block.data)
-    return features.names, features.numbers, features.codes, *features.texts, *sparse
+    dense = features.numbers, features.codes, *features.embeddings
+    return features.names, *dense, *features.texts, *sparse
 
 
 @functools.cache

@@ -33,11 +33,15 @@ class KeptColumns:
             g for n, g in zip(names.texts, features.grams, strict=True) if n in self.columns
         )
         texts = tuple(each.text for each in grams)
-        return Rows(replace(dense, names=self.renamed(names), texts=texts, grams=grams))
+        pairs = zip(names.embedded, features.embeddings, strict=True)
+        embeddings = tuple(vectors for name, vectors in pairs if name in self.columns)
+        kept = self.renamed(names)
+        return Rows(replace(dense, names=kept, texts=texts, grams=grams, embeddings=embeddings))
 
     def renamed(self, names: Names) -> Names:
         texts = tuple(name for name in names.texts if name in self.columns)
-        return replace(self.dense(names).renamed(names), texts=texts)
+        embedded = tuple(name for name in names.embedded if name in self.columns)
+        return replace(self.dense(names).renamed(names), texts=texts, embedded=embedded)
 
     def dense(self, names: Names) -> FeatureSelection:
         """The same step, for the numbers and the categories."""
@@ -49,17 +53,17 @@ def fewest_columns(train: TrainingSet, most: int) -> Learned:
     """The columns that predict best together. A date or a text is one, and an exposure is free."""
     _, searched = through(train, (per_exposure,), (fences,))
     features, names = searched.features, searched.features.names
-    if len({*names.columns, *names.texts}) <= most:
+    if len({*names.columns, *names.unstructured}) <= most:
         return None
     owners, blocks = [*names.columns[: len(names.numbers)]], [features.numbers]
-    for name in names.texts:
+    for name in names.unstructured:
         as_numbers = condensed(_keeping(searched, [name])[1])
         assert as_numbers is not None
         blocks.append(as_numbers[1].features.numbers)
         owners += [name] * blocks[-1].shape[1]
-    if names.texts:
+    if names.unstructured:
         numbers = np.hstack(blocks)
-        names = replace(names, numbers=tuple(owners), texts=())
+        names = replace(names, numbers=tuple(owners), texts=(), embedded=())
         searched = searched.with_features(Features(names, numbers, features.codes))
     places = {name: place for place, name in enumerate(dict.fromkeys([*owners, *names.categories]))}
     best = best_subset(searched, [places[name] for name in (*owners, *names.categories)], most)

@@ -33,10 +33,10 @@ class Condensed:
         return Rows(self.swapped(features, matrix @ self.scores, matrix @ self.topics))
 
     def renamed(self, names: Names) -> Names:
-        source = " and ".join(names.texts) or "sparse"
+        source = " and ".join(names.unstructured) or "sparse"
         scores = outcome_names(f"{source} score", self.scores.shape[1])
         topics = (f"{source} topic {n + 1}" for n in range(self.topics.shape[1]))
-        return replace(names, numbers=(*names.numbers, *scores, *topics), texts=())
+        return replace(names, numbers=(*names.numbers, *scores, *topics), texts=(), embedded=())
 
     def swapped(self, features: Features, scores: Array, topics: Array) -> Features:
         """The features with these numbers in place of the text and the sparse block."""
