@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 import sys
@@ -25,8 +26,7 @@ def test_help_lists_every_command_and_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"numpy", "polars", "numba", "scipy", "sklearn", "matplotlib"}
-    listed = done.stdout.partition("Commands:")[2].strip().splitlines()
-    assert [line.split()[0] for line in listed] == list(COMMANDS)
+    assert re.findall(r"^  ([a-z]+)  ", done.stdout, re.M) == list(COMMANDS)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -90,3 +90,16 @@ def test_ctrl_c_ends_a_study_with_status_130_and_no_half_written_folder(threads)
     assert err.endswith("Run the same command to go on.\n")
     assert "Traceback" not in err
     assert set(Path().iterdir()) - before <= {Path(".loans.study.unfinished")}
+
+
+def test_help_groups_the_commands_and_cuts_none_short():
+    text = run("outsample --help").out
+    assert text.index("Choose a model:") < text.index("  compare ") < text.index("Check a model:")
+    assert "...\n" not in text.partition("\n")[2]
+
+
+def test_the_common_options_of_compare_come_first_and_are_few():
+    common, *groups = run("outsample compare --help").out.split("Common options:")[1].split("\n\n")
+    assert common.split()[0] == "--target"
+    assert common.count("\n  -") <= 9
+    assert any(group.startswith("Decisions:") and "--recall" in group for group in groups)

@@ -28,26 +28,30 @@ def compare(
     task: shared.Task = None,
     positive: shared.Positive = None,
     order: shared.Order = None,
-    measure: Annotated[str | None, _text("NAME", "Choose on this, not log_loss or mse.")] = None,
+    measure: Annotated[
+        str | None, _text("NAME", "Choose on this. [default: log_loss or mse]")
+    ] = None,
     cost: shared.Costs = None,
     threshold: shared.Threshold = None,
     recall: Annotated[
         float | None, _text("P", "Set the threshold to find this share of the positives.")
     ] = None,
     precision: Annotated[
-        float | None, _text("P", "Set it so that this share of the flagged rows are positive.")
+        float | None, _text("P", "Set it so that this share of flags are right.")
     ] = None,
     top: Annotated[float | None, _text("SHARE", "Set it to flag this share of the rows.")] = None,
     choose: Annotated[
         str | None, _text("NAME", 'A learner to save, or "simplest", "readable" or "sql".')
     ] = None,
-    max_size: Annotated[int | None, _text("N", "Of a readable model. [default: 25]")] = None,
+    max_size: Annotated[
+        int | None, _text("N", "The most terms or splits in a readable model. [default: 25]")
+    ] = None,
     max_columns: Annotated[int | None, _text("K", "Use at most this many columns.")] = None,
     group: shared.Group = None,
-    time: Annotated[str | None, _text("COL", "Train only on the past.")] = None,
+    time: Annotated[str | None, _text("COL", "A date or time: train only on the past.")] = None,
     weight: shared.Weight = None,
     query: shared.Query = None,
-    fold: Annotated[str | None, _text("COL", "Your own folds.")] = None,
+    fold: Annotated[str | None, _text("COL", "A column that holds your own folds.")] = None,
     follow_up: shared.FollowUp = None,
     horizon: shared.Horizon = None,
     exposure: Annotated[
@@ -64,18 +68,23 @@ def compare(
     by: shared.By = None,
     embed: shared.Embed = None,
     encoder: shared.Encoder = None,
-    learners: Annotated[list[str] | None, _text("NAMES", "Such as knn,forest.")] = None,
+    learners: Annotated[
+        list[str] | None, _text("NAMES", "Try only these, such as knn,forest.")
+    ] = None,
     settings: Annotated[
-        list[str] | None, Option("--set", metavar="GRID", help="Such as knn.n_neighbors=1,3,5.")
+        list[str] | None,
+        Option("--set", metavar="GRID", help="Settings to try, such as knn.n_neighbors=1,3,5."),
     ] = None,
     effort: Annotated[
         str, _text("LEVEL", "quick, standard (the default) or thorough.")
     ] = "standard",
-    time_limit: Annotated[float | None, _text("SECONDS", "For the whole command.")] = None,
+    time_limit: Annotated[
+        float | None, _text("SECONDS", "The most that the whole command may take.")
+    ] = None,
     resample: Annotated[
         str, _text("PLAN", "auto (the default), nested, holdout or bootstrap.")
     ] = "auto",
-    folds: Annotated[int | None, _text("K", "Folds. [default: 5]")] = None,
+    folds: Annotated[int | None, _text("K", "Of cross-validation. [default: 5]")] = None,
     repeats: Annotated[int | None, _text("R", "Repeats, or bootstrap samples.")] = None,
     test: Annotated[str | None, _text("TABLE", "A test table, scored at the end.")] = None,
     seal: Annotated[
@@ -91,12 +100,15 @@ def compare(
     *,
     options: ReadOptions,
 ) -> None:
-    """Tune and compare learners, save the best, and estimate how it will do."""
+    """Tune and compare learners, save the best, and estimate how it will do.
+
+    Such as: outsample compare loans.csv --target status
+    """
     given = {name: value for name, value in locals().items() if value is not None}
     from outsample.api.compare import conduct
     from outsample.report.progress import TerminalProgress
-    from outsample.report.screen import command
     from outsample.report.terminal.study import study_screen
+    from outsample.report.text import command
     from outsample.storage.destinations import DefaultFolder
     from outsample.study.options import Options
 

@@ -11,26 +11,12 @@ from typing import Annotated
 
 import typer
 
+from outsample.cli.help import COMMANDS_BY_JOB, CommandsByJob, GroupedOptions
 from outsample.cli.output import checked_output, note
 from outsample.errors import FindingWarning, InputError
 from outsample.version import __version__
 
-COMMANDS = (
-    "compare",
-    "predict",
-    "test",
-    "monitor",
-    "export",
-    "score",
-    "cluster",
-    "baskets",
-    "topics",
-    "sentences",
-    "nearest",
-    "inspect",
-    "show",
-    "learners",
-)
+COMMANDS = tuple(name for commands in COMMANDS_BY_JOB.values() for name in commands)
 
 # What other tools call our options.
 OPTION_ALIASES = {
@@ -77,6 +63,7 @@ def main() -> None:
 def application() -> typer.Typer:
     """The commands, each a function in the module of its name."""
     app = typer.Typer(
+        cls=CommandsByJob,
         no_args_is_help=True,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
@@ -84,7 +71,8 @@ def application() -> typer.Typer:
     )
     app.callback()(_outsample)
     for name in COMMANDS:
-        app.command(name)(getattr(importlib.import_module(f"outsample.cli.{name}"), name))
+        function = getattr(importlib.import_module(f"outsample.cli.{name}"), name)
+        app.command(name, cls=GroupedOptions)(function)
     return app
 
 

@@ -17,12 +17,12 @@ Json = Annotated[bool, Option("--json", help="Print one JSON document and nothin
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The study's folder. [default: TABLE.study]")
 ]
-NoReport = Annotated[bool, Option("--no-report", help="Do not write report.html.")]
+NoReport = Annotated[bool, Option("--no-report", help="Do not write the HTML page.")]
 ShowRows = Annotated[
     bool, Option("--show-rows", help="Let the page show single rows, which may be private.")
 ]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
-Threads = Annotated[int | None, Option(metavar="N", help="[default: every core allowed]")]
+Threads = Annotated[int | None, Option(metavar="N", help="Cores to use. [default: all allowed]")]
 Trust = Annotated[
     bool, Option("--trust", help="Load another library's pickled model, which can run any code.")
 ]
@@ -37,8 +37,10 @@ Positive = Annotated[str | None, Option(metavar="LABEL", help="The class to dete
 Threshold = Annotated[
     float | None, Option(metavar="P", help="Predict the positive class above this probability.")
 ]
-Weight = Annotated[str | None, Option(metavar="COL", help="Row weights.")]
-Group = Annotated[str | None, Option(metavar="COL", help="Rows that belong together.")]
+Weight = Annotated[str | None, Option(metavar="COL", help="A weight for each row.")]
+Group = Annotated[
+    str | None, Option(metavar="COL", help="Rows that belong together, such as one patient's.")
+]
 Query = Annotated[str | None, Option(metavar="COL", help="For ranking: rows ranked together.")]
 By = Annotated[
     list[str] | None,
@@ -55,8 +57,6 @@ Text = Annotated[str | None, Option("--text", metavar="COL", help="The column of
 KnownLabels = Annotated[
     str | None, Option(metavar="COL", help="Known labels, only to compare with the answer.")
 ]
-Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave this column out.")]
-Keep = Annotated[list[str] | None, Option(metavar="COL", help="Use it, whatever the findings say.")]
 Embed = Annotated[
     list[str] | None, Option(metavar="COL", help="Pass this text through a pretrained model too.")
 ]
@@ -66,6 +66,10 @@ Encoder = Annotated[
 ]
 MovedEncoder = Annotated[
     list[str] | None, Option(metavar="DIR", help="Where the study's encoder is, if it has moved.")
+]
+Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave this column out. Repeatable.")]
+Keep = Annotated[
+    list[str] | None, Option(metavar="COL", help="Use this column, whatever the findings say.")
 ]
 Costs = Annotated[
     list[tuple[str, str, float]] | None,

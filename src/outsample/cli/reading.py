@@ -13,7 +13,7 @@ Command = Callable[..., None]
 
 
 def _option(name: str, metavar: str | None, meaning: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=meaning, rich_help_panel="Reading the table")
+    return typer.Option(name, metavar=metavar, help=meaning)
 
 
 Kinds = Annotated[
