@@ -12,9 +12,12 @@ NUMBER = r"-?(?:inf|[\d.]+(?:e[-+]?\d+)?)"
 def tamed(text, row):
     """The row with its wild cells replaced."""
     row = dict(row)
-    wild = r"A wild (.+) counts as (N) below (N), as (N) above (N), and as (N) outside (N) to (N)\."
+    wild = (
+        r"Outliers in (.+): below (N) counts as (N), above (N) as (N), "
+        r"and outside (N) to (N) as the median, (N)\."
+    )
     for name, *figures in re.findall(wild.replace("N", NUMBER), text):
-        first, low, last, high, median, least, most = map(float, figures)
+        low, first, high, last, least, most, median = map(float, figures)
         cell = row[name]
         if not pd.isna(cell) and not low <= cell <= high:
             row[name] = (first if cell < low else last) if least <= cell <= most else median
@@ -30,7 +33,9 @@ def outputs(text, sums):
         odds = np.exp(np.array([*sums.values()]) - max(sums.values()))
         return dict(zip((title.split('"')[1] for title in sums), odds / odds.sum(), strict=True))
     total = math.exp(total) if title.startswith("log of") else total
-    kept = re.search(rf"Predictions are kept from ({NUMBER}) to ({NUMBER})\.$", text, re.M)
+    kept = re.search(
+        rf"Predictions are clipped to the range ({NUMBER}) to ({NUMBER})\.$", text, re.M
+    )
     return float(np.clip(total, *map(float, kept.groups()))) if kept else total
 
 

@@ -41,6 +41,12 @@ def decimals_for(together: "Iterable[Estimate | float | None]") -> int:
     return needed[len(needed) // 2] if needed else 0
 
 
+def figures(*together: float | None) -> list[str]:
+    """Figures that are read together."""
+    decimals = decimals_for(together)
+    return [figure(value, decimals) for value in together]
+
+
 def precise(value: float) -> str:
     """To five significant figures, as other programs print their coefficients."""
     return figure(value, _decimals(value, 5) if math.isfinite(value) else None)
@@ -52,13 +58,15 @@ def number(value: float, significant: int = 6) -> str:
     >>> number(1995.0), number(12000.5), number(0.1 + 0.2), number(1234567.0)
     ('1995', '12,000.5', '0.3', '1,234,567')
     """
+    if 1e-4 <= abs(value) < min(10**significant, 10_000) - 1:  # most cells, and there may be many
+        return f"{value:.{significant}g}"
     if not math.isfinite(value):
         return str(value)
     if _decimals(value, 3) not in _IN_FULL:
         mantissa, power = f"{value:.{significant - 1}e}".split("e")
-        return f"{float(mantissa):.{significant}g}×10^{int(power)}"
+        return f"{_without_zeros(mantissa)}×10^{int(power)}"
     text = f"{value:z{',' * bool(abs(value) >= 10_000)}.{max(_decimals(value, significant), 0)}f}"
-    return text.rstrip("0").removesuffix(".") if "." in text else text
+    return _without_zeros(text)
 
 
 def typed(value: float, significant: int = 6) -> str:
@@ -153,6 +161,10 @@ def _needed(each: "Estimate | float | None") -> int | None:
 def _decimals(value: float, significant: int) -> int:
     """After rounding, so that 9.996 is 10.0."""
     return significant - 1 - int(f"{value:.{significant - 1}e}".split("e")[1]) if value else 0
+
+
+def _without_zeros(text: str) -> str:
+    return text.rstrip("0").removesuffix(".") if "." in text else text
 
 
 def _near_an_end(share: float) -> bool:

@@ -159,7 +159,7 @@ def test_the_evidence_has_every_method():
         ({"x": [1, 1, 1]}, {}, "no column to cluster on"),
         ({"x": [1.5, None, 1.5]}, {}, "do not differ"),
         (TABLE, {"drop": "x", "truth": "y"}, "no column to cluster on"),
-        ({"x": [1.5, 2.5, 1e300]}, {}, "1e.300 in row 3"),
+        ({"x": [1.5, 2.5, 1e300]}, {}, "1×10.300 in row 3"),
         (TABLE, {"truth": "z"}, 'no column "z"'),
         (TABLE, {"truth": [1, 2]}, "has 2 values"),
         (TABLE, {"k": 0}, "k cannot be 0"),

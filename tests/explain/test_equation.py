@@ -115,8 +115,8 @@ def test_the_terminal_writes_out_the_equation_of_the_saved_model():
 def test_the_equation_names_its_fences_and_the_terms_keep_to_them():
     rows = table(0).assign(y=lambda rows: rows.y.clip(0))
     study = outsample.compare(rows, "y", learners="linear", **QUICK)
-    assert "A wild a " in study.model.rules()
-    assert "kept from 0 to" in str(study)
+    assert "Outliers in a:" in study.model.rules()
+    assert "clipped to the range 0 to" in study.model.rules()
     assert study.terms({"a": [300], "b": [0]})["a"][0] == pytest.approx(rows.a.max())
     assert "error" in study.coefficients.columns
 

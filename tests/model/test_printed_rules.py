@@ -191,7 +191,7 @@ def test_cuts_on_a_date_are_dates_that_give_the_predictions(learner):
     rows = dated()
     model = outsample.compare(rows, "y", learners=learner, report=False, **QUICK).model
     assert "(days)" not in model.rules()
-    assert "A wild sold counts as 2020-01-0" in model.rules()
+    assert re.search(r"Outliers in sold: below .* counts as 2020-01-0", model.rules())
     assert "wild sold (" not in model.rules()
     date = r"-?\d{4}-\d\d-\d\d(?: \d\d:[\d:.]+)?"
     text = re.sub(date, lambda found: str(days(found[0])), model.rules())

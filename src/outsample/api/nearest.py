@@ -21,6 +21,7 @@ from outsample.engine.threads import single_threaded_blas, thread_count
 from outsample.errors import InputError, listing, suggestion, whole_number
 from outsample.finding import Finding, warn_of
 from outsample.findings import identifiers
+from outsample.numerals import number
 from outsample.views import neighbours
 from outsample.views.embeddings import centred, without_embeddings
 from outsample.views.rows import without_labels
@@ -235,6 +236,6 @@ def _check_values(rows: Array, name: str) -> None:
         return
     row, column = np.argwhere(~(np.abs(rows) < LARGEST_VALUE))[0]
     raise InputError(
-        f"{name} hold {rows[row, column]:g} at position [{row}, {column}].",
-        f"Values must be smaller than {LARGEST_VALUE:g}. Only a file or frame may have gaps.",
+        f"{name} hold {number(rows[row, column])} at position [{row}, {column}].",
+        f"Values must be smaller than {number(LARGEST_VALUE)}. Only a file or frame may have gaps.",
     )

@@ -11,6 +11,7 @@ from scipy import linalg, sparse
 from outsample.arrays import Array, Sparse
 from outsample.associations.contents import Clicks, halves_of, incidence
 from outsample.associations.rules import Search, confirmed_rules
+from outsample.numerals import number
 from outsample.storage.values import storable
 
 MOST_ITEMS = 2_000  # the most popular; an eigendecomposition grows with the cube of their number
@@ -163,7 +164,7 @@ def ease(train: Training) -> Path:
     values, vectors = values[real], np.ascontiguousarray(vectors[:, real])
     for penalty in PENALTIES:
         shrinkage = values / (values + penalty * train.counts.mean())
-        yield f"penalty {penalty:g}", Ease(vectors, shrinkage)
+        yield f"penalty {number(penalty)}", Ease(vectors, shrinkage)
 
 
 METHODS: dict[str, Callable[[Training], Path]] = {

@@ -20,6 +20,7 @@ from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.inference.estimates import Estimate
 from outsample.inference.spread import LEVEL
+from outsample.numerals import typed
 
 FEWEST_BASKETS = 20
 Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
@@ -96,7 +97,7 @@ def _as_count(support: float | None, baskets: int) -> int | None:
     if support is None:
         return None
     if support > baskets:
-        problem = f"--support is {support:g}, but there are only {baskets:,} baskets."
+        problem = f"--support is {typed(support)}, but there are only {baskets:,} baskets."
         raise InputError(problem, "Give a smaller number, or leave it out.")
     return math.ceil(round(support * baskets, 6)) if support < 1 else int(support)
 

@@ -6,6 +6,7 @@ from outsample.cli.options import Json, TableArgument
 from outsample.cli.output import print_json
 from outsample.cli.reading import with_reading_options
 from outsample.data.options import ReadOptions
+from outsample.numerals import number
 from outsample.report.text import short
 
 _MOST_COLUMNS = 200
@@ -50,7 +51,7 @@ def _print_summary(source: str, summary: dict[str, Any]) -> None:
 def _values(column: dict[str, Any]) -> str:
     if "min" in column:
         low, high = (
-            v[:10] if isinstance(v, str) else f"{v:.8g}" for v in (column["min"], column["max"])
+            v[:10] if isinstance(v, str) else number(v, 8) for v in (column["min"], column["max"])
         )
         return low if column["distinct"] == 1 else f"{low} to {high}"
     if 0 < column["distinct"] <= 10 and "commonest" in column:

@@ -1,6 +1,5 @@
 """What sets each cluster apart, in the table's own columns and units."""
 
-import math
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -11,6 +10,7 @@ from outsample.clustering.space import Space
 from outsample.data.features import Features
 from outsample.data.table import Kind, Table
 from outsample.data.words import quoted
+from outsample.numerals import decimals_for, figure, percent
 from outsample.views.embeddings import Centred
 from outsample.views.sparse import SparseDesign
 from outsample.views.standard import centre_and_scale
@@ -72,7 +72,9 @@ def _levels(features: Features, labels: Array, k: int) -> Iterator[tuple[int, Tr
         gaps = (inside - outside) / np.maximum(np.sqrt(share * (1 - share)), 0.4)
         for cluster, place in enumerate(gaps.argmax(axis=1)):
             level = "missing" if seen[place] < 0 else quoted([levels[seen[place]]])
-            shares = f"{inside[cluster, place]:.0%}, against {outside[cluster, place]:.0%}"
+            shares = (
+                f"{percent(inside[cluster, place])}, against {percent(outside[cluster, place])}"
+            )
             yield cluster, (gaps[cluster, place], f"{name} is {level}: {shares}")
 
 
@@ -107,5 +109,4 @@ def _shown(value: float, spread: float, is_date: bool) -> str:
     """To about a tenth of the column's spread."""
     if is_date:
         return str(np.datetime64(round(value), "D"))
-    decimals = 1 - math.floor(math.log10(spread)) if spread else 0
-    return f"{value:z,.{max(decimals, 0)}f}" if -9 < decimals < 7 else f"{value:.3g}"
+    return figure(value, decimals_for([spread]) - 1)

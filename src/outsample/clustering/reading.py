@@ -20,6 +20,7 @@ from outsample.data.words import quoted
 from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.findings import identifiers
+from outsample.numerals import number
 
 LARGEST_VALUE = 1e145  # sums of squares of larger ones overflow
 LARGEST_RATIO = 1e30  # of the sizes in a column that is large as a whole
@@ -67,8 +68,8 @@ def _refuse_huge_numbers(table: Table) -> None:
                 continue  # the whole column is in a tiny unit, which scaling undoes
             row = huge.argmax()
             raise InputError(
-                f"{quoted([column.name])} is {values[row]:g} in row {table.row_numbers[row]}, "
-                "which is too large to measure distances with.",
+                f"{quoted([column.name])} is {number(values[row])} in row "
+                f"{table.row_numbers[row]}, which is too large to measure distances with.",
                 "If it stands for a missing value, name it with --missing.",
             )
 

@@ -26,6 +26,7 @@ from outsample.data.unlabelled import Unlabelled, read_unlabelled
 from outsample.data.words import counted, quoted
 from outsample.errors import InputError
 from outsample.finding import Finding
+from outsample.numerals import number
 
 FEWEST_ROWS = 4
 WIDEST_TARGET = 1e60  # an interval for squared error takes fourth powers
@@ -154,7 +155,7 @@ def load_dataset(
     check_event(dataset.target, named=positive is not None)
     dataset = _at_horizon(dataset, roles.horizon, columns["follow_up"], raw, options)
     if not np.any(dataset.y == dataset.target.positive):
-        problem = f"no row has the event by the horizon of {roles.horizon:g}."
+        problem = f"no row has the event by the horizon of {number(roles.horizon)}."
         hint = "Check --positive and the horizon's unit. A typed duration is read in seconds."
         raise InputError(problem, hint)
     _check_target(Outcomes(dataset.target, dataset.y), raw.source)
@@ -186,7 +187,7 @@ def read_labelled(
     if (horizon := schema.target.horizon) is not None and "follow_up" not in columns:
         times = schema.role_names.get("follow_up")
         raise InputError(
-            f"{raw.source} has no follow-up times, to tell who had the event by {horizon:g}.",
+            f"{raw.source} has no follow-up times, to tell who had the event by {number(horizon)}.",
             f'Add "{times}" to it.' if times else "Run the study with follow_up naming a column.",
         )
     outcomes = read_outcomes(schema.target, columns["target"], options)
@@ -325,11 +326,11 @@ def _check_target(outcomes: Outcomes, source: str) -> None:
         raise InputError(problem, notes or "A model needs rows of at least two classes.")
     if y.min() == y.max():
         raise InputError(
-            f'the target "{target.name}" is {y[0]:g} in every row.', "Is it the right column?"
+            f'the target "{target.name}" is {number(y[0])} in every row.', "Is it the right column?"
         )
     if not 1 / WIDEST_TARGET < float(y.max()) - float(y.min()) < WIDEST_TARGET:
         raise InputError(
-            f'the target "{target.name}" runs from {y.min():g} to {y.max():g}, '
+            f'the target "{target.name}" runs from {number(y.min())} to {number(y.max())}, '
             "so its errors cannot be squared.",
             "Rescale it, or use --missing if such a value stands for a gap.",
         )

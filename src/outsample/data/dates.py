@@ -16,6 +16,7 @@ from outsample.data.options import ReadOptions
 from outsample.data.table import Column
 from outsample.data.words import means_missing
 from outsample.finding import Finding, Tally
+from outsample.numerals import number, signed
 
 # Stricter than DATE, so that versions (1.2.10) and ranges (10-12) are not taken for dates.
 _CLEARLY = re.compile(
@@ -190,7 +191,7 @@ def _noting_no_zone(dates: Dates, offsets: Array | None) -> Dates:
         return dates
     wording = (
         f'"{name}" has no time zone in {{count}}, unlike in training. They are taken to be at '
-        f"UTC{usual / 3_600:+g} all year. If they are not, add their offsets."
+        f"UTC{signed(number(usual / 3_600))} all year. If they are not, add their offsets."
     )
     return dates.noting(Tally(wording, int(bare.sum()), "cell").finding("time_zone", (name,)))
 

@@ -16,6 +16,7 @@ from outsample.data.target import Outcomes, Target, says_which_is_positive
 from outsample.data.words import counted, quoted
 from outsample.errors import InputError
 from outsample.finding import Finding
+from outsample.numerals import number, percent
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +88,8 @@ def by_horizon(
     spared = ~event & (times >= horizon)
     if not spared.any():
         raise InputError(
-            f"no row was followed to the horizon of {horizon:g} without the event.",
-            f'"{name}" goes up to {np.fmax.reduce(times):g}. Give an earlier --horizon.',
+            f"no row was followed to the horizon of {number(horizon)} without the event.",
+            f'"{name}" goes up to {number(np.fmax.reduce(times))}. Give an earlier --horizon.',
         )
     known, censored = np.flatnonzero(event | spared), np.flatnonzero(~event & (times < horizon))
     follow_up = None
@@ -137,8 +138,9 @@ def _notes(
         risk = np.average(event, weights=follow_up.censoring_weights())
         message = (
             f'Left out {counted(len(follow_up.hosts), "row")} censored before a "{name}" of '
-            f"{horizon:g}. The other {len(event):,} are weighted to stand for them. Of those, "
-            f"{event.sum():,} had the event by then, which is a risk of {risk:.1%} (Kaplan-Meier)."
+            f"{number(horizon)}. The other {len(event):,} are weighted to stand for them. Of "
+            f"those, {event.sum():,} had the event by then, which is a risk of "
+            f"{percent(risk, fine=True)} (Kaplan-Meier)."
         )
         notes.append(Finding("censored", message, (name, target.name)))
     return tuple(notes)

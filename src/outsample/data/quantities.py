@@ -11,6 +11,7 @@ from outsample.data import notations
 from outsample.data.lazy_polars import pl
 from outsample.data.table import Column
 from outsample.finding import Finding, Tally
+from outsample.numerals import number
 
 CURRENCY = r"(?:US|R|A|C|NZ|HK)?[$€£¥₹₩₽₺₪¢]|\b(?:USD|EUR|GBP|CHF|JPY|kr|zł|Kč)\b"
 _NO_AMOUNT = rf"^(?:(?:{CURRENCY})\s*-|-\s*(?:{CURRENCY}))$"
@@ -77,7 +78,7 @@ def with_durations(column: Quantities) -> Quantities:
     if read.sum() <= others or clear.sum() < 0.1 * read.sum():
         return column
     name, at = column.style.name, int(clear.argmax())
-    message = f'"{name}" is read in seconds: {text[at]} is {seconds[at]:,.10g}.'
+    message = f'"{name}" is read in seconds: {text[at]} is {number(seconds[at], 10)}.'
     if short[read].all():
         notation = _GUESSED_TIMES[minutes]
         message += f" That takes it as {notation}. If it is not, write it as h:mm:ss."

@@ -152,6 +152,8 @@ def _about_terms(table: CoefficientTable, member: Member, schema: Schema) -> Ite
         if own.numbers and any(isinstance(step, Fences) for step in fitted.steps):
             yield "A number far outside its training range counts as its end or its median."
         if fitted.bounds:
-            yield "Predictions are kept from {:z,.6g} to {:z,.6g}.".format(*fitted.bounds)
+            yield "Predictions are clipped to the range {:z,.6g} to {:z,.6g}.".format(
+                *fitted.bounds
+            )
     if len(table.terms) < table.terms_in_use:
         yield f"Only the strongest {len(table.terms):,} terms are kept here."

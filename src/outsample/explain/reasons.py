@@ -11,7 +11,7 @@ from outsample.explain.explanation import Effect, ExplainedRow, ReasonSummary
 from outsample.explain.importance import MOST_COLUMNS
 from outsample.model.columns import LONGEST, MISSING, Placed, columns_of, spelled
 from outsample.model.model import Model
-from outsample.model.reason_cells import number
+from outsample.model.reason_cells import cell_number
 from outsample.model.reasons import Reasons, shapley_values
 from outsample.sampling.folds import sample
 from outsample.sampling.resampling import FINAL
@@ -128,4 +128,4 @@ def _cell(table: Table, name: str, row: int) -> str | None:
         return None
     place = table.position(name)
     column, value = table.columns[place], table.values[place].item(row)
-    return number(value) if column.kind is Kind.NUMBER else spelled(column, value)
+    return cell_number(value) if column.kind is Kind.NUMBER else spelled(column, value)

@@ -6,6 +6,7 @@ from outsample.data.table import Table
 from outsample.errors import InputError
 from outsample.exporting.running import Answers
 from outsample.model.model import Model
+from outsample.numerals import number
 
 TOLERANCE = 1e-5  # of the range of the predictions
 LEAST_RANGE = 1e-6  # of their size, for a model that predicts one value
@@ -29,8 +30,8 @@ def largest_gap(model: Model, table: Table, answers: Answers) -> float:
 def checked_gap(model: Model, table: Table, answers: Answers) -> float:
     if (gap := largest_gap(model, table, answers)) > TOLERANCE:
         raise InputError(
-            f"the export disagrees with the model by {gap:.2g} of the range of its predictions, "
-            "so nothing is written.",
+            f"the export disagrees with the model by {number(gap, 2)} of the range of its "
+            "predictions, so nothing is written.",
             "This is a fault in outsample. Use `outsample predict`, or choose another learner.",
         )
     return gap

@@ -8,6 +8,7 @@ from outsample.finding import Finding
 from outsample.findings.check import some_rows
 from outsample.findings.likeness import fingerprints
 from outsample.findings.sketch import SAMPLE, Sketch, comparable, shares_at
+from outsample.numerals import percent
 
 NOTABLE_OVERLAP = 0.02
 NOTABLE_SHIFT = 0.2  # the largest gap between the two tables' cumulative shares
@@ -21,8 +22,8 @@ def examine_test_table(train: Sketch, test: Table) -> tuple[Finding, ...]:
     # Where training rows repeat each other, new rows will repeat them too.
     if overlap >= train.repeats + max(NOTABLE_OVERLAP, train.repeats / 2):
         message = (
-            f"{overlap:.0%} of the test rows are also in the training table, so the score is too "
-            "kind. They were not removed: test on rows that the study has not seen."
+            f"{percent(overlap)} of the test rows are also in the training table, so the score is "
+            "too kind. They were not removed: test on rows that the study has not seen."
         )
         findings.append(Finding("test_overlap", message, serious=True))
     if shifted := shifted_columns(train, test):

@@ -9,6 +9,7 @@ from outsample.data.table import Kind, Table
 from outsample.finding import Finding
 from outsample.findings.check import Overrides, is_whole, noting, some_rows
 from outsample.findings.likeness import finely_measured, fingerprints, points, some_features
+from outsample.numerals import percent
 
 FEWEST_ROWS, MOST_CLASSES = 30, 10
 SEARCHED_ROWS, PROBED_ROWS, NEIGHBOURS = 20_000, 100, 80
@@ -40,7 +41,7 @@ def check(dataset: Dataset, overrides: Overrides) -> Dataset:
         if shares[top] >= BEYOND_CHANCE * share_of(tables[top], True):
             label = dataset.target.labels[dataset.y[members[top][0]]]
             message = (
-                f'About {shares[top]:.0%} of the "{label}" rows {what}. If the class was '
+                f'About {percent(shares[top])} of the "{label}" rows {what}. If the class was '
                 f"oversampled, the estimate is too kind{harm}: run the study on the original rows."
             )
             finding = Finding("oversampled", message, (dataset.target.name,), serious=True)

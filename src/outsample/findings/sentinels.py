@@ -11,6 +11,7 @@ from outsample.data.words import counted
 from outsample.errors import listing
 from outsample.finding import Finding
 from outsample.findings.check import Overrides, noting
+from outsample.numerals import typed
 from outsample.tasks import task_of
 
 _NINES = [10.0**digits - 1 for digits in range(2, 11)]
@@ -46,10 +47,10 @@ def check(dataset: Dataset, overrides: Overrides) -> Dataset:
             *found.get((code, True), ()),
             *found.get((code, False), ()),
         }
-        remedy = "blank those cells" if elsewhere else f"add --missing {code:.12g}"
+        remedy = "blank those cells" if elsewhere else f"add --missing {typed(code, 12)}"
         message = (
-            f"{code:.12g} stands apart from the other values of {listing(places, 4)}, like a code "
-            f"for no data, but is used as a number. If it is a code, {remedy}."
+            f"{typed(code, 12)} stands apart from the other values of {listing(places, 4)}, like "
+            f"a code for no data, but is used as a number. If it is a code, {remedy}."
         )
         dataset = noting(dataset, Finding("sentinel", message, tuple(names), serious=in_target))
     return dataset

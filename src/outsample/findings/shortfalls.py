@@ -15,6 +15,7 @@ from outsample.inference.paired import difference
 from outsample.inference.spread import two_sided_p, variance
 from outsample.measures.amounts import POISSON_DEVIANCE
 from outsample.measures.predictions import Predictions
+from outsample.numerals import decimals_for, figure, number, percents, with_interval
 from outsample.tasks import task_of
 
 CHANCE = {"auc": ("AUC", 0.5), "r2": ("R²", 0.0)}  # what guessing scores
@@ -44,8 +45,7 @@ def _one_rate(rows: Predictions, exposure: Array) -> Iterator[Finding]:
     if gain.value is None or gain.low is None or gain.high is None or gain.low > 0:
         return
     figures = (
-        f"its Poisson deviance is below that of one rate for every row by {gain.value:z.3g} "
-        f"({gain.low:z.3g} to {gain.high:z.3g})"
+        f"its Poisson deviance is below that of one rate for every row by {with_interval(gain)}"
     )
     yield _no_better(figures) if gain.high <= 0 else _cannot_tell(figures)
 
@@ -58,8 +58,8 @@ def _guessing(found: Assessment, expected: Assessment) -> Iterator[Finding]:
         if here.low > chance:
             continue
         figures = (
-            f"its {title} is {here.value:z.2f} ({here.low:z.2f} to {here.high:z.2f}), and "
-            f"guessing {'the mean ' * (name == 'r2')}gets {chance:g}"
+            f"its {title} is {with_interval(here)}, and "
+            f"guessing {'the mean ' * (name == 'r2')}gets {number(chance)}"
         )
         promised = chance if before is None or before.low is None else before.low
         if here.high < promised or max(promised, here.value) <= chance:
@@ -91,8 +91,8 @@ def _bias(
         claimed = (mse and mse.value) or 0.0
         gap, p = _gap(rows, rows.truth - rows.answers, trained_on, claimed / len(rows))
         if p < SIGNIFICANT and abs(gap) > LEAST_BIAS * spread:
-            places = max(0, 1 - math.floor(math.log10(abs(gap))))
-            said, seen = (f"{rows.mean(v):z,.{places}f}" for v in (rows.answers, rows.truth))
+            places = decimals_for([gap]) - 1
+            said, seen = (figure(rows.mean(v), places) for v in (rows.answers, rows.truth))
             yield _biased(f"a mean {quoted([target.name])} of {said}", seen, gap, p)
         return
     codes = [rows.positive_class] if rows.classes == 2 else range(rows.classes)
@@ -109,7 +109,8 @@ def _bias(
         code = min(biased, key=biased.__getitem__)
         p, rate, gap = biased[code]
         label = quoted([target.labels[code]])
-        yield _biased(f"{label} in {rate:.1%} of these rows", f"{rate + gap:z.1%}", gap, p)
+        said, seen = percents(rate, rate + gap, fine=True)
+        yield _biased(f"{label} in {said} of these rows", seen, gap, p)
 
 
 def _gap(

@@ -12,6 +12,7 @@ from outsample.errors import CannotFitError
 from outsample.findings.check import auc, tamed
 from outsample.findings.likeness import ranks, some_features
 from outsample.learners.lightgbm import Bins, Booster
+from outsample.numerals import figure
 
 FOLDS, ROUNDS, MOST_COLUMNS, MOST_CLASSES = 4, 20, 40, 3
 _BOOSTING = {
@@ -41,7 +42,7 @@ class Stakes:
     def sentence(self, new: str, seen: str) -> str:
         return (
             f"In a rough side check (not this study's estimate), a quick model's {self.measure} "
-            f"was {self.new:.2f} for {new} and {self.seen:.2f} for {seen}."
+            f"was {figure(self.new, 2)} for {new} and {figure(self.seen, 2)} for {seen}."
         )
 
 

@@ -2,6 +2,7 @@
 
 from outsample.finding import Finding
 from outsample.inference.estimates import Estimate
+from outsample.numerals import typed
 from outsample.tasks.decision import Decision
 from outsample.tasks.goals import Goal
 
@@ -31,7 +32,7 @@ def unmet_goal(goal: Goal | None, nearest: float | None) -> tuple[Finding, ...]:
     places = 2 if round(nearest, 2) not in (round(goal.share, 2), 1) else 4
     message = (
         f"{goal} cannot be met on new rows. The nearest that can is about "
-        f"{round(nearest, places):g}, and the saved threshold gives that. {_WHY[goal.measure]}"
+        f"{typed(round(nearest, places))}, and the saved threshold gives that. {_WHY[goal.measure]}"
     )
     return (Finding("goal_not_met", message, serious=True),)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Names
+from outsample.numerals import figure, typed
 from outsample.storage.values import storable
 from outsample.tasks.calibration import TAIL, VOTE_FLOOR, Calibration
 from outsample.tasks.decision import Decision
@@ -76,7 +77,7 @@ class Reading:
         codes = [self.positive] if len(self.labels) == 2 else range(len(self.labels))
         if len(codes) > MOST_CLASSES_LISTED:
             codes = [code for code in codes if outputs[code] >= 0.0005]
-        return ", ".join(f"P({self.labels[code]}) = {outputs[code]:.3f}" for code in codes)
+        return ", ".join(f"P({self.labels[code]}) = {figure(outputs[code], 3)}" for code in codes)
 
     def as_sums(self, constants: Array, terms: Array) -> tuple[list[str], Array, Array]:
         """Fold the calibration into raw scores that are sums: `constants` plus some of `terms`.
@@ -103,18 +104,19 @@ class Reading:
         elif self.labels:
             yield "A class's probability is exp(its score) over the sum of exp(score) for all."
         elif self.bounds and self.calibration.bias is None:
-            yield "Predictions are kept from {} to {}.".format(*map(number, self.bounds))
+            yield "Predictions are clipped to the range {} to {}.".format(*map(number, self.bounds))
 
     def about_calibration(self) -> Iterator[str]:
         """How raw class scores become probabilities, for a model that cannot fold that in."""
         fitted = self.calibration
         assert fitted.bias is not None
         if fitted.votes:
-            yield f"A class's score is log(its share + {VOTE_FLOOR:g})."
+            yield f"A class's score is log(its share + {typed(VOTE_FLOOR)})."
         elif math.isfinite(near := fitted.straight):
+            limit, tail = number(near), number(TAIL)
             yield (
-                f"A score that is d > {near:g} behind the highest counts as "
-                f"{near:g} + {TAIL:g} × log(1 + (d - {near:g}) / {TAIL:g}) behind."
+                f"A score that is d > {limit} behind the highest counts as "
+                f"{limit} + {tail} × log(1 + (d - {limit}) / {tail}) behind."
             )
         shifts = (f"{number(b)} for {k}" for k, b in zip(self.labels, fitted.bias, strict=True))
         yield f"Multiply each score by {number(fitted.slope)}, and add {', '.join(shifts)}."
@@ -150,4 +152,4 @@ def about_rows(weights: Sequence[float] | Array) -> tuple[str, ...]:
 
 def number(value: float) -> str:
     """With figures enough that a sum of such numbers still gives the prediction."""
-    return f"{value:z.7g}"
+    return typed(value, 7)

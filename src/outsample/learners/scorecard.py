@@ -14,6 +14,7 @@ from outsample.learners.conditions.points import Search, Support, whole_points
 from outsample.learners.conditions.wording import about_conditions
 from outsample.learners.printing import Printout, Reading
 from outsample.learners.settings import Axes, Parameter, Path, Setting
+from outsample.numerals import figure
 from outsample.storage.values import storable
 from outsample.views.conditions import BINS, Condition, Offered, offered
 from outsample.views.rows import Rows, TrainingSet
@@ -42,7 +43,9 @@ class RiskTable:
         for start in range(0, len(self.totals), across):
             block, width = slice(start, start + across), max(len(title), 5)
             yield f"{'total':{width}}" + "".join(f"{each:6d}" for each in self.totals[block])
-            yield f"{title:{width}}" + "".join(f"{each:6.3f}" for each in self.risks[block])
+            yield f"{title:{width}}" + "".join(
+                f"{figure(each, 3):>6}" for each in self.risks[block]
+            )
 
 
 @storable("card")

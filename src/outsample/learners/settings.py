@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from outsample.errors import InputError, listing, suggestion
+from outsample.numerals import typed
 
 Setting: TypeAlias = Mapping[str, Any]
 Axes: TypeAlias = Mapping[str, Sequence[Any]]
@@ -44,9 +45,9 @@ class Parameter:
         """The allowed values, in words."""
         if self.low is None:
             return f"one of {listing(self.words)}"
-        span = f"above {self.low:g}" if self.above_low else f"from {self.low:g}"
+        span = f"above {typed(self.low)}" if self.above_low else f"from {typed(self.low)}"
         if self.high < math.inf:
-            span += f" up to {self.high:g}"
+            span += f" up to {typed(self.high)}"
         words = f", or {listing(self.words)}" if self.words else ""
         return f"a {'whole ' if self.whole else ''}number {span}{words}"
 
@@ -93,6 +94,6 @@ def values_given(name: str, values: Any) -> list[Any]:
 def describe(setting: Setting) -> str:
     """A setting for people to read, such as `C=0.1, kernel=rbf`."""
     return ", ".join(
-        f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}"
+        f"{name}={typed(value, 3)}" if isinstance(value, float) else f"{name}={value}"
         for name, value in setting.items()
     )

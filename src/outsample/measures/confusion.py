@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.numerals import count
 from outsample.storage.values import storable
 
 
@@ -23,7 +24,7 @@ class Confusion:
     def __repr__(self) -> str:
         cells = [["true \\ predicted", *self.labels]]
         for label, counts in zip(self.labels, self.tolist(), strict=True):
-            cells.append([label, *(f"{count:.10g}" for count in counts)])
+            cells.append([label, *map(count, counts)])
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         return "\n".join("  ".join(map(str.rjust, row, widths)) for row in cells)
 

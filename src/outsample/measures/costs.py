@@ -8,6 +8,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.target import Target
 from outsample.errors import InputError
+from outsample.numerals import number
 
 
 def cost_matrix(target: Target, costs: Any) -> Array | None:
@@ -49,7 +50,7 @@ def costs_in_words(labels: tuple[str, ...], matrix: Array) -> str:
     given = (matrix != mistakes) | (mistakes & (len(labels) == 2))
     sentences = [
         f'Predicting "{labels[predicted]}" when the truth is "{labels[true]}" costs '
-        f"{matrix[true, predicted]:g}."
+        f"{number(matrix[true, predicted])}."
         for true, predicted in np.argwhere(given)
     ]
     return " ".join(sentences + ["Any other mistake costs 1."] * bool((mistakes & ~given).any()))

@@ -171,3 +171,8 @@ MSE = MeanLoss("mse", "MSE", squared_errors, needs="numbers")
 MAE = MeanLoss("mae", "MAE", absolute_errors, needs="numbers")
 RMSE = RootMeanSquare("rmse", "RMSE", greater_is_better=False, needs="numbers")
 R2 = Explained("r2", "R²", needs="numbers")
+
+
+def spoken(name: str) -> str:
+    """The measure that people are told in this one's place, since no one thinks in squares."""
+    return RMSE.name if name == MSE.name else name

@@ -9,6 +9,7 @@ import numpy as np
 from outsample.data.features import Features
 from outsample.data.table import Column, Kind, Table
 from outsample.data.words import quoted
+from outsample.numerals import typed
 
 SPARSE_BLOCK = "(the sparse columns)"
 MISSING = "(missing)"
@@ -71,7 +72,7 @@ def spelled(column: Column, value: float | int | str) -> str:
     if np.isnan(value):
         return MISSING
     if column.kind is not Kind.DATE:
-        return f"{value:.10g}"
+        return typed(value, 10)
     moment = np.datetime64(round(value * 1440), "m")
     return str(moment if column.timed else moment.astype("datetime64[D]")).replace("T", " ")
 

@@ -16,6 +16,7 @@ from outsample.data.features import Features
 from outsample.errors import InputError
 from outsample.model.conformal import Scores, effective_rows, misses_allowed
 from outsample.model.spread import Spread
+from outsample.numerals import typed
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 
@@ -65,8 +66,8 @@ class Intervals:
         if not misses_allowed(level, rows):
             highest = math.floor(1e4 * rows / (rows + 1)) / 1e4
             raise InputError(
-                f"{rows:,} held-out rows are too few for an interval at level {level:g}.",
-                f"The highest that they allow is {highest:g}.",
+                f"{rows:,} held-out rows are too few for an interval at level {typed(level)}.",
+                f"The highest that they allow is {typed(highest)}.",
             )
         reaches = np.array([self._reach(band, level) for band in self.bands])
         places = self.edges.searchsorted(predicted, "right")

@@ -62,9 +62,9 @@ def _wild_cells(step: Fences, names: Names, read: Collection[str]) -> Iterator[s
                 map(written, limits[:, at]) for limits in (step.fences, step.ends, absurd)
             )
             if feature in (*names.increasing, *names.decreasing):
-                yield f"{name} is kept from {low} to {high}."
+                yield f"{name} is clipped to the range {low} to {high}."
                 continue
             yield (
-                f"A wild {name} counts as {first} below {low}, as {last} above {high}, "
-                f"and as {written(step.medians[at])} outside {least} to {most}."
+                f"Outliers in {name}: below {low} counts as {first}, above {high} as {last}, "
+                f"and outside {least} to {most} as the median, {written(step.medians[at])}."
             )

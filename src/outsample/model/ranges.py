@@ -9,6 +9,7 @@ from outsample.arrays import Array
 from outsample.data.features import Features, Names
 from outsample.data.table import Table
 from outsample.finding import Finding, Tally
+from outsample.numerals import number
 from outsample.storage.layouts import parts_must_agree
 from outsample.storage.values import storable
 from outsample.views.steps.fences import Fences
@@ -45,8 +46,9 @@ class TrainingRanges:
             low, high = (cell_text(end, name, names) for end in self.far.ends[:, place])
             column = names.column_of(name)
             wording = (
-                f'"{column}" is far outside its training range, {low} to {high}, in {{count}}: '
-                "{examples}. Those predictions are less sure; check for a slip or another unit."
+                f'"{column}" is far outside its training range, {low} to {high}, in {{count}}, '
+                "such as {examples}. Those predictions are less sure; check for a slip or "
+                "another unit."
             )
             examples = dict.fromkeys(cell_text(cell, name, names) for cell in cells[:3])
             tally = Tally(wording, len(cells), "row", tuple(examples))
@@ -70,10 +72,10 @@ class TrainingRanges:
         return [finding for column, finding in findings.items() if column not in told]
 
 
-def cell_text(value: float, number: str, names: Names) -> str:
-    if number in names.dates:
+def cell_text(value: float, feature: str, names: Names) -> str:
+    if feature in names.dates:
         return str(np.datetime64(int(value // 1), "D"))
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}"
+    return number(value, 5)
 
 
 def _gaps(features: Features) -> Array:

@@ -1,5 +1,6 @@
 """Reasons as `outsample predict` writes them, such as `income = 12,000 (+0.08)`."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from outsample.data.cells import RawTable
 from outsample.data.schema import Schema
 from outsample.data.table import Column, Kind, Table
 from outsample.model.columns import MISSING
+from outsample.numerals import number, signed
 
 LONGEST = 60  # characters of a cell
 
@@ -35,8 +37,8 @@ def reason(name: str, cell: str | None, amount: float) -> str:
     >>> reason("income", "12,000", 0.08), reason("area", "large", -12345.6)
     ('income = 12,000 (+0.08)', 'area = large (-12,346)')
     """
-    figure = f"{amount:+,.0f}" if 100 <= abs(amount) < 1e15 else f"{amount:+z.3g}"
-    return f"{name} ({figure})" if cell is None else f"{name} = {cell} ({figure})"
+    size = signed(number(amount, 3))
+    return f"{name} ({size})" if cell is None else f"{name} = {cell} ({size})"
 
 
 def shown_cells(schema: Schema, raw: RawTable, table: Table) -> list[list[str] | None]:
@@ -47,7 +49,7 @@ def shown_cells(schema: Schema, raw: RawTable, table: Table) -> list[list[str] |
         if not column.is_feature:
             continue
         if _is_bare(column):
-            shown.append([number(value) for value in values.tolist()])
+            shown.append([cell_number(value) for value in values.tolist()])
         else:
             cells = schema.find(column.name, raw)
             assert cells is not None
@@ -55,17 +57,13 @@ def shown_cells(schema: Schema, raw: RawTable, table: Table) -> list[list[str] |
     return shown + [None] * (table.sparse is not None)
 
 
-def number(value: float) -> str:
-    """A year gets no comma.
+def cell_number(value: float) -> str:
+    """A cell that was a bare number.
 
-    >>> number(1995.0), number(12000.0), number(0.1 + 0.2), number(float("nan"))
-    ('1995', '12,000', '0.3', '(missing)')
+    >>> cell_number(1995.0), cell_number(12000.57), cell_number(float("nan"))
+    ('1995', '12,000.57', '(missing)')
     """
-    if np.isnan(value):
-        return MISSING
-    if abs(value) < 1e4:
-        return f"{value:z.6g}"
-    return f"{value:,.2f}".removesuffix(".00") if abs(value) < 1e15 else f"{value:.6g}"
+    return MISSING if math.isnan(value) else number(value, 7)
 
 
 def _is_bare(column: Column) -> bool:

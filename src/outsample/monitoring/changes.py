@@ -10,6 +10,7 @@ from outsample.data.words import quoted
 from outsample.model.columns import spelled
 from outsample.monitoring.distributions import OTHER_EVENTS, Comparison, Distribution
 from outsample.monitoring.units import Conversion, conversion
+from outsample.numerals import number, percent
 
 SHIFT, NEW_GAPS = "column_shift", "new_gaps"  # the changes that are not faults
 EMPTIED = 0.25  # of the cells that used to be filled
@@ -55,18 +56,16 @@ def change_in(
     if emptied or gained >= 0.75 * found.shift:
         what = "has levels that training never saw" if unseen > 0.5 else "is blank"
         what = f"is blank or {what}" if 0.5 < unseen < 1 else what
-        before = f"{'at most ' * trained.coarse}{_percent(trained.gaps)}"
+        before = f"{'at most ' * trained.coarse}{percent(trained.gaps)}"
         # A level that one training row had is counted with the gaps.
         before += " blank or rare" * (trained.is_category and trained.gaps > 0)
-        message = (
-            f"{name} {what} in {_percent(blank.mean())} of rows, against {before} in training."
-        )
+        message = f"{name} {what} in {percent(blank.mean())} of rows, against {before} in training."
         code = "new_levels" if unseen > 0.5 else "blank_column"
         return Change(code if emptied else NEW_GAPS, message)
     if trained.column.kind is Kind.NUMBER and not blank.all() and len(trained.edges) > 1:
         if unit := conversion(trained, np.sort(values[~blank]), rows, followed):
-            medians = f"Its median is {shown(np.median(values[~blank]))}, and was "
-            medians += f"{shown(trained.quantiles(0.5))}."
+            medians = f"Its median is {number(np.median(values[~blank]))}, and was "
+            medians += f"{number(float(trained.quantiles(0.5)))}."
             message = f"{name} seems to be in another unit: {_conversion(unit)}. {medians}"
             return Change("unit_change", message, unit.undo(values))
         known = values[~blank]
@@ -86,7 +85,7 @@ def _stuck(trained: Distribution, known: Array) -> Change | None:
     if share < STUCK or len(trained.edges) < MANY_VALUES or usual > USUAL:
         return None
     message = (
-        f'"{trained.column.name}" is {shown(value)} in {_percent(share)} of its cells, and took '
+        f'"{trained.column.name}" is {number(value)} in {percent(share)} of its cells, and took '
         "many values in training."
     )
     return Change("stuck_column", message)
@@ -99,9 +98,9 @@ def _coded(trained: Distribution, known: Array) -> Change | None:
     if not common or trained.coarse or trained.edges[0] <= 0 or len(trained.edges) < MANY_VALUES:
         return None
     message = (
-        f'"{trained.column.name}" is {shown(codes[counts.argmax()])} in '
-        f"{_percent(counts.max() / len(known))} of its cells, and was never below "
-        f"{shown(trained.edges[0])} in training. Check whether that stands for a gap."
+        f'"{trained.column.name}" is {number(codes[counts.argmax()])} in '
+        f"{percent(counts.max() / len(known))} of its cells, and was never below "
+        f"{number(trained.edges[0])} in training. Check whether that stands for a gap."
     )
     return Change("stuck_column", message)
 
@@ -112,7 +111,7 @@ def _outside(trained: Distribution, known: Array) -> Change | None:
     if share < OUTSIDE and far < max(FAR_OUTSIDE, FEWEST_FAR / len(known)):
         return None
     message = (
-        f'"{trained.column.name}" lies outside its training range in {_percent(share)} of its '
+        f'"{trained.column.name}" lies outside its training range in {percent(share)} of its '
         "cells. Check for another unit, or a code that stands for a gap."
     )
     return Change("outside_range", message)
@@ -135,12 +134,12 @@ def _event(trained: Distribution, found: Comparison, has_gaps: bool | np.bool_) 
         what = OTHER_EVENTS[at - len(edges)]
         if what in ("above", "below"):
             what += f" {_edge(trained, -(what == 'above'))}"
-    return f"is {what} in {_percent(now)} of rows, against {_percent(before)} in training."
+    return f"is {what} in {percent(now)} of rows, against {percent(before)} in training."
 
 
 def _edge(trained: Distribution, at: int) -> str:
     column, edge = trained.column, trained.edges[at]
-    value = spelled(column, edge) if column.kind is Kind.DATE else shown(edge)
+    value = spelled(column, edge) if column.kind is Kind.DATE else number(edge)
     return value + " characters" * (column.kind is Kind.TEXT)
 
 
@@ -149,14 +148,5 @@ def _conversion(unit: Conversion) -> str:
     if unit.offset:
         return f"its values have moved{like.removeprefix(',')}"
     if unit.factor > 1:
-        return f"its values are about {shown(unit.factor, 3)} times those of training{like}"
-    return f"its values are about 1/{shown(1 / unit.factor, 3)} of those of training{like}"
-
-
-def shown(value: float | Array, figures: int = 4) -> str:
-    """A number within a message."""
-    return f"{value:,.0f}" if 1e3 <= abs(float(value)) < 1e15 else f"{value:z.{figures}g}"
-
-
-def _percent(share: float) -> str:
-    return f"{share:z.0%}" if round(share, 6) in (0, 1) or 0.01 < share < 0.99 else f"{share:.1%}"
+        return f"its values are about {number(unit.factor, 3)} times those of training{like}"
+    return f"its values are about 1/{number(1 / unit.factor, 3)} of those of training{like}"

@@ -7,10 +7,11 @@ from outsample.data.words import counted, quoted
 from outsample.finding import Finding
 from outsample.findings.later_table import examine_test_table
 from outsample.findings.shortfalls import shortfalls
-from outsample.monitoring.changes import shown
+from outsample.measures.losses import spoken
 from outsample.monitoring.labels import Labelled
 from outsample.monitoring.reference import Reference
 from outsample.monitoring.result import Check
+from outsample.numerals import figures, percents
 
 FEW_ROWS = 50
 _SAID_BETTER = ("out_of_range", "newly_blank")  # by the check of a column that is broken
@@ -58,21 +59,23 @@ def _predictions(reference: Reference, checks: Sequence[Check]) -> Iterator[Find
         mean = first.prediction
         if mean.label is None:
             what = f'predicted "{reference.model.target.name}"'
-            now, before = shown(mean.value), shown(mean.training)
+            now, before = figures(mean.value, mean.training)
         else:
             what = f"probability of {quoted([mean.label])}"
-            now, before = (f"{100 * share:.3g}%" for share in (mean.value, mean.training))
+            now, before = percents(mean.value, mean.training, fine=True)
         message = f"{_opening(first)} mean {what} is {now}, against {before} in training."
         yield Finding("prediction_shift", message, serious=True)
 
 
 def _fall(reference: Reference, checks: Sequence[Check]) -> Iterator[Finding]:
     if (first := next((each for each in checks if each.score_fell), None)) and first.real:
-        name = reference.judged_on.name
-        now, before = (a.estimates[name].value or 0 for a in (first.real, reference.assessment))
+        name = spoken(reference.judged_on.name)
+        now, before = figures(
+            *(a.estimates[name].value for a in (first.real, reference.assessment))
+        )
         message = (
             f"{_opening(first)} real score is worse than the study estimated, beyond chance: "
-            f"{first.real.titles[name]} {shown(now, 3)}, against {shown(before, 3)}."
+            f"{first.real.titles[name]} {now}, against {before}."
         )
         yield Finding("score_fell", message, serious=True)
 

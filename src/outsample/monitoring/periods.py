@@ -9,6 +9,7 @@ from outsample.data.codes import rows_by_code
 from outsample.data.kinds import Typed
 from outsample.data.table import Kind
 from outsample.errors import InputError, suggestion
+from outsample.numerals import typed
 
 PERIODS = ("day", "week", "month", "quarter", "year")
 FEWEST_CHOSEN, MOST_CHOSEN, MOST_ASKED = 3, 24, 400
@@ -86,4 +87,6 @@ def _by_number(values: Array) -> tuple[list[str], Array]:
         ends = np.unique(np.quantile(values, np.arange(1, count + 1) / count, method="lower"))
     codes = ends.searchsorted(values)
     spans = ((values[codes == at].min(), end) for at, end in enumerate(ends))
-    return [f"{a:.12g}" if a == b else f"{a:.12g} to {b:.12g}" for a, b in spans], codes
+    return [
+        typed(a, 12) if a == b else f"{typed(a, 12)} to {typed(b, 12)}" for a, b in spans
+    ], codes

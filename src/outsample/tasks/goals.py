@@ -9,6 +9,7 @@ from outsample.arrays import Array
 from outsample.data.codes import rows_by_code
 from outsample.measures.predictions import Predictions
 from outsample.measures.steps import Steps
+from outsample.numerals import typed
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.tasks.decision import Decision
@@ -27,7 +28,7 @@ class Goal:
     share: float
 
     def __str__(self) -> str:
-        return f"--{OPTIONS[self.measure]} {self.share:g}"
+        return f"--{OPTIONS[self.measure]} {typed(self.share)}"
 
     def check(self) -> None:
         require(self.measure in OPTIONS, "the goal is of no known measure")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+from outsample import numerals
 from outsample.arrays import Array
 from outsample.data.features import Names
 from outsample.learners.printing import Reading
@@ -46,5 +47,5 @@ def all_of(words: Sequence[str]) -> str:
 
 
 def how_many_rows(weight: float) -> str:
-    count = f"{weight:,.1f}".removesuffix(".0")
+    count = numerals.count(weight)
     return f"from {count} row{'' if count == '1' else 's'}"

@@ -127,8 +127,9 @@ class LinearModel:
         small_print = [
             f"A missing [{terms[at]}] counts as {number(origins[at])}." for at in numbers
         ]
-        if len(numbers) < len(used):
-            notes.insert(0, "A condition in brackets is 1 where it holds, and otherwise 0.")
+        flags = (terms[at] for at in used[len(numbers) :])
+        if example := next((t for t in flags if " = " in t or t.endswith(" is missing")), None):
+            notes.insert(0, f"An indicator such as [{example}] is 1 if true and 0 if not.")
         if any(reading.names.is_days(terms[at]) for at in numbers):
             notes.append("A date's days count from 1 January 1970.")
         if isinstance(self.view, SparseDesign):

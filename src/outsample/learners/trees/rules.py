@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from outsample import numerals
 from outsample.arrays import Array
 from outsample.data.features import Names
 from outsample.data.spelling import levels_text, spelling
 from outsample.learners.printing import Printout, Reading, about_rows
+from outsample.numerals import percent, typed
 from outsample.storage.values import storable
 from outsample.views.bins import Ranks
 
@@ -48,7 +50,7 @@ class Wording:
     def node(self, condition: str, weight: float, values: Array, children: Sequence[Node]) -> Node:
         """A node from its class shares or, where there are no labels, its mean."""
         if not len(self.labels):
-            return Node(condition, weight, f"{values[0]:.6g}", (), values.item(), tuple(children))
+            return Node(condition, weight, typed(values[0]), (), values.item(), tuple(children))
         predicted = str(self.labels[int(np.argmax(values))])
         return Node(condition, weight, predicted, tuple(values.tolist()), None, tuple(children))
 
@@ -86,7 +88,7 @@ class Wording:
 
 def _exact(threshold: float) -> str:
     """Short where only rounding is lost. C4.5's thresholds are cells, which must stay below."""
-    short = f"{threshold:.12g}"
+    short = typed(threshold, 12)
     return short if math.isclose(float(short), threshold, rel_tol=1e-15) else str(float(threshold))
 
 
@@ -146,7 +148,7 @@ def _lines(parent: Node, level: int, depth: int | None) -> Iterator[str]:
 
 
 def _answer(node: Node) -> str:
-    count = f"{node.weight:,.1f}".removesuffix(".0")
-    share = f"{max(node.shares):.0%} of " if node.shares and node.weight else ""
+    count = numerals.count(node.weight)
+    share = f"{percent(max(node.shares))} of " if node.shares and node.weight else ""
     answer = f"{node.predicted} ({share}{count} row{'' if count == '1' else 's'})"
     return f"{answer}; {node.probabilities}" if node.probabilities else answer
