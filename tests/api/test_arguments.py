@@ -37,8 +37,8 @@ def test_a_mistake_gets_our_own_error(target, options, message):
         outsample.compare(frame(), target, **options)
 
 
-def test_a_test_result_prints_as_one_line():
-    assert repr(quick(frame(), "lda", seal=0.2).test()).startswith("Tested(rows=24, looks=1, acc")
+def test_a_test_result_prints_its_summary():
+    assert repr(quick(frame(), "lda", seal=0.2).test()).startswith("On its 24 sealed rows, the")
 
 
 def test_a_users_measure_is_scored_on_test_rows_even_of_a_new_class(tmp_path):

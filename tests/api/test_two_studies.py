@@ -28,7 +28,7 @@ def study(*columns, **options):
 def test_a_useful_column_helps_and_noise_does_not():
     useful = outsample.score(study("a"), study("a", "b"))
     assert useful.to_json()["addition"] == {"study": "b", "columns": ["b"], "helpful": True}
-    assert 'Adding "b" helps.' in repr(useful)
+    assert 'Adding "b" helps' in repr(useful)
     idle = outsample.score(study("a", "b", "noise"), study("a", "b"))
     assert (idle.addition.study, idle.addition.helpful) == ("a", False)
     assert 'Adding "noise" helps' not in repr(idle)

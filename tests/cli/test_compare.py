@@ -50,11 +50,11 @@ def test_an_undefined_value_is_null_with_a_reason():
     assert precision["reason"]
 
 
-def test_the_summary_fits_the_terminal_and_ends_with_the_next_command():
+def test_the_summary_fits_the_terminal_and_opens_with_the_next_command():
     lines = run(f"{LOANS} --learners lda").out.splitlines()
     assert lines[0] == 'To predict "status", use lda'
     assert max(map(len, lines)) <= 80
-    assert lines[-1].endswith("outsample predict loans.study NEW_ROWS.csv")
+    assert lines[lines.index("") - 1].endswith("outsample predict loans.study NEW_ROWS.csv")
     assert Path("loans.study/report.html").is_file()
 
 

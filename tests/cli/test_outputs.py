@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from outsample.cli.main import main
-from outsample.report.screen import command
+from outsample.report.text import command
 from tests.cli.conftest import EXAMPLES
 from tests.cli.running import refusal, run
 

@@ -42,9 +42,9 @@ def test_a_missing_column_is_a_usage_error(run):
     assert 'Did you mean "risk"' in printed.err
 
 
-def test_the_summary_ends_with_a_study_of_the_same_target(run):
+def test_the_summary_suggests_a_study_of_the_same_target(run):
     _, printed = run("--score", "risk", "--no-report")
-    assert printed.out.endswith("outsample compare TRAINING_ROWS.csv --target truth\n")
+    assert "Next      outsample compare TRAINING_ROWS.csv --target truth\n" in printed.out
 
 
 def test_the_page_never_replaces_the_table(run, tmp_path):

@@ -75,6 +75,6 @@ def test_out_never_replaces_the_table_or_the_study(command, out):
     assert Path(out).read_bytes() == before
 
 
-def test_the_summary_ends_with_a_command_that_uses_the_model():
+def test_the_summary_gives_a_command_that_uses_the_model():
     run(f"{COMPARE} --seal 0.2")
-    assert run(TEST).out.endswith("Next      outsample predict loans.study NEW_ROWS.csv\n")
+    assert "Next      outsample predict loans.study NEW_ROWS.csv\n" in run(TEST).out

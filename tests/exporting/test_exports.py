@@ -174,7 +174,7 @@ def test_onnx_gives_what_predict_does_on_the_users_own_arrays(blend, new_rows, t
     predicted, probabilities = session.run(["predicted_", "probabilities"], inputs)
     np.testing.assert_allclose(probabilities, blend.predict_proba(new_rows), atol=1e-12)
     assert list(predicted) == list(blend.predict(new_rows))
-    assert 'the output is "predicted_"' in repr(made)
+    assert 'the output is "predicted_"' in " ".join(repr(made).split())
     assert session.run(None, {name: each[:0] for name, each in inputs.items()})[1].shape == (0, 2)
 
 

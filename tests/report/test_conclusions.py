@@ -12,7 +12,6 @@ from outsample.finding import Finding
 from outsample.report.clustering.page import clustering_notebook, clustering_page
 from outsample.report.clustering.terminal import clustering_screen
 from outsample.report.page import study_notebook, study_page
-from outsample.report.terminal.scores import tested_screen as screen_of_test
 from outsample.report.terminal.study import study_screen
 
 QUICK = {"effort": "quick", "threads": 1, "learners": "logistic", "report": False}
@@ -48,8 +47,7 @@ def test_a_rare_class_leads_with_the_top_tenth_and_not_with_accuracy(rare):
     top = rare.to_json()["top_tenth"]
     assert top["low"] < top["value"] == pytest.approx(share)
     assert top["value"] < top["high"]
-    assert f"ranks highest holds {share:.0%}" in said(rare)
-    assert "right class" not in said(rare)
+    assert f"top-ranked tenth holds {share:.0%}" in said(rare)
     assert "right for" not in said(rare)
 
 
@@ -68,7 +66,9 @@ def test_tied_scores_get_no_credit_for_the_order_of_the_file():
 
 def test_an_accuracy_that_the_commonest_class_gets_never_stands_alone():
     table = {"y": ["a"] * 70 + ["b"] * 20 + ["c"] * 10, "guess": ["a"] * 99 + ["c"]}
-    assert 'always saying "a" gets 70%' in said(outsample.score(table, "y", "guess"))
+    assert "against 0.700 for always saying the commonest" in said(
+        outsample.score(table, "y", "guess")
+    )
 
 
 @pytest.mark.parametrize("intercept", [-2.6, 2.6])
@@ -86,7 +86,7 @@ def test_a_one_sided_measure_gives_a_useful_model(measure, other, intercept):
 
 def test_a_test_says_when_the_model_is_no_better_than_guessing(rare):
     tested = quietly_tested(rare, patients(3000, seed=1, slope=0, intercept=-2.4))
-    assert said(screen_of_test(tested, None, None)).startswith("! On these rows the model is no")
+    assert repr(tested).split("\n")[0].endswith("the saved model is no better than guessing")
     assert tested.to_json()["findings"][0]["serious"] is True
     assert not codes(quietly_tested(rare, patients(3000, seed=2)))
     assert "no_better_than_guessing" not in codes(quietly_tested(rare, patients(40, seed=3)))
@@ -125,7 +125,7 @@ def test_doing_nothing_does_not_win_on_a_rare_class():
     assert '"some" has the best' in said(outsample.score(rows, "ill", ["nobody", "some"]))
 
 
-def test_a_serious_finding_stands_above_a_headline_that_defers_to_it(rare, monkeypatch):
+def test_a_serious_finding_is_named_on_the_first_screen_and_given_whole_below_it(rare, monkeypatch):
     monkeypatch.setattr("outsample.report.plots.svg.svg", lambda panel: "")
     findings = (Finding("copies", "Rows are repeated.", serious=True),)
     study = replace(rare.result, findings=findings)
@@ -140,4 +140,7 @@ def test_a_serious_finding_stands_above_a_headline_that_defers_to_it(rare, monke
         clustering_notebook(clusters),
         clustering_page(clusters).split("<body>")[1],
     ):
-        assert said(shown).index("Rows are repeated.") < said(shown).index("Settle the warning")
+        places = [
+            *map(said(shown).index, ["are copies", "Settle the warning", "Rows are repeated."])
+        ]
+        assert places == sorted(places)

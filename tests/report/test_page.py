@@ -30,7 +30,7 @@ def test_the_page_opens_with_the_answer_and_then_gives_its_evidence(undrawn):
     study = examples.two_classes()
     text = words(page.study_page(study.result))
     parts = [
-        *(f"use {study.chosen.learner}", "On new rows", "the baseline"),
+        *(f"use {study.chosen.learner}", "on new rows", "single decision", "Watch for", "Next"),
         *(value_of(study.estimate["auc"]), "Each learner's cost", "Kappa", "ROC", "Calibration"),
         *("exploration, not the estimate", "permutation importance", "partial dependence"),
         *('By "site"', "worst-predicted", "Would more rows help", "divide the rows"),
@@ -104,7 +104,7 @@ def test_score_writes_its_page_unless_a_script_asks_for_json(tmp_path, monkeypat
     run(f"{command} --json")
     run(f"{command} --no-report")
     assert not list(tmp_path.glob("*.html"))
-    assert run(command).out.splitlines()[-2].split() == ["Report", "risks.score.html"]
+    assert run(command).out.splitlines()[-1].split() == ["Report", "risks.score.html"]
     run(f"{command} --json --out new/folder")
     assert "DeLong" in words((tmp_path / "new/folder/score.html").read_text("utf-8"))
 

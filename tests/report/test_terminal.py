@@ -12,7 +12,7 @@ from rich.cells import cell_len
 import outsample
 from outsample.finding import Finding
 from outsample.inference.estimates import Estimate
-from outsample.numerals import percent, with_interval
+from outsample.numerals import interval, value_of
 from outsample.report.progress import TerminalProgress, seconds_left
 from outsample.report.screen import Screen
 from outsample.report.terminal import scores
@@ -46,25 +46,25 @@ def test_the_summary_fits_one_screen(name):
     lines = study_text(getattr(examples, name)().result, Path("study")).split("\n")
     assert max(map(cell_len, lines)) <= 80
     asked = [at for at, line in enumerate(lines) if line.startswith("By ")]  # by --by
-    assert len(lines) - sum(lines.index("", at) + 1 - at for at in asked) <= 44
+    assert len(lines) - sum(lines.index("", at) + 1 - at for at in asked) <= 34
 
 
-def test_the_answer_comes_first_and_the_next_command_last():
+def test_the_answer_comes_first_with_the_next_command():
     study = examples.amounts()
-    first, *_, last = study_text(study.result, Path("my study's")).split("\n")
+    first, *_, last = study_text(study.result, Path("my study's")).split("\n\n")[0].split("\n")
     assert first == 'To predict "y", use linear'
     assert shlex.split(last)[1:4] == ["outsample", "predict", "my study's"]
 
 
 def test_the_summary_has_the_estimate_the_costs_and_the_positive_class():
     study = examples.two_classes()
-    text, auc = prose(study_text(study.result, Path("s"))), study.estimate["auc"]
-    assert f"higher {percent(auc.value)} of the time ({percent(auc.low)} to" in text
+    text, cost = prose(study_text(study.result, Path("s"))), study.estimate["cost"]
+    assert f"Cost {value_of(cost)} a row (95% interval {interval(cost)})" in text
     assert 'Predicting "no" when the truth is "yes" costs 4.' in text
     assert "threshold of 0.200" in text
     assert 'The positive class is "yes" (--positive overrules)' in text
     assert "true \\ predicted no yes" in text
-    assert text.endswith("outsample test s")
+    assert "Next outsample test s " in text
 
 
 def test_a_long_leaderboard_loses_its_tail_but_never_the_baseline():
@@ -74,7 +74,7 @@ def test_a_long_leaderboard_loses_its_tail_but_never_the_baseline():
     text = study_text(replace(result, leaderboard=(best, *rivals, baseline)), None)
     assert "rival29" not in text
     assert "\n   baseline " in text
-    assert "23 more in the report" in text
+    assert "25 more in the report" in text
 
 
 def test_noise_is_said_plainly_not_to_beat_the_baseline():
@@ -87,20 +87,20 @@ def test_noise_is_said_plainly_not_to_beat_the_baseline():
 def test_the_conclusion_on_the_baseline_quotes_the_measure_that_it_was_judged_on():
     study = examples.tree()
     assert study.result.measure == "log_loss"
-    assert f"rows: AUC {with_interval(study.estimate['auc'])} against 0.500." in prose(repr(study))
+    assert f"{interval(study.estimate['auc'])}) on new rows, against 0.500" in prose(repr(study))
 
 
 def test_a_headline_that_differs_from_the_saved_row_says_why():
     result = examples.amounts().result
-    assert "Expect" not in study_text(result, None)
-    estimates = {**result.assessment.estimates, "mse": Estimate(7.0, 6.0, 8.0)}
+    assert "differs from the saved row" not in study_text(result, None)
+    estimates = {**result.assessment.estimates, "rmse": Estimate(7.0, 6.0, 8.0)}
     changed = replace(result, assessment=replace(result.assessment, estimates=estimates))
-    assert "Expect 7.00, not the saved row's" in study_text(changed, None)
+    assert "differs from the saved row" in study_text(changed, None)
 
 
 def test_a_columns_role_is_mentioned():
     text = prose(repr(examples.ranking()))
-    assert "On new queries" in text
+    assert "on new queries" in text
     assert 'ranked within "q"' in text
 
 
@@ -122,7 +122,7 @@ def test_a_serious_finding_is_at_the_top_and_rows_left_out_are_always_counted():
         Finding("x", "Leak.", (), True),
     )
     text = study_text(replace(examples.amounts().result, findings=findings), None)
-    assert text.startswith("! Leak.")
+    assert text.split("\n\n")[1] == "! Leak."
     assert "Left out 3 rows." in text
 
 
@@ -161,8 +161,8 @@ def test_a_terminal_that_lacks_a_script_gets_the_summary_all_the_same(monkeypatc
 def test_a_test_is_set_beside_what_the_study_expected(capsys):
     scores.tested_screen(examples.two_classes().test(), None, None).print()
     text = prose(capsys.readouterr().out)
-    assert "The saved model on its 32 sealed rows" in text
-    assert "and the study expected" in text
+    assert "On its 32 sealed rows, the saved model" in text
+    assert "The study expected" in text
 
 
 def test_a_scorecard_names_the_leader_and_keeps_large_numbers_whole():

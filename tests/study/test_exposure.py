@@ -127,7 +127,7 @@ def test_poisson_regression_enters_and_the_baseline_is_judged_on_deviance(polici
     assert "glm" in plan.to_json()["method"]["learners"]
     study = quick(policies, "glm", exposure="years", measure="mae", folds=2)
     assert study.beats_baseline
-    assert "same rate: Poisson deviance" in " ".join(str(study).split())
+    assert "for a flat rate" in " ".join(str(study).split())
 
 
 @pytest.mark.filterwarnings("ignore::outsample.FindingWarning")

@@ -33,7 +33,7 @@ def test_the_default_summary_names_the_readable_model_and_what_choosing_it_would
     assert found["gives_up"]["value"] == pytest.approx(gap)
     for text in (" ".join(str(free).split()), study_page(free.result)):
         assert "The best readable model up to size 8 is cart" in text
-        assert "Against polynomial it gives up" in text
+        assert "Its RMSE is worse than that of polynomial by" in text
     assert "As asked, it is the best readable model" in " ".join(str(held).split())
 
 

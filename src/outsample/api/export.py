@@ -8,7 +8,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from outsample.data.words import counted
 from outsample.data.writing import atomic_file
 from outsample.errors import InputError, UntrustedError, suggestion
 from outsample.model.model import Model
@@ -39,12 +38,9 @@ class Export:
         return {**vars(self), "out": str(self.out), **lists}
 
     def __repr__(self) -> str:
-        return "\n".join([
-            f"Wrote {self.out}, which reads {counted(len(self.columns), 'column')}.",
-            f"On {self.checked_rows} made-up rows in {self.checked_in}, it is within "
-            f"{self.largest_gap:.1g} of the model, as a share of the predictions' range.",
-            *self.notes,
-        ])  # fmt: skip
+        from outsample.report.terminal.export import export_screen
+
+        return str(export_screen(self))
 
 
 def export(

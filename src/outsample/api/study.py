@@ -42,6 +42,15 @@ if TYPE_CHECKING:
 _UNWRITABLE = (errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOENT)  # unlike a write that fails
 
 
+class ShownTested(Tested):
+    """A test that prints itself."""
+
+    def __repr__(self) -> str:
+        from outsample.report.terminal.scores import tested_screen
+
+        return str(tested_screen(self, None, None))
+
+
 class Study(Saved):
     """The chosen `model`, its `estimate`, and the evidence. `result` has it all as plain data."""
 
@@ -166,8 +175,9 @@ class Study(Saved):
     def plot(self) -> "StudyPlots":
         """The report's plots, each a method that returns a Matplotlib figure and accepts `ax=`."""
         from outsample.report.plots import StudyPlots
+        from outsample.report.units import study_in_units
 
-        return StudyPlots(self.result)
+        return StudyPlots(study_in_units(self.result))
 
     def test(
         self,
@@ -236,7 +246,7 @@ class Study(Saved):
         looks = looks_at(test_set.key, self._looks)
         expected, rows = self.result.assessment, self.result.rows
         goal = self.result.chosen.goal
-        return Tested(test_set, assessment, looks, table is None, expected, name, rows, goal)
+        return ShownTested(test_set, assessment, looks, table is None, expected, name, rows, goal)
 
     @property
     def _own_measure(self) -> MeasureLike | None:

@@ -7,7 +7,6 @@ from typer import Option
 
 from outsample.cli.options import Json, StudyArgument
 from outsample.cli.output import print_json
-from outsample.report.text import plain
 
 
 def export(
@@ -29,8 +28,7 @@ def export(
 ) -> None:
     """Write the saved model as ONNX or as a SQL query, to run without outsample."""
     from outsample.api.export import export
+    from outsample.report.terminal.export import export_screen
 
     made = export(study, to, out, dialect=dialect, table=table, id=id or ())
-    if json:
-        return print_json(made.to_json())
-    return print("\n".join(map(plain, repr(made).split("\n"))))
+    return print_json(made.to_json()) if json else export_screen(made).print()

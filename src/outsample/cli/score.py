@@ -11,6 +11,7 @@ from outsample.cli.output import check_output, note, print_json
 from outsample.cli.reading import as_keywords, with_reading_options
 from outsample.data.options import ReadOptions
 from outsample.errors import InputError
+from outsample.numerals import typed
 
 Table = Annotated[
     str, Argument(metavar="TABLE", help="A file, - for standard input, or a study's folder.")
@@ -67,8 +68,8 @@ def score(
     """Judge predictions made by anything else, or test two studies against each other."""
     from outsample.api.score import is_study
     from outsample.api.score import score as judge
-    from outsample.report.screen import command
     from outsample.report.terminal.scores import scorecard_screen
+    from outsample.report.text import command
 
     if truth is not None and (other or is_study(table)):
         hint = "Give two studies alone, or one table with --truth COL."
@@ -97,13 +98,11 @@ def score(
     if page:
         scorecard.save(page)
     if not json:
-        screen = scorecard_screen(scorecard, page)
         roles = {"--target": truth, "--weight": weight, "--group": group, "--query": query}
-        roles |= {"--follow-up": follow_up, "--horizon": f"{horizon:g}" if horizon else None}
+        roles |= {"--follow-up": follow_up, "--horizon": typed(horizon) if horizon else None}
         named = [word for role in roles.items() if role[1] for word in role]
-        if not other:
-            screen.verbatim("Next", command("compare", "TRAINING_ROWS.csv", *named))
-        return screen.print()
+        rival = "" if other else command("compare", "TRAINING_ROWS.csv", *named)
+        return scorecard_screen(scorecard, page, rival).print()
     for finding in scorecard.findings:
         note(finding.message)
     return print_json(scorecard.to_json())

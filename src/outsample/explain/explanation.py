@@ -21,6 +21,7 @@ class Importance:
     rows: int  # that were shuffled
     training_rows: int  # the most that a model behind it had
     columns_in_all: int  # more than `harms` has, where a wide table was screened
+    intact: float | None = None  # the measure on those rows with nothing shuffled
 
 
 @storable("dependence")

@@ -65,7 +65,9 @@ def importance(context: Context, columns: Sequence[Placed]) -> Importance | None
     intact = predictions([])
     harms = dict(zip((c.name for c in kept), context.workers.map(harm, kept), strict=True))
     ranked = sorted(harms.items(), key=lambda item: -(item[1].value or 0))
-    return Importance(dict(ranked), len(truth), len(splits[folds[0]].train), len(columns))
+    unshuffled = context.objective.measure.value(intact[0])
+    trained_on = len(splits[folds[0]].train)
+    return Importance(dict(ranked), len(truth), trained_on, len(columns), unshuffled)
 
 
 def _affordable(context: Context, columns: int) -> tuple[dict[int, Split], int]:

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from outsample.inference.estimates import Estimate
+from outsample.report.opening import Line
 from outsample.report.plots.panel import Panel
 
 OPEN_ROWS = 12
@@ -17,6 +18,13 @@ OPEN_ROWS = 12
 class Paragraph:
     text: str
     tone: Literal["", "lead", "note", "warning"] = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The lines of the first screen."""
+
+    lines: Sequence[Line]
 
 
 @dataclass(frozen=True)
@@ -108,7 +116,17 @@ class Folded:
 
 
 Block: TypeAlias = (
-    Paragraph | Heading | Bullets | Code | Cards | Table | Figures | Matrix | Explorer | Folded
+    Answer
+    | Paragraph
+    | Heading
+    | Bullets
+    | Code
+    | Cards
+    | Table
+    | Figures
+    | Matrix
+    | Explorer
+    | Folded
 )
 
 

@@ -1,29 +1,51 @@
 """What `test` and `score` found, in plain sentences."""
 
 from collections.abc import Iterator
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from outsample.data.words import counted
 from outsample.measures.base import Measure
 from outsample.numerals import with_interval
+from outsample.report.baseline import Standing
+from outsample.report.opening import Opening, settle, using
 from outsample.report.performance import flags_few, operating_point, performance
-from outsample.report.text import joined, named
-from outsample.report.wording import caveats, in_doubt, lowered
+from outsample.report.text import joined, named, short
+from outsample.report.wording import cautions, caveats, in_doubt, lowered
 
 if TYPE_CHECKING:
     from outsample.inference.comparisons import Comparison
     from outsample.scoring.scorecard import Scorecard
     from outsample.study.testing import Tested
 
-MOST_NAMED = 4  # columns
+MOST_NAMED = 2  # columns
+
+
+def tested_opening(tested: "Tested", folder: Path | None) -> Opening:
+    test_set, codes = tested.test_set, {each.code for each in tested.findings}
+    rows, exposure = test_set.predictions, test_set.exposure
+    standing = Standing(
+        test_set.target, tested.assessment, rows, None, exposure is not None, exposure
+    )
+    first, *others = standing.sentences("", tested.measure, bool(tested.goal))
+    useless = "no_better_than_guessing" in codes
+    verdict = "is no better than guessing" if useless else _against_the_study(tested)
+    return Opening(
+        f"On {tested_rows(tested)}, the saved model {verdict}",
+        [first, as_expected(tested, standing.judged_on), *others],
+        tested.findings,
+        [*cautions(tested.assessment, rows, test_set.breakdowns, idle_threshold(tested))],
+        settle(tested.findings, "test on fresh rows"),
+        using(folder),
+        sound="worse" not in verdict,
+    )
 
 
 def tested_rows(tested: "Tested") -> str:
     rows = len(tested.test_set.predictions)
     if tested.sealed:
         return f"its {counted(rows, 'sealed row')}"
-    return f"{counted(rows, 'row')} of {PurePath(tested.test_set.source).name}"
+    return f"{counted(rows, 'row')} of {short(PurePath(tested.test_set.source).name, 40)}"
 
 
 def tested_performance(tested: "Tested") -> str:
@@ -40,22 +62,28 @@ def idle_threshold(tested: "Tested") -> str:
     return "" if tested.goal else flags_few(target, tested.assessment, rows)
 
 
-def as_expected(tested: "Tested") -> str:
-    """How a test compares with the study's estimate."""
-    name = tested.measure
-    found, expected = tested.estimate.get(name), tested.expected.estimates[name]
-    if found is None or found.value is None or expected.value is None:
-        return ""
-    words = (
-        f"Its {lowered(tested.expected.titles[name])} here is {with_interval(found)}, "
-        f"and the study expected {with_interval(expected)}."
-    )
-    lows, highs = [found.low, expected.low], [found.high, expected.high]
-    if None in lows or None in highs:
-        return words
-    if max(low or 0 for low in lows) <= min(high or 0 for high in highs):
-        return words if in_doubt(tested.findings) else f"{words} The intervals overlap."
-    return f"{words} The intervals do not overlap, so these rows may differ from the study's."
+def as_expected(tested: "Tested", name: str | None) -> str:
+    """What the study estimated for the measure that has just been given."""
+    expected = tested.expected.estimates.get(name or "")
+    known = expected is not None and expected.value is not None
+    return f"The study expected {with_interval(expected)}." if expected and known else ""
+
+
+def _against_the_study(tested: "Tested") -> str:
+    """By whether the intervals overlap, in the measure that the first screen gives."""
+    test_set = tested.test_set
+    rows, exposed = test_set.predictions, test_set.exposure is not None
+    standing = Standing(test_set.target, tested.assessment, rows, exposed=exposed)
+    name = standing.judged_on or ""
+    found, expected = tested.estimate.get(name), tested.expected.estimates.get(name)
+    if found is None or expected is None or found.low is None or found.high is None:
+        return "cannot be judged against the study"
+    if expected.low is None or expected.high is None:
+        return "cannot be judged against the study"
+    if found.low <= expected.high and expected.low <= found.high:
+        return f"{'seems to do' if in_doubt(tested.findings) else 'does'} about as expected"
+    better = (found.low > expected.high) == standing.higher_is_better
+    return f"does {'better' if better else 'worse'} than expected"
 
 
 def scored_title(card: "Scorecard") -> str:
@@ -63,14 +91,56 @@ def scored_title(card: "Scorecard") -> str:
     return f"{what} against {named(card.target.name)}, on {counted(card.rows, 'row')}"
 
 
-def scored(card: "Scorecard") -> list[str]:
+def scorecard_opening(card: "Scorecard", next_command: str = "") -> Opening:
     """How one model does or, of several, which leads and whether that could be chance."""
+    name = card.best or next(iter(card.models))
+    model, several = card.models[name], len(card.models) > 1
+    standing = Standing(card.target, model.assessment, model.predictions)
+    idle = flags_few(card.target, model.assessment, model.predictions)
+    warned = [
+        standing.doubt,
+        *cautions(model.assessment, model.predictions, model.breakdowns, idle),
+    ]
+    advice = "" if next_command else "To see if a tuned model does better, use compare."
+    if not several:
+        headline, evidence = scored_title(card), standing.sentences("")
+    elif not card.measures:
+        headline, evidence, warned = "The models have no measure in common", [], []
+    else:
+        deciding = card.measures[0]
+        headline = next(_addition(card), "").removesuffix(".")
+        lead = "Its lead is beyond chance." if card.beyond_chance else "Its lead could be chance."
+        evidence = [f"{named(name)}: " * bool(headline) + standing.against(deciding.name, ""), lead]
+        headline = headline or f"{named(name)} has the best {lowered(deciding.title)}"
+        warned = [warned[0], *_reservations(card), *warned[1:]]
+        use = (
+            "To look for a better model, use compare." if standing.doubt else f"Use {named(name)}."
+        )
+        advice = (
+            use if card.beyond_chance else "Score more rows to tell them apart, or use the simpler."
+        )
+    advice = settle(card.findings, "score again") or advice
+    return Opening(headline, evidence, card.findings, warned, advice, next_command)
+
+
+def _reservations(card: "Scorecard") -> Iterator[str]:
+    first, *others = card.measures
+    if lacking := card.lacking(first):
+        who = named(lacking[0]) if len(lacking) == 1 else counted(len(lacking), "model")
+        yield f"{who} took no part, having no {lowered(first.title)}."
+    for measure in others[:1]:
+        if (best := card.best_on(measure)) != card.best:
+            yield f"On {lowered(measure.title)}, {named(best)} leads instead."
+
+
+def scored(card: "Scorecard") -> list[str]:
+    """At more length: how one model does, or which of several leads on what."""
     if len(card.models) == 1:
         [model] = card.models.values()
         judged = card.target, model.assessment, model.predictions
         return [*performance(*judged), *filter(None, [flags_few(*judged)])]
     if not card.measures:
-        return ["The models have no measure in common, so they are not compared."]
+        return []
     first, *others = card.measures
     # Another measure is worth a word if it has another winner, or takes in a model left out.
     second = [
@@ -79,8 +149,9 @@ def scored(card: "Scorecard") -> list[str]:
         if card.best_on(measure) != card.best
         or set(card.lacking(first)) - set(card.lacking(measure))
     ]
-    winners = (sentence for each in (first, *second[:1]) for sentence in _winner(card, each))
-    return [*_addition(card), *winners]
+    if len(card.models) == 2 and not second:  # the first screen has said it all
+        return []
+    return [sentence for each in (first, *second[:1]) for sentence in _winner(card, each)]
 
 
 def _addition(card: "Scorecard") -> Iterator[str]:

@@ -9,23 +9,17 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup
 
-from outsample.report.blocks import Block, Section
+from outsample.report.blocks import Answer, Block, Heading, Paragraph, Section
+from outsample.report.opening import Opening
 from outsample.report.plots import svg
 from outsample.report.text import plain
 from outsample.version import __version__
 
 
 def page(
-    subject: str,
-    title: str,
-    opening: Sequence[Block],
-    sections: Sequence[Section],
-    warnings: Sequence[Block] = (),
+    subject: str, opened: Opening, details: Sequence[Block], sections: Sequence[Section]
 ) -> str:
-    """`subject` is the small line above the title, and `opening` is the answer.
-
-    The `warnings` stand between that line and the title.
-    """
+    """`subject` is the small line above the title. The `details` follow the first screen."""
     style, script = _asset("page.css"), _asset("page.js")
     policy = (
         f"default-src 'none'; img-src data:; style-src {_hash(style)}; "
@@ -34,9 +28,8 @@ def page(
     template = _templates().get_template("page.html")
     return template.render(
         subject=subject,
-        title=title,
-        warnings=warnings,
-        opening=opening,
+        title=opened.headline,
+        opening=[*_first_screen(opened), *details],
         sections=[section for section in sections if section.blocks],
         style=style,
         script=script,
@@ -45,9 +38,15 @@ def page(
     )
 
 
-def fragment(blocks: Sequence[Block]) -> str:
+def fragment(opened: Opening, details: Sequence[Block]) -> str:
     """For a notebook, which brings its own styles and would read $ as mathematics."""
+    blocks = [Heading(opened.headline), *_first_screen(opened), *details]
     return _templates().get_template("fragment.html").render(blocks=blocks)
+
+
+def _first_screen(opened: Opening) -> list[Block]:
+    """And under it the serious findings in full."""
+    return [Answer(opened.lines), *(Paragraph(f.message, "warning") for f in opened.warnings)]
 
 
 @functools.cache

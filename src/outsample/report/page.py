@@ -10,6 +10,7 @@ from outsample.explain.misses import worst_rows
 from outsample.numerals import p_value
 from outsample.report import conclusions, html, wording
 from outsample.report.blocks import Block, Bullets, Cell, Folded, Heading, Paragraph, Section, Table
+from outsample.report.opening import ANY_STUDY
 from outsample.report.plots.judged import Judged
 from outsample.report.sections import answer, leaderboard, predictions, workings
 from outsample.report.sections.coverage import coverage
@@ -17,6 +18,7 @@ from outsample.report.sections.levels import by_level
 from outsample.report.sections.method import method
 from outsample.report.sections.threshold import threshold
 from outsample.report.text import short
+from outsample.report.units import scorecard_in_units, study_in_units, tested_in_units
 from outsample.study.result import Result
 from outsample.study.testing import Tested
 
@@ -28,6 +30,7 @@ THRESHOLD = "Try another threshold"
 
 
 def study_page(result: Result, show_rows: bool = False) -> str:
+    result = study_in_units(result)
     judged = Judged.of_study(result)
     [rows] = judged.models.values()
     columns = {"With 95% interval": result.assessment}
@@ -52,36 +55,35 @@ def study_page(result: Result, show_rows: bool = False) -> str:
     subject = (
         f"{PurePath(result.source).name} · {counted(result.rows, 'row')} · {learners} compared"
     )
-    title, opening = wording.headline(result), [*answer.answer(result)]
-    return html.page(subject, title, opening, sections, answer.warnings(result.findings))
+    opened = wording.study_opening(result, ANY_STUDY)
+    return html.page(subject, opened, [*answer.answer(result)], sections)
 
 
 def study_notebook(result: Result) -> str:
     """The answer and the leaderboard. The plots are a call away."""
+    result = study_in_units(result)
     return html.fragment(
+        wording.study_opening(result, None),
         [
-            *answer.warnings(result.findings),
-            Heading(wording.headline(result)),
-            Paragraph(" ".join([*wording.outlook(result), wording.against_baseline(result)])),
             Paragraph(wording.idle_threshold(result)),
             Paragraph(" ".join([*wording.recipe(result), *wording.decision(result)])),
             leaderboard.ranking(result, drawn=False),
             Paragraph(f"{wording.task(result.target)} Rows: {wording.rows_used(result)}"),
             Bullets([*wording.absences(result.left_out), *wording.caveats(result.assessment)]),
             *answer.notes(result.findings),
-        ]
+        ],
     )
 
 
 def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 (no test)
+    tested = tested_in_units(tested)
     test_set = tested.test_set
     target, rows = test_set.target, test_set.predictions
     judged = Judged.one(target, rows, tested.assessment)
-    opening = [
-        Paragraph(conclusions.tested_performance(tested), "lead"),
-        Paragraph(conclusions.as_expected(tested)),
-        Paragraph(conclusions.idle_threshold(tested)),
+    details = [
         answer.cards(rows, tested.assessment, tested.measure, tested.goal),
+        Paragraph(conclusions.tested_performance(tested)),
+        Paragraph(conclusions.idle_threshold(tested)),
         Paragraph(" ".join([wording.task(target, fixed=True), *wording.costs(target, rows.costs)])),
         *answer.notes(tested.findings),
     ]
@@ -104,22 +106,22 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
         Section(THRESHOLD, [*threshold(target, rows, None)]),
         Section("Where it fails", [*levels, *workings.worst(target, misses, show_rows)]),
     ]
-    title = f"The saved model on {conclusions.tested_rows(tested)}"
     subject = f"{PurePath(test_set.source).name} · look {tested.looks}"
-    return html.page(subject, title, opening, sections, answer.warnings(tested.findings))
+    return html.page(subject, conclusions.tested_opening(tested, ANY_STUDY), details, sections)
 
 
 def scorecard_page(card: "Scorecard", source: str) -> str:
+    card = scorecard_in_units(card)
     assessments = {name: model.assessment for name, model in card.models.items()}
     judged = Judged.of_scorecard(card)
     drawn = judged.models
-    opening = [
-        Paragraph(" ".join(conclusions.scored(card)), "lead"),
+    details = [
         *(
             answer.cards(m.predictions, m.assessment)
             for m in card.models.values()
             if len(drawn) == 1
         ),
+        Paragraph(" ".join(conclusions.scored(card))),
         Paragraph(wording.task(card.target)),
         *answer.notes(card.findings),
     ]
@@ -137,8 +139,8 @@ def scorecard_page(card: "Scorecard", source: str) -> str:
         Section(THRESHOLD, [*_thresholds(card, drawn)]),
         Section("Where it fails", [*_levels(card)]),
     ]
-    subject, title = PurePath(source).name, conclusions.scored_title(card)
-    return html.page(subject, title, opening, sections, answer.warnings(card.findings))
+    subject = f"{PurePath(source).name} · {conclusions.scored_title(card)}"
+    return html.page(subject, conclusions.scorecard_opening(card), details, sections)
 
 
 def _differences(card: "Scorecard") -> Iterator[Block]:

@@ -9,7 +9,7 @@ from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
 from outsample.inference.gains import class_shares, rare_class, top_rows, top_tenth
 from outsample.measures.predictions import Predictions
-from outsample.numerals import figure, interval, percent, value_of
+from outsample.numerals import interval, percent, percents, typed, value_of
 from outsample.report.text import joined, named
 
 _INTERVAL = "95% interval "
@@ -59,7 +59,7 @@ def flags_few(target: Target, assessment: Assessment, rows: Predictions) -> str:
         f"Its threshold flags almost no one: it predicts {named(target.labels[code])} for "
         f"{flagged.sum():,} of {len(rows):,} rows. Sort rows by their "
         f"{'probability' if rows.probabilities else 'score'} instead, or set --threshold "
-        f"{figure(cut).replace(',', '')} to flag about a tenth, or say what a miss costs "
+        f"{typed(cut, 3)} to flag about a tenth, or say what a miss costs "
         "with --cost."
     )
 
@@ -75,7 +75,7 @@ def _of_classes(target: Target, known: Mapping[str, Estimate], rows: Predictions
     if rare is not None and (top := top_tenth(rows)):
         held = _share(top, f" of the {named(target.labels[rare])} rows")
         yield f"The tenth of rows that it ranks highest holds {held}; a random tenth holds 10%."
-    elif rare is None and "accuracy" in known:
+    elif rare is None and "accuracy" in known and "cost" not in known:
         yield from _accuracy(target, known, rows)
     if target.positive is None:
         return
@@ -112,9 +112,9 @@ def _of_amounts_and_ranks(target: Target, known: Mapping[str, Estimate]) -> Iter
     if "mae" in known:
         yield f"It misses {named(target.name)} by {_amount(known['mae'], ' on average')}."
     if "r2" in known and (known["r2"].value or 0) > 0:
-        yield f"It explains {_share(known['r2'], ' of the variation')}; that is its R²."
+        yield f"It explains {_share(known['r2'], ' of the variance')}; that is its R²."
     elif "r2" in known:
-        yield f"It explains none of the variation: its R² is {_amount(known['r2'], '')}."
+        yield f"It explains none of the variance: its R² is {_amount(known['r2'], '')}."
     if "ndcg" in known:
         worth = _share(known["ndcg"], " of the best possible ten")
         yield f"Its top ten rows are worth {worth}; that is its NDCG@10."
@@ -125,10 +125,10 @@ def _share(estimate: Estimate, of: str) -> str:
     if estimate.low is None or estimate.high is None:
         return percent(estimate.value) + of
     fine = estimate.high - estimate.low < 0.04
-    if percent(estimate.low, fine) == percent(estimate.high, fine):  # such as >99.9% at both ends
-        return percent(estimate.value, fine) + of
-    limits = f"{percent(estimate.low, fine)} to {percent(estimate.high, fine)}"
-    return f"{percent(estimate.value, fine)}{of} ({_INTERVAL}{limits})"
+    value, low, high = percents(estimate.value, estimate.low, estimate.high, fine=fine)
+    if low == high:  # such as >99.9% at both ends
+        return value + of
+    return f"{value}{of} ({_INTERVAL}{low} to {high})"
 
 
 def _amount(estimate: Estimate, of: str) -> str:

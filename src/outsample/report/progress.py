@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 from outsample.kernels.compiling import when_compiling
-from outsample.numerals import figure, roughly
+from outsample.numerals import figure, percent, roughly
 from outsample.report.text import short
 from outsample.study.progress import Progress
 
@@ -31,11 +31,13 @@ class TerminalProgress(Progress):
         self._live: Live | None = None
         self._started = self._expected = self._share = 0.0
         self._measure = self._leader = self._step = ""
+        self._squared = False
         announce_compiling()
 
     def planned(self, plan: "Plan") -> None:
         from rich.live import Live
 
+        from outsample.measures.losses import MSE, RMSE
         from outsample.report.screen import console_on
         from outsample.report.terminal.plan import plan_screen
         from outsample.report.wording import lowered
@@ -44,7 +46,8 @@ class TerminalProgress(Progress):
         screen.gap()
         screen.print(sys.stderr)
         self._started, self._expected = time.monotonic(), plan.method.expected_seconds
-        self._measure = lowered(plan.objective.measure.title)
+        self._squared = plan.objective.measure is MSE
+        self._measure = lowered((RMSE if self._squared else plan.objective.measure).title)
         if sys.stderr.isatty():
             self._live = Live(
                 console=console_on(sys.stderr),
@@ -58,6 +61,7 @@ class TerminalProgress(Progress):
         self._share = share
 
     def leading(self, learner: str, value: float) -> None:
+        value = value**0.5 if self._squared else value
         self._leader = f"leader: {short(learner, 14)}, {short(self._measure, 12)} {figure(value)}"
 
     def finishing(self, step: str) -> None:
@@ -73,7 +77,7 @@ class TerminalProgress(Progress):
         from rich.text import Text
 
         left = seconds_left(self._share, time.monotonic() - self._started, self._expected)
-        status = self._step or f"{self._share:.0%}, {roughly(left)} left"
+        status = self._step or f"{percent(round(self._share, 2))}, {roughly(left)} left"
         line = Table.grid(padding=(0, 1))
         line.add_row(ProgressBar(1, self._share, width=16), Text(status), Text(self._leader, "dim"))
         return line

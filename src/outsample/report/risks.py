@@ -3,7 +3,7 @@
 from outsample.inference.assessment import Assessment
 from outsample.inference.decision_curve import DecisionCurve, decision_curve
 from outsample.measures.predictions import Predictions
-from outsample.numerals import with_interval
+from outsample.numerals import percent, with_interval
 from outsample.report.text import joined, sentence
 
 _TITLES = {
@@ -13,7 +13,7 @@ _TITLES = {
 }
 # The ideal, and what the probabilities are if the figure is below that or above.
 _FAULTS = {
-    "calibration_slope": (1, "too extreme", "too timid"),
+    "calibration_slope": (1, "too extreme", "too moderate"),
     "calibration_intercept": (0, "too high", "too low"),
 }
 
@@ -22,7 +22,7 @@ def risks(assessment: Assessment, rows: Predictions, figures: bool = True) -> st
     """Without `figures`, for a summary that has them in a table."""
     if (curve := decision_curve(rows)) is None:
         return ""
-    sentences = [_figures(assessment) * figures, _faults(assessment)]
+    sentences = [_figures(assessment) * figures, miscalibration(assessment)]
     auc = assessment.estimates.get("auc")
     if auc and (auc.low or 0) > 0.5:  # even guessing is ahead somewhere, by luck
         sentences.append(net_benefit(curve))
@@ -32,7 +32,7 @@ def risks(assessment: Assessment, rows: Predictions, figures: bool = True) -> st
 def net_benefit(curve: DecisionCurve) -> str:
     if (useful := curve.useful()) is None:
         return "At no threshold does its net benefit beat treating all or none."
-    span = " to ".join(dict.fromkeys(f"{end:.0%}" for end in useful))
+    span = " to ".join(dict.fromkeys(percent(end) for end in useful))
     return f"Its net benefit beats treating all or none at thresholds of {span}."
 
 
@@ -45,7 +45,7 @@ def _figures(assessment: Assessment) -> str:
     return sentence(", ".join(known)) if known else ""
 
 
-def _faults(assessment: Assessment) -> str:
+def miscalibration(assessment: Assessment) -> str:
     faults = []
     for name, (ideal, below, above) in _FAULTS.items():
         estimate = assessment.estimates.get(name)

@@ -2,8 +2,6 @@
 
 import io
 import os
-import re
-import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TextIO
@@ -90,17 +88,3 @@ def console_on(stream: TextIO) -> Console:
     if os.environ.get("NO_COLOR"):
         return Console(file=stream, force_jupyter=False, color_system=None)
     return Console(file=stream, force_jupyter=False)
-
-
-def command(*words: object) -> str:
-    """An outsample command, quoted for the shell."""
-    quote = _for_windows if sys.platform == "win32" else shlex.quote
-    return " ".join(quote(str(word)) for word in ("outsample", *words))
-
-
-def _for_windows(word: str) -> str:
-    """Double quotes, the only ones that both cmd and PowerShell know."""
-    if re.fullmatch(r"[\w.:/\\=+-]+", word):
-        return word
-    # Backslashes count as escapes only before a quote.
-    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'

@@ -1,6 +1,8 @@
 """Users' text, made harmless and short."""
 
 import re
+import shlex
+import sys
 from collections.abc import Sequence
 
 # Control codes, the marks that reorder the text around them, and what no file can encode.
@@ -41,3 +43,17 @@ def sentence(words: str) -> str:
 def one_line(prose: str) -> str:
     """Line breaks in prose are only spaces."""
     return " ".join(prose.split())
+
+
+def command(*words: object) -> str:
+    """An outsample command, quoted for the shell."""
+    quote = _for_windows if sys.platform == "win32" else shlex.quote
+    return " ".join(quote(str(word)) for word in ("outsample", *words))
+
+
+def _for_windows(word: str) -> str:
+    """Double quotes, the only ones that both cmd and PowerShell know."""
+    if re.fullmatch(r"[\w.:/\\=+-]+", word):
+        return word
+    # Backslashes count as escapes only before a quote.
+    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'

@@ -41,10 +41,11 @@ def _gap(gap: Estimate, rival: str, measure: str) -> str:
     if not gap.value:
         return f"It does as well as {rival}."
     places = decimals_for([gap])
-    verb = "gives up" if gap.value > 0 else "gains"
+    way = "worse" if gap.value > 0 else "better"
     if gap.value < 0:
         gap = Estimate(-gap.value, gap.high and -gap.high, gap.low and -gap.low)
     limits = f" (95% interval {span})" if (span := interval(gap, places)) else ""
     clear = gap.low is not None and gap.high is not None and gap.low * gap.high > 0
     chance = "" if clear else ", which could be chance"
-    return f"Against {rival} it {verb} {figure(gap.value, places)} in {measure}{limits}{chance}."
+    size = f"{figure(gap.value, places)}{limits}"
+    return f"Its {measure} is {way} than that of {rival} by {size}{chance}."

@@ -1,24 +1,30 @@
 """The answer in plain sentences, which the terminal and the page share."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from outsample.arrays import Array
 from outsample.data.schema import Schema
 from outsample.data.target import Target
 from outsample.data.words import counted
+from outsample.explain.explanation import Breakdown
 from outsample.finding import Finding
 from outsample.inference.assessment import Assessment
-from outsample.inference.estimates import Estimate
 from outsample.inference.gains import rare_class
 from outsample.inference.paired import baseline_measure
 from outsample.learners.catalogue import BASELINE
 from outsample.learners.settings import describe
 from outsample.measures.confusion import Confusion
 from outsample.measures.costs import costs_in_words
+from outsample.measures.losses import spoken
 from outsample.measures.predictions import Predictions
 from outsample.model.ensemble import BLEND
-from outsample.numerals import decimals_for, figure, percent, value_of, with_interval
+from outsample.numerals import decimals_for, figure, number, percent, value_of
+from outsample.report import levels
+from outsample.report.baseline import Standing
+from outsample.report.opening import Opening, settle, using
 from outsample.report.performance import flags_few, operating_point, performance
+from outsample.report.risks import miscalibration
 from outsample.report.text import joined, named, sentence
 from outsample.study.result import SIMPLEST, LeftOut, Method, Result
 from outsample.tasks import task_of
@@ -47,7 +53,9 @@ def leading_measures(
     if goal:
         familiar = ("recall", "precision")
     other = COUNTERPARTS.get(measure or "") if rows.classes == 2 and not goal else None
-    names = dict.fromkeys([measure or "", *([other.name, familiar[0]] if other else familiar)])
+    names = dict.fromkeys(
+        [spoken(measure or ""), *([other.name, familiar[0]] if other else familiar)]
+    )
     return [name for name in names if name in known]
 
 
@@ -71,31 +79,78 @@ def in_doubt(findings: Sequence[Finding]) -> bool:
     return any(finding.serious for finding in findings)
 
 
-def heed(findings: Sequence[Finding]) -> str:
-    """How a headline opens beneath serious findings."""
-    return f"Settle the warning{'s' * (sum(f.serious for f in findings) > 1)} above"
+def study_opening(result: Result, folder: Path | None) -> Opening:
+    advice = settle(result.findings, "compare again")
+    if not advice and not result.beats_baseline:
+        advice = "Add rows or more telling columns, then compare again."
+    sealed = result.method.sealed_rows
+    return Opening(
+        headline(result),
+        _evidence(result),
+        result.findings,
+        [*_cautions(result)],
+        advice,
+        using(folder, "test", "") if sealed else using(folder),
+        sound=result.beats_baseline,
+    )
 
 
 def headline(result: Result) -> str:
     """Which model to use, if any."""
     model, target = saved_model(result), named(result.target.name)
     if result.target.horizon is not None:
-        target += f" by time {result.target.horizon:g}"
-    if result.beats_baseline and in_doubt(result.findings):
-        return f"{heed(result.findings)} before you use {model} to predict {target}"
+        time = result.schema.role_names.get("follow_up")
+        target += f" by {named(time or 'time')} = {number(result.target.horizon)}"
     if result.beats_baseline:
-        return f"To predict {target}, use {model}"
+        but = ", but heed the warning" * in_doubt(result.findings)
+        return f"To predict {target}, use {model}{but}"
     use = "predict" if result.held_out.costs is None else "save cost on"
     return f"The saved model, {model}, is not shown to {use} {target}"
 
 
+def _evidence(result: Result) -> list[str]:
+    exposed = "exposure" in result.schema.role_names
+    if result.tested is not None and not exposed:  # the test rows' exposure is not kept
+        standing = Standing(result.target, result.assessment, result.tested)
+        where = "on the test table"
+    else:
+        assessment, baseline = result.resampled or result.assessment, result.row_of(BASELINE)
+        standing = Standing(result.target, assessment, result.held_out, baseline.estimates, exposed)
+        where = "in resampling" if result.resampled else _where(result).lower()
+    return standing.sentences(where, result.measure, bool(result.chosen.goal))
+
+
+def _cautions(result: Result) -> Iterator[str]:
+    rows = result.tested or result.held_out
+    if result.left_out and {row.learner for row in result.leaderboard} <= {BASELINE, BLEND}:
+        yield "Every learner but the baseline was left out."
+    elif not result.beats_baseline:
+        tied = result.row_of(BASELINE).tied_with_best
+        yield f"{'Nothing clearly beats' if tied else 'It does not clearly beat'} the baseline."
+    yield from cautions(result.assessment, rows, result.breakdowns, idle_threshold(result))
+
+
+def cautions(
+    assessment: Assessment, rows: Predictions, breakdowns: Sequence[Breakdown], idle: str
+) -> Iterator[str]:
+    """What the figures themselves warn of. `idle` is what `flags_few` said."""
+    if idle:
+        yield "Its threshold flags almost no one; see below."
+    yield from levels.clear_gaps(breakdowns, assessment)
+    if rows.classes == 2:
+        yield miscalibration(assessment)
+
+
+def _where(result: Result) -> str:
+    if result.tested is not None:
+        return "On the test table"
+    doubts = [each for each in result.findings if each.code != "goal_not_met"]
+    return "At face value" if in_doubt(doubts) else f"On new {task_of(result.target).units}"
+
+
 def outlook(result: Result) -> list[str]:
     """How well the saved model will do."""
-    new = f"On new {task_of(result.target).units}"
-    where = new if result.tested is None else "On the test table"
-    doubts = [each for each in result.findings if each.code != "goal_not_met"]
-    if result.tested is None and in_doubt(doubts):
-        where = "Taken at face value"
+    where = _where(result)
     rows, exposed = result.tested or result.held_out, "exposure" in result.schema.role_names
     sentences = performance(result.target, result.assessment, rows, exposed)
     if result.chosen.goal:
@@ -113,7 +168,7 @@ def recipe(result: Result) -> Iterator[str]:
     """What the saved model consists of, and why it need not head the leaderboard."""
     chosen = result.chosen
     if chosen.learner == BLEND:
-        members = [f"{name} {share:.0%}" for name, share in chosen.settings.items()]
+        members = [f"{name} {percent(share)}" for name, share in chosen.settings.items()]
         yield f"The blend averages {joined(members)}."
         yield _blend_lead(result)
     elif chosen.settings:
@@ -127,57 +182,30 @@ def recipe(result: Result) -> Iterator[str]:
         yield f"It was saved because you asked; the leader is {result.leaderboard[0].learner}."
 
 
-def against_baseline(result: Result) -> str:
-    """Whether the model is any use, with the measure that this was judged on."""
-    exposed = "exposure" in result.schema.role_names
-    judged, baseline = baseline_measure(result.held_out, exposed), result.row_of(BASELINE)
-    ours = (result.resampled or result.assessment).estimates[judged.name]
-    theirs = figure(baseline.estimates[judged.name].value, decimals_for([ours]))
-    accuracy = baseline.estimates.get("accuracy", Estimate(None)).value
-    rule = "always predicts the mean" if judged.name == "mse" else "ignores the features"
-    if exposed:
-        rule = "gives every row the same rate"
-    elif judged.name == "cost":
-        rule = "always makes the cheapest single decision"
-    elif accuracy is not None and rare_class(result.held_out) is None and not result.chosen.goal:
-        rule += f" and is right for {percent(accuracy)} of rows"
-    figures = f"{lowered(judged.title)} {with_interval(ours)} against {theirs}"
-    evidence = f": {'in resampling, ' * bool(result.resampled)}{figures}"
-    words = f"the baseline, which {rule}{'' if ours.value is None else evidence}."
-    if result.left_out and {row.learner for row in result.leaderboard} <= {BASELINE, BLEND}:
-        return f"Every other learner was left out, so none was compared with {words}"
-    if not result.beats_baseline:
-        conclusion = (
-            "Nothing clearly beats" if baseline.tied_with_best else "It does not clearly beat"
-        )
-        return f"{conclusion} {words}"
-    tie = ""
-    if baseline.tied_with_best:
-        title = lowered(measure_title(result))
-        tie = f" The leaderboard's stricter test, on {title}, cannot tell them apart."
-    return f"It beats {words}{tie}"
-
-
 def unlike_its_row(result: Result) -> str:
-    """Why the estimate is not the saved learner's own figure, where that shows."""
+    """Why the first screen and the leaderboard seem to disagree, where they do."""
     if result.resampled:
         return "The leaderboard is from resampling, not from the test table."
-    ours = result.assessment.estimates[result.measure]
-    own = result.row_of(result.chosen.learner).estimates[result.measure]
-    places = decimals_for([ours])
-    if figure(ours.value, places) == figure(own.value, places):
-        return ""
-    return (
-        f"Expect {value_of(ours)}, not the saved row's {figure(own.value, places)}: the estimate "
-        "also judges the choosing, and some splits chose another learner."
+    own, ours = result.row_of(result.chosen.learner).estimates, result.assessment.estimates
+    judged = spoken(baseline_measure(result.held_out).name)
+    differs = any(
+        value_of(ours[name]) != figure(own[name].value, decimals_for([ours[name]]))
+        for name in {result.measure, judged} & {*own}
     )
+    tied = result.beats_baseline and result.row_of(BASELINE).tied_with_best
+    sentences = [
+        "The estimate at the top differs from the saved row, because it also judges the choosing, "
+        "and some splits chose another learner." * differs,
+        "The test for ties is stricter than the one by which it beats the baseline." * tied,
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def task(target: Target, fixed: bool = False) -> str:
     """The task and the positive class and, unless they are `fixed`, how to overrule each."""
     words = f"{task_of(target).title} {named(target.name)}"
     if target.horizon is not None:
-        words += f" by a follow-up time of {target.horizon:g}"
+        words += f" by a follow-up time of {number(target.horizon)}"
     if target.reason == "as asked" and not fixed:
         words += ", as asked"
     elif target.reason and not fixed:
@@ -270,7 +298,7 @@ def absences(left_out: Sequence[LeftOut]) -> list[str]:
 
     def together(reason: str, learners: dict[str, list[LeftOut]]) -> str:
         if len(learners) > 1 and reason.startswith("it "):
-            reason = f"each {reason.removeprefix('it ')}"
+            reason = f"each {reason.removeprefix('it ')}".replace("each cannot", "they cannot", 1)
         return f"{joined([which(*item) for item in learners.items()])}: {reason.removesuffix('.')}."
 
     return [together(*item) for item in by_reason.items()]

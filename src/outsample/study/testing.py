@@ -104,12 +104,6 @@ class Tested:
     trained_on: int  # the study's rows
     goal: Goal | None = None  # that the model's threshold was set for
 
-    def __repr__(self) -> str:
-        values = ", ".join(
-            f"{k}={e.value:.4g}" for k, e in self.estimate.items() if e.value is not None
-        )
-        return f"Tested(rows={len(self.test_set.predictions)}, looks={self.looks}, {values})"
-
     @property
     def estimate(self) -> Mapping[str, Estimate]:
         return self.assessment.estimates

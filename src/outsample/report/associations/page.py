@@ -13,14 +13,14 @@ from outsample.report.blocks import (
     Block,
     Bullets,
     Cell,
-    Heading,
     Paragraph,
     Section,
     Table,
     bars,
     long_table,
 )
-from outsample.report.sections.answer import notes, warnings
+from outsample.report.opening import ANY_STUDY
+from outsample.report.sections.answer import notes
 
 MOST_RULES = 500
 
@@ -34,11 +34,7 @@ MEANINGS = (
 
 
 def baskets_page(result: BasketResult) -> str:
-    opening: list[Block] = [
-        Paragraph(wording.conclusion(result), "lead"),
-        Paragraph(wording.recommending(result)),
-        *notes(result.findings),
-    ]
+    details = [Paragraph(wording.conclusion(result)), *notes(result.findings)]
     meanings = [Bullets(MEANINGS)] if result.rules else []
     procedure = [f"Baskets: {wording.baskets(result)}", *wording.method(result)]
     sections = [
@@ -47,22 +43,18 @@ def baskets_page(result: BasketResult) -> str:
         Section("How it was done", [Bullets([*procedure, f"Seed: {result.seed}."])]),
     ]
     subject = f"{result.source} · {counted(result.baskets, 'basket')}"
-    return html.page(
-        subject, wording.headline(result), opening, sections, warnings(result.findings)
-    )
+    return html.page(subject, wording.opening(result, ANY_STUDY), details, sections)
 
 
 def baskets_notebook(result: BasketResult) -> str:
     return html.fragment(
+        wording.opening(result, None),
         [
-            *warnings(result.findings),
-            Heading(wording.headline(result)),
             Paragraph(wording.conclusion(result)),
             *_rules(result, OPEN_ROWS),
-            Paragraph(wording.recommending(result)),
             *_recommenders(result),
             *notes(result.findings),
-        ]
+        ],
     )
 
 

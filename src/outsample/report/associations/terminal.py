@@ -1,4 +1,4 @@
-"""Rules and recommenders for a terminal: the answer first, and the next command last."""
+"""Rules and recommenders for a terminal."""
 
 from pathlib import Path
 
@@ -8,13 +8,12 @@ from outsample.report.associations import wording
 from outsample.report.screen import Screen
 from outsample.report.terminal import parts
 
-MOST_RULES = 8
+MOST_RULES = 5
 
 
 def baskets_screen(result: BasketResult, folder: Path | None) -> Screen:
-    screen = Screen()
-    parts.warnings(screen, result.findings)
-    screen.say(wording.headline(result), "bold")
+    opened = wording.opening(result, folder)
+    screen = parts.opening(opened)
     screen.say(wording.conclusion(result))
     screen.gap()
     for rule in result.rules[:MOST_RULES]:
@@ -24,18 +23,12 @@ def baskets_screen(result: BasketResult, folder: Path | None) -> Screen:
     if hidden := len(result.rules[MOST_RULES:]):
         screen.say(f"{hidden:,} more in rules.csv, or add --json.", "dim")
     screen.gap()
-    screen.say(wording.recommending(result))
-    screen.gap()
     if found := result.recommender:
         styles = ["bold" if each.method == found.chosen else "" for each in found.standings]
         screen.table(wording.standings(found), ["dim", *styles])
         screen.gap()
     screen.item("Baskets", [wording.baskets(result)])
     screen.item("Method", wording.method(result))
-    screen.item("Notes", [finding.message for finding in result.findings if not finding.serious])
-    if folder is not None:
-        for label, name in (("Rules", "rules.csv"), ("Report", "report.html")):
-            if (folder / name).exists():
-                screen.verbatim(label, str(folder / name))
-        parts.next_command(screen, "predict", folder, "NEW_BASKETS.csv")
+    parts.notes(screen, result.findings)
+    parts.saved_files(screen, folder, opened, Rules="rules.csv")
     return screen

@@ -1,15 +1,29 @@
 """The sentences that the terminal and the page share."""
 
+from pathlib import Path
+
 from outsample.associations.result import BasketResult, Recommending, Rule
 from outsample.associations.rules import FALSE_DISCOVERY_RATE
 from outsample.data.words import counted
 from outsample.numerals import percent, with_interval
+from outsample.report.opening import Opening, settle, using
 
 _SCHEMES = {
     "nested": "nested cross-validation",
     "holdout": "a holdout of a fifth",
     "time": "training on each period's past",
 }
+
+
+def opening(result: BasketResult, folder: Path | None) -> Opening:
+    recommender = result.recommender.chosen if result.recommender else "popularity"
+    return Opening(
+        f"{headline(result)}; to recommend, use {recommender}",
+        recommending(result),
+        result.findings,
+        advice=settle(result.findings, "run baskets again"),
+        command=using(folder, rows="NEW_BASKETS.csv"),
+    )
 
 
 def headline(result: BasketResult) -> str:
@@ -35,19 +49,18 @@ def conclusion(result: BasketResult) -> str:
     )
 
 
-def recommending(result: BasketResult) -> str:
+def recommending(result: BasketResult) -> list[str]:
     if (found := result.recommender) is None:
-        return "Too few baskets have a second item to compare recommenders, so popularity is saved."
+        return [
+            "Too few baskets have a second item to compare recommenders, so popularity is saved."
+        ]
     wanted = "the next click" if found.next_click else "an item hidden from a new basket"
-    words = (
-        f"The recommender is {found.chosen}. Its top 10 hold {wanted} at a rate of "
-        f"{with_interval(found.estimate)}."
-    )
+    rate = f"Its top 10 hold {wanted} at a rate of {with_interval(found.estimate)}"
     if found.chosen == found.standings[0].method:
-        return f"{words} No other method ranked them better."
+        return [f"{rate}.", "No other method ranked them better."]
     if found.beats_baseline:
-        return f"{words} That is {with_interval(found.gain)} more than popularity."
-    return f"{words} That is not clearly better than popularity."
+        return [f"{rate}.", f"That is {with_interval(found.gain)} more than popularity."]
+    return [f"{rate}.", "That is not clearly better than popularity."]
 
 
 def standings(found: Recommending) -> list[list[str]]:

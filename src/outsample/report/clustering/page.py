@@ -12,13 +12,13 @@ from outsample.report.blocks import (
     Cell,
     Figures,
     Folded,
-    Heading,
     Paragraph,
     Section,
     Table,
 )
 from outsample.report.clustering import plots, wording
-from outsample.report.sections.answer import notes, warnings
+from outsample.report.opening import ANY_STUDY
+from outsample.report.sections.answer import notes
 
 MOST_CELLS = 2_000  # in a cross-table
 FEWEST_DESCRIBED = 5  # rows; a summary of fewer gives their cells away
@@ -36,10 +36,7 @@ MEANINGS = (
 
 
 def clustering_page(result: ClusterResult, show_rows: bool = False) -> str:
-    opening: list[Block] = [
-        Paragraph(wording.conclusion(result), "lead"),
-        *_clusters(result, show_rows),
-    ]
+    details = [*_clusters(result, show_rows), *notes(result.findings)]
     shapes = [*plots.dendrogram(result), *plots.silhouettes(result)]
     sections = [
         Section("Map", [Figures([*plots.pca(result), *plots.manifold(result)])]),
@@ -49,22 +46,18 @@ def clustering_page(result: ClusterResult, show_rows: bool = False) -> str:
         Section("How it was done", [_procedure(result)]),
     ]
     subject = f"{result.source} · {counted(len(result.labels), 'row')}"
-    title = wording.headline(result)
-    return html.page(
-        subject, title, [*opening, *notes(result.findings)], sections, warnings(result.findings)
-    )
+    return html.page(subject, wording.opening(result, ANY_STUDY), details, sections)
 
 
 def clustering_notebook(result: ClusterResult) -> str:
     """The answer and the clusters. The plots are a call away."""
-    answer: list[Block] = [Heading(wording.headline(result)), Paragraph(wording.conclusion(result))]
     details = [
         *_clusters(result, True),
         *_truth(result),
         _procedure(result),
         *notes(result.findings),
     ]
-    return html.fragment([*warnings(result.findings), *answer, *details])
+    return html.fragment(wording.opening(result, None), details)
 
 
 def _clusters(result: ClusterResult, show_rows: bool) -> Iterator[Block]:

@@ -1,31 +1,27 @@
-"""A clustering for a terminal: the answer first, and the next command last."""
+"""A clustering for a terminal."""
 
 from pathlib import Path
 
 from outsample.clustering.result import ClusterResult
 from outsample.report.clustering import wording
-from outsample.report.screen import WARNING, WIDTH, Screen
+from outsample.report.screen import WIDTH, Screen
 from outsample.report.terminal import parts
 
 MOST_CLUSTERS = 12  # described, or in a cross-table
-MOST_KS = 6
+MOST_KS = 4
 
 
 def clustering_screen(result: ClusterResult, folder: Path | None) -> Screen:
-    screen, chosen = Screen(), result.chosen
-    parts.warnings(screen, result.findings)
-    screen.say(wording.headline(result), WARNING if chosen.k > 1 and not chosen.clear else "bold")
-    screen.say(wording.conclusion(result))
-    screen.gap()
-    if chosen.k > 1:
+    opened = wording.opening(result, folder)
+    screen = parts.opening(opened)
+    if result.chosen.k > 1:
         _clusters(screen, result)
     _evidence(screen, result)
     _truth(screen, result)
     screen.item("Columns", [wording.columns(result)])
     screen.item("Rows", [" ".join(wording.rows(result))])
-    screen.item("Notes", [finding.message for finding in result.findings if not finding.serious])
-    if folder is not None:
-        parts.saved_files(screen, folder, "Labels", "clusters.csv")
+    parts.notes(screen, result.findings)
+    parts.saved_files(screen, folder, opened, Labels="clusters.csv")
     return screen
 
 

@@ -1,6 +1,7 @@
 """A clustering in plain sentences and tables, which the terminal and the page share."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from outsample.clustering.result import (
     LEAST_STABILITY,
@@ -13,8 +14,9 @@ from outsample.clustering.result import (
 from outsample.data.words import counted, quoted
 from outsample.measures.partitions import Agreement
 from outsample.numerals import figure, percent
+from outsample.report.opening import Opening, settle, using
 from outsample.report.text import named
-from outsample.report.wording import heed, in_doubt
+from outsample.report.wording import in_doubt
 
 RULE = (
     f"Clear takes a prediction strength of {LEAST_STRENGTH} and a stability of {LEAST_STABILITY} "
@@ -22,10 +24,26 @@ RULE = (
 )
 
 
+def opening(result: ClusterResult, folder: Path | None) -> Opening:
+    chosen, advice = result.chosen, settle(result.findings, "cluster again")
+    unclear = chosen.k > 1 and not chosen.clear
+    if chosen.k == 1 and not result.procedure.fixed_k:
+        advice = advice or "To divide the rows anyway, give --k."
+    return Opening(
+        headline(result),
+        [conclusion(result), _gap(chosen) * chosen.clear],
+        result.findings,
+        [_gap(chosen) * (unclear and bool(result.procedure.splits))],
+        advice,
+        using(folder),
+        sound=not unclear,
+    )
+
+
 def headline(result: ClusterResult) -> str:
     chosen = result.chosen
     if chosen.clear and in_doubt(result.findings):
-        return f"{heed(result.findings)} before you trust these {chosen.k} clusters"
+        return f"{chosen.method} found {chosen.k} clusters, but do not trust them yet"
     if chosen.clear:
         return f"There are {chosen.k} clear clusters, found by {chosen.method}"
     if chosen.k > 1:
@@ -43,13 +61,12 @@ def conclusion(result: ClusterResult) -> str:
     if chosen.k == 1:
         return (
             "No grouping that was tried both came back in held-out rows and left a gap between "
-            "its groups, so every row is in cluster 0. To divide the rows anyway, give --k."
+            "its groups, so every row is in cluster 0."
         )
-    repeats = (
+    return (
         f"Fitted on half of the rows, they keep together {percent(chosen.strength or 0)} of the "
-        "other half's pairs, in the worst cluster."
+        f"other half's pairs, in the worst cluster; clear takes {percent(LEAST_STRENGTH)}."
     )
-    return f"{repeats} {_gap(chosen)}"
 
 
 def size(profile: Profile, result: ClusterResult) -> str:

@@ -1,6 +1,7 @@
 """The page of `monitor`: what has changed, and then the evidence."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePath
 
 from outsample.data.words import counted
@@ -26,15 +27,16 @@ from outsample.report.monitoring import plots, wording
 from outsample.report.sections import answer
 from outsample.report.sections.predictions import estimate_cell, measures
 from outsample.report.text import short
+from outsample.report.units import monitored_in_units
 
 MOST_DETAILS = 5  # columns, for each period
 
 
 def monitoring_page(result: Monitored, show_rows: bool = False) -> str:
     findings = result.findings if show_rows else without_cells(result.findings)
-    opening = [
-        *answer.warnings(findings),
-        Paragraph(" ".join(wording.outlook(result)), "lead"),
+    result = replace(monitored_in_units(result), findings=findings)
+    details = [
+        Paragraph(result.whole.withheld or ""),
         Paragraph(wording.mean_prediction(result)),
         Paragraph(wording.assumption(result), "note"),
         *answer.notes(findings),
@@ -49,7 +51,7 @@ def monitoring_page(result: Monitored, show_rows: bool = False) -> str:
         Section("Every measure", [measures(scores)]),
     ]
     subject = f"{PurePath(result.source).name} · {counted(result.rows, 'row')}"
-    return html.page(subject, wording.headline(result), opening, sections)
+    return html.page(subject, wording.opening(result), details, sections)
 
 
 def _columns(result: Monitored) -> Iterator[Block]:

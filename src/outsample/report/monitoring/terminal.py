@@ -8,17 +8,16 @@ from outsample.report.monitoring import wording
 from outsample.report.screen import WARNING, WIDTH, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import short
+from outsample.report.units import monitored_in_units
 from outsample.report.wording import lowered
 
 MOST_PERIODS = 24  # the latest
 
 
 def monitoring_screen(result: Monitored, page: Path | None) -> Screen:
-    screen = Screen()
-    screen.say(wording.headline(result), "bold")
-    screen.gap()
-    parts.warnings(screen, result.findings)
-    screen.say(" ".join(wording.outlook(result)))
+    result = monitored_in_units(result)
+    screen = parts.opening(wording.opening(result))
+    screen.say(result.whole.withheld or "")
     screen.gap()
     _scores(screen, result)
     if result.periods:
@@ -26,7 +25,7 @@ def monitoring_screen(result: Monitored, page: Path | None) -> Screen:
     screen.item("Columns", [wording.columns_checked(result)])
     screen.item("Predicts", [wording.mean_prediction(result)])
     screen.item("Assumes", [wording.assumption(result)])
-    parts.notes(screen, result.findings, ())
+    parts.notes(screen, result.findings)
     if page:
         screen.verbatim("Report", str(page))
     return screen

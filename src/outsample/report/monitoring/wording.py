@@ -4,10 +4,37 @@ from collections.abc import Mapping
 
 from outsample.data.words import counted
 from outsample.inference.estimates import Estimate
+from outsample.measures.amounts import POISSON_DEVIANCE
 from outsample.monitoring.result import ASSUMPTION, Check, Monitored
-from outsample.numerals import figure, percent, with_interval
+from outsample.numerals import decimals_for, figure, percent, with_interval
+from outsample.report.baseline import Standing
+from outsample.report.opening import Opening, settle
 from outsample.report.text import named
 from outsample.report.wording import leading_measures, lowered
+
+
+def opening(result: Monitored) -> Opening:
+    checks = (result.whole, *result.periods)
+    if any(each.is_broken for each in result.whole.columns):
+        advice = "Mend the broken columns, then monitor again."
+    elif any(each.score_fell for each in checks):
+        advice = "Refit with compare, on rows like these."
+    elif result.changed and not result.whole.real:
+        advice = "Get labels for some of these rows, and monitor again."
+    else:
+        advice = (
+            settle(result.findings, "monitor again") or "Keep the model, and check it again later."
+        )
+    first = next((each for each in result.periods if each.changed), None)
+    since = [f"The first change is in {first.period}."] if first else []
+    return Opening(
+        headline(result),
+        [*outlook(result), _doing_nothing(result)],
+        result.findings,
+        since,
+        advice,
+        sound=not result.changed,
+    )
 
 
 def headline(result: Monitored) -> str:
@@ -20,18 +47,28 @@ def headline(result: Monitored) -> str:
 
 
 def outlook(result: Monitored) -> list[str]:
-    """The study's measure on these rows."""
+    """The study's measure on these rows: the real one if there are labels, else the expected."""
     whole, name = result.whole, result.measure
     title = lowered(result.study.titles[name])
-    sentences = [whole.withheld or ""]
-    if whole.expected and name in whole.expected:
-        sentences = [f"The model's {title} here should be {with_interval(whole.expected[name])}."]
+    before = f"the study estimated {with_interval(result.study.estimates[name])}"
     if whole.real and name in whole.real.estimates:
-        rows = counted(whole.labelled_rows, "row")
-        real = with_interval(whole.real.estimates[name])
-        sentences.append(f"On the {rows} with a label, its {title} is {real}.")
-    sentences.append(f"The study estimated {with_interval(result.study.estimates[name])}.")
-    return [each for each in sentences if each]
+        rows, real = counted(whole.labelled_rows, "row"), with_interval(whole.real.estimates[name])
+        return [f"On the {rows} with a label, its {title} is {real}; {before}."]
+    if whole.expected and name in whole.expected:
+        return [
+            f"The model's {title} here should be {with_interval(whole.expected[name])}; {before}."
+        ]
+    return [f"The model's {title} here cannot be told; {before}."]
+
+
+def _doing_nothing(result: Monitored) -> str:
+    """On the study's rows. Their exposure is not kept, so a flat rate cannot be scored."""
+    standing = Standing(result.target, result.study, result.held_out)
+    value = (
+        None if result.measure == POISSON_DEVIANCE.name else standing.of_baseline(result.measure)
+    )
+    places = decimals_for([result.study.estimates[result.measure]])
+    return "" if value is None else f"Doing nothing got {figure(value, places)} there."
 
 
 def assumption(result: Monitored) -> str:

@@ -1,4 +1,4 @@
-"""The top of a page: the warnings, the answer and its leading figures."""
+"""What follows the first screen of a page: the leading figures, the model and the notes."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,10 +16,9 @@ MOST_OPEN = 5  # notes
 
 
 def answer(result: Result) -> Iterator[Block]:
-    yield Paragraph(" ".join(wording.outlook(result)), "lead")
-    yield Paragraph(wording.against_baseline(result), "" if result.beats_baseline else "warning")
-    yield Paragraph(wording.idle_threshold(result))
     yield cards(result.held_out, result.assessment, result.measure, result.chosen.goal)
+    yield Paragraph(" ".join(wording.outlook(result)))
+    yield Paragraph(wording.idle_threshold(result))
     yield Paragraph(" ".join(wording.recipe(result)))
     yield Paragraph(columns_used(result))
     yield Paragraph(tradeoff(result))
@@ -30,10 +29,6 @@ def answer(result: Result) -> Iterator[Block]:
         "note",
     )
     yield from notes(result.findings)
-
-
-def warnings(findings: Sequence[Finding]) -> list[Block]:
-    return [Paragraph(finding.message, "warning") for finding in findings if finding.serious]
 
 
 def notes(findings: Sequence[Finding]) -> Iterator[Block]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from outsample.explain.explanation import Breakdown
 from outsample.finding import Finding
@@ -10,15 +9,29 @@ from outsample.inference.assessment import Assessment
 from outsample.measures.predictions import Predictions
 from outsample.numerals import count
 from outsample.report import levels, wording
-from outsample.report.screen import WARNING, WIDTH, Screen, command
+from outsample.report.gists import GISTS
+from outsample.report.opening import Opening
+from outsample.report.screen import LABEL_WIDTH, WARNING, WIDTH, Screen
 from outsample.report.text import short
 
-if TYPE_CHECKING:
-    pass
-
 MOST_CLASSES = 6  # in a confusion matrix
-MOST_NOTES = 6
+MOST_NOTES = 3
+MOST_WARNINGS = 6
 MOST_LEVELS = 8
+
+
+def opening(opened: Opening) -> Screen:
+    """How every summary starts: the first screen, and under it the serious findings in full."""
+    screen = Screen()
+    screen.say(opened.headline, "bold" if opened.sound and not opened.warnings else WARNING)
+    for label, text, tone in opened.lines:
+        if tone == "command":
+            screen.verbatim(label, text)
+        else:
+            screen.say(text, WARNING * (tone == "warning"), label.ljust(LABEL_WIDTH))
+    screen.gap()
+    warnings(screen, opened.findings)
+    return screen
 
 
 def confusion(screen: Screen, assessment: Assessment, judged: Predictions) -> None:
@@ -59,20 +72,24 @@ def by_level(
         screen.table([[f"By {breakdown.column}", "Rows", *names, "95% interval"], *rows])
         if hidden := len(breakdown.levels) - len(rows):
             screen.say(f"{hidden} more in the report", "dim")
-        screen.item("Gaps", levels.gap_sentences(breakdown, assessment))
+        every = [*levels.gap_sentences(breakdown, assessment)]
+        sure = [each for each in every if not each.endswith(levels.BY_CHANCE)] or every[:1]
+        screen.item("Gaps", [*sure, "The other gaps could be chance." * (len(sure) < len(every))])
         screen.gap()
 
 
 def warnings(screen: Screen, findings: Sequence[Finding]) -> None:
-    for message in first([finding.message for finding in findings if finding.serious]):
+    for message in first([each.message for each in findings if each.serious], MOST_WARNINGS):
         screen.say(message, WARNING, lead="! ")
     screen.gap()
 
 
-def notes(screen: Screen, findings: Sequence[Finding], caveats: Sequence[str]) -> None:
+def notes(screen: Screen, findings: Sequence[Finding], caveats: Sequence[str] = ()) -> None:
     """Rows that were left out are always counted, however many other notes there are."""
-    notes = [finding.message for finding in findings if not finding.serious]
-    screen.item("Notes", first(sorted(notes, key=lambda note: not note.startswith("Left out"))))
+    notes = [each for each in findings if not each.serious]
+    notes.sort(key=lambda note: (not note.message.startswith("Left out"), note.code not in GISTS))
+    counts = sum(note.message.startswith("Left out") for note in notes)
+    screen.item("Notes", first([note.message for note in notes], max(counts, MOST_NOTES)))
     screen.item("Figures", first(caveats))
 
 
@@ -82,15 +99,10 @@ def first(lines: Sequence[str], most: int = MOST_NOTES) -> Sequence[str]:
     return [*lines[:most], f"And {len(lines) - most} more: see the report, or add --json."]
 
 
-def saved_files(screen: Screen, folder: Path, label: str, table: str) -> None:
-    """The last lines of a study with no target: its table, its page, and how to use it."""
-    for words, name in ((label, table), ("Report", "report.html")):
-        if (folder / name).exists():
-            screen.verbatim(words, str(folder / name))
-    next_command(screen, "predict", folder, "NEW_ROWS.csv")
-
-
-def next_command(screen: Screen, name: str, folder: Path, *others: str) -> None:
-    """The last line: a command on this study, whose folder must not be taken for an option."""
-    place = f"./{folder}" if str(folder).startswith("-") else folder
-    screen.verbatim("Next", command(name, place, *others))
+def saved_files(screen: Screen, folder: Path | None, opened: Opening, **tables: str) -> None:
+    """The last lines: a study's files by their labels, and its command if that was not Next."""
+    for label, name in {**tables, "Report": "report.html"}.items():
+        if folder is not None and (folder / name).exists():
+            screen.verbatim(label, str(folder / name))
+    if opened.advice and opened.command:
+        screen.verbatim("Use", opened.command)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from outsample.data.words import counted
+from outsample.measures.losses import MSE, RMSE
 from outsample.numerals import roughly
 from outsample.report import wording
 from outsample.report.screen import Screen
@@ -33,8 +34,10 @@ def plan_screen(plan: "Plan", with_table: bool = True) -> Screen:
         screen.item("Notes", [each.message for each in dataset.findings if not each.serious])
     screen.item("Plan", [wording.plan(method), *method.remarks])
     tuned = f"{counted(sum(method.learners.values()), 'setting')} of {', '.join(method.learners)}"
-    title = wording.lowered(plan.objective.measure.title)
+    title = wording.lowered(
+        (RMSE if plan.objective.measure is MSE else plan.objective.measure).title
+    )
     screen.item("Learners", [f"{tuned}, chosen on {title}."])
-    screen.item("Left out", parts.first(wording.absences(plan.left_out)))
+    screen.item("Left out", parts.first(wording.absences(plan.left_out), 6))
     screen.item("Time", [f"About {roughly(method.expected_seconds)} of fitting."])
     return screen

@@ -1,6 +1,6 @@
 """The summaries of `test` and `score`."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,46 +9,49 @@ from rich.cells import cell_len
 from outsample.inference.assessment import Assessment
 from outsample.numerals import p_value, with_interval
 from outsample.report import conclusions, wording
+from outsample.report.performance import flags_few
 from outsample.report.risks import risks
 from outsample.report.screen import WIDTH, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import named, short
+from outsample.report.units import scorecard_in_units, tested_in_units
 
 if TYPE_CHECKING:
     from outsample.scoring.scorecard import Scorecard
     from outsample.study.testing import Tested
 
-MOST_COMPARISONS = 12
+MOST_COMPARISONS = 6
+# Measures that `test` leaves to its page, unless the study was chosen on one.
+MINOR = {"error", "kappa", "mcc", "flagged", "lift", "ks", "brier", "mse", "rmsle"}
 
 
 def tested_screen(tested: "Tested", folder: Path | None, page: Path | None) -> Screen:
-    screen, target = Screen(), tested.test_set.target
-    parts.warnings(screen, tested.findings)
-    screen.say(f"The saved model on {conclusions.tested_rows(tested)}", "bold")
-    screen.say(conclusions.tested_performance(tested))
-    screen.say(conclusions.as_expected(tested))
-    screen.say(conclusions.idle_threshold(tested))
-    screen.gap()
-    _measures(screen, {"these rows": tested.assessment, "the study expected": tested.expected})
+    tested = tested_in_units(tested)
+    screen, target = (
+        parts.opening(conclusions.tested_opening(tested, folder)),
+        tested.test_set.target,
+    )
+    both = {"these rows": tested.assessment, "the study expected": tested.expected}
+    _measures(screen, both, MINOR - {tested.measure, *["flagged", "lift"] * bool(tested.goal)})
     parts.confusion(screen, tested.assessment, tested.test_set.predictions)
     parts.by_level(screen, tested.test_set.breakdowns, tested.assessment)
+    goal = conclusions.tested_performance(tested) if tested.goal else ""
+    screen.item("Decision", [goal, conclusions.idle_threshold(tested)])
     screen.item("Risks", [risks(tested.assessment, tested.test_set.predictions, figures=False)])
     screen.item("Task", [wording.task(target, fixed=True)])
     parts.notes(screen, tested.findings, wording.caveats(tested.assessment))
     if page:
         screen.verbatim("Report", str(page))
-    if folder:
-        parts.next_command(screen, "predict", folder, "NEW_ROWS.csv")
     return screen
 
 
-def scorecard_screen(card: "Scorecard", page: Path | None) -> Screen:
-    screen = Screen()
+def scorecard_screen(card: "Scorecard", page: Path | None, next_command: str = "") -> Screen:
+    card = scorecard_in_units(card)
+    screen = parts.opening(conclusions.scorecard_opening(card, next_command))
     assessments = {name: model.assessment for name, model in card.models.items()}
-    parts.warnings(screen, card.findings)
-    screen.say(conclusions.scored_title(card), "bold")
-    screen.say(" ".join(conclusions.scored(card)))
-    screen.gap()
+    if len(assessments) > 1:
+        screen.say(" ".join(conclusions.scored(card)))
+        screen.gap()
     _measures(screen, assessments)
     for name, model in card.models.items():
         whose = named(name) * (len(assessments) > 1)
@@ -56,6 +59,7 @@ def scorecard_screen(card: "Scorecard", page: Path | None) -> Screen:
     if len(assessments) == 1:
         [model] = card.models.values()
         parts.confusion(screen, model.assessment, model.predictions)
+        screen.item("Decision", [flags_few(card.target, model.assessment, model.predictions)])
         screen.item("Risks", [risks(model.assessment, model.predictions, figures=False)])
     _comparisons(screen, card)
     screen.item("Task", [wording.task(card.target)])
@@ -65,9 +69,12 @@ def scorecard_screen(card: "Scorecard", page: Path | None) -> Screen:
     return screen
 
 
-def _measures(screen: Screen, assessments: Mapping[str, Assessment]) -> None:
+def _measures(
+    screen: Screen, assessments: Mapping[str, Assessment], omitted: Container[str] = ()
+) -> None:
     """A column for each assessment, in as many tables as that takes."""
     titles = {name: title for each in assessments.values() for name, title in each.titles.items()}
+    titles = {name: title for name, title in titles.items() if name not in omitted}
     columns = [
         [short(name, 24), *(with_interval(known[m]) if m in known else "" for m in titles)]
         for name, known in ((name, each.estimates) for name, each in assessments.items())

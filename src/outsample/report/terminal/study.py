@@ -7,67 +7,66 @@ from outsample.data.words import counted
 from outsample.learners.catalogue import BASELINE
 from outsample.numerals import decimals_for, duration, figure, interval
 from outsample.report import wording
+from outsample.report.opening import Opening, as_argument
 from outsample.report.risks import risks
-from outsample.report.screen import WARNING, Screen
+from outsample.report.screen import Screen
 from outsample.report.terminal import parts
-from outsample.report.text import short
+from outsample.report.text import command, short
 from outsample.report.tradeoff import columns_used, tradeoff
+from outsample.report.units import study_in_units
 from outsample.storage.folder import UNLABELLED
 from outsample.study.result import READABLE, LeaderboardRow, Result
 
-HEIGHT, MOST_HEIGHT = 40, 44
-FEWEST_ROWS, MOST_ROWS = 3, 8
+HEIGHT = 32
+TINY_MODEL = 4  # lines, which are printed however little room there is
+FEWEST_ROWS, MOST_ROWS = 3, 6
 MOST_ASKED_LINES = 80  # of a model that is printed
 
 
 def study_screen(result: Result, folder: Path | None) -> Screen:
-    """The leaderboard takes what room the rest leaves. The tables of `--by` come on top."""
-    top, middle, bottom = Screen(), Screen(), Screen()
-    _answer(top, result)
+    """Spare lines go to the printed model, the fuller account, and the leaderboard, in that order.
+
+    The tables of `--by` come on top.
+    """
+    result = study_in_units(result)
+    opened = wording.study_opening(result, folder)
+    top, middle, shortest = parts.opening(opened), Screen(), Screen()
     parts.confusion(middle, result.assessment, result.tested or result.held_out)
-    _account(bottom, result, folder)
-    shortest = Screen()
     _leaderboard(shortest, result, FEWEST_ROWS)
-    spare = MOST_HEIGHT - sum(len(part.lines) for part in (top, shortest, middle, bottom)) - 1
-    middle.lines += _printout(result, max(spare, 0)).lines
-    room = HEIGHT - len(top.lines) - len(middle.lines) - len(bottom.lines) - 8
-    _leaderboard(top, result, min(max(room, FEWEST_ROWS), MOST_ROWS))
+    brief, full = (_account(result, folder, opened, brief) for brief in (True, False))
+
+    def spare(account: Screen) -> int:
+        return HEIGHT - sum(len(part.lines) for part in (top, shortest, middle, account))
+
+    middle.lines += _printout(result, folder, max(spare(brief) - 1, TINY_MODEL)).lines
+    account = full if spare(full) >= 0 else brief
+    _leaderboard(top, result, min(FEWEST_ROWS + max(spare(account), 0), MOST_ROWS))
     top.lines += middle.lines
     whose = "From resampling, not from the test table:" * bool(result.resampled)
     parts.by_level(top, result.breakdowns, result.assessment, whose)
-    top.lines += bottom.lines
+    top.lines += account.lines
     return top
 
 
-def _answer(screen: Screen, result: Result) -> None:
-    parts.warnings(screen, result.findings)
-    sure = result.beats_baseline and not wording.in_doubt(result.findings)
-    screen.say(wording.headline(result), "bold" if sure else WARNING)
-    screen.say(" ".join(wording.outlook(result)))
-    screen.say(wording.against_baseline(result))
-    screen.say(wording.idle_threshold(result))
-    screen.gap()
-
-
-def _account(screen: Screen, result: Result, folder: Path | None) -> None:
-    screen.item("Model", [" ".join(wording.recipe(result)), columns_used(result), tradeoff(result)])
-    screen.item("Decision", [" ".join(wording.decision(result))])
-    screen.item("Risks", [risks(result.assessment, result.tested or result.held_out)])
+def _account(result: Result, folder: Path | None, opened: Opening, brief: bool) -> Screen:
+    """A `brief` one leaves to the page what no option asked about."""
+    screen, chosen, rows = Screen(), result.chosen, result.tested or result.held_out
+    asked = result.tradeoff is not None and chosen.asked == result.tradeoff.requirement
+    model = [*wording.recipe(result), columns_used(result), tradeoff(result) * (asked or not brief)]
+    screen.item("Model", [" ".join(filter(None, model))])
+    reached = wording.outlook(result) if chosen.goal else [wording.idle_threshold(result)]
+    screen.item("Decision", [" ".join([*wording.decision(result), *reached]).strip()])
+    if result.target.horizon is not None or chosen.goal or not brief:
+        screen.item("Risks", [risks(result.assessment, rows)])
     screen.item("Task", [wording.task(result.target)])
     screen.item("Rows", [wording.rows_used(result)])
-    screen.item("Left out", parts.first(wording.absences(result.left_out), 3))
+    screen.item("Left out", parts.first(wording.absences(result.left_out), 2))
     parts.notes(screen, result.findings, wording.caveats(result.assessment))
-    if folder is None:
-        return
-    if result.unlabelled is not None and (folder / UNLABELLED).exists():
+    if folder and result.unlabelled is not None and (folder / UNLABELLED).exists():
         order = " (least sure first)" * result.unlabelled.least_sure_first
         screen.verbatim("To label", f"{folder / UNLABELLED}{order}")
-    if (folder / "report.html").exists():
-        screen.verbatim("Report", str(folder / "report.html"))
-    if result.method.sealed_rows:
-        parts.next_command(screen, "test", folder)
-    else:
-        parts.next_command(screen, "predict", folder, "NEW_ROWS.csv")
+    parts.saved_files(screen, folder, opened)
+    return screen
 
 
 def _leaderboard(screen: Screen, result: Result, most: int) -> None:
@@ -96,7 +95,7 @@ def _leaderboard(screen: Screen, result: Result, most: int) -> None:
     screen.gap()
 
 
-def _printout(result: Result, room: int) -> Screen:
+def _printout(result: Result, folder: Path | None, room: int) -> Screen:
     """The saved model. Only `--choose readable` may make the summary longer than a screen."""
     screen = Screen()
     if (printed := result.saved_printout) is None:
@@ -109,6 +108,11 @@ def _printout(result: Result, room: int) -> Screen:
             screen.say(words)
     if not printed.lines or len(screen.lines) > room:
         screen, size = Screen(), counted(printed.size, printed.unit)
-        screen.say(f"To print {printed.title.lower()} ({size}): outsample show STUDY --rules")
+        how = (
+            "study.model.rules()"
+            if folder is None
+            else command("show", as_argument(folder), "--rules")
+        )
+        screen.say(f"To print {printed.title.lower()} ({size}): {how}")
     screen.gap()
     return screen

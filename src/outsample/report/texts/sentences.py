@@ -8,8 +8,9 @@ from outsample.data.words import counted
 from outsample.numerals import figure, with_interval
 from outsample.report import html
 from outsample.report.blocks import Block, Bullets, Heading, Paragraph, Section, Table
+from outsample.report.opening import ANY_STUDY, Opening, settle, using
 from outsample.report.screen import Screen
-from outsample.report.sections.answer import notes, warnings
+from outsample.report.sections.answer import notes
 from outsample.report.terminal import parts
 from outsample.report.text import one_line, short
 from outsample.summarising.result import Comparison, SentencesResult
@@ -30,11 +31,8 @@ MEANING = (
 
 
 def sentences_screen(result: SentencesResult, folder: Path | None) -> Screen:
-    screen = Screen()
-    parts.warnings(screen, result.findings)
-    screen.say(_headline(result), "bold")
-    screen.say(_conclusion(result))
-    screen.gap()
+    opened = _opening(result, folder)
+    screen = parts.opening(opened)
     if result.comparison:
         screen.table(_leaderboard(result.comparison), ["dim", "bold"])
         screen.say(MEANING, "dim")
@@ -44,28 +42,39 @@ def sentences_screen(result: SentencesResult, folder: Path | None) -> Screen:
         screen.item(f"Row {row}", shown)
     screen.gap()
     screen.item("Rows", [_rows(result)])
-    screen.item("Notes", [finding.message for finding in result.findings if not finding.serious])
-    if folder is not None:
-        parts.saved_files(screen, folder, "Sentences", "sentences.csv")
+    parts.notes(screen, result.findings)
+    parts.saved_files(screen, folder, opened, Sentences="sentences.csv")
     return screen
 
 
 def sentences_page(result: SentencesResult, show_rows: bool) -> str:
     private = "They quote single rows, so they are shown only with --show-rows."
     hidden = Paragraph(f"{private} sentences.csv has them all.", "note")
-    opening = [Paragraph(_conclusion(result), "lead"), *_compared(result), *notes(result.findings)]
+    details = [*_compared(result), *notes(result.findings)]
     sections = [
         Section("The sentences", [*_quoted(result, ON_A_PAGE)] if show_rows else [hidden]),
         Section("How it was done", [Bullets([_rows(result), f"Seed: {result.seed}."])]),
     ]
     subject = f"{result.source} · {counted(len(result.sentences), 'row')}"
-    return html.page(subject, _headline(result), opening, sections, warnings(result.findings))
+    return html.page(subject, _opening(result, ANY_STUDY), details, sections)
 
 
 def sentences_notebook(result: SentencesResult) -> str:
-    answer: list[Block] = [Heading(_headline(result)), Paragraph(_conclusion(result))]
     details = [*_compared(result), *_quoted(result, IN_A_TERMINAL), *notes(result.findings)]
-    return html.fragment([*warnings(result.findings), *answer, *details])
+    return html.fragment(_opening(result, None), details)
+
+
+def _opening(result: SentencesResult, folder: Path | None) -> Opening:
+    advice = settle(result.findings, "run sentences again")
+    evidence = [_conclusion(result), *_against_the_first(result)]
+    return Opening(_headline(result), evidence, result.findings, (), advice, using(folder))
+
+
+def _against_the_first(result: SentencesResult) -> Iterator[str]:
+    for entry in result.comparison.leaderboard if result.comparison else ():
+        if entry.method == "first" != result.chosen.method:
+            single, pairs = (figure(each.value, 3) for each in entry.estimate.values())
+            yield f"Taking the first sentences gets {single} and {pairs}."
 
 
 def _headline(result: SentencesResult) -> str:

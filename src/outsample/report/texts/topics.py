@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from outsample.data.words import counted
-from outsample.numerals import figure, percent
+from outsample.numerals import figure, number, percent
 from outsample.report import html
 from outsample.report.blocks import Block, Bullets, Cell, Heading, Paragraph, Section, Table
 from outsample.report.clustering.page import MOST_CELLS
 from outsample.report.clustering.wording import agreement, truth_table
-from outsample.report.screen import WARNING, Screen
-from outsample.report.sections.answer import notes, warnings
+from outsample.report.opening import ANY_STUDY, Opening, settle, using
+from outsample.report.screen import Screen
+from outsample.report.sections.answer import notes
 from outsample.report.terminal import parts
 from outsample.report.text import one_line, short
 from outsample.topic_models.result import LEAST_ERRORS, LEAST_STABILITY, Candidate, TopicsResult
@@ -23,19 +24,16 @@ MEANINGS = (
     "fits' shares, for the topic that repeats worst.",
 )
 RULE = (
-    f"Clear topics gain over {LEAST_ERRORS:g} standard errors, with a stability of at least "
-    f"{LEAST_STABILITY:g}. Of those, the highest gain is chosen."
+    f"Clear topics gain over {number(LEAST_ERRORS)} standard errors, with a stability of at least "
+    f"{number(LEAST_STABILITY)}. Of those, the highest gain is chosen."
 )
 
 
 def topics_screen(result: TopicsResult, folder: Path | None) -> Screen:
-    screen, chosen = Screen(), result.chosen
-    parts.warnings(screen, result.findings)
-    screen.say(_headline(result), WARNING if chosen.k > 1 and not chosen.clear else "bold")
-    screen.say(_conclusion(result))
-    screen.gap()
-    for number, topic in enumerate(result.topics[:MOST_TOPICS] if chosen.k > 1 else ()):
-        screen.say(f"{percent(topic.share)}. {', '.join(topic.words)}", lead=f"Topic {number}: ")
+    opened, chosen = _opening(result, folder), result.chosen
+    screen = parts.opening(opened)
+    for place, topic in enumerate(result.topics[:MOST_TOPICS] if chosen.k > 1 else ()):
+        screen.say(f"{percent(topic.share)}. {', '.join(topic.words)}", lead=f"Topic {place}: ")
         for sentence in topic.sentences[:1]:
             screen.say(short(one_line(sentence), LONGEST_SENTENCE), "dim", "  ")
     if hidden := len(result.topics[MOST_TOPICS:]):
@@ -48,14 +46,13 @@ def topics_screen(result: TopicsResult, folder: Path | None) -> Screen:
         screen.gap()
     screen.item("Truth", [agreement(result.truth)] if result.truth else [])
     screen.item("Rows", [_rows(result)])
-    screen.item("Notes", [finding.message for finding in result.findings if not finding.serious])
-    if folder is not None:
-        parts.saved_files(screen, folder, "Shares", "topics.csv")
+    parts.notes(screen, result.findings)
+    parts.saved_files(screen, folder, opened, Shares="topics.csv")
     return screen
 
 
 def topics_page(result: TopicsResult, show_rows: bool) -> str:
-    opening = [Paragraph(_conclusion(result), "lead"), *_topics(result), *notes(result.findings)]
+    details = [*_topics(result), *notes(result.findings)]
     sections = [
         Section("The most telling sentences", [*_sentences(result, show_rows)]),
         Section("The evidence for k", [*_evidence(result)]),
@@ -63,13 +60,28 @@ def topics_page(result: TopicsResult, show_rows: bool) -> str:
         Section("How it was done", [Bullets([_rows(result), f"Seed: {result.seed}."])]),
     ]
     subject = f"{result.source} · {counted(len(result.labels), 'row')}"
-    return html.page(subject, _headline(result), opening, sections, warnings(result.findings))
+    return html.page(subject, _opening(result, ANY_STUDY), details, sections)
 
 
 def topics_notebook(result: TopicsResult) -> str:
-    answer: list[Block] = [Heading(_headline(result)), Paragraph(_conclusion(result))]
     details = [*_topics(result), *_sentences(result, True), *_truth(result)]
-    return html.fragment([*warnings(result.findings), *answer, *details, *notes(result.findings)])
+    return html.fragment(_opening(result, None), [*details, *notes(result.findings)])
+
+
+def _opening(result: TopicsResult, folder: Path | None) -> Opening:
+    chosen, advice = result.chosen, settle(result.findings, "run topics again")
+    unclear = chosen.k > 1 and not chosen.clear
+    if chosen.k == 1 and result.candidates and not result.fixed_k:
+        advice = advice or "To see some topics anyway, give --k."
+    return Opening(
+        _headline(result),
+        [_conclusion(result)],
+        result.findings,
+        ["Other documents may give other topics." * unclear],
+        advice,
+        using(folder),
+        sound=not unclear,
+    )
 
 
 def _headline(result: TopicsResult) -> str:
@@ -81,7 +93,7 @@ def _headline(result: TopicsResult) -> str:
 
 def _conclusion(result: TopicsResult) -> str:
     if result.chosen.clear:
-        return "They help to predict documents that they never saw, and each of them repeats."
+        return "They predict held-out documents better than one topic does, and each repeats."
     if result.chosen.k > 1:
         return "They are given as asked, but held-out documents do not bear all of them out."
     if result.fixed_k:
@@ -90,7 +102,7 @@ def _conclusion(result: TopicsResult) -> str:
         return "The documents share too few words, so the answer is k = 1."
     return (
         "No topics that were tried both predict held-out documents and repeat, so the answer is "
-        "k = 1. To see some anyway, give --k."
+        "k = 1."
     )
 
 
@@ -120,8 +132,8 @@ def _sentences(result: TopicsResult, show_rows: bool) -> Iterator[Block]:
     if not show_rows:
         yield Paragraph("They quote single rows, so they are shown only with --show-rows.", "note")
         return
-    for number, topic in enumerate(result.topics):
-        yield Heading(f"Topic {number}: {', '.join(topic.words[:3])}")
+    for place, topic in enumerate(result.topics):
+        yield Heading(f"Topic {place}: {', '.join(topic.words[:3])}")
         yield Bullets([*map(one_line, topic.sentences)])
 
 

@@ -1,3 +1,0 @@
-"""Moved to `outsample.numerals`."""
-
-from outsample.numerals import *  # noqa: F403
