@@ -114,7 +114,7 @@ def test_no_serious_finding_is_pushed_out(name, count):
 
 def test_every_finding_that_can_be_serious_has_a_gist():
     source = "".join(p.read_text("utf-8") for p in Path(outsample.__file__).parent.rglob("*.py"))
-    codes = re.findall(r'[Ff]inding\(\s*"(\w+)",[^\n]*(?:serious=|True\))', source)
+    codes = re.findall(r'[Ff]inding\(\s*"(\w+)",[^\n]*(?:serious\b|True\))', source)
     assert len(codes) > 20
     assert {*codes} <= {*GISTS}
 

@@ -12,6 +12,7 @@ from outsample.encoders.encoder import PICTURES, TEXT, Encoder
 from outsample.encoders.progress import say
 from outsample.encoders.sentence_models import settings
 from outsample.errors import InputError
+from outsample.numerals import figure
 
 WEIGHTS = ("model.safetensors", "model-*.safetensors")
 INDEX = "model.safetensors.index.json"
@@ -113,7 +114,9 @@ def _listed(name: str) -> tuple[list[str], Path | None]:
 
 def _download(name: str, revision: str | None, files: list[str]) -> Path:
     def announce(size: int) -> None:
-        say(f"Downloading {name} from the Hugging Face Hub, once: {max(size / 1e6, 1):,.0f} MB.")
+        say(
+            f"Downloading {name} from the Hugging Face Hub, once: {figure(max(size / 1e6, 1), 0)} MB."
+        )
 
     _reads(files, name)
     return library.download(name, revision, _among(files, FILES), announce)

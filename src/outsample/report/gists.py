@@ -30,6 +30,7 @@ GISTS = {
     "oversampled": "a class that seems oversampled",
     "percent_units": "percentages that may be fractions",
     "percent_unsigned": "percentages without their sign",
+    "picture_copies": "pictures that are copies",
     "possible_group": "rows that may belong together",
     "prediction_shift": "a shift in the predictions",
     "repeated_look": "test rows that were used before",
@@ -40,10 +41,12 @@ GISTS = {
     "swapped_columns": "swapped columns",
     "target_copy": "a copy of the target, left out",
     "test_overlap": "training rows among the test rows",
+    "test_pictures": "training pictures among the test rows",
     "test_shift": "test rows unlike the training rows",
     "too_few_to_tell": "too few rows to tell it from guessing",
     "too_good": "a possible leak",
     "unit_change": "a change of units",
+    "unlabelled_shift": "unlabelled rows unlike the others",
     "wild_cell": "extreme outliers",
 }
 

@@ -19,7 +19,7 @@ def tradeoff(result: Result) -> str:
         return ""
     asked, kind = result.chosen.asked == found.requirement, f"best {found.kind}"
     if not asked and found.learner == result.chosen.learner and found.same:
-        return f"The saved model is also the {kind}."
+        return f"It is also the {kind}."
     settings = f" ({describe(found.settings)})" * bool(found.settings)
     which = "As asked, it is the " + kind if asked else f"The {kind} is {found.learner}{settings}"
     rival = "the blend" if found.rival == BLEND else found.rival

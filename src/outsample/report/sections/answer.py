@@ -17,7 +17,7 @@ MOST_OPEN = 5  # notes
 
 def answer(result: Result) -> Iterator[Block]:
     yield cards(result.held_out, result.assessment, result.measure, result.chosen.goal)
-    yield Paragraph(" ".join(wording.outlook(result)))
+    yield Folded("What these figures mean", [Paragraph(" ".join(wording.outlook(result)))])
     yield Paragraph(wording.idle_threshold(result))
     yield Paragraph(" ".join(wording.recipe(result)))
     yield Paragraph(columns_used(result))

@@ -8,7 +8,7 @@ from outsample.learners.catalogue import BASELINE
 from outsample.numerals import decimals_for, duration, figure, interval
 from outsample.report import wording
 from outsample.report.opening import Opening, as_argument
-from outsample.report.risks import risks
+from outsample.report.risks import miscalibration, risks
 from outsample.report.screen import Screen
 from outsample.report.terminal import parts
 from outsample.report.text import command, short
@@ -52,11 +52,11 @@ def _account(result: Result, folder: Path | None, opened: Opening, brief: bool) 
     """A `brief` one leaves to the page what no option asked about."""
     screen, chosen, rows = Screen(), result.chosen, result.tested or result.held_out
     asked = result.tradeoff is not None and chosen.asked == result.tradeoff.requirement
-    model = [*wording.recipe(result), columns_used(result), tradeoff(result) * (asked or not brief)]
-    screen.item("Model", [" ".join(filter(None, model))])
+    model = " ".join([*wording.recipe(result), columns_used(result)]).strip()
+    screen.item("Model", [model, tradeoff(result) * (asked or not brief)])
     reached = wording.outlook(result) if chosen.goal else [wording.idle_threshold(result)]
     screen.item("Decision", [" ".join([*wording.decision(result), *reached]).strip()])
-    if result.target.horizon is not None or chosen.goal or not brief:
+    if result.target.horizon is not None or chosen.goal or miscalibration(result.assessment):
         screen.item("Risks", [risks(result.assessment, rows)])
     screen.item("Task", [wording.task(result.target)])
     screen.item("Rows", [wording.rows_used(result)])
