@@ -114,9 +114,8 @@ def _listed(name: str) -> tuple[list[str], Path | None]:
 
 def _download(name: str, revision: str | None, files: list[str]) -> Path:
     def announce(size: int) -> None:
-        say(
-            f"Downloading {name} from the Hugging Face Hub, once: {figure(max(size / 1e6, 1), 0)} MB."
-        )
+        megabytes = figure(max(size / 1e6, 1), 0)
+        say(f"Downloading {name} from the Hugging Face Hub, once: {megabytes} MB.")
 
     _reads(files, name)
     return library.download(name, revision, _among(files, FILES), announce)
