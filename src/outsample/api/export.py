@@ -3,13 +3,13 @@
 import contextlib
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from outsample.data.writing import atomic_file
 from outsample.errors import InputError, UntrustedError, suggestion
+from outsample.exporting.result import Exported
 from outsample.model.model import Model
 from outsample.storage.destinations import check_inputs, refuse_part_of_a_study
 from outsample.storage.folder import Location, load_model, origin_of
@@ -18,24 +18,8 @@ FORMS = ("onnx", "sql")
 LIBRARIES = ("duckdb", "onnx", "onnxruntime", "sqlglot")
 
 
-@dataclass(frozen=True, repr=False)
-class Export:
-    """A file that was written, and how it did on made-up rows like the table's."""
-
-    out: Path
-    to: str
-    dialect: str | None
-    columns: tuple[str, ...]  # those that it reads
-    checked_in: str
-    checked_rows: int
-    largest_gap: float  # from the model's own predictions, as a share of their range
-    holds_training_rows: bool
-    notes: tuple[str, ...]
-
-    def to_json(self) -> dict[str, Any]:
-        """What the command prints with `--json`."""
-        lists = {"columns": list(self.columns), "notes": list(self.notes)}
-        return {**vars(self), "out": str(self.out), **lists}
+class Export(Exported):
+    """The file that was written, the columns that it reads, and how it was checked."""
 
     def __repr__(self) -> str:
         from outsample.report.terminal.export import export_screen

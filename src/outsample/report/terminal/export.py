@@ -1,21 +1,17 @@
 """The summary of `export`."""
 
-from typing import TYPE_CHECKING
-
 from outsample.data.words import counted
+from outsample.exporting.result import Exported
 from outsample.numerals import number
 from outsample.report.opening import Opening
 from outsample.report.screen import Screen
 from outsample.report.terminal import parts
 from outsample.report.text import short
 
-if TYPE_CHECKING:
-    from outsample.api.export import Export
-
 NEGLIGIBLE = 1e-6  # of the predictions' range
 
 
-def export_screen(made: "Export") -> Screen:
+def export_screen(made: Exported) -> Screen:
     gap = number(max(made.largest_gap, NEGLIGIBLE), 1)
     where = f"on your table, in {made.dialect}" if made.dialect else "with ONNX Runtime"
     screen = parts.opening(
