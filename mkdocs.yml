@@ -24,6 +24,7 @@ nav:
       - how-to/text.md
       - how-to/pictures.md
       - how-to/unlabelled.md
+      - how-to/links.md
       - how-to/large-tables.md
   - Choose the model:
       - how-to/readable.md

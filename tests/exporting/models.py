@@ -23,7 +23,7 @@ from tests.studies import quick
 STORED = Path(__file__).parents[1] / "stored"
 HOSTILE = 'a"; drop table rows; --'
 LEVELS = ["it's", 'say "no"', "back\\slash", "'); drop table rows; --", "{}%s?", "日本"]
-WITH_TEXT = ("condensed", "intervals", "sparse", "text")
+REFUSED = ("condensed", "intervals", "links", "links-alone", "sparse", "text")
 
 # A learner, its target and its settings. "lacking" has a class that the fit never sees.
 FITS = {
@@ -58,7 +58,7 @@ def names():
     folders = [
         path.parent for path in summaries if "beats_baseline" in json.loads(path.read_bytes())
     ]
-    stored = [f"{each.parent.name}/{each.name}" for each in folders if each.name not in WITH_TEXT]
+    stored = [f"{each.parent.name}/{each.name}" for each in folders if each.name not in REFUSED]
     made = [*FITS, "generated"]
     return [name for name in stored if "pickled" not in name] + made
 

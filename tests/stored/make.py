@@ -38,6 +38,7 @@ from outsample.learners import (
 )
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.storage.upgrades import FORMAT
+from tests import graphs
 from tests.associations import made_up
 from tests.encoders import stand_in
 from tests.stored.predicting import outputs_for
@@ -215,6 +216,12 @@ def main():
     )
     spreading = {"learners": "propagation", "set": {"propagation.most_unlabelled": 50}}
     studies.append((hidden, ["row_id", "a", "colour", "note"], "unlabelled", "y", [], spreading))
+    members, _, links = graphs.members(SIZE)
+    joined = {"links": links, "id": "member", "learners": "lda,propagation", "choose": "blend"}
+    studies.append((members, ["member", "age", "bio"], "links", "kind", [], joined))
+    alone = {**joined, "learners": "propagation", "choose": "propagation"}
+    alone["links"] = links.with_columns(amount=np.arange(len(links)) % 5 + 1)
+    studies.append((members, ["member"], "links-alone", "spend", [], alone))
     for table, columns, name, target, more, options in studies:
         if is_missing(name):
             options = {"effort": "quick", "folds": 3, "report": False, **options}

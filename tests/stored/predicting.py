@@ -8,4 +8,4 @@ def outputs_for(model, path):
     if isinstance(model, ReadsItsOwnRows):
         [(_, outputs)] = model.batches(str(path), AS_FOUND)
         return outputs
-    return model.outputs(model.schema.read(path))
+    return model.outputs(getattr(model, "read", model.schema.read)(path))

@@ -95,7 +95,7 @@ def conduct(options: Options, started: float, command: str | None = None) -> Stu
     out = options.out
     if out is not None:
         require_polars("saving a study")
-        check_folder(out, Study.kind, (options.table, options.test))
+        check_folder(out, Study.kind, (options.table, options.test, options.links))
     progress = _progress(options.progress)
     try:
         planned = make_plan(options)

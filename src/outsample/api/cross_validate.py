@@ -24,6 +24,7 @@ from outsample.measures.catalogue import MeasureLike
 from outsample.sampling.folds import k_fold
 from outsample.sampling.resampling import Split
 from outsample.study.options import Options
+from outsample.study.planning.links import Linking, check_link_options
 from outsample.study.planning.plan import objective_of
 from outsample.study.planning.request import as_learner
 from outsample.study.planning.resampling import users_splits
@@ -56,6 +57,8 @@ def cross_validate(
     group: Any = None,
     weight: Any = None,
     query: Any = None,
+    links: Source | None = None,
+    id: str | None = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> GridScores:
@@ -70,16 +73,21 @@ def cross_validate(
     (3, 5)
     """
     learner = as_learner(learner)
-    roles = Roles(group=group, weight=weight, query=query)
+    roles = Roles(group=group, weight=weight, query=query, id=id)
     task = task or (implied_task(measure) if query is None and order is None else None)
     read = ReadOptions(order=order)
+    options = Options(table, target, measure=measure, links=links, id=id, seed=seed)
+    check_link_options(options)
     dataset = load_dataset(table, target, task=task, positive=positive, roles=roles, options=read)
+    if links is not None:
+        linking = Linking(dataset, options)
+        dataset, _ = linking.finished(linking.dataset)
     warn_of_serious(dataset.findings)
     data = job_data(dataset, pool_of(dataset, dataset) if learner.uses_unlabelled else None)
     task, splits = dataset.target.task, _splits(dataset, folds, seed)
     if reason := learner.unsuited(task, weighted=weight is not None):
         raise InputError(f"{learner.name} cannot be used: {reason}.")
-    objective = objective_of(dataset, Options(table, target, measure=measure, seed=seed))
+    objective = objective_of(dataset, options)
     shape = shape_for(learner, shape_of(data, splits))
     grid = learner.given_grid() if learner.given else learner.grid(shape, steps=False)
     refused = learner.objections(grid, shape)

@@ -101,6 +101,11 @@ def _reference(study: Saved | Location, trust: bool) -> Reference:
             f"{named} is not a study that `compare` made, so it cannot be monitored.",
             "Give that study, or its folder, and then the table.",
         )
+    if study.model.linked:
+        raise InputError(
+            "a study with links cannot be monitored: its estimate is for the rows of one graph.",
+            "Score it with `outsample test` as labels come in, or run it again on today's graph.",
+        )
     result, own = study.result, study._own_measure
     also = [] if own is None else [find_measure(own, result.target.task, result.target.classes)]
     return Reference(

@@ -185,6 +185,7 @@ class Study(Saved):
         target: Any = None,
         options: ReadOptions = AS_FOUND,
         *,
+        links: Source | None = None,
         by: str | Sequence[str] = (),
         out: Location | None = None,
         show_rows: bool = False,
@@ -192,15 +193,19 @@ class Study(Saved):
         """Score the model on a labelled table, or on the sealed rows. Every look is counted.
 
         `by` names columns to give the measures within, in place of the study's own. `out` names a
-        file for the page, which shows single rows only with `show_rows`.
+        file for the page, which shows single rows only with `show_rows`. `links` joins new rows to
+        the study's graph.
         """
         page = None if out is None else Path(out).expanduser()
         if page:
-            check_inputs(page, [table, self.origin])
+            check_inputs(page, [table, links, self.origin])
         if page and not self._is_own_test_page(page):
             refuse_part_of_a_study(page)
             check_page(page)
-        tested = self._tested(table, target, options, Roles(by=by).by)
+        if table is None and links is not None:
+            raise InputError("sealed rows have their links already.", "Leave out --links.")
+        model = self.model.with_links(links, options)
+        tested = self._tested(model, table, target, options, Roles(by=by).by)
         if page:
             self._write_test_page(page, tested, show_rows)
         warn_of_serious(tested.findings)
@@ -217,12 +222,17 @@ class Study(Saved):
         return study_screen(result, folder)
 
     def _tested(
-        self, table: Source | None, target: Any, options: ReadOptions, by: Sequence[str]
+        self,
+        model: Model,
+        table: Source | None,
+        target: Any,
+        options: ReadOptions,
+        by: Sequence[str],
     ) -> Tested:
         name, result, measure = self.result.measure, self.result, self._own_measure
         if table is not None:
-            dataset = read_labelled(self.model.schema, table, options, target, by)
-            test_set = score_test_set(self.model, dataset, result.held_out.costs, result.sketch)
+            dataset = read_labelled(model.schema, table, options, target, by, model.linked)
+            test_set = score_test_set(model, dataset, result.held_out.costs, result.sketch)
             test_set = test_set.broken_down(dataset.by, measure or name)
         elif self._sealed is not None:
             test_set = self._sealed.only_by(by)

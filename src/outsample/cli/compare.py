@@ -57,6 +57,10 @@ def compare(
     exposure: Annotated[
         str | None, _text("COL", "The time or volume that the target is counted over.")
     ] = None,
+    links: Annotated[
+        str | None, _text("TABLE", "Who is linked to whom: two ids, and perhaps a weight.")
+    ] = None,
+    id: Annotated[str | None, _text("COL", "With --links: the column that names each row.")] = None,
     increasing: Annotated[
         list[str] | None, _text("COL", "The prediction never falls as it grows.")
     ] = None,

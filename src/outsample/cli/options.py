@@ -46,6 +46,9 @@ By = Annotated[
     list[str] | None,
     Option(metavar="COL", help="Report within its levels, and the gaps between them."),
 ]
+NewLinks = Annotated[
+    str | None, Option("--links", metavar="TABLE", help="Links that join new rows to the graph.")
+]
 FollowUp = Annotated[
     str | None, Option(metavar="COL", help="The time of the event, or of the last sight of a row.")
 ]

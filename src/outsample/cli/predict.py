@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from outsample.cli.options import Json, MovedEncoder, StudyArgument, TableArgument, Threads, Trust
+from outsample.cli.options import (
+    Json,
+    MovedEncoder,
+    NewLinks,
+    StudyArgument,
+    TableArgument,
+    Threads,
+    Trust,
+)
 from outsample.cli.output import check_output, note
 from outsample.cli.reading import with_reading_options
 from outsample.data.options import ReadOptions
@@ -31,6 +39,7 @@ def predict(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="A .csv, .tsv or .json file, perhaps .gz.")
     ] = None,
+    links: NewLinks = None,
     level: Annotated[
         float | None,
         Option(metavar="P", help="Of each row's interval, or set of classes. Such as 0.9."),
@@ -58,11 +67,8 @@ def predict(
     from outsample.storage.folder import load_model
 
     form, options = _form(out), replace(options, encoder=encoder or (), threads=threads)
-    check_output(out, table, background, study=study)
-    if background is not None and not reasons:
-        raise InputError("--background is only for reasons.", "Add --reasons 3, or leave it out.")
-    if background == table == "-":
-        raise InputError("standard input can hold only one table.", "Give --background a file.")
+    check_output(out, table, background, links, study=study)
+    _check_inputs(table, background, links, reasons)
     as_json = json or form == ".json"
     model = load_model(study, trust=trust)
     if not isinstance(model, Model) and (reasons or level is not None):
@@ -70,6 +76,10 @@ def predict(
             f"{study} has no target, so its rows get no {'reasons' if reasons else 'intervals'}.",
             "--reasons and --level are for a study made by `compare`.",
         )
+    if isinstance(model, Model):
+        model = model.with_links(links, options)
+    elif links is not None:
+        raise InputError(f"{study} was made without links.", "Leave out --links.")
     if background is not None:
         model = model.with_background(background, options)
     extras = Extras(level, reasons or 0, as_json, threads)
@@ -86,6 +96,16 @@ def predict(
         note(f'note: The table has its own column "{name}", so ours is "{new}".')
     if out:
         note(f"Wrote {echo.rows:,} rows to {out}.")
+
+
+def _check_inputs(
+    table: str, background: str | None, links: str | None, reasons: int | None
+) -> None:
+    if background is not None and not reasons:
+        raise InputError("--background is only for reasons.", "Add --reasons 3, or leave it out.")
+    if [table, background, links].count("-") > 1:
+        option = "--background" if background == "-" else "--links"
+        raise InputError("standard input can hold only one table.", f"Give {option} a file.")
 
 
 def _form(out: Path | None) -> str:

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from outsample.cli.options import By, Json, MovedEncoder, NoReport, ShowRows, StudyArgument, Trust
+from outsample.cli.options import (
+    By,
+    Json,
+    MovedEncoder,
+    NewLinks,
+    NoReport,
+    ShowRows,
+    StudyArgument,
+    Trust,
+)
 from outsample.cli.output import note, print_json
 from outsample.cli.reading import with_reading_options
 
@@ -21,6 +30,7 @@ def test(
     table: Annotated[
         str | None, Argument(metavar="[TABLE]", help="Without it, the sealed rows.")
     ] = None,
+    links: NewLinks = None,
     by: By = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="The page. [default: STUDY/test.html]")
@@ -44,7 +54,9 @@ def test(
     if not no_report and (out or os.access(folder, os.W_OK)):
         page = out or folder / TEST_PAGE
     options = replace(options, encoder=encoder or ())
-    tested = opened.test(table, options=options, by=by or (), out=page, show_rows=show_rows)
+    tested = opened.test(
+        table, options=options, links=links, by=by or (), out=page, show_rows=show_rows
+    )
     if not json:
         return tested_screen(tested, opened.folder, page).print()
     for finding in tested.findings:

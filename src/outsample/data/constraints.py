@@ -38,7 +38,8 @@ def constrained(table: Table, roles: Roles, target: Target, raw: RawTable) -> Ta
             problem = f'{option} names "{name}", which is not a feature.'
             raise InputError(problem, "It is the target, is dropped, or has another role.")
     columns = tuple(_marked(column, options.get(column.name), raw) for column in table.columns)
-    if table.sparse is None and not any(c.is_feature and not c.exposure for c in columns):
+    usable = any(c.is_feature and not c.exposure for c in columns)
+    if table.sparse is None and roles.id is None and not usable:
         problem = f"{table.source} has no column left to predict from."
         raise InputError(problem, "It needs one that varies, besides the target and any exposure.")
     return replace(table, columns=columns)

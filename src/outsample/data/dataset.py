@@ -16,6 +16,7 @@ from outsample.data.features import Features
 from outsample.data.follow_up import FollowUp, by_horizon, check_event
 from outsample.data.indexes import check_indexes, check_numbered_columns, row_labels
 from outsample.data.kinds import typed_table
+from outsample.data.links.rows import LinkedRows
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source, read_raw, with_encoders
 from outsample.data.roles import NO_ROLES, Roles, cells_for, is_name, read_role
@@ -64,6 +65,7 @@ class Dataset:
     source_rows: int = 0  # with those that were left out
     index: Mapping[str, Array] = field(default_factory=dict)  # a frame's, for those same rows
     unlabelled: Unlabelled | None = None  # the rows with no target; `take` keeps them all
+    raw: RawTable | None = None  # every row of the source, until they have been linked
 
     def __len__(self) -> int:
         return len(self.y)
@@ -144,6 +146,7 @@ def load_dataset(
         source_names=() if raw.named else raw.names,
         source_rows=int(whole.row_numbers[-1]),
         index=row_labels(source),
+        raw=None if roles.id is None else whole,
     )
     if not read.known.all():
         rows = whole.row_numbers.searchsorted(raw.row_numbers), np.flatnonzero(~read.known)
@@ -168,6 +171,7 @@ def read_labelled(
     options: ReadOptions = AS_FOUND,
     target: Any = None,
     by: Sequence[str] = (),
+    linked: LinkedRows | None = None,
 ) -> Dataset:
     """New rows with their target: the column of the same name, unless `target` gives another.
 
@@ -193,10 +197,14 @@ def read_labelled(
     outcomes = read_outcomes(schema.target, columns["target"], options)
     rows, notes = _rows_to_use(outcomes, raw, columns, options)
     notes += _lacking_roles(schema, columns)
+    if linked:
+        rows, trained = linked.unseen(schema, raw, rows)
+        notes += trained
     raw = (raw.take(rows) if len(rows) < len(raw) else raw).noting(*notes)
     columns = {role: cells.take(rows) for role, cells in columns.items()}
     outcomes = replace(outcomes, y=outcomes.y[rows])
-    dataset = _assemble(schema.read(raw, options), outcomes, raw, columns, options)
+    table = linked.read(schema, raw, options) if linked else schema.read(raw, options)
+    dataset = _assemble(table, outcomes, raw, columns, options)
     present = (cells.name for name in schema.by_names if (cells := schema.find(name, raw)))
     levels = by_columns(raw, by or [*present], options)
     dataset = replace(
@@ -353,7 +361,8 @@ def _features(raw: RawTable, unused: set[int], roles: Roles, options: ReadOption
             for c in table.columns
         )
         table = replace(table, columns=columns)
-    if table.sparse is None and all(column.kind is Kind.IDENTIFIER for column in table.columns):
+    only_names = all(column.kind is Kind.IDENTIFIER for column in table.columns)
+    if table.sparse is None and roles.id is None and only_names:
         hint = f"{quoted(table.names)} only names the rows; --keep or --kind overrules that."
         problem = f"{raw.source} has no column left to predict from."
         raise InputError(problem, hint if table.columns else "It needs one besides the target.")

@@ -6,6 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array, Sparse
 from outsample.data.grams import Grams
+from outsample.data.links.graph import Nodes
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Features:
     grams: tuple[Grams, ...] = field(default=(), repr=False, compare=False)  # follows `texts`
     # For each of `names.embedded`: float32, rows × its encoder's numbers; NaN is missing.
     embeddings: tuple[Array, ...] = field(default=(), kw_only=True)
+    nodes: Nodes | None = None  # where the rows lie in a graph of links
 
     def __post_init__(self) -> None:
         if [id(grams.text) for grams in self.grams] != [id(text) for text in self.texts]:
@@ -114,4 +116,5 @@ class Features:
             grams=grams,
             embeddings=tuple(vectors[rows] for vectors in self.embeddings),
             sparse=None if self.sparse is None else self.sparse[rows],
+            nodes=self.nodes and self.nodes.take(rows),
         )

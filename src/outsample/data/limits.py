@@ -9,6 +9,7 @@ CELLS = 1_000_000_000
 SHEET_CELLS = 20_000_000  # in the used range, unless it has at most this many for each value:
 SHEET_CELLS_PER_VALUE = 20
 CLASSES = 1_000
+LINKED_CELLS = 100_000_000  # the rows of a graph times the classes that spread over it
 CELL_BYTES = 10_000_000
 UNPACKED_BYTES = 4_000_000_000
 PACKING_RATIO = 500  # real tables shrink 3 to 100 times; this applies past PACKING_GRACE bytes

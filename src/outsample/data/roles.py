@@ -35,6 +35,7 @@ class Roles:
     follow_up: Any = None  # the time of the event, or else that at which the row was last seen
     horizon: float | None = None  # goes with that: the time by which the risk is wanted
     exposure: Any = None
+    id: Any = None  # what links call each row
     increasing: Sequence[str] = ()
     decreasing: Sequence[str] = ()
     drop: Sequence[str] = ()
@@ -54,9 +55,10 @@ class Roles:
         if horizon is not None and not (isinstance(horizon, Real) and 0 < horizon < math.inf):
             hint = "Give a number above 0, in the unit of the follow-up column."
             raise InputError(f"--horizon cannot be {horizon}.", hint)
-        if self.exposure is not None and not is_name(self.exposure):
-            hint = "Put it in the table, since new rows need it too."
-            raise InputError("the exposure must be the name of a column.", hint)
+        for role in ("exposure", "id"):
+            if (given := getattr(self, role)) is not None and not is_name(given):
+                hint = "Put it in the table, since new rows need it too."
+                raise InputError(f"the {role} must be the name of a column.", hint)
 
     def task(self, asked: str | None) -> str | None:
         """The task that was asked for, or that a role implies."""
@@ -73,7 +75,7 @@ class Roles:
 
     def given(self) -> dict[str, Any]:
         """The single-column roles that are filled."""
-        roles = ("group", "time", "weight", "query", "fold", "follow_up", "exposure")
+        roles = ("group", "time", "weight", "query", "fold", "follow_up", "exposure", "id")
         return {role: getattr(self, role) for role in roles if getattr(self, role) is not None}
 
 

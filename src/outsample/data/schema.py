@@ -96,7 +96,7 @@ class Schema:
             values.append(array)
             findings += notes
         table = table_of(raw.noting(*findings), self.columns, tuple(values), options)
-        return _with_embeddings(table, options)
+        return with_embeddings(table, options)
 
     def feature_names(self) -> Names:
         """What the columns of each block of features are called."""
@@ -224,7 +224,8 @@ class Schema:
         return self._lookups[place].read(cells, options)
 
 
-def _with_embeddings(table: Table, options: ReadOptions) -> Table:
+def with_embeddings(table: Table, options: ReadOptions) -> Table:
+    """The table with its pictures and texts encoded as they were in training."""
     if not any(column.encoder for column in table.columns):
         return table
     from outsample.data.embeddings import as_in_training

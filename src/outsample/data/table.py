@@ -10,6 +10,7 @@ import numpy as np
 
 from outsample.arrays import Array, Sparse
 from outsample.data.features import Features, Names
+from outsample.data.links.graph import Nodes
 from outsample.data.names import find_column
 from outsample.data.words import counted
 from outsample.encoders.encoder import Encoder
@@ -108,6 +109,7 @@ class Table:
     named: bool = True  # false if the names are ours, so that only positions mean anything
     missing_words: tuple[str, ...] = ()  # what the user said means missing
     matrix: Array | None = field(default=None, repr=False)  # `values` as one array, if it is one
+    nodes: Nodes | None = None  # where the rows lie in a graph of links
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -136,6 +138,20 @@ class Table:
             row_numbers=self.row_numbers[rows],
             sparse=None if self.sparse is None else self.sparse[rows],
             matrix=matrix,
+            nodes=self.nodes and self.nodes.take(rows),
+        )
+
+    def followed_by(self, other: "Table") -> "Table":
+        """These rows and then those of a table with the same columns, without any links."""
+        from scipy.sparse import vstack
+
+        return replace(
+            self,
+            values=tuple(map(np.concatenate, zip(self.values, other.values, strict=True))),
+            row_numbers=np.r_[self.row_numbers, other.row_numbers],
+            sparse=None if self.sparse is None else vstack([self.sparse, other.sparse], "csr"),
+            matrix=None,
+            nodes=None,
         )
 
     def select(self, positions: Iterable[int]) -> "Table":
@@ -190,7 +206,9 @@ class Table:
             _as_strings(self.values[p]) if p in encoded else self.values[p] for p in texts
         )
         embeddings = tuple(vectors_of(self.values[p], width) for p, width in encoded.items())
-        return Features(names, block, codes, words, self.sparse, embeddings=embeddings)
+        return Features(
+            names, block, codes, words, self.sparse, embeddings=embeddings, nodes=self.nodes
+        )
 
     def _exposure(self) -> str | None:
         """The exposure's name. Nothing can be predicted for a row that has none."""

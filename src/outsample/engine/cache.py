@@ -10,7 +10,6 @@ from outsample.engine.jobs import Job, RowSet, usable
 from outsample.engine.workers import Workers
 from outsample.learners.base import Learner
 from outsample.learners.settings import Path
-from outsample.sampling.folds import sample
 from outsample.sampling.resampling import Split
 
 
@@ -79,10 +78,8 @@ class PredictionCache:
     def training(self, split: Split) -> RowSet:
         """The rows that this learner trains on in a split."""
         if split not in self._training:
-            rows = split.train
-            if self.most_rows is not None:
-                rows = sample(rows, self.workers.data.strata, self.most_rows, self.seed)
-            self._training[split] = RowSet(rows)
+            data = self.workers.data
+            self._training[split] = data.at_most(split.train, self.most_rows, self.seed)
         return self._training[split]
 
     def _enter(self, job: Job, scores: Array | None, failure: str | None) -> None:

@@ -20,6 +20,7 @@ from outsample.errors import CannotFitError
 from outsample.learners.base import Fitted, Learner
 from outsample.learners.settings import Path
 from outsample.learners.steps import fit_path, readable_sizes
+from outsample.sampling.folds import sample
 from outsample.storage.values import storable
 from outsample.views.rows import Rows, TrainingSet, without_labels
 from outsample.views.standard import flag_count
@@ -48,10 +49,12 @@ class RowSet:
     """Row indices, named by their contents."""
 
     rows: Array
+    sampled_from: "RowSet | None" = None  # with links, the rows whose labels still travel
 
     @cached_property
     def key(self) -> str:
-        return digest(self.rows.astype(np.int64, copy=False))
+        source = [self.sampled_from.key] if self.sampled_from else []
+        return digest(self.rows.astype(np.int64, copy=False), *source)
 
 
 @dataclass(frozen=True)
@@ -145,7 +148,16 @@ class JobData:
 
     def training(self, train: RowSet) -> TrainingSet:
         """These rows with their labels."""
-        return self._kept((train.key,), lambda: self._training(train.rows))
+        source = self.training(train.sampled_from) if train.sampled_from else None
+        found = self._kept((train.key,), lambda: self._training(train.rows))
+        found.sampled_from = found.sampled_from or source
+        return found
+
+    def at_most(self, rows: Array, most: int | None, seed: int) -> RowSet:
+        """These rows, or as many of them as a learner can afford."""
+        if most is None or len(kept := sample(rows, self.strata, most, seed)) == len(rows):
+            return RowSet(rows)
+        return RowSet(kept, RowSet(rows) if self.features.nodes else None)
 
     def unlabelled(self, train: RowSet) -> TrainingSet | None:
         """The rows with no target that a fit on these rows may see."""

@@ -58,7 +58,7 @@ class Context:
 
     def job(self, at: int, name: str, rows: Array, test: Array | None = None) -> Job:
         """The same for one learner, as work to be done."""
-        return self.selections[at].members[name].job(rows, self.data.strata, test)
+        return self.selections[at].members[name].job(rows, self.data, test)
 
     def pooled(
         self, folds: Sequence[int], name: str, outputs: Sequence[Array], truth: Predictions

@@ -33,9 +33,10 @@ def noting(dataset: Dataset, finding: Finding) -> Dataset:
 
 
 def can_lose(table: Table, names: Sequence[str]) -> bool:
-    """Whether a feature is left without these columns."""
+    """Whether a feature is left without these columns. Links are one."""
     others = (column for column in table.columns if column.name not in names)
-    return table.sparse is not None or any(column.is_feature for column in others)
+    blocks = table.sparse is not None or table.nodes is not None
+    return blocks or any(column.is_feature for column in others)
 
 
 def plain_features(table: Table) -> list[int]:

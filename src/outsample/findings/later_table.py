@@ -19,8 +19,8 @@ def examine_test_table(train: Sketch, test: Table) -> tuple[Finding, ...]:
     prints = fingerprints(test)
     prints = prints[prints / 2.0**64 <= train.ceiling]
     overlap = np.isin(prints, train.fingerprints).mean() if len(prints) else 0.0
-    # Where training rows repeat each other, new rows will repeat them too.
-    if overlap >= train.repeats + max(NOTABLE_OVERLAP, train.repeats / 2):
+    # Where training rows repeat each other, new rows will repeat them too. Linked rows have ids.
+    if test.nodes is None and overlap >= train.repeats + max(NOTABLE_OVERLAP, train.repeats / 2):
         message = (
             f"{percent(overlap)} of the test rows are also in the training table, so the score is "
             "too kind. They were not removed: test on rows that the study has not seen."

@@ -64,6 +64,7 @@ class Shape:
     exposed: bool = False  # the target is a rate
     unlabelled: int = 0  # distinct rows with no target that a fit may learn from
     same_unlabelled: bool = True  # every fit sees all of those
+    links: int = 0  # among the rows; the columns made from them are counted with the others
 
     @property
     def outputs(self) -> int:
@@ -126,6 +127,7 @@ class Learner(ABC):
     takes_directions = False  # its score never moves against `TrainingSet.directions`
     in_sql = False  # `export --to sql` covers its fits
     takes_sparse = False  # otherwise text and sparse blocks arrive reduced to a few numbers
+    takes_links = False  # it reads only those, if there are any; otherwise they arrive as numbers
     # What a study may change of any learner.
     wanted = False  # the user asked for it or for its kind, so it may spend more on its grid
     plain = False  # it gets only columns in their own units

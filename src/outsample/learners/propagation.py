@@ -11,7 +11,8 @@ from typing import Annotated, ClassVar
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.learners.base import Cost, Learner, Shape
+from outsample.learners import along_links
+from outsample.learners.base import Cost, Fitted, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
@@ -31,6 +32,7 @@ class Propagation(Learner):
     A new row is in no graph: it gets the weighted mean of its nearest nodes. Settings: `alpha`,
     the share of a node's value that comes from its neighbours; `n_neighbors`; `most_unlabelled`.
     Row weights multiply the labels, and each unlabelled row counts the same.
+    In a study with links, those are the graph: no feature is read, and only `alpha` applies.
     """
 
     name = "propagation"
@@ -46,8 +48,11 @@ class Propagation(Learner):
     votes = True
     uses_unlabelled = True
     takes_sparse = True
+    takes_links = True
 
     def axes(self, shape: Shape) -> Sequence[Axes]:
+        if shape.links:
+            return [{"alpha": along_links.alphas(shape)}]
         usual = [0.5, 0.9, 0.98]
         axes: dict[str, Sequence[object]] = {
             "alpha": shape.by_effort(usual, usual, [0.2, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99])
@@ -59,7 +64,7 @@ class Propagation(Learner):
         return [axes]
 
     def by_default(self, shape: Shape) -> bool:
-        return shape.unlabelled >= max(shape.rows, FEWEST_UNLABELLED)
+        return bool(shape.links) or shape.unlabelled >= max(shape.rows, FEWEST_UNLABELLED)
 
     def remark(self, shape: Shape) -> str | None:
         most = _most_unlabelled(shape)
@@ -68,6 +73,8 @@ class Propagation(Learner):
         return f"the graph has a sample of at most {most:,} of the rows with no target."
 
     def cost(self, shape: Shape, path: Path) -> Cost:
+        if shape.links:
+            return along_links.cost(shape, path)
         others, k = min(shape.unlabelled, path["most_unlabelled"] or np.inf), path["n_neighbors"]
         width = DIMENSIONS if shape.sparse else min(shape.width, DIMENSIONS)
         nodes, shared = shape.rows + others, shape.same_unlabelled and others >= shape.rows
@@ -83,7 +90,9 @@ class Propagation(Learner):
         node_bytes = 30 * width + 60 * k + 16 * len(path) * shape.outputs
         return Cost(seconds, 50 + 1e-6 * nodes * node_bytes)
 
-    def fit(self, train: TrainingSet, path: Path, seed: int) -> "Spread":
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> Fitted:
+        if train.features.nodes is not None:
+            return along_links.fit(train, path)
         nodes, labelled = _nodes(train, path["n_neighbors"], path["most_unlabelled"])
         labels, meanings = _as_shares(train)
         seeds = np.zeros((len(nodes.points), labels.shape[1]), np.float32)

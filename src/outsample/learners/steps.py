@@ -28,6 +28,7 @@ from outsample.views.steps.exposure import lowest_rate, per_exposure
 from outsample.views.steps.fences import fences, prediction_fences
 from outsample.views.steps.level_effects import level_effects
 from outsample.views.steps.level_ranks import level_ranks
+from outsample.views.steps.link_columns import link_columns
 from outsample.views.steps.quantiles import normal_scores, normal_scores_if_needed
 from outsample.views.steps.selection import selection
 from outsample.views.steps.step import Step, through
@@ -73,12 +74,14 @@ def fit_path(
 ) -> Fitted:
     """Fit every setting of the path."""
     exposed = train.features.exposure is not None
+    links_alone = learner.takes_links and train.features.nodes is not None
     first, train = through(train, *_first_stages(learner))
     bounds = train.shared(prediction_fences, learner.explodes) if fenced else None
     if bounds and exposed and not learner.has_log_link(path.settings[0]):
         bounds = max(bounds[0], train.shared(lowest_rate)), bounds[1]
     fenced &= not learner.uses_unlabelled
-    later, train = through(train, *[(fences,)] * fenced, *_stages(learner, path))
+    stages = () if links_alone else (*[(fences,)] * fenced, *_stages(learner, path))
+    later, train = through(train, *stages)
     if unlabelled is not None:
         for step in (*first, *later):
             unlabelled = unlabelled.with_features(step.apply(unlabelled.features).features)
@@ -131,6 +134,8 @@ def path_cost(learner: Learner, shape: Shape, path: Path) -> Cost:
 
 def _first_stages(learner: Learner) -> Iterator[tuple[Any, ...]]:
     """Columns go first, so that the rest of a model knows nothing of those that it does not use."""
+    if learner.uses_features and not learner.takes_links:
+        yield (link_columns,)
     if learner.plain:
         yield (plain_columns,)
     if learner.most_columns:

@@ -28,6 +28,7 @@ class Background:
     texts: tuple[tuple[str, ...], ...] = ()
     sparse: Annotated[tuple[Array, ...], "finite _"] = ()  # values, columns and row starts
     embeddings: Annotated[tuple[Array, ...], "float rows _"] = field(default=(), kw_only=True)
+    places: Annotated[Array | None, "finite rows"] = None  # in a graph of links
 
     @classmethod
     def of(
@@ -48,7 +49,8 @@ class Background:
         block = kept.sparse
         sparse = () if block is None else (block.data, block.indices, block.indptr)
         texts = tuple(tuple(text) for text in kept.texts)
-        return cls(kept.numbers, kept.codes, texts, sparse, embeddings=kept.embeddings)
+        places = kept.nodes.places if kept.nodes else None
+        return cls(kept.numbers, kept.codes, texts, sparse, places, embeddings=kept.embeddings)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -62,7 +64,9 @@ class Background:
         sparse = self.sparse and (*self.sparse[:2], self.sparse[2][: count + 1])
         texts = tuple(text[:count] for text in self.texts)
         kept = tuple(vectors[:count] for vectors in self.embeddings)
-        return Background(self.numbers[:count], self.codes[:count], texts, sparse, embeddings=kept)
+        places = None if self.places is None else self.places[:count]
+        numbers, codes = self.numbers[:count], self.codes[:count]
+        return Background(numbers, codes, texts, sparse, places, embeddings=kept)
 
     def before(self, rows: Features) -> Features:
         """The background and then these rows, as one set of features."""
@@ -74,6 +78,7 @@ class Background:
             tuple(np.array([*ours, *theirs], object) for ours, theirs in texts),
             None if rows.sparse is None else self._above(rows.sparse),
             embeddings=tuple(map(np.vstack, zip(self.embeddings, rows.embeddings, strict=True))),
+            nodes=rows.nodes and rows.nodes.at(np.r_[self.places, rows.nodes.places]),
         )
 
     def _above(self, rows: Sparse) -> Sparse:

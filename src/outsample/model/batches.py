@@ -113,9 +113,10 @@ def _spooled(batches: Iterator[RawTable], look: Callable[[RawTable], None]) -> I
 
 
 def _predicted(model: Model, raw: RawTable, options: ReadOptions, extras: Extras) -> Batch:
-    table = model.schema.read(_data_rows(raw), options)
     if not isinstance(model, Model):  # a clustering
+        table = model.schema.read(_data_rows(raw), options)
         return replace(raw, findings=table.findings), model.outputs(table)
+    table = model.read(_data_rows(raw), options)
     outputs = model.outputs(table, extras.level)
     if extras.reasons:
         outputs |= _reasons(model, _data_rows(raw), table, extras)

@@ -12,6 +12,7 @@ from outsample.data.words import quoted
 from outsample.numerals import typed
 
 SPARSE_BLOCK = "(the sparse columns)"
+LINKS = "(the links)"
 MISSING = "(missing)"
 LONGEST = 200  # characters
 
@@ -21,7 +22,7 @@ class Placed:
     """A column's positions in the block for its kind. A date has several."""
 
     name: str
-    kind: Kind | None  # None for the sparse block
+    kind: Kind | None  # None for the sparse block, and for the links
     places: tuple[int, ...] = ()
     embedding: int | None = None  # its position among the embeddings
 
@@ -41,7 +42,8 @@ def columns_of(table: Table) -> list[Placed]:
         embedding = next(embeddings) if column.encoder else None
         columns.append(Placed(column.name, column.kind, places, embedding))
         used[block] += width
-    return columns + [Placed(SPARSE_BLOCK, None)] * (table.sparse is not None)
+    blocks = {SPARSE_BLOCK: table.sparse, LINKS: table.nodes}
+    return columns + [Placed(name, None) for name, block in blocks.items() if block is not None]
 
 
 def swapped(features: Features, columns: Sequence[Placed], donor: Features) -> Features:
@@ -55,13 +57,13 @@ def swapped(features: Features, columns: Sequence[Placed], donor: Features) -> F
     numbers[:, numeric], codes[:, coded] = donor.numbers[:, numeric], donor.codes[:, coded]
     for place in places(Kind.TEXT):
         grams[place] = donor.grams[place]
-    sparse = donor.sparse if any(column.kind is None for column in columns) else features.sparse
+    sparse = (donor if Placed(SPARSE_BLOCK, None) in columns else features).sparse
+    nodes = (donor if Placed(LINKS, None) in columns else features).nodes
     texts, moved = tuple(each.text for each in grams), {column.embedding for column in columns}
     pairs = enumerate(zip(features.embeddings, donor.embeddings, strict=True))
-    features = replace(features, embeddings=tuple(pair[at in moved] for at, pair in pairs))
-    return replace(
-        features, numbers=numbers, codes=codes, texts=texts, grams=tuple(grams), sparse=sparse
-    )
+    embeddings = tuple(pair[at in moved] for at, pair in pairs)
+    features = replace(features, embeddings=embeddings, sparse=sparse, nodes=nodes)
+    return replace(features, numbers=numbers, codes=codes, texts=texts, grams=tuple(grams))
 
 
 def spelled(column: Column, value: float | int | str) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.dataset import read_labelled
 from outsample.data.features import Features
+from outsample.data.links.rows import LinkedRows
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
 from outsample.data.schema import Schema
@@ -65,6 +66,7 @@ class Model:
     """Predicts for new rows, which are read as the training table was.
 
     `rows` is a path, a frame, an Arrow table or an array. Columns are matched by name.
+    After a study with links, rows are found in its graph by id, and `links` joins new ones to it.
     """
 
     schema: Schema
@@ -76,6 +78,7 @@ class Model:
     intervals: Intervals | None = None
     sets: Sets | None = None
     background: Background | None = None
+    linked: LinkedRows | None = None
 
     def __repr__(self) -> str:
         members = "; ".join(f"{m.learner}({describe(m.settings)})" for m in self.members)
@@ -91,40 +94,56 @@ class Model:
         """The labels, in the order of the columns of `predict_proba`."""
         return self.target.classes
 
-    def predict(self, rows: Source, options: ReadOptions = AS_FOUND) -> Array:
+    def predict(
+        self, rows: Source, options: ReadOptions = AS_FOUND, *, links: Source | None = None
+    ) -> Array:
         """A label, a number, or a score to rank by, for each row."""
-        task, outputs = task_of(self.target), self._read_and_score(rows, options)
+        task, outputs = task_of(self.target), self._read_and_score(rows, options, links)
         return task.labelled(task.answers(outputs, self.ensemble.decision), self.target)
 
-    def predict_proba(self, rows: Source, options: ReadOptions = AS_FOUND) -> Array:
+    def predict_proba(
+        self, rows: Source, options: ReadOptions = AS_FOUND, *, links: Source | None = None
+    ) -> Array:
         """Calibrated probabilities, rows × classes."""
         if not self.target.labels:
             raise InputError("this model predicts numbers, not probabilities.", "Use predict.")
-        return self._read_and_score(rows, options)
+        return self._read_and_score(rows, options, links)
 
     def predict_interval(
-        self, rows: Source, options: ReadOptions | float = AS_FOUND, level: float = LEVEL
+        self,
+        rows: Source,
+        options: ReadOptions | float = AS_FOUND,
+        level: float = LEVEL,
+        *,
+        links: Source | None = None,
     ) -> Array:
         """Rows × 2: limits that hold the true value of this share of new rows.
 
         The level may also come second, as in `predict_interval(rows, 0.9)`.
         """
         if not isinstance(options, ReadOptions):
-            return self.predict_interval(rows, level=options)
-        _, features = self._read(rows, options)
+            return self.predict_interval(rows, level=options, links=links)
+        _, features = self.with_links(links, options)._read(rows, options)
         return self.limits(features, self._in_batches(features), level)
 
     def predict_set(
-        self, rows: Source, level: float = LEVEL, options: ReadOptions = AS_FOUND
+        self,
+        rows: Source,
+        level: float = LEVEL,
+        options: ReadOptions = AS_FOUND,
+        *,
+        links: Source | None = None,
     ) -> list[list[Any]]:
         """A list of labels for each row, which holds the true class of this share of new rows."""
-        return listed(self.in_set(self._read_and_score(rows, options), level), self.classes_)
+        scores = self._read_and_score(rows, options, links)
+        return listed(self.in_set(scores, level), self.classes_)
 
     def explain(
         self,
         rows: Source,
         options: ReadOptions = AS_FOUND,
         *,
+        links: Source | None = None,
         background: Source | None = None,
         threads: int | None = None,
     ) -> Reasons:
@@ -132,12 +151,22 @@ class Model:
 
         These are Shapley values. A `background` table is compared with in place of those rows.
         """
-        model = self if background is None else self.with_background(background, options)
-        return model.reasons(self._read(rows, options)[0], threads)
+        model = self.with_links(links, options)
+        model = model if background is None else model.with_background(background, options)
+        return model.reasons(model._read(rows, options)[0], threads)
+
+    def with_links(self, links: Source | None, options: ReadOptions = AS_FOUND) -> "Model":
+        """The same model, which also knows how these links join new rows to its graph."""
+        if links is None:
+            return self
+        if self.linked is None:
+            hint = "Leave out --links, or run the study again with --links and --id."
+            raise InputError("this model was trained without links, so it cannot use any.", hint)
+        return replace(self, linked=self.linked.with_links(links, options))
 
     def with_background(self, rows: Source, options: ReadOptions = AS_FOUND) -> "Model":
         """The same model, whose reasons compare a row with typical ones of these."""
-        features = self.schema.read(rows, options).features()
+        features = self.read(rows, options).features()
         return replace(self, background=Background.of(features, None, self.scores_of))
 
     def with_encoder(self, name: str | os.PathLike[str]) -> "Model":
@@ -152,7 +181,7 @@ class Model:
         inner, _ = unwrap(self.members[0].fitted, self.schema.feature_names())
         if len(self.members) > 1 or not hasattr(inner, "with_examples"):
             raise InputError("only a kNN model takes new examples.", 'Use choose="knn".')
-        new = read_labelled(self.schema, rows, target=target)
+        new = read_labelled(self.schema, rows, target=target, linked=self.linked)
         if unseen := new.target.labels[len(self.target.labels) :]:
             raise InputError(
                 f'the model has no class "{unseen[0]}".', "Run a new study to add one."
@@ -182,6 +211,12 @@ class Model:
         """The first member in words and figures, if it has such a form."""
         member = self.members[0]
         return printout(member.fitted, self.schema, member.calibration, self.ensemble.decision)
+
+    def read(self, rows: Source, options: ReadOptions = AS_FOUND) -> Table:
+        """New rows, as the training table was read."""
+        if self.linked is None:
+            return self.schema.read(rows, options)
+        return self.linked.read(self.schema, rows, options)
 
     def scores(self, table: Table) -> Array:
         """Calibrated outputs for a table that the schema has read."""
@@ -262,13 +297,13 @@ class Model:
         return self.ensemble.combine({m.learner: m.calibration.apply(scores) for m, scores in raw})
 
     def _read(self, rows: Source, options: ReadOptions) -> tuple[Table, Features]:
-        table = self.schema.read(rows, options)
+        table = self.read(rows, options)
         features = table.features()
         warn_of(self._findings(table, features))
         return table, features
 
-    def _read_and_score(self, rows: Source, options: ReadOptions) -> Array:
-        return self._in_batches(self._read(rows, options)[1])
+    def _read_and_score(self, rows: Source, options: ReadOptions, links: Source | None) -> Array:
+        return self._in_batches(self.with_links(links, options)._read(rows, options)[1])
 
     def _findings(self, table: Table, features: Features) -> tuple[Finding, ...]:
         return (*table.findings, *(self.ranges.findings(features, table) if self.ranges else ()))

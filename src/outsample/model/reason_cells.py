@@ -9,7 +9,7 @@ from outsample.arrays import Array
 from outsample.data.cells import RawTable
 from outsample.data.schema import Schema
 from outsample.data.table import Column, Kind, Table
-from outsample.model.columns import MISSING
+from outsample.model.columns import MISSING, spelled
 from outsample.numerals import number, signed
 
 LONGEST = 60  # characters of a cell
@@ -50,11 +50,11 @@ def shown_cells(schema: Schema, raw: RawTable, table: Table) -> list[list[str] |
             continue
         if _is_bare(column):
             shown.append([cell_number(value) for value in values.tolist()])
+        elif (cells := schema.find(column.name, raw)) is None:  # the model has kept them
+            shown.append([_shortened(spelled(column, value)) for value in values.tolist()])
         else:
-            cells = schema.find(column.name, raw)
-            assert cells is not None
             shown.append([_shortened(cell) for cell in cells.text().to_list()])
-    return shown + [None] * (table.sparse is not None)
+    return shown + [None] * ((table.sparse is not None) + (table.nodes is not None))
 
 
 def cell_number(value: float) -> str:

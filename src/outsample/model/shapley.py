@@ -14,7 +14,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.features import Features
 from outsample.data.table import Kind
-from outsample.model.columns import Placed
+from outsample.model.columns import LINKS, SPARSE_BLOCK, Placed
 
 STEPS = 24  # a narrow table gets more orders, up to about this many steps in each direction
 MOST_ORDERS = 3  # which makes three columns exact
@@ -35,6 +35,7 @@ class Walks:
     codes: Array
     texts: Array
     sparse: int
+    links: int
     embeddings: tuple[int, ...] = field(default=(), kw_only=True)
 
     @classmethod
@@ -46,21 +47,25 @@ class Walks:
         forward = np.vstack([(first + n * count // orders) % max(count, 1) for n in range(orders)])
         turns = np.vstack([forward, count - 1 - forward]).astype(np.min_scalar_type(count))
 
-        def owners(*kinds: Kind | None) -> Array:
+        def owners(*kinds: Kind) -> Array:
             pairs = sorted(
                 (place, at)
                 for at, player in enumerate(players)
                 for column in player
                 if column.kind in kinds
-                for place in column.places or [0]
+                for place in column.places
             )
             return np.array([at for _, at in pairs], np.int64)
 
         blocks = owners(Kind.NUMBER, Kind.DATE), owners(Kind.CATEGORY), owners(Kind.TEXT)
         placed = ((c.embedding, at) for at, player in enumerate(players) for c in player)
         embeddings = tuple(at for _, at in sorted(each for each in placed if each[0] is not None))
+        sparse, links = (
+            next((at for at, player in enumerate(players) if Placed(name, None) in player), 0)
+            for name in (SPARSE_BLOCK, LINKS)
+        )
         starts = np.arange(len(turns)) % background
-        return cls(starts, turns, *blocks, int(owners(None).sum()), embeddings=embeddings)
+        return cls(starts, turns, *blocks, sparse, links, embeddings=embeddings)
 
     def values(
         self, predict: Callable[[Features], Array], pool: Features, row: int, outputs: Array
@@ -106,6 +111,8 @@ class Walks:
             differs[:, owner] |= text[starts] != text[row]
         if pool.sparse is not None:
             differs[:, self.sparse] = True
+        if pool.nodes is not None:
+            differs[:, self.links] = True
         changes = np.empty(self.turns.shape, bool)
         np.put_along_axis(changes, self.turns, differs[self.starts], axis=1)
         return changes
@@ -131,4 +138,5 @@ class Walks:
             texts=tuple(each.text for each in grams),
             grams=grams,
             sparse=None if pool.sparse is None else pool.sparse[sources(self.sparse)],
+            nodes=pool.nodes and pool.nodes.take(sources(self.links)),
         )

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 
 from outsample.arrays import Array
 from outsample.data.schema import Schema
-from outsample.engine.jobs import Job, RowSet
+from outsample.engine.jobs import Job, JobData, RowSet
 from outsample.engine.workers import Workers
 from outsample.errors import InputError
 from outsample.learners.base import Learner
 from outsample.learners.settings import Path, Setting
 from outsample.model.ensemble import BLEND, Ensemble
 from outsample.model.model import Member, Model
-from outsample.sampling.folds import sample
 from outsample.tasks.calibration import Calibration
 
 
@@ -39,9 +38,9 @@ class MemberSpec:
     def path(self) -> Path:
         return Path((self.learner.with_defaults(self.settings),), (0,))
 
-    def job(self, rows: Array, strata: Array, test: Array | None = None) -> Job:
+    def job(self, rows: Array, data: JobData, test: Array | None = None) -> Job:
         """Fit it on these rows, or on as many of them as it is allowed."""
-        train = RowSet(sample(rows, strata, self.most_rows or len(rows), self.seed))
+        train = data.at_most(rows, self.most_rows, self.seed)
         return Job(
             self.learner, self.path, train, None if test is None else RowSet(test), self.seed
         )
@@ -75,7 +74,7 @@ class Selection:
     def fit(self, name: str | None, rows: Array, schema: Schema, workers: Workers) -> Model:
         """The model, fitted by the same route as every fit that led to it."""
         specs, members = self.members_of(name), []
-        outcomes = workers.run([spec.job(rows, workers.data.strata) for spec in specs])
+        outcomes = workers.run([spec.job(rows, workers.data) for spec in specs])
         for spec, outcome in zip(specs, outcomes, strict=True):
             if outcome.model is None:
                 raise InputError(

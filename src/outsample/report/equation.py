@@ -34,7 +34,7 @@ def terms_frame(result: Result, model: Model, rows: Source) -> "pl.DataFrame":
             'Run it with its report, and with choose="logistic" or "linear".',
         )
     terms = summary.equation[0]
-    values = term_values(model.members[0], model.schema.read(rows).features(), terms[1:])
+    values = term_values(model.members[0], model.read(rows).features(), terms[1:])
     # A column of the table may itself be called "intercept".
     first = "(intercept)" if "intercept" in terms[1:] else terms[0]
     return pl.DataFrame(values, [first, *terms[1:]], orient="row")

@@ -45,7 +45,9 @@ GISTS = {
     "test_shift": "test rows unlike the training rows",
     "too_few_to_tell": "too few rows to tell it from guessing",
     "too_good": "a possible leak",
+    "undated_links": "links from after each period",
     "unit_change": "a change of units",
+    "unknown_ids": "links to unknown ids",
     "unlabelled_shift": "unlabelled rows unlike the others",
     "wild_cell": "extreme outliers",
 }

@@ -40,6 +40,7 @@ _ROLES = {
     "fold": "split by {}",
     "exposure": "counted over the exposure {}",
     "follow_up": "followed for {}",
+    "id": "linked by {}",
 }
 
 
@@ -145,7 +146,8 @@ def _where(result: Result) -> str:
     if result.tested is not None:
         return "On the test table"
     doubts = [each for each in result.findings if each.code != "goal_not_met"]
-    return "At face value" if in_doubt(doubts) else f"On new {task_of(result.target).units}"
+    new = "unlabelled rows of this graph" if result.links else f"new {task_of(result.target).units}"
+    return "At face value" if in_doubt(doubts) else f"On {new}"
 
 
 def outlook(result: Result) -> list[str]:

@@ -32,6 +32,7 @@ from outsample.study.conformalising import conformalised
 from outsample.study.estimating import estimate
 from outsample.study.labelling import predict_unlabelled
 from outsample.study.learning_curve import learning_curve
+from outsample.study.link_gain import link_summary
 from outsample.study.options import python_call
 from outsample.study.planning.plan import Plan
 from outsample.study.progress import Progress
@@ -93,6 +94,8 @@ def run(
             remarks += (NO_TIME,)
 
         progress.finishing("explaining the model")
+        measured = estimates.assessment.estimates
+        links = link_summary(plan, tuned, selections[FINAL], workers, measured, deadline)
         seconds = sum(each.schedule.seconds for each in plan.learners)
         context = Context(
             dataset,
@@ -154,6 +157,7 @@ def run(
         printout=None if explanation else _printout(model),
         unlabelled=unlabelled,
         coverage=test.coverage if test else coverage,
+        links=links,
     )
     return Finished(result, model, sealed, (test.key,) if test else (), objective.measure)
 
@@ -162,7 +166,7 @@ def refit(plan: Plan, final: Selection, workers: Workers) -> Model:
     """Step 5: the winner on all rows."""
     dataset = plan.dataset
     model = final.for_saving().fit(None, np.arange(len(dataset)), dataset.schema, workers)
-    return _acquainted(model, dataset)
+    return _acquainted(replace(model, linked=plan.linked), dataset)
 
 
 def _acquainted(model: Model, dataset: Dataset) -> Model:

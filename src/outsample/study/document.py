@@ -16,7 +16,7 @@ from outsample.measures.predictions import Predictions
 from outsample.storage.folder import UNLABELLED
 from outsample.storage.upgrades import FORMAT
 from outsample.study.planning.plan import Plan
-from outsample.study.result import Chosen, LeaderboardRow, LeftOut, Method, Result
+from outsample.study.result import Chosen, LeaderboardRow, LeftOut, LinkSummary, Method, Result
 
 
 def result_json(result: Result) -> dict[str, Any]:
@@ -55,6 +55,7 @@ def result_json(result: Result) -> dict[str, Any]:
             for p in result.learning_curve
         ],
         **_limits_json(result),
+        **({"links": _links_json(result.links)} if result.links else {}),
         "complexity_curves": {
             row.learner: [_finite(vars(trial)) for trial in row.trials]
             for row in result.leaderboard
@@ -162,6 +163,11 @@ def _limits_json(result: Result) -> dict[str, Any]:
             {"columns": p.columns, "held_out": p.held_out.to_json()} for p in curve
         ]
     return found
+
+
+def _links_json(summary: LinkSummary) -> dict[str, Any]:
+    gains = {name: estimates_json(vars(gain)) for name, gain in summary.gains.items()}
+    return {**vars(summary), "learners": list(summary.learners), "gains": gains}
 
 
 def _row_json(row: LeaderboardRow) -> dict[str, Any]:

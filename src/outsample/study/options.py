@@ -33,6 +33,7 @@ _ALIASES = {
     "offset": "exposure",
     "monotonic_cst": "increasing",
     "monotone_constraints": "increasing",
+    "edges": "links",
     "client": "scheduler",
     "no_report": "report",
 }
@@ -64,6 +65,8 @@ class Options:
     follow_up: Any = None
     horizon: float | None = None
     exposure: str | None = None
+    links: Source | None = None
+    id: str | None = None
     increasing: str | Sequence[str] = ()
     decreasing: str | Sequence[str] = ()
     drop: str | Sequence[str] = ()
@@ -179,7 +182,7 @@ def _shown(value: Any, name: str) -> str:
         return repr(os.fspath(value))
     if hasattr(value, "shape") and not isinstance(value, np.generic):
         return name
-    if name in ("table", "target", "test") and not isinstance(value, str):
+    if name in ("table", "target", "test", "links") and not isinstance(value, str):
         return name
     shown = getattr(value, "__name__", None) or repr(value)
     return shown if len(shown) < 300 else name

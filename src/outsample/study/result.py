@@ -140,6 +140,29 @@ class LearningPoint:
     training: float
 
 
+@storable("link_gain")
+@dataclass(frozen=True)
+class LinkGain:
+    """One measure of the same choice of learner, with the links and without them."""
+
+    with_links: Estimate
+    without: Estimate
+    gain: Estimate  # paired, and above 0 if the links help
+
+
+@storable("link_summary")
+@dataclass(frozen=True)
+class LinkSummary:
+    """A study's graph, and what it added."""
+
+    rows: int
+    links: int
+    directed: bool
+    weighted: bool
+    learners: tuple[str, ...] = ()  # that were tuned again without the links
+    gains: Mapping[str, LinkGain] = field(default_factory=dict)  # by measure, the plainest first
+
+
 @storable("study_result")
 @dataclass(frozen=True)
 class Result:
@@ -172,6 +195,7 @@ class Result:
     column_curve: tuple[ColumnPoint, ...] = ()
     printout: Printout | None = None  # of a small saved model, where there is no explanation
     unlabelled: UnlabelledPredictions | None = None
+    links: LinkSummary | None = None
 
     @property
     def target(self) -> Target:

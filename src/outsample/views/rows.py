@@ -75,6 +75,7 @@ class TrainingSet(Rows):
         self.queries = queries
         self.checkpoint = checkpoint
         self.unlabelled = unlabelled
+        self.sampled_from: TrainingSet | None = None  # whose labels may all travel along links
 
     @property
     def strata(self) -> Array:

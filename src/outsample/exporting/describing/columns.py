@@ -45,8 +45,16 @@ class Block:
         return lookup(self.codes[category], table)
 
 
+LINKED = (
+    "a model that reads links cannot be exported.",
+    "It needs its graph: use `outsample predict`.",
+)
+
+
 def inputs_of(schema: Schema) -> tuple[Input, ...]:
     """One for each column that the model reads."""
+    if "id" in schema.role_names:
+        raise InputError(*LINKED)
     columns = [column for column in schema.columns if column.is_feature]
     if objection := objection_to_export(columns, schema.sparse_width > 0):
         raise InputError(*objection)

@@ -7,9 +7,10 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.errors import InputError
-from outsample.exporting.describing.columns import Block
+from outsample.exporting.describing.columns import LINKED, Block
 from outsample.exporting.describing.steps import after
 from outsample.exporting.graph import Value, at_least, clip, constant, join, where
+from outsample.learners.along_links import AlongLinks
 from outsample.learners.baseline import Constant
 from outsample.learners.cumulative import LatentScore
 from outsample.learners.foreign import Pickled
@@ -50,6 +51,11 @@ def scores_of(fitted: object, block: Block) -> Scores:
 @scores_of.register
 def _pickled(fitted: Pickled, block: Block) -> Scores:
     raise InputError(*FOREIGN)
+
+
+@scores_of.register
+def _linked(fitted: AlongLinks, block: Block) -> Scores:
+    raise InputError(*LINKED)
 
 
 @scores_of.register

@@ -7,7 +7,7 @@ import numpy as np
 
 from outsample.data.codes import positions
 from outsample.errors import InputError
-from outsample.exporting.describing.columns import Block
+from outsample.exporting.describing.columns import LINKED, Block
 from outsample.exporting.describing.views import standardised
 from outsample.exporting.graph import Value, apply, below, finite, interpolate, join, lookup, where
 from outsample.views.steps.columns import KeptColumns
@@ -18,6 +18,7 @@ from outsample.views.steps.fences import ABSURD, Fences
 from outsample.views.steps.generated import Arithmetic, Generated, Pairing, Projection
 from outsample.views.steps.level_effects import LevelEffects
 from outsample.views.steps.level_ranks import LevelRanks
+from outsample.views.steps.link_columns import LinkColumns
 from outsample.views.steps.quantiles import NormalScores
 from outsample.views.steps.selection import FeatureSelection
 
@@ -28,6 +29,11 @@ def after(step: object, block: Block) -> Block:
     raise InputError(
         f"the step {type(step).__name__} cannot be exported.", "Use `outsample predict`."
     )
+
+
+@after.register
+def _linked(step: LinkColumns, block: Block) -> Block:
+    raise InputError(*LINKED)
 
 
 @after.register

@@ -8,6 +8,7 @@ from outsample.measures.predictions import Predictions
 from outsample.numerals import interval, value_of
 from outsample.report import wording
 from outsample.report.blocks import Block, Bullets, Cards, Folded, Heading, Paragraph
+from outsample.report.links import about_links
 from outsample.report.tradeoff import columns_used, tradeoff
 from outsample.study.result import Result
 from outsample.tasks.goals import Goal
@@ -20,11 +21,13 @@ def answer(result: Result) -> Iterator[Block]:
     yield Folded("What these figures mean", [Paragraph(" ".join(wording.outlook(result)))])
     yield Paragraph(wording.idle_threshold(result))
     yield Paragraph(" ".join(wording.recipe(result)))
+    yield Paragraph(about_links(result))
     yield Paragraph(columns_used(result))
     yield Paragraph(tradeoff(result))
     yield Paragraph(" ".join(wording.decision(result)))
+    rows = "unlabelled rows of this graph" if result.links else "new rows"
     yield Paragraph(
-        "The figures hold for new rows that are like this table's. Each was measured on rows "
+        f"The figures hold for {rows} that are like this table's. Each was measured on rows "
         "that had no part in choosing or fitting the model that predicted them.",
         "note",
     )

@@ -8,7 +8,7 @@ from outsample.data.table import Column
 from outsample.data.words import counted
 from outsample.errors import listing
 from outsample.numerals import duration, interval, value_of
-from outsample.report import wording
+from outsample.report import links, wording
 from outsample.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
 from outsample.report.text import joined, named, short
 from outsample.study.result import Result
@@ -51,6 +51,7 @@ def paragraph(result: Result) -> Iterator[str]:
         if column.encoder:
             yield f"{named(column.name)} was embedded by {column.encoder.title}, not fine-tuned."
     yield f"The resampling plan was {how.description}."
+    yield from links.methods(result)
     if result.held_out.groups is not None and "time" not in schema.role_names:
         yield "Rows of one group were kept on one side of every split."
     if "weight" in schema.role_names:

@@ -7,6 +7,7 @@ from outsample.data.words import counted
 from outsample.learners.catalogue import BASELINE
 from outsample.numerals import decimals_for, duration, figure, interval
 from outsample.report import wording
+from outsample.report.links import about_links
 from outsample.report.opening import Opening, as_argument
 from outsample.report.risks import miscalibration, risks
 from outsample.report.screen import Screen
@@ -54,6 +55,7 @@ def _account(result: Result, folder: Path | None, opened: Opening, brief: bool) 
     asked = result.tradeoff is not None and chosen.asked == result.tradeoff.requirement
     model = " ".join([*wording.recipe(result), columns_used(result)]).strip()
     screen.item("Model", [model, tradeoff(result) * (asked or not brief)])
+    screen.item("Links", [about_links(result)])
     reached = wording.outlook(result) if chosen.goal else [wording.idle_threshold(result)]
     screen.item("Decision", [" ".join([*wording.decision(result), *reached]).strip()])
     if result.target.horizon is not None or chosen.goal or miscalibration(result.assessment):

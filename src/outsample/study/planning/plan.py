@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from outsample.arrays import Array
 from outsample.data.dataset import Dataset, load_dataset, read_labelled
+from outsample.data.links.rows import LinkedRows
 from outsample.engine.jobs import JobData, RowSet
 from outsample.engine.threads import thread_count
 from outsample.errors import InputError, listing
@@ -21,6 +22,7 @@ from outsample.sampling.resampling import Resampling
 from outsample.study.options import Options
 from outsample.study.planning.budget import Workload
 from outsample.study.planning.lineup import LearnerPlan, line_up
+from outsample.study.planning.links import Linking, check_link_options
 from outsample.study.planning.operating_point import check_choosable, goal_of
 from outsample.study.planning.request import Eligibility, requested
 from outsample.study.planning.resampling import choose_resampling
@@ -48,6 +50,7 @@ class Plan:
     eligibility: Eligibility
     left_out: Sequence[LeftOut]
     method: Method
+    linked: LinkedRows | None = None
 
 
 def make_plan(options: Options) -> Plan:
@@ -55,6 +58,7 @@ def make_plan(options: Options) -> Plan:
     request = requested(
         options.learners, options.set, options.choose, requirement_of(options), options.max_columns
     )
+    check_link_options(options)
     whole = load_dataset(
         options.table,
         options.target,
@@ -68,7 +72,8 @@ def make_plan(options: Options) -> Plan:
             "--max-columns cannot choose among the columns of a sparse table.",
             "Use --learners lasso, which keeps few of them, or give a dense table.",
         )
-    dataset, sealed = seal(whole, options)
+    linking = None if options.links is None else Linking(whole, options)
+    dataset, sealed = seal(linking.dataset if linking else whole, options)
     objective = objective_of(dataset, options)  # its errors come before any slow step
     check_choosable(objective)
     dataset = examine(dataset, options.overrides)
@@ -76,7 +81,8 @@ def make_plan(options: Options) -> Plan:
         raise InputError(*objection)
     if sealed is not None:
         sealed = sealed.without(set(sealed.table.names) - set(dataset.table.names))
-    test = None if options.test is None else _test_table(dataset, options)
+    dataset, linked = linking.finished(dataset) if linking else (dataset, None)
+    test = None if options.test is None else _test_table(dataset, options, linking, linked)
     if test is not None:
         objective.task.truth(test)  # refuses a table that could not be scored, before any fit
     objective = replace(objective, truth=objective.task.truth(dataset, objective.truth.costs))
@@ -84,7 +90,7 @@ def make_plan(options: Options) -> Plan:
     resampling = choose_resampling(dataset, options)
     data = job_data(dataset, pool_of(dataset, whole, sealed))
     shape = study_shape(data, resampling, options.effort)
-    load = _workload(resampling, len(dataset))
+    load = workload(resampling, len(dataset))
     threads = thread_count(options.threads)
     core_seconds = options.time_limit and _fitting_seconds(options.time_limit) * threads
     lineup, left_out = line_up(request, dataset.target.task, shape, load, core_seconds)
@@ -117,6 +123,7 @@ def make_plan(options: Options) -> Plan:
         request.eligibility,
         left_out,
         method,
+        linked,
     )
 
 
@@ -173,13 +180,17 @@ def _fitting_seconds(time_limit: float) -> float:
     return max(0.6 * time_limit, 0.85 * time_limit - 2.5)
 
 
-def _test_table(dataset: Dataset, options: Options) -> Dataset:
-    if isinstance(options.test, tuple):  # X and y
-        return read_labelled(dataset.schema, options.test[0], options.reading, options.test[1])
-    return read_labelled(dataset.schema, options.test, options.reading)
+def _test_table(
+    dataset: Dataset, options: Options, linking: Linking | None, linked: LinkedRows | None
+) -> Dataset:
+    rows, target = options.test if isinstance(options.test, tuple) else (options.test, None)
+    rows = linking.test if linking else rows  # which a pipe cannot give twice
+    return read_labelled(dataset.schema, rows, options.reading, target, linked=linked)
 
 
-def _workload(resampling: Resampling, rows: int) -> Workload:
+def workload(resampling: Resampling, rows: int) -> Workload:
+    """The sizes of the training sets."""
+
     def sizes(trains: Sequence[Array]) -> dict[str, int]:
         return {RowSet(train).key: len(train) for train in trains}
 

@@ -18,6 +18,7 @@ from outsample.sampling.resampling import Resampling, Split
 from outsample.study.options import Options
 from outsample.tasks import task_of
 from outsample.views.standard import flag_count
+from outsample.views.steps.link_columns import added_columns
 
 
 def population_of(dataset: Dataset) -> Population:
@@ -67,6 +68,7 @@ def shape_of(data: JobData, splits: Sequence[Split], effort: Effort = "standard"
     features = data.features
     exposed = features.exposure is not None  # learners meet it as weights, and not as a column
     numbers, sizes = features.numbers.shape[1] - exposed, [len(split.train) for split in splits]
+    numbers += added_columns(features.nodes, data.classes)
     return Shape(
         rows=max(sizes),
         fewest_rows=min(sizes),
@@ -81,6 +83,7 @@ def shape_of(data: JobData, splits: Sequence[Split], effort: Effort = "standard"
         exposed=exposed,
         unlabelled=len(data.pool or ()),
         same_unlabelled=data.pool is None or not data.pool.is_split,
+        links=features.nodes.graph.count if features.nodes else 0,
     )
 
 

@@ -26,7 +26,7 @@ def pool_of(dataset: Dataset, whole: Dataset, sealed: Dataset | None = None) -> 
     An exact copy of a labelled row would put that row in the graph when it is held out, so it is
     in no graph. Nor is a second copy of an unlabelled row, which would crowd out its neighbours.
     """
-    if (others := dataset.unlabelled) is None:
+    if (others := dataset.unlabelled) is None or dataset.table.nodes:  # links are the graph
         return None
     labelled = whole.without(set(whole.table.names) - set(dataset.table.names)).table
     prints = fingerprints(others.table)
@@ -83,7 +83,7 @@ def _groups(dataset: Dataset, whole: Dataset, sealed: Dataset | None) -> Iterato
         counted = without_counters(whole.table).names
         plain = whole.without(set(whole.table.names) - set(counted))
         assert plain.unlabelled is not None
-        if (codes := copies.find(_stacked(plain.table, plain.unlabelled.table))) is not None:
+        if (codes := copies.find(plain.table.followed_by(plain.unlabelled.table))) is not None:
             yield _tie(codes[: len(whole)], codes[len(whole) :])
 
 
@@ -102,15 +102,3 @@ def _tie(labelled: Array, unlabelled: Array, gaps: Array | slice = slice(0)) -> 
     own, theirs = codes[: len(labelled)], codes[len(labelled) :]
     own[gaps] = -1
     return Tie(own, np.where(np.isin(theirs, own), theirs, -1))
-
-
-def _stacked(first: Table, second: Table) -> Table:
-    from scipy.sparse import vstack
-
-    return replace(
-        first,
-        values=tuple(map(np.concatenate, zip(first.values, second.values, strict=True))),
-        row_numbers=np.r_[first.row_numbers, second.row_numbers],
-        sparse=None if first.sparse is None else vstack([first.sparse, second.sparse], "csr"),
-        matrix=None,
-    )

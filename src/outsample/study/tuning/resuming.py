@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from outsample.data.features import Features
+from outsample.data.links.graph import Nodes
 from outsample.engine.jobs import digest
 from outsample.engine.store import Store
 from outsample.errors import InputError
@@ -21,6 +22,7 @@ def store_for(plan: Plan, folder: Path) -> Store:
     data = plan.data
     fingerprint = digest(
         *(_release(), *_contents(data.features)),
+        *_links(data.features.nodes),
         *(data.target, data.classes, data.weights, data.groups, data.queries),
         *(vars(data.follow_up).values() if data.follow_up else ()),
         *(() if data.pool is None else (*_contents(data.pool.features), *data.pool.ties)),
@@ -36,6 +38,15 @@ def _contents(features: Features) -> tuple[object, ...]:
     sparse = () if block is None else (block.shape, block.indptr, block.indices, block.data)
     dense = features.numbers, features.codes, *features.embeddings
     return features.names, *dense, *features.texts, *sparse
+
+
+def _links(nodes: Nodes | None) -> tuple[object, ...]:
+    """The graph, and what the features of its unlabelled rows have made of it."""
+    if nodes is None:
+        return ()
+    links, smoothed = nodes.graph.links, nodes.prepared.smoothed
+    topics = smoothed.topics and smoothed.topics.around
+    return nodes.places, links.starts, links.targets, links.weights, smoothed.values, topics
 
 
 @functools.cache

@@ -1,0 +1,1 @@
+"""Rows that are joined by links: their ids, the graph, and how both are read."""

@@ -1,0 +1,1 @@
+"""A graph as ordinary columns: degrees, smoothed features and propagated labels."""

@@ -1,0 +1,263 @@
+"""Studies with links: what they learn, what they may not see, and how they predict."""
+
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+
+import outsample
+from outsample.engine.jobs import Job, JobData, RowSet
+from outsample.errors import FindingWarning, InputError
+from outsample.learners.catalogue import CATALOGUE, learner_class
+from outsample.learners.steps import shape_for
+from outsample.model import model as models
+from tests.graphs import linked, members
+
+TABLE, WHOLE, LINKS = members()
+HIDDEN = WHOLE.filter(TABLE["kind"].is_null())
+OLD, NEW = TABLE.head(130), WHOLE.tail(20)
+OF_NEW = LINKS.filter(pl.any_horizontal(pl.all().is_in(NEW["member"].implode())))
+
+
+@pytest.fixture(scope="module")
+def study():
+    return linked(TABLE, LINKS, learners="logistic,lda,propagation", choose="blend", report=True)
+
+
+@pytest.fixture(scope="module")
+def earlier():
+    """A study from before the last rows came."""
+    return linked(OLD, LINKS).model
+
+
+def codes(findings):
+    return {each.code for each in findings}
+
+
+def test_links_help_and_the_study_says_by_how_much(study):
+    gain = study.to_json()["links"]["gains"]["accuracy"]
+    assert gain["gain"]["low"] > 0
+    assert gain["gain"]["value"] == pytest.approx(
+        gain["with_links"]["value"] - gain["without"]["value"]
+    )
+    assert study.test(HIDDEN["member", "kind"]).estimate["accuracy"].value > 0.9
+    assert study.importance["column"][0] == "(the links)"
+    for text in (repr(study), study._page(False)):
+        assert "unlabelled rows of this graph" in " ".join(text.split())
+        assert "a gain of" in " ".join(text.split())
+
+
+def test_the_score_without_links_is_that_of_a_study_without_them():
+    options = {"learners": "lda", "effort": "quick", "folds": 3, "threads": 1, "report": False}
+    plain = outsample.compare(TABLE.drop("member", "spend"), "kind", **options)
+    without = linked(TABLE, LINKS).result.links.gains["log_loss"].without
+    assert without.value == pytest.approx(plain.estimate["log_loss"].value)
+
+
+@pytest.mark.parametrize("target", ["kind", "spend"])
+def test_a_table_of_only_ids_and_targets_is_enough(target):
+    study = linked(
+        TABLE["member", target], LINKS, target, learners="ridge,propagation", report=True
+    )
+    tested = study.test(HIDDEN["member", target])
+    assert tested.estimate["accuracy" if target == "kind" else "r2"].value > 0.75
+    assert "test_overlap" not in codes(tested.findings)
+    assert "against the baseline" in " ".join(repr(study).split())
+    assert "<html" in study._page(True)
+
+
+@pytest.mark.parametrize("target", ["kind", "spend"])
+def test_changing_held_out_labels_changes_no_fit(target):
+    table = TABLE.drop("bio").with_columns(pl.col("spend").abs())
+    plan = linked(table, LINKS, target, run=outsample.preview, learners="ridge")
+    data, split = plan.data, plan.resampling.outer_folds[0].outer
+    labels = data.target.copy()
+    labels[split.test] = 1 - labels[split.test]
+    changed = JobData(data.features, labels, data.classes)
+    for name in CATALOGUE:
+        learner = learner_class(name)()
+        if learner.unsuited(plan.dataset.target.task) or name == "scorecard":
+            continue
+        path = learner.paths(learner.grid(shape_for(learner, plan.shape))[-1:])[0]
+        job = Job(learner, path, data.at_most(split.train, 50, 0), RowSet(split.test), 0)
+        first, second = data.run(job), changed.run(job)
+        assert first.failure is None, name
+        np.testing.assert_array_equal(first.scores, second.scores, name)
+
+
+def test_an_outer_folds_labels_have_no_say_in_its_predictions():
+    table = TABLE.with_columns(fold=pl.int_range(150) % 3)
+    flipped = pl.col("kind").replace({"red": "green", "green": "red"})
+    other = table.with_columns(kind=pl.when(pl.col("fold") == 0).then(flipped).otherwise("kind"))
+    options = {"fold": "fold", "folds": None, "learners": "lda,propagation", "positive": "red"}
+    first, second = (linked(each, LINKS, **options).result for each in (table, other))
+    rows = first.row_numbers % 3 == 1
+    np.testing.assert_array_equal(first.held_out.scores[rows], second.held_out.scores[rows])
+    assert (first.held_out.scores[~rows] != second.held_out.scores[~rows]).any()
+
+
+def test_shuffled_labels_score_at_chance():
+    _, whole, links = members(600)
+    study = linked(
+        whole.drop("bio").with_columns(whole["kind"].shuffle(0)), links,
+        learners="lda,cart,propagation",
+    )  # fmt: skip
+    assert not study.beats_baseline
+    assert all(0.44 < row.estimates["accuracy"].value < 0.56 for row in study.result.leaderboard)
+
+
+def test_sealed_labels_never_travel():
+    first = linked(WHOLE, LINKS, "spend", learners="ridge", seal=0.3)
+    sealed = pl.Series(~first.model.linked.trained)
+    changed = WHOLE.with_columns(spend=pl.when(sealed).then(-pl.col("spend")).otherwise("spend"))
+    second = linked(changed, LINKS, "spend", learners="ridge", seal=0.3)
+    assert sealed.sum() == 45
+    np.testing.assert_array_equal(first.model.predict(WHOLE), second.model.predict(WHOLE))
+    assert first.test().estimate["r2"].value > 0.7
+
+
+def test_test_rows_join_the_graph_as_unlabelled_rows_do():
+    blank = pl.concat([OLD, NEW.with_columns(kind=None)])
+    apart, inside = linked(OLD, LINKS, test=NEW), linked(blank, LINKS, test=NEW["member", "kind"])
+    assert "unknown_ids" not in codes(apart.findings)
+    np.testing.assert_array_equal(apart.result.tested.scores, inside.result.tested.scores)
+    np.testing.assert_array_equal(
+        apart.model.predict_proba(NEW), linked(blank, LINKS).model.predict_proba(NEW)
+    )
+
+
+def test_training_rows_are_left_out_of_a_test(study):
+    tested = linked(TABLE, LINKS).test(WHOLE)
+    assert len(tested.test_set.predictions) == len(HIDDEN)
+    assert "trained_ids" in codes(tested.findings)
+    with pytest.raises(InputError, match="id of a training row"):
+        study.test(TABLE)
+
+
+def test_an_id_alone_predicts_as_its_row_does_in_any_batch_and_after_saving(
+    study, tmp_path, monkeypatch
+):
+    expected = study.model.predict_proba(HIDDEN)
+    study.save(tmp_path / "study", report=False)
+    model = outsample.load(tmp_path / "study").model
+    np.testing.assert_array_equal(model.predict_proba(HIDDEN[["member"]]), expected)
+    np.testing.assert_allclose(model.predict_proba(HIDDEN[3]), expected[3:4], atol=1e-6)
+    monkeypatch.setattr(models, "BATCH_ROWS", 7)
+    np.testing.assert_allclose(model.predict_proba(HIDDEN.reverse())[::-1], expected, atol=1e-6)
+    written = study.unlabelled.sort("row")
+    assert written["member"].to_list() == HIDDEN["member"].to_list()
+    np.testing.assert_allclose(written["probability_green"], expected[:, 0], atol=1e-6)
+
+
+def test_a_new_row_with_a_known_rows_cells_and_links_gets_its_prediction(study):
+    twins = HIDDEN.with_columns("twin of " + pl.col("member"))
+    known = HIDDEN["member"].implode()
+    links = pl.concat(
+        LINKS.filter(pl.col(end).is_in(known)).with_columns(("twin of " + pl.col(end)).alias(end))
+        for end in LINKS.columns
+    )
+    found = study.model.predict_proba(twins, links=links)
+    np.testing.assert_allclose(found, study.model.predict_proba(HIDDEN), atol=1e-6)
+
+
+def test_new_rows_are_told_what_became_of_their_links(earlier):
+    with pytest.warns(FindingWarning, match="neither end in the study's graph"):
+        assert np.mean(earlier.predict(NEW, links=OF_NEW) == NEW["kind"].to_numpy()) > 0.85
+    with pytest.warns(FindingWarning, match='20 rows with an unknown id: "m130"'):
+        earlier.predict(NEW)
+    with pytest.warns(FindingWarning, match="1 new link between rows of the study's graph"):
+        earlier.predict(OLD.head(1), links=[("m0", "m1")])
+    with pytest.raises(InputError, match='has only ids, and the study\'s graph has no row "m130"'):
+        earlier.predict(NEW[["member"]], links=OF_NEW)
+    with pytest.raises(InputError, match='no column "member"'):
+        earlier.predict(NEW.drop("member"))
+
+
+def test_reasons_count_the_links_as_one_column_and_add_up(study):
+    reasons = study.model.explain(HIDDEN[["member"]].head(4), threads=1)
+    assert list(reasons.columns) == ["age", "plan", "bio", "(the links)"]
+    positive = study.model.predict_proba(HIDDEN.head(4))[:, study.model.target.positive]
+    np.testing.assert_allclose(reasons.base + reasons.values.sum(axis=1), positive, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [
+        ("kind", {"group": "shop"}),
+        ("kind", {"time": "day"}),
+        ("kind", {"weight": "day"}),
+        ("kind", {"resample": "bootstrap", "repeats": 3}),
+        ("kind", {"resample": "holdout", "folds": None, "time_limit": 60}),
+        ("kind", {"follow_up": "day", "horizon": 100, "positive": "red", "learners": "logistic"}),
+        ("spend", {"exposure": "day", "learners": "glm,propagation", "task": "regress"}),
+        ("spend", {"task": "ordinal", "learners": "ridge,propagation"}),
+        ("spend", {"query": "shop", "learners": "ridge"}),
+    ],
+)
+def test_links_go_with_the_other_roles(target, options):
+    grade = (pl.col("spend") / 4).round().clip(0, 3)
+    table = TABLE.drop("bio").with_columns(spend=grade, day=pl.int_range(150))
+    table = table.with_columns(shop=pl.col("day") // 6) if "shop" in options.values() else table
+    table = table if "day" in options.values() else table.drop("day")
+    study = linked(table, LINKS, target, **{"learners": "lda,propagation", **options})
+    assert not study.result.left_out
+    assert "unknown_ids" not in codes(study.findings)
+    assert ("undated_links" in codes(study.findings)) == ("time" in options)
+    assert study.result.links.gains
+    json.dumps(study.to_json(), allow_nan=False)
+
+
+def test_a_wide_table_keeps_to_its_monotone_column():
+    noise = np.random.default_rng(0).normal(size=(150, 30))
+    table = TABLE.drop("bio").hstack(pl.DataFrame(noise))
+    model = linked(table, LINKS, "spend", learners="ridge", increasing="age").model
+    older = table.with_columns(pl.col("age") + 0.5)
+    assert (model.predict(older) >= model.predict(table) - 1e-9).all()
+
+
+def test_a_sparse_table_is_smoothed_and_kept_as_it_is(tmp_path):
+    lines = ["@relation members", *(f"@attribute x{n} numeric" for n in range(1200))]
+    lines += ["@attribute member string", "@attribute kind {red,green}", "@data"]
+    for n, (member, kind) in enumerate(TABLE["member", "kind"].iter_rows()):
+        lines.append(f"{{{n % 40} 1, {100 + 7 * n} 2, 1200 {member}, 1201 {kind or '?'}}}")
+    (path := tmp_path / "members.arff").write_text("\n".join(lines), "utf-8")
+    options = {"learners": "logistic", "effort": "quick", "folds": 3, "threads": 1, "report": False}
+    model = outsample.compare(path, "kind", links=LINKS, id="member", **options).model
+    assert model.schema.sparse_width == 1200
+    np.testing.assert_allclose(model.predict_proba(path), model.predict_proba(TABLE[["member"]]))
+
+
+def test_cross_validate_takes_links():
+    table = TABLE["member", "kind"]
+    grid = outsample.cross_validate(
+        "propagation", table, "kind", links=LINKS, id="member", measure="accuracy", threads=1
+    )
+    assert grid.scores.mean(axis=1).min() > 0.85
+
+
+@pytest.mark.parametrize(
+    ("options", "error"),
+    [
+        ({"max_columns": 1}, "--max-columns does not go with --links"),
+        ({"choose": "readable"}, "--choose readable does not go"),
+        ({"choose": "sql"}, "--choose sql does not go"),
+        ({"id": None}, "go together"),
+        ({"links": None}, "go together"),
+        ({"id": "kind"}, "both the target and the id"),
+        ({"id": "plan"}, "repeats an id"),
+    ],
+)
+def test_options_that_do_not_go_with_links_are_refused(options, error):
+    with pytest.raises(InputError, match=error):
+        outsample.compare(TABLE, "kind", **{"links": LINKS, "id": "member", **options})
+
+
+def test_what_cannot_use_a_graph_says_so(study, tmp_path):
+    with pytest.raises(InputError, match="reads links cannot be exported"):
+        outsample.export(study, "sql", tmp_path / "model.sql")
+    with pytest.raises(InputError, match="cannot be monitored"):
+        outsample.monitor(study, HIDDEN)
+    plain = outsample.compare(WHOLE["age", "kind"], "kind", learners="lda", effort="quick")
+    with pytest.raises(InputError, match="trained without links"):
+        plain.model.predict(WHOLE, links=LINKS)
