@@ -3,7 +3,6 @@
 python -m benchmarks.texts [topics] [shuffles] [sweep] [sentences] [truth]
 """
 
-import re
 import sys
 import time
 import warnings
@@ -13,6 +12,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 import outsample
+from benchmarks.lexrank import by_sumy
 from outsample.data.codes import random_blocks
 from outsample.data.documents import sentences_of
 from outsample.data.grams import count_single_words
@@ -108,26 +108,6 @@ def sweeps():
     print(f"NMF alone, every k: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.1f}x")
 
 
-class Tokenizer:
-    """For sumy, whose own needs a download: our sentences, and words by a regular expression."""
-
-    language = "english"
-    to_sentences = staticmethod(sentences_of)
-    to_words = staticmethod(re.compile(r"\w+").findall)
-
-
-def by_sumy(texts, n):
-    from sumy.models.dom import ObjectDocumentModel, Paragraph, Sentence
-    from sumy.summarizers.lex_rank import LexRankSummarizer
-
-    def document(text):
-        return ObjectDocumentModel(
-            [Paragraph([Sentence(s, Tokenizer) for s in sentences_of(text)])]
-        )
-
-    return [[*map(str, LexRankSummarizer()(document(text), n))] for text in texts]
-
-
 def reference_rouge(extracts, summaries):
     from rouge_score.rouge_scorer import RougeScorer
 
@@ -139,9 +119,9 @@ def reference_rouge(extracts, summaries):
 def sentences():
     for name, text, n in SUMMARISED:
         rows = table(name)
-        by_sumy(rows[text][:2], n), outsample.sentences(rows[:2], text)  # imports
+        by_sumy(rows[text][:2], n, sentences_of), outsample.sentences(rows[:2], text)  # imports
         found, ours = timed(outsample.sentences, rows, text, n, threads=1)
-        peer, theirs = timed(by_sumy, rows[text], n)
+        peer, theirs = timed(by_sumy, rows[text], n, sentences_of)
         own, other = (reference_rouge(each, rows["summary"]) for each in (found.sentences, peer))
         margin = 1.96 * (own - other).std(axis=0) / len(rows) ** 0.5
         print(
