@@ -57,6 +57,7 @@ def features_and_target(recipe, hidden, rng):
     X = pl.DataFrame(columns, nan_to_null=True)
     if recipe.sparse_columns:
         drawn = leaning_draws(hidden, recipe.sparse_columns, NONZEROS, rng)
+        drawn[0][0] = recipe.sparse_columns - 1  # a LIBSVM file is as wide as its last index
         cells = np.repeat(np.arange(len(drawn)), [*map(len, drawn)]), np.concatenate(drawn)
         X = sparse.csr_matrix((np.ones(len(cells[0])), cells))
     noisy = signal - signal.mean(axis=0) + rng.gumbel(size=signal.shape)
