@@ -142,9 +142,10 @@ def network(X, y, hidden_layers, hidden_units, n_networks=1, **setting):
     # scikit-learn has only a plain network, so it is spared the rest.
     setting = {name: value for name, value in setting.items() if name not in PLAIN_NETWORK}
     stops = setting.get("validation_fraction") != 0
-    family, layers = either(neural_network, "MLP", y), [hidden_units] * hidden_layers
+    family = either(neural_network, "MLP", y)
+    setting["hidden_layer_sizes"] = [hidden_units] * hidden_layers
     networks = [
-        (f"network {seed}", family(layers, early_stopping=stops, random_state=seed, **setting))
+        (f"network {seed}", family(early_stopping=stops, random_state=seed, **setting))
         for seed in range(n_networks)
     ]
     if is_numeric(y):

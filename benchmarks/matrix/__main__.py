@@ -19,7 +19,7 @@ from pathlib import Path
 from benchmarks.commands import run
 from benchmarks.matrix.jobs import JOBS
 from benchmarks.matrix.printing import markdown, read_cell
-from benchmarks.matrix.work import keep, result_file
+from benchmarks.matrix.work import attempt, keep, result_file
 
 ROOT = Path(__file__).parents[2]
 SIDES = ("function", "command", "peer")
@@ -57,14 +57,17 @@ def measure(folder, cells, again):
         ]
 
     if functions := wanted("function"):
-        child("ours", *(folder / name / job for job, name in functions))
+        done = child("ours", *(folder / name / job for job, name in functions))
+        sys.stderr.write(done.messages)
     commands, peers = wanted("command"), wanted("peer")
     for job, name in cells:
         with contextlib.chdir(folder / name):
             if (job, name) in commands:
-                command(job)
+                with attempt(job, "command"):
+                    command(job)
             if (job, name) in peers:
-                child("peers", job)
+                with attempt(job, "peer"):
+                    child("peers", job)
         print(read_cell(folder, job, name), file=sys.stderr, flush=True)
 
 
@@ -89,7 +92,7 @@ def main():
         f"{sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]):.0f} processor seconds",
         file=sys.stderr,
     )
-    sys.exit(any(cell.agrees is False for cell in found))
+    sys.exit(any(cell.agrees is False or not cell.seconds for cell in found))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import outsample
 from benchmarks.matrix.encoding import numbers_of
 from benchmarks.matrix.peers import LEVEL
 from benchmarks.matrix.searches import described, folds_of
-from benchmarks.matrix.work import Work, best_of_a_few, keep, loss, mean_and_error, read
+from benchmarks.matrix.work import Work, attempt, best_of_a_few, keep, loss, mean_and_error, read
 from outsample.associations.comparing import planned
 from outsample.associations.reading import Layout, read_baskets
 from outsample.data.options import AS_FOUND
@@ -237,7 +237,7 @@ def main(cells):
     outsample.compare(penguins, "sex", effort="quick", threads=1, report=False)
     outsample.cluster(penguins, k=2, threads=1)
     for cell in map(Path, cells):
-        with contextlib.chdir(cell.parent):
+        with contextlib.chdir(cell.parent), attempt(cell.name, "function"):
             work = globals()[cell.name]()
             gc.collect()
             compiled, run = compiling_seconds(), best_of_a_few(work.call)

@@ -12,7 +12,7 @@ from benchmarks.matrix.work import result_file
 class Cell:
     job: str
     input: str
-    seconds: dict[str, tuple[float, float]]  # ours and the peer's, by our side
+    seconds: dict[str, tuple[float, float]]  # ours and the peer's, by our side; none if any failed
     megabytes: tuple[float, float] | None  # of the command and the script
     agrees: bool | None  # None where there is no answer to compare
 
@@ -25,6 +25,8 @@ class Cell:
         return f"{self.job}, {self.input}: {'; '.join([*times, *memory])}"
 
     def ratio(self, side):
+        if not self.seconds:
+            return "**failed**"
         ours, theirs = self.seconds[side]
         ratio = theirs / ours
         words = (
@@ -39,10 +41,13 @@ class Cell:
 
 def read_cell(folder, job, name):
     row = JOBS[job]
-    function, command, peer = (
-        getattr(row, side) and json.loads((folder / name / result_file(job, side)).read_text())
-        for side in ("function", "command", "peer")
-    )
+    try:
+        function, command, peer = (
+            getattr(row, side) and json.loads((folder / name / result_file(job, side)).read_text())
+            for side in ("function", "command", "peer")
+        )
+    except FileNotFoundError:
+        return Cell(job, name, {}, None, None)
     seconds, megabytes, agrees = {}, None, None
     if command:
         seconds["command"] = command["seconds"], peer["whole"]

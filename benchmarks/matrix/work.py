@@ -2,8 +2,10 @@
 
 import json
 import pickle
+import sys
 import time
 from collections.abc import Callable
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,6 +68,16 @@ def result_file(job, side):
 
 def keep(job, side, **figures):
     result_file(job, side).write_text(json.dumps(figures, default=lambda array: array.tolist()))
+
+
+@contextmanager
+def attempt(job, side):
+    """A side that fails leaves no result, and the other cells go on."""
+    result_file(job, side).unlink(missing_ok=True)
+    try:
+        yield
+    except Exception as error:
+        print(f"{job} in {Path.cwd().name} failed: {str(error)[-1000:]}", file=sys.stderr)
 
 
 def brief_for(job):
