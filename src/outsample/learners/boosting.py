@@ -23,6 +23,7 @@ from outsample.views.rows import Rows, TrainingSet
 # In log odds. A leaf of a rare class has almost no curvature, so its Newton step would overshoot.
 LONGEST_STEP = 4.0
 LONGEST_LOG_STEP = 2.0  # the same for a leaf of zeros under a log link
+MANY_ROWS = 3_000  # from here, our quicker prediction repays the reading of LightGBM's trees
 NEEDS_AMOUNTS = "tweedie needs a regression with no negative target"
 
 
@@ -77,7 +78,7 @@ class BoostedTrees:
     predicts_slowly = True
 
     def predict(self, test: Rows) -> Array:
-        return self.labels.decode(self.trees.total(test)[None])
+        return self.labels.decode(self.trees.totals(test, np.array([len(self.trees.roots)])))
 
     def pick(self, index: int) -> "BoostedTrees":
         return self
@@ -98,6 +99,9 @@ class Stages:
     rounds: tuple[int, ...]
 
     def predict(self, test: Rows) -> Array:
+        if len(test) >= MANY_ROWS:
+            trees, rounds = self._trees(max(self.rounds)), np.array(self.rounds)
+            return self.labels.decode(trees.totals(test, rounds * trees.outputs))
         matrix = _matrix(test, self.view)
         stops, positions = np.unique(self.rounds, return_inverse=True)
         spans = itertools.pairwise([0, *stops.tolist()])
@@ -105,8 +109,10 @@ class Stages:
         return self.labels.decode(np.cumsum(gains, axis=0)[positions])
 
     def pick(self, index: int) -> BoostedTrees:
-        text = self.booster.text(self.rounds[index])
-        return BoostedTrees(trees_of(text, self.view.native, self.view.exponents), self.labels)
+        return BoostedTrees(self._trees(self.rounds[index]), self.labels)
+
+    def _trees(self, rounds: int) -> Trees:
+        return trees_of(self.booster.text(rounds), self.view.native, self.view.exponents)
 
 
 class Boosting(Learner):

@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 from outsample.kernels.descending import add_votes, add_votes_in_numpy
+from outsample.kernels.sweeping import add_votes_by_sweeping
 from outsample.learners import CART, AdaBoost, Boosting, Forest, LambdaMART
+from outsample.learners.boosting import MANY_ROWS
 from outsample.learners.steps import fit_path
 from outsample.learners.trees.ensemble import Trees
 from tests.tables import features, rows, training
@@ -40,12 +42,12 @@ def graded(signal, count):
     return np.argsort(np.argsort(signal)) * count // len(signal)
 
 
-@pytest.fixture(params=[add_votes, add_votes_in_numpy], ids=["kernel", "numpy"])
-def _either_walk(request, monkeypatch):
-    monkeypatch.setattr(Trees, "_soonest", lambda self, rows: request.param)
+@pytest.fixture(params=[add_votes, add_votes_in_numpy, add_votes_by_sweeping])
+def _each_walk(request, monkeypatch):
+    monkeypatch.setattr(Trees, "_soonest", lambda *_: request.param)
 
 
-@pytest.mark.usefixtures("_either_walk")
+@pytest.mark.usefixtures("_each_walk")
 @pytest.mark.parametrize("kind", ["two", "nine", "number", "log", "rank", "constant"])
 def test_picked_trees_predict_what_lightgbm_does(kind):
     X, signal = awkward(1500, 0)
@@ -65,10 +67,13 @@ def test_picked_trees_predict_what_lightgbm_does(kind):
     for index, expected in enumerate(stages.predict(new)):
         picked = stages.pick(index)
         np.testing.assert_allclose(picked.predict(new)[0], expected, rtol=0, atol=1e-12)
+    many = rows(new.features.take(np.arange(2 * len(new)) % len(new)))
+    assert len(new) < MANY_ROWS <= len(many)
+    np.testing.assert_allclose(stages.predict(many)[:, : len(new)], stages.predict(new), atol=1e-12)
     assert (len(picked.trees.level_sets) > 0) == (kind != "constant")
 
 
-@pytest.mark.usefixtures("_either_walk")
+@pytest.mark.usefixtures("_each_walk")
 def test_a_tree_deeper_than_a_byte_can_count_is_walked_to_its_end():
     X = np.eye(300)
     learner = Boosting(n_estimators=1, num_leaves=300, min_child_samples=1)
@@ -86,14 +91,17 @@ def test_a_tree_deeper_than_a_byte_can_count_is_walked_to_its_end():
     ],
     ids=lambda learner: learner.name,
 )
-def test_both_walks_give_the_same_bits(learner, monkeypatch):
+def test_all_walks_give_the_same_bits(learner, monkeypatch):
     X, signal = awkward(300, 0)
     (path,) = learner.paths(learner.given_grid())
     model = fit_path(learner, training(X, graded(signal, 3)), path, 0)
     new = rows(awkward(2100, 1, new=True)[0])
-    expected = model.predict(new)
-    monkeypatch.setattr(Trees, "_soonest", lambda self, rows: add_votes_in_numpy)
-    np.testing.assert_array_equal(model.predict(new), expected)
+    found = []
+    for walk in add_votes, add_votes_in_numpy, add_votes_by_sweeping:
+        monkeypatch.setattr(Trees, "_soonest", lambda *_, walk=walk: walk)
+        found.append(model.predict(new))
+    np.testing.assert_array_equal(found[1], found[0])
+    np.testing.assert_array_equal(found[2], found[0])
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from outsample.arrays import Array
 from outsample.kernels.descending import add_votes, add_votes_in_numpy
 from outsample.kernels.growing import ENTRY, NODE
 from outsample.kernels.interpreting import can_put_off_numba
+from outsample.kernels.sweeping import add_votes_by_sweeping
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.views.bins import Ranks
@@ -39,10 +40,10 @@ class Trees:
     first_unordered: int = ALL_ORDERED
     level_sets: Annotated[Array, "bits _"] = field(default_factory=lambda: np.empty(0, np.uint32))
 
-    def total(self, test: Rows) -> Array:
-        """The summed answers of all the trees, rows × outputs."""
-        everything = np.array([len(self.roots)]), np.array([-np.inf]), np.array([ANY_DEPTH])
-        return np.asarray(self.sums(test, *everything)[0])
+    def totals(self, test: Rows, counts: Array) -> Array:
+        """`sums` of trees that are not cut back."""
+        whole = np.full(len(counts), -np.inf), np.full(len(counts), ANY_DEPTH)
+        return self.sums(test, counts, *whole)
 
     def sums(self, test: Rows, counts: Array, strengths: Array, depths: Array) -> Array:
         """For each setting, the summed answers of the first so many trees, cut back to the splits
@@ -54,7 +55,7 @@ class Trees:
         limit_of = np.array([limits.index(pair) for pair in pairs])
         strengths, depths = np.array([-s for s, _ in limits]), np.array([d for _, d in limits])
         sums = np.empty((len(counts), len(matrix), self.outputs))
-        add = self._soonest(len(matrix))
+        add = self._soonest(len(matrix), len(limits))
         at, moving = np.empty((2, ROWS_PER_CALL + 1), np.uint32)
         for start in range(0, len(matrix), ROWS_PER_CALL):
             block = slice(start, start + ROWS_PER_CALL)
@@ -110,7 +111,15 @@ class Trees:
         columns = self.nodes["column"][self.nodes["child"] != 0]
         return int(columns.max()) + 1 if len(columns) else 0
 
-    def _soonest(self, rows: int) -> Callable[..., None]:
+    def _soonest(self, rows: int, limits: int) -> Callable[..., None]:
         levels = (len(self.nodes) // max(len(self.roots), 1)).bit_length() + 1
         seconds = 2e-4 + 1.2e-8 * rows * len(self.roots) * levels + 3e-8 * len(self.nodes)
-        return add_votes_in_numpy if can_put_off_numba(seconds) else add_votes
+        if can_put_off_numba(seconds):
+            return add_votes_in_numpy
+        passes = limits * (len(self.nodes) // 2 + len(self.level_sets))
+        sweeping = passes * (2e-8 + 2e-10 * rows) + 2e-9 * rows * self._width
+        return (
+            add_votes_by_sweeping
+            if sweeping < 4e-9 * rows * len(self.roots) * levels
+            else add_votes
+        )

@@ -55,7 +55,7 @@ def trees_of(text: bytes, view: Native, exponents: Array | None = None) -> Trees
 
 def _listed(text: bytes, name: str, kind: type) -> Array:
     """The numbers of one field, for all the trees in turn."""
-    return np.array([*map(kind, b" ".join(_lines(text, name)).split())], kind)
+    return np.fromstring(b" ".join(filter(None, _lines(text, name))), kind, sep=" ")
 
 
 def _lines(text: bytes, name: str) -> list[bytes]:
