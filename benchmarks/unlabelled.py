@@ -1,8 +1,10 @@
 """Learning from rows with no target: python -m benchmarks.unlabelled [PART ...]
 
-The parts are digits, tables, speed, entry, shift and overhead. The first three run by default.
+The parts are digits, tables and speed, which run by default, and vehicle, entry, shift, overhead
+and large.
 """
 
+import itertools
 import sys
 import time
 import warnings
@@ -88,14 +90,14 @@ def digits(draws=3):
     print(f"| Mean | {before:.1%} | {after:.1%} | {1 - after / before:.0%} | | |")
 
 
-def tables():
+def tables(names=ORDINARY, draws=(0,)):
     """A quarter of each table is set aside. The rest has 90% of its labels hidden."""
     print("| Table | Labels | Weight | Change in loss (95% interval) | Seconds |")
     changes = []
-    for name in ORDINARY:
+    for name, draw in itertools.product(names, draws):
         table, target = table_of(name)
         test, train = table[: len(table) // 4], table[len(table) // 4 :]
-        labelled = np.arange(len(train)) % 10 == 0
+        labelled = np.arange(len(train)) % 10 == draw
         alone, short = studied(train.filter(labelled), target)
         both, long = studied(hiding(train, target, labelled), target, task=alone.result.target.task)
         before, after = losses(alone, test, target), losses(both, test, target)
@@ -104,7 +106,14 @@ def tables():
         change = f"{gaps.mean():+.1%} ± {1.96 * stats.sem(gaps):.1%}"
         cells = f"{labelled.sum()} | {weight_of(both):.2f} | {change} | {short:.1f}, {long:.1f}"
         print(f"| {name} | {cells} |", flush=True)
-    print(f"| Mean | | | {np.mean(changes):+.1%} ± {2.26 * stats.sem(changes):.1%} | |")
+    print(
+        f"| Mean | | | {np.mean(changes):+.1%} ± {stats.t.ppf(0.975, len(changes) - 1) * stats.sem(changes):.1%} | |"
+    )
+
+
+def vehicle():
+    """The worst of those tables, with other rows labelled."""
+    tables(["vehicle"], range(1, 7))
 
 
 def speed(rows=100_000, labels=1_000, classes=10):
@@ -200,7 +209,11 @@ def shift(draws=3):
 
 
 def _is_raised(table, target, group=None):
-    dataset = load_dataset(table, target, roles=Roles(group=group))
+    """The finding reads no label. Row numbers stand in, so that one class alone is no error."""
+    table = table.with_columns(
+        pl.when(pl.col(target).is_not_null()).then(pl.row_index()).alias(target)
+    )
+    dataset = load_dataset(table, target, task="regress", roles=Roles(group=group))
     return bool(examine_unlabelled(sketch_of(dataset), dataset))
 
 
@@ -217,8 +230,28 @@ def overhead():
             print(f"| {name} | {len(rows):,} rows | {seconds:.3f} s |")
 
 
+def large():
+    """Default studies of 100,000 rows, and of text, beside the seconds that the plan expects."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(10, size=100_000)
+    X = rng.normal(size=(len(y), 40)) + 0.6 * rng.normal(size=(10, 40))[y]
+    clumps = pl.DataFrame(X).with_columns(y=y), "y"
+    cases = {"clumps": clumps, "bbc": table_of("bbc_articles"), "sms": table_of("sms_spam")}
+    print("| Table | Labels | Whole study, s | Propagation, s | Planned, s |")
+    for name, labels in (("clumps", 500), ("clumps", 10_000), ("bbc", 100), ("sms", 200)):
+        table, target = cases[name]
+        rows = hiding(table, target, np.arange(len(table)) < labels)
+        [planned] = [e for e in outsample.preview(rows, target).learners if e.name == "propagation"]
+        study, seconds = studied(rows, target)
+        own = f"{study.result.row_of('propagation').seconds:.1f} | {planned.schedule.seconds:.1f}"
+        print(f"| {name} | {labels:,} | {seconds:.1f} | {own} |", flush=True)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", outsample.FindingWarning)
-    parts = {each.__name__: each for each in (digits, tables, speed, entry, shift, overhead)}
+    parts = {
+        each.__name__: each
+        for each in (digits, tables, vehicle, speed, entry, shift, overhead, large)
+    }
     for part in sys.argv[1:] or ("digits", "tables", "speed"):
         parts[part]()
