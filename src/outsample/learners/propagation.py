@@ -133,7 +133,7 @@ class Spread:
 
 
 def _most_unlabelled(shape: Shape) -> int:
-    return shape.by_effort(10_000, 20_000, 100_000)
+    return shape.by_effort(10_000, 10_000, 50_000)
 
 
 def _nodes(train: TrainingSet, k: int, most: int | None) -> tuple[Nodes, slice]:
