@@ -106,9 +106,8 @@ def tables(names=ORDINARY, draws=(0,)):
         change = f"{gaps.mean():+.1%} ± {1.96 * stats.sem(gaps):.1%}"
         cells = f"{labelled.sum()} | {weight_of(both):.2f} | {change} | {short:.1f}, {long:.1f}"
         print(f"| {name} | {cells} |", flush=True)
-    print(
-        f"| Mean | | | {np.mean(changes):+.1%} ± {stats.t.ppf(0.975, len(changes) - 1) * stats.sem(changes):.1%} | |"
-    )
+    margin = stats.t.ppf(0.975, len(changes) - 1) * stats.sem(changes)
+    print(f"| Mean | | | {np.mean(changes):+.1%} ± {margin:.1%} | |")
 
 
 def vehicle():

@@ -292,3 +292,17 @@ def test_monitor_sees_other_pictures_as_one_changed_column():
     [column] = outsample.monitor(study, "other/green").to_json()["columns"]
     assert column["changed"]
     assert column["message"] == '"image" has pictures that are less like those of training.'
+
+
+def test_unlabelled_pictures_are_named_and_copies_of_labelled_ones_join_no_graph(shop):
+    from PIL import Image
+
+    Image.open(Path("shop") / shop["photo"][0]).resize((40, 40)).save("shop/smaller.png")
+    copy = shop[:1].with_columns(photo=pl.lit("smaller.png"))
+    rows = pl.concat([shop, copy]).select("photo", y=pl.when(pl.row_index() % 3 == 1).then("y"))
+    rows[0, "y"] = shop["y"][0]
+    rows.write_csv("shop/some.csv")
+    study = outsample.compare("shop/some.csv", "y", learners="propagation", **FEW)
+    unlabelled = rows.filter(pl.col("y").is_null())["photo"]
+    assert sorted(study.unlabelled["photo"]) == sorted(unlabelled)
+    assert len(study.model.members[0].fitted.inner.points) == len(shop)

@@ -9,6 +9,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.cells import Cells
 from outsample.data.dataset import Dataset
+from outsample.data.table import Kind
 from outsample.findings.check import is_whole, named_by
 from outsample.findings.vocabulary import IDS, mentions
 from outsample.model.model import Model
@@ -67,6 +68,8 @@ def _sureness(outputs: Mapping[str, Array], labels: tuple[str, ...]) -> Array | 
 def _names_rows(name: str, dataset: Dataset) -> bool:
     """Whether a column helps to find a row. One that was dropped must be called an id."""
     if name in map(dataset.role_names.get, NAMING_ROLES) or name in named_by(dataset, "identifier"):
+        return True
+    if any(column.name == name and column.kind is Kind.IMAGE for column in dataset.table.columns):
         return True
     return name != dataset.target.name and mentions(name, IDS)
 

@@ -13,7 +13,7 @@ from outsample.data.table import Kind, Table
 from outsample.data.unlabelled import Unlabelled
 from outsample.engine.unlabelled import Pool, Tie
 from outsample.errors import listing
-from outsample.findings import copies, layout
+from outsample.findings import copies, layout, picture_copies
 from outsample.findings.identifiers import without_counters
 from outsample.findings.likeness import fingerprints
 from outsample.learners.base import Learner
@@ -33,6 +33,9 @@ def pool_of(dataset: Dataset, whole: Dataset, sealed: Dataset | None = None) -> 
     usable = np.zeros(len(others), bool)
     usable[np.unique(prints, return_index=True)[1]] = True
     usable &= ~np.isin(prints, fingerprints(labelled))
+    if any(column.kind is Kind.IMAGE for column in labelled.columns):  # resized copies too
+        copied = [pair[0] for pair in picture_copies.find(labelled.followed_by(others.table))]
+        usable &= ~np.isin(len(labelled) + np.arange(len(others)), copied)
     places = whole.row_numbers.searchsorted(dataset.row_numbers)
     groups = [Tie(own[places], theirs) for own, theirs in _groups(dataset, whole, sealed)]
     time = None if dataset.time is None or others.time is None else Tie(dataset.time, others.time)
