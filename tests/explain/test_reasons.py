@@ -40,7 +40,7 @@ def test_the_page_shows_rows_only_when_asked_and_as_explain_gives_them(study, ta
     hidden, shown = (study_page(study.result, show_rows) for show_rows in (False, True))
     assert "Higher lowers it" in hidden
     assert "Highest fifth" in hidden
-    assert '"<b>" puts it higher than "cheap"' in html.unescape(hidden)
+    assert 'Highest for "<b>", lowest for "cheap"' in html.unescape(hidden)
     assert "<b>&" not in hidden
     example = study.result.explanation.reasons.examples[0]
     row = {name: cells[[example.row - 1]] for name, cells in table.items()}

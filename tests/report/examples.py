@@ -1,12 +1,14 @@
 """Small studies for the report's tests. Each is run once."""
 
 import functools
+from pathlib import Path
 
 import numpy as np
 
 import outsample
 from tests.studies import quick
 
+STORED = Path(__file__).parents[1] / "stored/format-2"
 HOSTILE = ["<script>alert(1)</script>", "$\\frac{a$_b", "_hidden", "体重と身長", "[bold]x\x1b[31m"]
 
 
@@ -93,3 +95,35 @@ def risks(rows=200):
 @functools.cache
 def scorecard():
     return outsample.score(risks(), "ill", score=["poor", "good"], weight="weight")
+
+
+@functools.cache
+def rare():
+    """One row in 200 is positive, and the lowest scores are exactly 0."""
+    rng = np.random.default_rng(0)
+    fraud = np.arange(20_000) % 200 == 0
+    risk = 1 / (1 + np.exp(6.4 - 1.5 * (1.5 * fraud + rng.normal(size=len(fraud)))))
+    return {"fraud": fraud.astype(int), "risk": np.where(risk < 2e-4, 0, risk)}
+
+
+@functools.cache
+def ten_models():
+    """Their names differ only at the end, and the last is the best."""
+    rng, ill = np.random.default_rng(0), risks()["ill"]
+    names = [f"probability_of_readmission_within_thirty_days_模型_{n}" for n in range(10)]
+    columns = {name: n / 3 * ill + rng.normal(size=len(ill)) for n, name in enumerate(names)}
+    table = {"ill": ill, "site": np.array(["Αθήνα", "東京大学医学部附属病院"])[np.arange(200) % 2]}
+    return outsample.score(table | columns, "ill", score=names, threshold=1, by="site")
+
+
+def billions():
+    true = np.random.default_rng(0).lognormal(22, 0.5, 100)
+    table = {"true": true, "forecast_old_model": true[::-1], "forecast_new_model": 1.1 * true}
+    return outsample.score(table, "true", predicted="forecast_*")
+
+
+def twelve_classes():
+    rng, codes = np.random.default_rng(0), np.arange(240) % 12
+    names = np.array([f"Heart failure with ejection fraction {n} (心不全)" for n in range(12)])
+    said = np.where(rng.random(240) < 0.7, codes, rng.integers(12, size=240))
+    return outsample.score({"true": names[codes], "said": names[said]}, "true", predicted="said")

@@ -1,5 +1,6 @@
-// What is cut off, overlaps or is broken in two on the open page. `scrolls` allows sideways scrolling.
-(scrolls) => {
+// What is cut off, overlaps or is broken in two on the open page.
+// On a `phone`, only a large matrix or drawing may scroll sideways.
+(phone) => {
   const found = [];
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
   const start = (element) => element.textContent.trim().replace(/\s+/g, " ").slice(0, 50);
@@ -7,7 +8,7 @@
 
   if (document.documentElement.scrollWidth > innerWidth) found.push("the page is too wide");
   for (const box of all(".scroll, pre, .cards div")) {
-    const excused = scrolls && !box.matches(".cards div");
+    const excused = phone && box.matches(".wide > *, :has(> .matrix tr > :nth-child(6))");
     if (!excused && box.scrollWidth > box.clientWidth + 1) found.push(`too wide: ${start(box)}`);
   }
 

@@ -81,7 +81,7 @@ def first_screen(shown):
 
 def first_screen_of_html(page):
     top = re.search(r"<h[13]>.*?</dl>", page, re.S)[0]
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", top)).split())
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", top.replace("<wbr>", ""))).split())
 
 
 @pytest.mark.parametrize("name", STUDIES)

@@ -10,13 +10,13 @@ import pytest
 import outsample
 from outsample.numerals import precise, value_of
 from outsample.report import page
-from tests.cli.running import run
+from tests.cli.running import refusal, run
 from tests.report import examples
 from tests.studies import quick
 
 
 def words(markup):
-    body = re.sub(r"<(style|script)>.*?</\1>", "", markup, flags=re.DOTALL)
+    body = re.sub(r"<(style|script)>.*?</\1>", "", markup.replace("<wbr>", ""), flags=re.DOTALL)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())
 
 
@@ -31,9 +31,9 @@ def test_the_page_opens_with_the_answer_and_then_gives_its_evidence(undrawn):
     text = words(page.study_page(study.result))
     parts = [
         *(f"use {study.chosen.learner}", "on new rows", "single decision", "Watch for", "Next"),
-        *(value_of(study.estimate["auc"]), "Each learner's cost", "Kappa", "ROC", "Calibration"),
-        *("exploration, not the estimate", "permutation importance", "partial dependence"),
-        *('By "site"', "worst-predicted", "Would more rows help", "divide the rows"),
+        *(value_of(study.estimate["auc"]), "Each learner's cost", "Confusion matrix", "ROC"),
+        *("exploration, not the estimate", "Permutation importance", "Partial dependence"),
+        *('by "site"', "worst-predicted", "Learning curve", "Decision boundaries"),
         *("outsample.compare(", "We predicted"),
     ]
     position = 0
@@ -103,6 +103,8 @@ def test_score_writes_its_page_unless_a_script_asks_for_json(tmp_path, monkeypat
     command = "outsample score risks.csv --truth ill --score good --score poor"
     run(f"{command} --json")
     run(f"{command} --no-report")
+    assert "--no-report" in refusal(f"{command} --no-report --out a.html")
+    assert "--no-report" in refusal("outsample test a.study --no-report --out a.html")
     assert not list(tmp_path.glob("*.html"))
     assert run(command).out.splitlines()[-1].split() == ["Report", "risks.score.html"]
     run(f"{command} --json --out new/folder")

@@ -1,17 +1,30 @@
 import io
+import sys
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 
 import matplotlib
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from sklearn.metrics import precision_recall_curve, roc_curve
+from sklearn.metrics import precision_recall_curve, roc_auc_score, roc_curve
 
 import outsample
+from outsample.explain.explanation import Dependence
+from outsample.inference.assessment import assess
+from outsample.measures.predictions import Predictions, both_classes
+from outsample.report.page import study_page
 from outsample.report.plots import CURVES, OF_STUDIES
 from outsample.report.plots.boundaries import boundaries
+from outsample.report.plots.complexity import complexity
+from outsample.report.plots.dependence import dependence
+from outsample.report.plots.judged import Judged
+from outsample.report.plots.labels import told_apart, width
+from outsample.report.plots.panel import Line, Panel
+from outsample.report.plots.roc import roc
 from outsample.report.plots.svg import svg
 from tests.report import examples
+from tests.studies import quick
 
 OWNERS = {
     "two_classes": "roc precision_recall calibration decision_curve lift confusion leaderboard "
@@ -89,3 +102,70 @@ def test_awkward_names_stay_text_in_a_picture():
     picture = ET.fromstring(svg(boundaries(examples.hostile().result)[0]))
     texts = {(each.text or "").strip() for each in picture.iter("text")}
     assert set(examples.HOSTILE[:4]) <= texts
+
+
+def test_the_area_under_a_roc_curve_is_the_auc_of_the_table():
+    """Each fold's model orders its own rows well, but their scales differ."""
+    rng, folds = np.random.default_rng(0), np.arange(150) % 3
+    truth = (rng.random(150) < 0.5 - 0.2 * folds).astype(int)
+    scores = (truth + rng.normal(size=150) + 5 * folds).round(1)
+    rows = Predictions(
+        truth, None, both_classes(scores, 1), classes=2, folds=folds, probabilities=False
+    )
+    assessment = assess(rows)
+    [panel] = roc(Judged.one(examples.scorecard().target, rows, assessment))
+    auc = assessment.estimates["auc"].value
+    assert auc > 0.65 > 0.5 > roc_auc_score(truth, scores)
+    assert np.trapezoid(panel.marks[-1].y, panel.marks[-1].x) == pytest.approx(auc, abs=1e-6)
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_the_most_flexible_setting_fits_its_training_rows_best(weights):
+    settings = {"knn.n_neighbors": [30, 10, 3, 1], "knn.weights": weights}
+    [panel] = complexity(quick(examples.labelled("abc"), "knn", set=settings).result)
+    assert (np.diff(panel.marks[-1].y) < 1e-4).all()
+    assert ("equally well" in panel.description) == (weights == "distance")
+
+
+def test_the_best_models_are_drawn_and_no_two_share_a_legend():
+    card = examples.ten_models()
+    [panel] = roc(Judged.of_scorecard(card))
+    assert card.best in [mark.label for mark in panel.legend]
+    for room in (60, 150, 280):
+        names = told_apart([*card.models, "probability_old_model", "probability_new_model"], room)
+        assert len({name for [name] in names}) == 12
+        assert max(width(name) for [name] in names) <= room
+    assert told_apart(["probability_old_model"], 150) == [["probability_old_model"]]
+
+
+def test_a_matrix_of_twelve_classes_has_every_name_and_count():
+    card = examples.twelve_classes()
+    [ax], counts = card.plot.confusion().axes, card.models["said"].assessment.confusion.counts
+    for labels in (ax.get_xticklabels(), ax.get_yticklabels()):
+        assert len({label.get_text() for label in labels}) == 12
+    assert sum(int(text.get_text()) for text in ax.texts) == counts.sum()
+    assert len(ax.get_legend().get_texts()) == 5
+
+
+def test_a_dependence_caption_tells_both_sides_of_a_hump_and_what_is_left_out():
+    result = examples.amounts().result
+    hump = Dependence("weak", np.arange(4.0), (), (), np.array([[3.0], [9], [5], [1]]))
+    some = Dependence("site", np.arange(1), ("north",), (), np.ones((1, 1)))
+    explanation = replace(result.explanation, dependences=(hump, some))
+    first, second = dependence(replace(result, explanation=explanation))
+    assert "rises to 9.00 at 1 and falls to 1.00 at 3" in first.description
+    assert "1 commonest of 2 levels" in second.description
+
+
+@pytest.mark.parametrize("values", [[], [np.nan], [5, 5], [-1.7e308, 1.7e308], [1e-300, 2e-300]])
+def test_any_numbers_can_be_drawn(values):
+    picture = svg(Panel("", "", [Line(values, values, marker="s")]))
+    assert len([*ET.fromstring(picture).iter("text")]) >= 4
+    assert "nan" not in picture
+
+
+def test_a_page_needs_no_matplotlib(monkeypatch):
+    result = examples.hostile().result
+    for name in [name for name in sys.modules if "matplotlib" in name or "plots.figures" in name]:
+        monkeypatch.setitem(sys.modules, name, None)
+    assert study_page(result).count('<svg role="img"') > 5

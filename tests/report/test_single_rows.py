@@ -77,8 +77,8 @@ def test_an_older_study_that_is_saved_again_quotes_none():
     cell = max(study.result.explanation.misses[0].cells.values(), key=len)
     study.save("old")
     study.save("shown", show_rows=True)
-    assert f">{cell}<" in page("shown/report.html")
-    assert f">{cell}<" not in page("old/report.html")
+    assert f"= {cell}" in page("shown/report.html")
+    assert f"= {cell}" not in page("old/report.html")
 
 
 def test_a_cluster_of_one_row_is_described_only_when_asked():

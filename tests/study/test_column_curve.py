@@ -56,7 +56,7 @@ def test_the_page_shows_the_curve_and_the_equation_of_the_columns_that_were_kept
     study = outsample.compare(rows, "y", learners="ridge", max_columns=1, **options)
     [column] = study.chosen.columns
     assert all(term.startswith(column) for term in study.coefficients["term"][1:])
-    assert "Would fewer columns do?" in study_page(study.result)
+    assert "would fewer columns do?" in study_page(study.result)
 
 
 def test_a_limit_above_the_number_of_columns_changes_nothing():

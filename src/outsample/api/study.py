@@ -255,8 +255,9 @@ class Study(Saved):
             test_set = replace(test_set, findings=(*test_set.findings, unsaved))
         looks = looks_at(test_set.key, self._looks)
         expected, rows = self.result.assessment, self.result.rows
-        goal = self.result.chosen.goal
-        return ShownTested(test_set, assessment, looks, table is None, expected, name, rows, goal)
+        decision = self.result.chosen.goal, self.result.chosen.threshold
+        sealed = table is None
+        return ShownTested(test_set, assessment, looks, sealed, expected, name, rows, *decision)
 
     @property
     def _own_measure(self) -> MeasureLike | None:

@@ -9,7 +9,6 @@ from outsample.cli import options as shared
 from outsample.cli.output import check_output, note, print_json
 from outsample.cli.reading import as_keywords, with_reading_options
 from outsample.data.options import ReadOptions
-from outsample.errors import InputError
 
 CHANGED = 3  # the exit status
 
@@ -47,9 +46,7 @@ def monitor(
     from outsample.kernels.interpreting import sparing_numba
     from outsample.report.monitoring.terminal import monitoring_screen
 
-    if no_report and out is not None:
-        raise InputError("--out names a page, but --no-report asks for none.", "Leave one out.")
-    page = None if no_report else shared.page_for("monitor", table, out, json)
+    page = shared.page_for("monitor", table, out, no_report, json)
     check_output(page, table, study=study)
     if page:
         check_page(page)

@@ -97,10 +97,19 @@ def default_folder(table: str, suffix: str = "study") -> Path:
     return Path(f"{stem}.{suffix}")
 
 
-def page_for(command: str, table: str, out: Path | None, json: bool) -> Path | None:
+def check_page_wanted(out: Path | None, no_report: bool) -> None:
+    """For a command whose --out names only a page."""
+    if no_report and out is not None:
+        raise InputError("--out names a page, but --no-report asks for none.", "Leave one out.")
+
+
+def page_for(
+    command: str, table: str, out: Path | None, no_report: bool, json: bool
+) -> Path | None:
     """A script that asks for JSON gets a page only if it names a place for one."""
+    check_page_wanted(out, no_report)
     if out is None:
-        return None if json else default_folder(table, f"{command}.html")
+        return None if json or no_report else default_folder(table, f"{command}.html")
     if out.suffix.lower() in (".html", ".htm"):
         return out
     if out.is_file() or out.suffix.lower() in (".csv", ".tsv", ".json", ".xlsx", ".pdf"):

@@ -75,7 +75,7 @@ def score(
         hint = "Give two studies alone, or one table with --truth COL."
         raise InputError(f"--truth is for a table, but {other or table} is given as a study.", hint)
     subject = f"{Path(table).stem}-{other.stem}.study" if other else table
-    page = None if no_report else shared.page_for("score", subject, out, json)
+    page = shared.page_for("score", subject, out, no_report, json)
     check_output(page, table)
     scorecard = judge(
         table,

@@ -16,6 +16,7 @@ from outsample.cli.options import (
     ShowRows,
     StudyArgument,
     Trust,
+    check_page_wanted,
 )
 from outsample.cli.output import note, print_json
 from outsample.cli.reading import with_reading_options
@@ -48,6 +49,7 @@ def test(
     from outsample.report.terminal.scores import tested_screen
     from outsample.storage.folder import TEST_PAGE
 
+    check_page_wanted(out, no_report)
     opened = Study.load(study, trust)
     folder = opened.folder or study
     page = None

@@ -9,9 +9,14 @@ import numpy as np
 
 from outsample.inference.estimates import Estimate
 from outsample.report.opening import Line
+from outsample.report.plots.labels import width
 from outsample.report.plots.panel import Panel
+from outsample.report.text import joints
 
 OPEN_ROWS = 12
+# In pixels: a phone's page, a cell's margins, and the least for a column of words or of bars.
+PHONE, PADDING, WORDS, BARS = 354, 12, 76, 52
+MOST_LETTERS = 48  # in the labels above a matrix
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,23 @@ class Table:
     words: Collection[int] = ()
     minor: Collection[int] = ()  # columns that a phone leaves out
 
+    @property
+    def stacked(self) -> bool:
+        """Whether it has so much small print that this goes beneath the figures."""
+        notes = (sum(isinstance(c, Cell) and bool(c.text and c.note) for c in r) for r in self.rows)
+        return max(notes, default=0) > 2
+
+    @property
+    def crowded(self) -> bool:
+        """Whether it is too wide for a phone, which then lists each row's cells under its name."""
+        needed = 0.0
+        for at, cells in enumerate(zip(*self.rows, strict=True)):
+            wraps = not at or at in self.words
+            widths = [_least_width(cell, wraps) for cell in cells]
+            widths += [_least_width(name, True) for name in self.head[at : at + 1]]
+            needed += (PADDING + max(WORDS * wraps, *widths)) * (at not in self.minor)
+        return needed > PHONE
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -96,6 +118,12 @@ class Matrix:
 
     labels: Sequence[str]
     cells: Sequence[Sequence[Cell]]
+
+    @property
+    def numbered(self) -> bool:
+        """Whether the labels have no room above their columns."""
+        longest = max(map(len, self.labels))
+        return len(self.labels) > 2 and len(self.labels) * longest > MOST_LETTERS and longest > 2
 
 
 @dataclass(frozen=True)
@@ -113,6 +141,7 @@ class Folded:
 
     summary: str
     blocks: Sequence["Block"]
+    open: bool = False
 
 
 Block: TypeAlias = (
@@ -138,12 +167,40 @@ class Section:
     blocks: Sequence[Block]
 
 
-def long_table(head: Sequence[str], rows: Sequence[Sequence[str | Cell | Bar]]) -> Iterator[Block]:
+def _least_width(cell: str | Cell | Bar, wraps: bool) -> float:
+    """On a phone, whose letters are a quarter larger than a plot's, and small print a tenth."""
+    if isinstance(cell, Bar):
+        return BARS
+    text, note = (cell, "") if isinstance(cell, str) else (cell.text, cell.note)
+    if wraps:
+        parts = (part for word in f"{text} {note}".split(" ") for part in joints(word))
+        return min(1.25 * max(map(width, parts)), 2 * WORDS)
+    return max(1.25 * width(text), 1.1 * width(note))
+
+
+def long_table(
+    head: Sequence[str],
+    rows: Sequence[Sequence[str | Cell | Bar]],
+    words: Collection[int] = (),
+    minor: Collection[int] = (),
+) -> Iterator[Block]:
     """The first rows of a table, with the others folded away."""
     if rows:
-        yield Table(head, rows[:OPEN_ROWS])
+        yield Table(head, rows[:OPEN_ROWS], words, minor)
     if more := rows[OPEN_ROWS:]:
-        yield Folded(f"{len(more)} more", [Table(head, more)])
+        yield Folded(f"{len(more)} more", [Table(head, more, words, minor)])
+
+
+def wide_table(table: Table, most: int) -> Iterator[Table]:
+    """In even parts of at most so many columns after the first, since paper cannot scroll."""
+    columns = np.arange(1, len(table.head))
+    for part in np.array_split(columns, -(-len(columns) // most)):
+        kept = [0, *part.tolist()]
+        head, rows = [table.head[at] for at in kept], [[r[at] for at in kept] for r in table.rows]
+        words, minor = (
+            [n for n, at in enumerate(kept) if at in s] for s in (table.words, table.minor)
+        )
+        yield Table(head, rows, words, minor)
 
 
 def bars(

@@ -3,17 +3,21 @@
 import base64
 import functools
 import hashlib
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 
 import jinja2
 from markupsafe import Markup
 
+from outsample.numerals import typed
 from outsample.report.blocks import Answer, Block, Heading, Paragraph, Section
 from outsample.report.opening import Opening
 from outsample.report.plots import svg
-from outsample.report.text import plain
+from outsample.report.text import joints, plain
 from outsample.version import __version__
+
+_OPTION = re.compile(r"\(?--[a-z-]{1,20}[.,)]*")
 
 
 def page(
@@ -60,8 +64,21 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["breakable"] = _breakable
+    environment.filters["typed"] = typed
     environment.filters["picture"] = lambda panel: Markup(svg.svg(panel))
     return environment
+
+
+def _breakable(words: str) -> Markup:
+    """A browser would break a line within --cost, but not within a long name."""
+
+    def marked(word: str) -> Markup:
+        if _OPTION.fullmatch(word):
+            return Markup('<span class="option">{}</span>').format(word)
+        return Markup("<wbr>").join(joints(word))
+
+    return Markup(" ").join(map(marked, plain(words).split(" ")))
 
 
 def _asset(name: str) -> Markup:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 # Control codes, the marks that reorder the text around them, and what no file can encode.
 _ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_JOINT = re.compile(r"(?<=[^\W\d]{3}[_/])(?=\w{2})")
+LONG_WORD = 16
 
 
 def plain(text: str) -> str:
@@ -23,6 +25,15 @@ def short(text: str, width: int) -> str:
         return text
     end = set_cell_size(text[::-1], width // 3).rstrip()[::-1]
     return f"{set_cell_size(text, width - 1 - width // 3).rstrip()}…{end}"
+
+
+def joints(word: str) -> list[str]:
+    """A long name in the parts that may go on separate lines.
+
+    >>> joints("probability_new_model"), joints("log_loss")
+    (['probability_', 'new_', 'model'], ['log_loss'])
+    """
+    return _JOINT.split(word) if len(word) > LONG_WORD else [word]
 
 
 def named(text: str) -> str:

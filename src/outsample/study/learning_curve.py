@@ -1,6 +1,6 @@
 """Would more rows help? The best single learner, trained on growing shares of its rows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -9,10 +9,10 @@ from outsample.engine.jobs import usable
 from outsample.engine.threads import waiting
 from outsample.explain.context import Context
 from outsample.inference.estimates import standard_estimate
-from outsample.measures.predictions import Predictions
 from outsample.sampling.folds import sample_whole
 from outsample.sampling.resampling import Split
 from outsample.study.result import LearningPoint
+from outsample.study.tuning.candidates import calibrated
 from outsample.study.tuning.learner import TRAINING_ROWS_SCORED, TunedLearner
 
 SHARES = (1 / 8, 1 / 4, 1 / 2)
@@ -78,17 +78,20 @@ def _point(context: Context, name: str, folds: list[int], share: float) -> Learn
     if any(each is None or not usable(each).all() for each in scores):
         return None  # such as 75 neighbours among 50 rows
 
-    def predictions(splits: list[Split]) -> Predictions:
-        parts = []
-        for at, job, raw, split in zip(folds, jobs, scores, splits, strict=True):
+    def raw_scores(splits: list[Split]) -> Iterator[Array]:
+        for job, raw, split in zip(jobs, scores, splits, strict=True):
             assert job.test is not None
             assert raw is not None
-            calibration = context.selections[at].members[name].calibration
-            parts.append(calibration.apply(raw[0, job.test.rows.searchsorted(split.test)]))
-        return context.pooled(folds, name, parts, objective.truth_on(splits))
+            yield raw[0, job.test.rows.searchsorted(split.test)]
 
-    estimate = standard_estimate(objective.measure, predictions(held_out))
-    return LearningPoint(rows, estimate, objective.measure.value(predictions(in_sample)))
+    members = [context.selections[at].members[name] for at in folds]
+    parts = [m.calibration.apply(raw) for m, raw in zip(members, raw_scores(held_out), strict=True)]
+    predictions = context.pooled(folds, name, parts, objective.truth_on(held_out))
+    # As for the trials, the training rows are calibrated anew.
+    fitted, seen = np.concatenate([*raw_scores(in_sample)])[None], objective.truth_on(in_sample)
+    setting = {0: jobs[0].path.settings[0]}
+    [training] = calibrated(jobs[0].learner, setting, fitted, seen, objective)
+    return LearningPoint(rows, standard_estimate(objective.measure, predictions), training.value)
 
 
 def _some(context: Context, rows: Array, size: int) -> Array:

@@ -103,6 +103,7 @@ class Tested:
     measure: str
     trained_on: int  # the study's rows
     goal: Goal | None = None  # that the model's threshold was set for
+    threshold: float | None = None  # the model's, if it has one
 
     @property
     def estimate(self) -> Mapping[str, Estimate]:

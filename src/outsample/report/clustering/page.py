@@ -1,9 +1,11 @@
 """The page of a clustering: the answer first, and then its evidence."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from outsample.clustering.result import Candidate, ClusterResult
 from outsample.data.words import counted
+from outsample.measures.partitions import Agreement
 from outsample.numerals import percent
 from outsample.report import html
 from outsample.report.blocks import (
@@ -12,15 +14,18 @@ from outsample.report.blocks import (
     Cell,
     Figures,
     Folded,
+    Heading,
     Paragraph,
     Section,
     Table,
+    wide_table,
 )
 from outsample.report.clustering import plots, wording
 from outsample.report.opening import ANY_STUDY
 from outsample.report.sections.answer import notes
 
 MOST_CELLS = 2_000  # in a cross-table
+MOST_ACROSS = 12
 FEWEST_DESCRIBED = 5  # rows; a summary of fewer gives their cells away
 UNDESCRIBED = "not shown without --show-rows, since it would give single rows away"
 
@@ -36,24 +41,26 @@ MEANINGS = (
 
 
 def clustering_page(result: ClusterResult, show_rows: bool = False) -> str:
-    details = [*_clusters(result, show_rows), *notes(result.findings)]
+    maps = Figures([*plots.pca(result), *plots.manifold(result)])
     shapes = [*plots.dendrogram(result), *plots.silhouettes(result)]
     sections = [
-        Section("Map", [Figures([*plots.pca(result), *plots.manifold(result)])]),
-        Section("The evidence for k", [*_evidence(result)]),
-        Section("Against known labels", [*_truth(result)]),
-        Section("How the rows hold together", [Figures(shapes)]),
-        Section("How it was done", [_procedure(result)]),
+        Section("Clusters", [*_clusters(result, show_rows), maps]),
+        Section("Leaderboard", [*_evidence(result)]),
+        Section("Performance", [*against_truth(result.truth, "cluster")]),
+        Section("Diagnostics", [Figures(shapes)]),
+        Section("Method", [_procedure(result)]),
     ]
-    subject = f"{result.source} · {counted(len(result.labels), 'row')}"
-    return html.page(subject, wording.opening(result, ANY_STUDY), details, sections)
+    subject = f"{PurePath(result.source).name} · {counted(len(result.labels), 'row')}"
+    return html.page(
+        subject, wording.opening(result, ANY_STUDY), [*notes(result.findings)], sections
+    )
 
 
 def clustering_notebook(result: ClusterResult) -> str:
     """The answer and the clusters. The plots are a call away."""
     details = [
         *_clusters(result, True),
-        *_truth(result),
+        *against_truth(result.truth, "cluster"),
         _procedure(result),
         *notes(result.findings),
     ]
@@ -79,6 +86,7 @@ def _clusters(result: ClusterResult, show_rows: bool) -> Iterator[Block]:
 def _evidence(result: ClusterResult) -> Iterator[Block]:
     if not (best := result.best_for_each_k):
         return
+    yield Heading("Choosing the method and the number of clusters")
     yield Paragraph(f"{wording.RULE} Of the clear clusterings, the finest is chosen.")
     if panels := plots.evidence(result):
         yield Figures(panels)
@@ -92,21 +100,22 @@ def _evidence(result: ClusterResult) -> Iterator[Block]:
 def _table(candidates: Sequence[Candidate], result: ClusterResult) -> Table:
     head, *rows = wording.evidence_table(candidates)
     tagged: list[list[str | Cell]] = [
-        [Cell(method, tag="chosen" * (each == result.chosen)), *rest]
+        [Cell(method, tag="saved" * (each == result.chosen)), *rest]
         for each, (method, *rest) in zip(candidates, rows, strict=True)
     ]
     return Table(head, tagged, minor=[4, 6, 7])
 
 
-def _truth(result: ClusterResult) -> Iterator[Block]:
-    if result.truth is None:
+def against_truth(truth: Agreement | None, part: str) -> Iterator[Block]:
+    """The cross-table of known labels and the parts that were found, such as clusters."""
+    if truth is None:
         return
-    yield Paragraph(wording.agreement(result.truth))
-    if result.truth.counts.size > MOST_CELLS:
+    yield Paragraph(wording.agreement(truth))
+    if truth.counts.size > MOST_CELLS:
         yield Paragraph("The cross-table is too large to show. It is in study.json.", "note")
     else:
-        head, *rows = wording.truth_table(result.truth)
-        yield Table(head, rows)
+        head, *rows = wording.truth_table(truth, part)
+        yield from wide_table(Table(head, rows), MOST_ACROSS)
 
 
 def _procedure(result: ClusterResult) -> Bullets:

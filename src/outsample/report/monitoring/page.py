@@ -11,16 +11,17 @@ from outsample.monitoring.result import Check, ColumnCheck, Monitored
 from outsample.numerals import figure
 from outsample.report import html
 from outsample.report.blocks import (
-    OPEN_ROWS,
     Bar,
     Block,
     Bullets,
     Cell,
     Figures,
     Folded,
+    Heading,
     Paragraph,
     Section,
     Table,
+    long_table,
 )
 from outsample.report.discretion import without_cells
 from outsample.report.monitoring import plots, wording
@@ -46,9 +47,8 @@ def monitoring_page(result: Monitored, show_rows: bool = False) -> str:
         for title, estimates in wording.scores(result).items()
     }
     sections = [
-        Section("By period", [*_periods(result)]),
-        Section("Columns", [*_columns(result)]),
-        Section("Every measure", [measures(scores)]),
+        Section("Drift", [*_columns(result)]),
+        Section("Performance", [*_periods(result), *measures(scores)]),
     ]
     subject = f"{PurePath(result.source).name} · {counted(result.rows, 'row')}"
     return html.page(subject, wording.opening(result), details, sections)
@@ -58,7 +58,7 @@ def _columns(result: Monitored) -> Iterator[Block]:
     def row(column: ColumnCheck) -> list[str | Cell | Bar]:
         tag = "broken" if column.is_broken else "changed" if column.changed else ""
         return [
-            Cell(short(column.name, 40), tag=tag),
+            Cell(short(column.name, 80), tag=tag),
             figure(column.shift, 2),
             "" if column.lean is None else figure(column.lean, 2),
             Cell("", column.message if column.change or column.moving else "As in training."),
@@ -66,10 +66,7 @@ def _columns(result: Monitored) -> Iterator[Block]:
 
     rows, head = [*map(row, result.whole.columns)], ["Column", "Shift", "Lean", "What differs"]
     yield Paragraph(wording.columns_checked(result))
-    if rows:
-        yield Table(head, rows[:OPEN_ROWS], words=[3])
-    if more := rows[OPEN_ROWS:]:
-        yield Folded(f"{len(more)} more", [Table(head, more, words=[3])])
+    yield from long_table(head, rows, words=[3])
     yield Paragraph(
         "The shift is the Kolmogorov-Smirnov distance from the training rows, or for a category "
         "the total variation distance: 0 is the same, and 1 is nothing in common. Where that is "
@@ -95,6 +92,7 @@ def _periods(result: Monitored) -> Iterator[Block]:
             short(wording.what_changed(check), 60),
         ]
 
+    yield Heading("By period")
     if panels := plots.by_period(result):
         yield Figures(panels)
     title = result.study.titles[name]

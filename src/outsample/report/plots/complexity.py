@@ -1,5 +1,7 @@
 """Training and held-out values along each learner's path, which show under- and overfitting."""
 
+import numpy as np
+
 from outsample.learners.settings import describe
 from outsample.numerals import number
 from outsample.report.plots.marks import points, training_line
@@ -18,13 +20,14 @@ def complexity(result: Result) -> list[Panel]:
         best = [trial.settings for trial in trials].index(row.settings)
         where = {0: ", the simplest tried", len(trials) - 1: ", the most flexible tried"}
         description = f"Best at {describe({name: row.settings[name]})}{where.get(best, '')}."
-        if len({round(trial.training, 6) for trial in trials}) == 1:
+        fits = [trial.training for trial in trials]
+        if np.ptp(fits) <= 0.001 * np.ptp([*fits, row.trials[0].held_out]):
             description += " It fits the training rows equally well at every value."
         steps, held_out = range(len(trials)), [trial.held_out for trial in trials]
         marks = [
             Line(steps, held_out, label="held out"),
             points(0, [best], [held_out[best]], size=9),
-            training_line(steps, [trial.training for trial in trials]),
+            training_line(steps, fits),
         ]
         values = (trial.settings[name] for trial in trials)
         ticks = [number(value, 3) if isinstance(value, float) else str(value) for value in values]

@@ -11,7 +11,7 @@ from outsample.report.plots.judged import Judged
 from outsample.report.plots.marks import cells
 from outsample.report.plots.panel import INK, WIDE, Axis, Mark, Panel, Text
 
-MOST_COUNTED = 20  # classes whose cells have room for a number
+MOST_COUNTED = 16  # classes whose cells have room for a number
 # The least share of its true class that gives a cell each shade.
 SHADES = {0: "#dfecf6", 0.05: "#bfdaee", 0.2: "#8fbfe0", 0.5: "#1f74ad", 0.8: "#085a8f"}
 DARK = 0.5

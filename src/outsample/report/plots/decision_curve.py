@@ -16,7 +16,6 @@ from outsample.report.plots.panel import (
     Mark,
     Panel,
 )
-from outsample.report.risks import net_benefit
 
 
 def decision_curve(judged: Judged) -> list[Panel]:
@@ -37,5 +36,5 @@ def decision_curve(judged: Judged) -> list[Panel]:
     marks.append(Line(at, np.maximum(first.treat_all, -top), GREY, "treat all", width=1.3))
     x = Axis("Risk at which you would act", (0, min(1.0, 1.1 * last)))
     y = Axis("Net benefit", (-0.15 * top, 1.05 * top))
-    description = net_benefit(first) if len(curves) == 1 else "The higher curve is worth more."
+    description = "The worth of acting on the probabilities. The dotted line is treating none."
     return [Panel("Decision curve", description, marks, x, y)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from outsample.data.target import Target
 from outsample.model.coverage import Coverage
-from outsample.numerals import figure, percent
+from outsample.numerals import decimals_for, figure, percent, typed
 from outsample.report.blocks import Block, Heading, Paragraph, long_table
 from outsample.report.text import short
 
@@ -12,7 +12,7 @@ MOST_PARTS = 300
 
 
 def coverage(found: Coverage | None, target: Target, tested: bool) -> Iterator[Block]:
-    """tested rows had no part in setting the limits."""
+    """Rows that are `tested` had no part in setting the limits."""
     if found is None:
         return
     level = percent(found.level)
@@ -20,8 +20,8 @@ def coverage(found: Coverage | None, target: Target, tested: bool) -> Iterator[B
         head = ["True class", "Rows", "Covered", "Classes in a set"]
         yield Heading("Prediction sets")
         words = (
-            f"With --level {found.level:g}, predict gives each row a set of classes that holds the "
-            f"true one for at least {level} of all rows. A rare class may get less."
+            f"With --level {typed(found.level)}, predict gives each row a set of classes that "
+            f"holds the true one for at least {level} of all rows. A rare class may get less."
         )
     else:
         head = ["Predictions", "Rows", "Covered", "Mean width"]
@@ -32,8 +32,10 @@ def coverage(found: Coverage | None, target: Target, tested: bool) -> Iterator[B
         )
     own = " The rows below also set them, so a test on new rows is the real check."
     yield Paragraph(words + own * (not tested))
+    parts = found.overall, *found.parts[:MOST_PARTS]
+    places = decimals_for(part.size for part in parts)
     rows = [
-        [short(part.name, 60), f"{part.rows:,}", percent(part.covered, True), figure(part.size)]
-        for part in (found.overall, *found.parts[:MOST_PARTS])
+        [short(p.name, 80), f"{p.rows:,}", percent(p.covered, True), figure(p.size, places)]
+        for p in parts
     ]
     yield from long_table(head, rows)

@@ -26,6 +26,9 @@ from outsample.report.plots.learning_curve import learning_curve
 from outsample.study.result import Result
 
 OPEN_PANELS = 3
+ALSO_THE_CHOOSING = (
+    "The estimate at the top also judges the choosing, so it can differ from the saved row."
+)
 
 
 def section(result: Result) -> Iterator[Block]:
@@ -84,24 +87,29 @@ def ranking(result: Result, drawn: bool = True) -> Table:
 
 def fit(result: Result) -> Iterator[Block]:
     if panels := learning_curve(result):
-        yield Heading("Would more rows help?")
+        yield Heading("Learning curve: would more rows help?")
+        yield Paragraph(
+            "It uses one repeat and maybe fewer folds, so its end can differ from the leaderboard.",
+            "note",
+        )
         yield Figures(panels)
     if panels := column_curve(result):
-        yield Heading("Would fewer columns do?")
+        yield Heading("Feature selection: would fewer columns do?")
         yield Figures(panels)
     if panels := complexity(result):
-        yield Heading("Too simple or too flexible?")
+        yield Heading("Validation curves: too simple or too flexible?")
         yield Paragraph(
             "Each learner grows more flexible from left to right. Where both lines are poor it "
             "underfits. Where the training line improves and the held-out line worsens, it "
-            "overfits. The dot is its best setting."
+            "overfits. The dot is its best setting. These scores made that choice, so they are "
+            "kinder than the leaderboard's."
         )
         yield Figures(panels[:OPEN_PANELS])
     if more := panels[OPEN_PANELS:]:
         yield Folded("The other learners", [Figures(more)])
     if result.explanation and (plane := result.explanation.boundaries) and plane.scores:
         some = len(plane.labels) < len(result.target.labels)
-        yield Heading("How the leading learners divide the rows")
+        yield Heading("Decision boundaries")
         yield Paragraph(
             "Each was tuned and fitted anew on two dimensions"
             + f" and the {len(plane.labels)} commonest classes" * some

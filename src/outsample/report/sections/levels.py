@@ -5,8 +5,19 @@ from collections.abc import Iterator, Sequence
 from outsample.explain.explanation import Breakdown
 from outsample.inference.assessment import Assessment
 from outsample.report import levels
-from outsample.report.blocks import Block, Bullets, Cell, Heading, Paragraph, Table, bars
+from outsample.report.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Folded,
+    Heading,
+    Paragraph,
+    Table,
+    bars,
+    wide_table,
+)
 from outsample.report.text import named, short
+from outsample.report.wording import lowered
 
 
 def by_level(breakdowns: Sequence[Breakdown], assessment: Assessment) -> Iterator[Block]:
@@ -14,7 +25,7 @@ def by_level(breakdowns: Sequence[Breakdown], assessment: Assessment) -> Iterato
     for breakdown in breakdowns:
         titles = levels.titles(breakdown, assessment)
         rates = {name: titles.pop(name) for name in levels.HEADLINE if name in titles}
-        yield Heading(f"By {named(breakdown.column)}")
+        yield Heading(f"Subgroups by {named(breakdown.column)}")
         if "missed" in rates:
             yield Paragraph(
                 "Flagged is the share of a level's rows that are predicted positive. Missed is the "
@@ -26,8 +37,12 @@ def by_level(breakdowns: Sequence[Breakdown], assessment: Assessment) -> Iterato
         yield Bullets([*levels.gap_sentences(breakdown, assessment)])
         if titles:
             first = next(iter(titles))
-            yield Paragraph(f"The bars are for {titles[first]}, and the line is all rows together.")
-            yield _table(breakdown, titles, assessment.estimates[first].value, drawn=True)
+            drawn = lowered(titles[first])
+            yield Paragraph(f"The bars are for {drawn}, and the line is all rows together.")
+            overall = assessment.estimates[first].value
+            yield _table(breakdown, {first: titles.pop(first)}, overall, drawn=True)
+        if titles:
+            yield Folded("Other measures", [*wide_table(_table(breakdown, titles), 6)])
 
 
 def _table(
@@ -44,4 +59,4 @@ def _table(
         for level, span in zip(breakdown.levels, spans, strict=True)
     ]
     head = ["Level", "Rows", *[""] * drawn, *titles.values()]
-    return Table(head, rows, minor=range(4, len(head)) if drawn else [1])
+    return Table(head, rows, minor=() if drawn else [1])

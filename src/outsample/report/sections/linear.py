@@ -19,6 +19,7 @@ from outsample.report.blocks import (
     Table,
     bars,
     long_table,
+    wide_table,
 )
 from outsample.report.text import named, short
 
@@ -48,7 +49,7 @@ def _coefficients(table: CoefficientTable) -> Iterator[Block]:
     )
     rows: list[list[str | Bar]] = [[short(table.terms[term], 80)] for term in strongest]
     if len(outputs) > 1:
-        head = ["Per unit of", *(short(label, 20) for label in outputs)]
+        head = ["Per unit of", *(short(label, 60) for label in outputs)]
         rows.insert(0, ["intercept"])
         estimates = np.vstack([table.intercepts, table.estimates[strongest]])
         for row, slopes in zip(rows, estimates, strict=True):
@@ -59,10 +60,12 @@ def _coefficients(table: CoefficientTable) -> Iterator[Block]:
         spans = bars([Estimate(effect, min(effect, 0), max(effect, 0)) for effect in effects], 0)
         for row, span, effect, slope in zip(rows, spans, effects, slopes, strict=True):
             row += (span, figure(effect), precise(slope))
-    yield from long_table(head, rows)
     if len(outputs) <= 1:
+        yield from long_table(head, rows, minor=[1])
         yield Paragraph(f"The intercept is {precise(table.intercepts[0])}.", "note")
     else:
+        for part in wide_table(Table(head, rows), MOST_OUTPUTS // 2):
+            yield from long_table(part.head, part.rows)
         yield Paragraph("The probabilities are the softmax of the classes' sums.", "note")
 
 

@@ -7,7 +7,7 @@ from outsample.data.schema import Schema
 from outsample.data.table import Column
 from outsample.data.words import counted
 from outsample.errors import listing
-from outsample.numerals import duration, interval, value_of
+from outsample.numerals import duration, interval, number, value_of
 from outsample.report import links, wording
 from outsample.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
 from outsample.report.text import joined, named, short
@@ -61,9 +61,10 @@ def paragraph(result: Result) -> Iterator[str]:
         yield f"Models were fitted to the rate per unit of {exposure}, weighted by that exposure."
     if (horizon := result.target.horizon) is not None:
         yield (
-            f"The outcome was the event by a follow-up time of {horizon:g}. Rows censored earlier "
-            "were accounted for by inverse probability of censoring weights, from the Kaplan-Meier "
-            "curve of each training set for fitting, and of the scored rows for scoring."
+            f"The outcome was the event by a follow-up time of {number(horizon)}. Rows censored "
+            "earlier were accounted for by inverse probability of censoring weights, from the "
+            "Kaplan-Meier curve of each training set for fitting, and of the scored rows for "
+            "scoring."
         )
     if directions := wording.directions(schema):
         yield f"Every model had monotone constraints. {directions}"

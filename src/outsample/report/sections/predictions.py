@@ -1,6 +1,6 @@
 """How good some predictions are: the measures, the confusion matrix and the curves."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -8,9 +8,20 @@ from outsample.inference.assessment import Assessment
 from outsample.inference.estimates import Estimate
 from outsample.measures.confusion import Confusion
 from outsample.numerals import count, interval, percent, value_of, with_interval
-from outsample.report.blocks import Block, Cell, Figures, Folded, Heading, Matrix, Paragraph, Table
+from outsample.report.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Figures,
+    Folded,
+    Heading,
+    Matrix,
+    Paragraph,
+    Table,
+    wide_table,
+)
 from outsample.report.plots import CURVES
-from outsample.report.plots.confusion import MOST_COUNTED, confusion, row_shares
+from outsample.report.plots.confusion import MOST_COUNTED, confusion, row_shares, shades
 from outsample.report.plots.judged import MOST_CURVES, Judged
 from outsample.report.plots.panel import COLOURS
 from outsample.report.risks import risks
@@ -18,7 +29,10 @@ from outsample.report.text import named, short
 from outsample.report.wording import counting
 from outsample.tasks import task_of
 
+CONFUSION = "Confusion matrix"
+FEW_CLASSES = 6  # whose matrix has room for shares
 MOST_MISTAKES = 8
+MOST_EXPLAINED, MOST_ACROSS = 3, 5  # models in one table of measures
 MOST_CLASSES = 300  # in the table of classes, which then has the weakest
 PER_CLASS = ("recall", "precision", "specificity", "f1", "auc")
 
@@ -63,46 +77,57 @@ def estimate_cell(estimate: Estimate | None) -> Cell:
     return Cell("") if estimate is None else Cell(value_of(estimate), interval(estimate))
 
 
-def measures(assessments: Mapping[str, Assessment]) -> Table:
+def measures(assessments: Mapping[str, Assessment], caveats: Sequence[str] = ()) -> Iterator[Block]:
     """Every measure with its 95% interval, and a column for each assessment."""
     titles = {name: title for each in assessments.values() for name, title in each.titles.items()}
     rows: list[list[str | Cell]] = [
-        [
-            title,
-            *(estimate_cell(each.estimates.get(name)) for each in assessments.values()),
-            Cell("", _meaning(name, title)),
-        ]
+        [title, *(estimate_cell(each.estimates.get(name)) for each in assessments.values())]
         for name, title in titles.items()
     ]
-    last = len(assessments) + 1
-    return Table(["Measure", *assessments, ""], rows, words=[last], minor=[last])
+    head, last = ["Measure", *(short(name, 120) for name in assessments)], len(assessments) + 1
+    yield Heading("All measures")
+    if len(assessments) > MOST_EXPLAINED:
+        yield from wide_table(Table(head, rows), MOST_ACROSS)
+    else:
+        for row, named_title in zip(rows, titles.items(), strict=True):
+            row.append(Cell("", _meaning(*named_title)))
+        yield Table([*head, ""], rows, words=[last], minor=[last])
+    yield Bullets(caveats)
 
 
 def mistakes(judged: Judged) -> Iterator[Block]:
-    """For each model with labels, the confusion matrix and the figures of each class."""
-    for name, assessment in judged.assessments.items():
-        if (matrix := assessment.confusion) is None:
-            continue
-        yield Heading(judged.titled("Right and wrong", name))
-        yield Paragraph(
-            "Rows by their true and predicted class. Kappa, the agreement beyond chance, is "
-            f"{with_interval(assessment.estimates['kappa'])}. "
-            + counting(matrix, judged.models[name])
-        )
-        if len(matrix.labels) <= MOST_COUNTED:
-            yield _matrix(matrix)
-        else:
-            yield Figures(confusion(Judged.one(judged.target, judged.models[name], assessment)))
-            yield from _commonest(matrix)
-        yield from _classes(assessment, matrix, task_of(judged.target).ordered)
+    """For one model with labels."""
+    [name] = judged.models
+    if blocks := [*confusion_of(judged, name)]:
+        yield from (Heading(CONFUSION), *blocks)
 
 
-def curves(judged: Judged) -> Iterator[Block]:
+def confusion_of(judged: Judged, name: str) -> Iterator[Block]:
+    """The confusion matrix of one of the models, and the figures of each class."""
+    assessment, rows = judged.assessments[name], judged.models[name]
+    if (matrix := assessment.confusion) is None:
+        return
+    yield Paragraph(
+        "Rows by their true and predicted class, shaded by their share of the true class. Kappa, "
+        f"the agreement beyond chance, is {with_interval(assessment.estimates['kappa'])}. "
+        + counting(matrix, rows)
+    )
+    if len(matrix.labels) <= MOST_COUNTED:
+        yield _matrix(matrix)
+    else:
+        yield Figures(confusion(Judged.one(judged.target, rows, assessment)))
+    if len(matrix.labels) > FEW_CLASSES:
+        yield from _commonest(matrix)
+    yield from _classes(assessment, matrix, task_of(judged.target).ordered)
+
+
+def curves(judged: Judged, repeats: int = 1) -> Iterator[Block]:
+    """Of a study's `repeats`, only the first is drawn."""
     if not (panels := [panel for plot in CURVES for panel in plot(judged)]):
         return
-    target = judged.target
+    target, notes = judged.target, []
     if target.labels:
-        yield Heading("At every threshold")
+        yield Heading("ROC, precision-recall and calibration")
         whose = "each class against the rest"
         if len(target.labels) > MOST_CURVES:
             whose = f"each of the {MOST_CURVES} commonest classes against the rest"
@@ -110,7 +135,16 @@ def curves(judged: Judged) -> Iterator[Block]:
         if target.positive is not None:
             whose = f"the class {named(target.labels[target.positive])}"
         yield Paragraph(f"For {whose}. Dotted lines show guessing or, for calibration, the ideal.")
+        if any(rows.several_folds for rows in judged.models.values()):
+            notes.append(
+                "ROC curves are averaged over the folds, as the AUC is. The rest pool them."
+            )
+    else:
+        yield Heading("Residuals" if task_of(target).predicts_amounts else "Relevance by place")
+    if repeats > 1:
+        notes.append(f"The plots show the first of {repeats} repeats, and the measures their mean.")
     yield Figures(panels)
+    yield Paragraph(" ".join(notes), "note")
     for name, rows in judged.models.items():
         if words := risks(judged.assessments[name], rows):
             yield Paragraph(f"{named(name)}: " * (len(judged.models) > 1) + words)
@@ -122,14 +156,15 @@ def _meaning(name: str, title: str) -> str:
 
 
 def _matrix(matrix: Confusion) -> Matrix:
+    few, shares = len(matrix.labels) <= FEW_CLASSES, row_shares(matrix)
     cells = [
         [
-            Cell(count(rows), percent(share) if rows else "", shade=int(np.ceil(5 * share - 0.1)))
-            for rows, share in zip(counts, shares, strict=True)
+            Cell(count(rows), percent(share) if rows and few else "", shade=int(shade))
+            for rows, share, shade in zip(*row, strict=True)
         ]
-        for counts, shares in zip(matrix.counts, row_shares(matrix), strict=True)
+        for row in zip(matrix.counts, shares, shades(shares), strict=True)
     ]
-    return Matrix([short(label, 40) for label in matrix.labels], cells)
+    return Matrix([short(label, 80) for label in matrix.labels], cells)
 
 
 def _commonest(matrix: Confusion) -> Iterator[Block]:
@@ -137,8 +172,8 @@ def _commonest(matrix: Confusion) -> Iterator[Block]:
     worst = np.argsort(-wrong, axis=None, kind="stable")[:MOST_MISTAKES]
     rows = [
         [
-            matrix.labels[true],
-            matrix.labels[said],
+            short(matrix.labels[true], 80),
+            short(matrix.labels[said], 80),
             count(wrong[true, said]),
             percent(shares[true, said]),
         ]
@@ -158,7 +193,11 @@ def _classes(assessment: Assessment, matrix: Confusion, ordered: bool) -> Iterat
     many = len(by_label) > (MOST_CLASSES if ordered else MOST_COUNTED)
     order = sorted(by_label, key=lambda label: by_label[label]["recall"].value or 0)
     rows: list[list[str | Cell]] = [
-        [label, count(sizes[label]), *(estimate_cell(by_label[label][name]) for name in names)]
+        [
+            short(label, 80),
+            count(sizes[label]),
+            *(estimate_cell(by_label[label][name]) for name in names),
+        ]
         for label in (order[:MOST_CLASSES] if many else by_label)
     ]
     table = Table(

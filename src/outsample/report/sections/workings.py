@@ -1,13 +1,13 @@
 """What the model uses, and where it fails."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, islice
 
 from outsample.data.target import Target
 from outsample.data.words import counted
 from outsample.explain.explanation import Importance, Miss, Readable
 from outsample.learners.trees.rules import rules
-from outsample.numerals import decimals_for, figure, interval, percent
+from outsample.numerals import count, decimals_for, figure, interval, percent
 from outsample.report import equation, wording
 from outsample.report.blocks import (
     Block,
@@ -31,6 +31,8 @@ from outsample.report.text import joined, named, short
 from outsample.study.result import Result
 from outsample.tasks import task_of
 
+_AMOUNTS: dict[str, Callable[[float], str]] = {"share": percent, "amount": figure, "place": count}
+
 
 def uses(result: Result, show_rows: bool) -> Iterator[Block]:
     if (explanation := result.explanation) is None:
@@ -39,10 +41,10 @@ def uses(result: Result, show_rows: bool) -> Iterator[Block]:
         yield from _importance(result, explanation.importance)
     yield from reasons(result, show_rows)
     if panels := dependence(result):
-        yield Heading("How the prediction moves")
+        yield Heading("Partial dependence: how the prediction moves")
         yield Paragraph(
-            "The mean prediction as one column is varied and the others stay as they are "
-            "(partial dependence). It shows what the model does, not what causes what."
+            "The mean prediction as one column is varied and the others stay as they are. "
+            "It shows what the model does, not what causes what."
         )
         yield Figures(panels)
     if explanation.readable:
@@ -66,25 +68,30 @@ def worst(target: Target, misses: Sequence[Miss], show_rows: bool) -> Iterator[B
     yield Heading("The worst-predicted rows")
     yield Paragraph("They are worth a look: such rows often hold a slip or a wrong label.")
     task = task_of(target)
-    said = {"share": percent, "amount": figure, "place": "{:.0f}".format}[task.miss_unit]
-    rows = [
+    said = _AMOUNTS[task.miss_unit]
+    rows: list[list[str | Cell]] = [
         [
             str(miss.row),
-            *(short(words, 30) for words in (miss.truth, miss.predicted)),
+            *(short(words, 60) for words in (miss.truth, miss.predicted)),
             said(miss.amount),
-            *(short(cell, 160 if len(miss.cells) < 3 else 40) for cell in miss.cells.values()),
+            Cell("", _cells(miss)),
         ]
         for miss in misses
     ]
-    long = [at for at, cells in enumerate(zip(*rows, strict=True)) if max(map(len, cells)) > 20]
-    columns = [short(name, 30) for name in misses[0].cells]
-    head = ["Row", "True", *task.miss_titles, *columns]
-    if not any(miss.thumbnail for miss in misses):
-        yield Table(head, rows, words=long)
-        return
-    pictures = (Cell(f"Row {m.row}", picture=m.thumbnail) if m.thumbnail else "" for m in misses)
-    shown = [[row[0], picture, *row[1:]] for row, picture in zip(rows, pictures, strict=True)]
-    yield Table([head[0], "Picture", *head[1:]], shown, words=[1, *(at + 1 for at in long)])
+    head = ["Row", "True", *task.miss_titles, "Cells" * bool(misses[0].cells)]
+    words = [1, 2, 4]
+    if any(miss.thumbnail for miss in misses):
+        for row, miss in zip(rows, misses, strict=True):
+            row.insert(1, Cell(f"Row {miss.row}", picture=miss.thumbnail) if miss.thumbnail else "")
+        head, words = [head[0], "Picture", *head[1:]], [1, 2, 3, 5]
+    yield Table(head, rows, words)
+
+
+def _cells(miss: Miss) -> str:
+    room = 160 if len(miss.cells) < 3 else 40
+    return "; ".join(
+        f"{short(name, 60)} = {short(cell, room)}" for name, cell in miss.cells.items()
+    )
 
 
 def _importance(result: Result, found: Importance) -> Iterator[Block]:
@@ -92,11 +99,11 @@ def _importance(result: Result, found: Importance) -> Iterator[Block]:
     title = wording.lowered(wording.measure_title(result))
     clear = [(harm.low or 0) > 0 for harm in harms.values()]
     leading = [named(name) for name in compress(harms, clear)][:3]
-    yield Heading("Which columns matter")
+    yield Heading("Permutation importance: which columns matter")
     yield Paragraph(
         (f"It leans most on {joined(leading)}. " if leading else "No one column clearly matters. ")
         + f"Each column was shuffled among {found.rows:,} held-out rows, to see how much worse the "
-        f"{title} gets (permutation importance). Columns that say the same thing can cover for "
+        f"{title} gets. Columns that say the same thing can cover for "
         "each other."
     )
     places, spans = decimals_for(islice(harms.values(), 3)), bars([*harms.values()], 0, clear)
@@ -121,7 +128,7 @@ def _readable(result: Result, readable: Readable) -> Iterator[Block]:
         yield Table(["Points to", "Words, the strongest first"], rows, words=[1])
     printed = readable.printout
     if readable.tree:
-        yield Heading("The tree")
+        yield Heading("Decision tree")
         yield Paragraph(whose, "note")
         yield Figures(tree(result))
         if not printed or not printed.lines:

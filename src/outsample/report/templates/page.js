@@ -2,46 +2,66 @@
 
 const CELLS = ["found", "missed", "alarms", "cleared"];
 
+// Numbers follow the rule of numerals.py.
+const fixed = (value, decimals) =>
+  value.toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+
+function figure(value, significant = 3) {
+  const power = Number(value.toExponential(significant - 1).split("e")[1]);
+  return fixed(value, value ? Math.min(Math.max(significant - 1 - power, 0), 20) : 0);
+}
+
+function count(rows) {
+  return rows >= 1 ? fixed(rows, 1).replace(/\.0$/, "") : figure(rows, 2).replace(/(\.\d+)0$/, "$1");
+}
+
+function percent(some, all) {
+  const share = some / all;
+  if (!(all > 0)) return "undefined";
+  if (share > 0 && share < 0.001) return "<0.1%";
+  return share > 0.999 && share < 1 ? ">99.9%" : `${fixed(100 * share, 1)}%`;
+}
+
 // The counts at each threshold come with the page: this only looks them up and prices them.
 function explore(root) {
   const data = JSON.parse(root.dataset.counts);
   const part = (name) => root.querySelector(`[name=${name}]`);
-  const share = (some, all) => (all > 0 ? `${((100 * some) / all).toFixed(1)}%` : "undefined");
+  const [miss, alarm, slider] = ["miss", "alarm", "step"].map(part);
 
   function costAt(step) {
-    const prices = {
-      ...data.costs,
-      missed: part("miss").valueAsNumber,
-      alarms: part("alarm").valueAsNumber,
-    };
+    const prices = { ...data.costs, missed: miss.valueAsNumber, alarms: alarm.valueAsNumber };
     const sum = (price) => CELLS.reduce((total, cell) => total + price(cell) * data[cell][step], 0);
     return sum((cell) => prices[cell]) / sum(() => 1);
   }
 
   function show() {
-    const step = part("step").valueAsNumber;
+    const step = slider.valueAsNumber;
     const [found, missed, alarms, cleared] = CELLS.map((cell) => data[cell][step]);
-    for (const cell of CELLS) {
-      part(cell).value = data[cell][step].toLocaleString("en", { maximumFractionDigits: 1 });
-    }
-    part("threshold").value = Number(data.thresholds[step].toPrecision(3));
-    part("step").setAttribute("aria-valuetext", part("threshold").value);
-    part("recall").value = share(found, found + missed);
-    part("specificity").value = share(cleared, cleared + alarms);
-    part("precision").value = share(found, found + alarms);
-    part("cost").value = Number.isFinite(costAt(step)) ? costAt(step).toFixed(3) : "undefined";
+    for (const cell of CELLS) part(cell).value = count(data[cell][step]);
+    const threshold = data.thresholds[step];
+    part("threshold").value = threshold ? `above ${threshold}` : "for every row";
+    slider.setAttribute("aria-valuetext", part("threshold").value);
+    part("recall").value = percent(found, found + missed);
+    part("specificity").value = percent(cleared, cleared + alarms);
+    part("precision").value = percent(found, found + alarms);
+    const priced = miss.validity.valid && alarm.validity.valid && Number.isFinite(costAt(step));
+    part("cost").value = priced ? figure(costAt(step)) : "–";
+    part("problem").value = priced ? "" : "Give each cost as a number, 0 or more.";
+    part("cheapest").disabled = !priced;
   }
 
   root.addEventListener("input", show);
   part("cheapest").addEventListener("click", () => {
     const costs = data.thresholds.map((_, step) => costAt(step));
-    if (costs.every(Number.isFinite)) part("step").value = costs.indexOf(Math.min(...costs));
+    slider.value = costs.lastIndexOf(Math.min(...costs));
     show();
   });
   part("reset").addEventListener("click", () => {
-    for (const input of root.querySelectorAll("input")) input.value = input.defaultValue;
+    for (const input of [miss, alarm, slider]) input.value = input.defaultValue;
     show();
   });
+  // After Back, a browser puts the old values into the inputs once the page has loaded.
+  addEventListener("pageshow", () => setTimeout(show));
   show();
 }
 

@@ -2,15 +2,28 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from outsample.data.words import counted
 from outsample.numerals import figure, with_interval
 from outsample.report import html
-from outsample.report.blocks import Block, Bullets, Heading, Paragraph, Section, Table
+from outsample.report.blocks import (
+    Bar,
+    Block,
+    Bullets,
+    Cell,
+    Folded,
+    Heading,
+    Paragraph,
+    Section,
+    Table,
+    bars,
+)
 from outsample.report.opening import ANY_STUDY, Opening, settle, using
 from outsample.report.screen import Screen
 from outsample.report.sections.answer import notes
+from outsample.report.sections.leaderboard import ALSO_THE_CHOOSING
+from outsample.report.sections.predictions import estimate_cell
 from outsample.report.terminal import parts
 from outsample.report.text import one_line, short
 from outsample.summarising.result import Comparison, SentencesResult
@@ -48,15 +61,14 @@ def sentences_screen(result: SentencesResult, folder: Path | None) -> Screen:
 
 
 def sentences_page(result: SentencesResult, show_rows: bool) -> str:
-    private = "They quote single rows, so they are shown only with --show-rows."
-    hidden = Paragraph(f"{private} sentences.csv has them all.", "note")
-    details = [*_compared(result), *notes(result.findings)]
+    hidden = Paragraph("They are in sentences.csv. To see them here, add --show-rows.", "note")
     sections = [
-        Section("The sentences", [*_quoted(result, ON_A_PAGE)] if show_rows else [hidden]),
-        Section("How it was done", [Bullets([_rows(result), f"Seed: {result.seed}."])]),
+        Section("Key sentences", [*_quoted(result, ON_A_PAGE)] if show_rows else [hidden]),
+        Section("Leaderboard", [*_compared(result)]),
+        Section("Method", [Bullets([_rows(result), f"Seed: {result.seed}."])]),
     ]
-    subject = f"{result.source} · {counted(len(result.sentences), 'row')}"
-    return html.page(subject, _opening(result, ANY_STUDY), details, sections)
+    subject = f"{PurePath(result.source).name} · {counted(len(result.sentences), 'row')}"
+    return html.page(subject, _opening(result, ANY_STUDY), [*notes(result.findings)], sections)
 
 
 def sentences_notebook(result: SentencesResult) -> str:
@@ -107,9 +119,23 @@ def _leaderboard(comparison: Comparison) -> list[list[str]]:
 
 
 def _compared(result: SentencesResult) -> Iterator[Block]:
-    if result.comparison:
-        head, *rows = _leaderboard(result.comparison)
-        yield from (Table(head, rows), Paragraph(MEANING, "note"))
+    if result.comparison is None:
+        return
+    board = result.comparison.leaderboard
+    firsts = [next(iter(entry.estimate.values())) for entry in board]
+    rows: list[list[str | Cell | Bar]] = [
+        [
+            Cell(
+                each.method, "beaten" * each.beaten, "saved" * (each.method == result.chosen.method)
+            ),
+            span,
+            *map(estimate_cell, each.estimate.values()),
+        ]
+        for each, span in zip(board, bars(firsts, None, [not e.beaten for e in board]), strict=True)
+    ]
+    yield Paragraph("Each method's scores on held-out documents, with their 95% intervals.")
+    yield Table(["Method", "", "ROUGE-1", "ROUGE-2"], rows)
+    yield Paragraph(f"{MEANING} {ALSO_THE_CHOOSING}", "note")
 
 
 def _extracts(result: SentencesResult) -> Iterator[tuple[int, tuple[str, ...]]]:
@@ -118,7 +144,13 @@ def _extracts(result: SentencesResult) -> Iterator[tuple[int, tuple[str, ...]]]:
 
 
 def _quoted(result: SentencesResult, most: int) -> Iterator[Block]:
-    for row, sentences in islice(_extracts(result), most):
-        yield from (Heading(f"Row {row}"), Bullets([*map(one_line, sentences)]))
+    blocks = [
+        block
+        for row, sentences in islice(_extracts(result), most)
+        for block in (Heading(f"Row {row}"), Bullets([*map(one_line, sentences)]))
+    ]
+    yield from blocks[: 2 * IN_A_TERMINAL]
+    if more := blocks[2 * IN_A_TERMINAL :]:
+        yield Folded(f"{len(more) // 2} more", more)
     if len(result.sentences) > most:
         yield Paragraph(f"These are the first {most} documents.", "note")

@@ -1,15 +1,26 @@
 """Topics for a terminal and a page: the answer first, and then its evidence."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from outsample.data.words import counted
 from outsample.numerals import figure, number, percent
 from outsample.report import html
-from outsample.report.blocks import Block, Bullets, Cell, Heading, Paragraph, Section, Table
-from outsample.report.clustering.page import MOST_CELLS
-from outsample.report.clustering.wording import agreement, truth_table
+from outsample.report.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Figures,
+    Heading,
+    Paragraph,
+    Section,
+    Table,
+)
+from outsample.report.clustering.page import against_truth
+from outsample.report.clustering.wording import agreement
 from outsample.report.opening import ANY_STUDY, Opening, settle, using
+from outsample.report.plots.marks import points, reference
+from outsample.report.plots.panel import Axis, Panel
 from outsample.report.screen import Screen
 from outsample.report.sections.answer import notes
 from outsample.report.terminal import parts
@@ -52,19 +63,18 @@ def topics_screen(result: TopicsResult, folder: Path | None) -> Screen:
 
 
 def topics_page(result: TopicsResult, show_rows: bool) -> str:
-    details = [*_topics(result), *notes(result.findings)]
     sections = [
-        Section("The most telling sentences", [*_sentences(result, show_rows)]),
-        Section("The evidence for k", [*_evidence(result)]),
-        Section("Against known labels", [*_truth(result)]),
-        Section("How it was done", [Bullets([_rows(result), f"Seed: {result.seed}."])]),
+        Section("Topics", [*_topics(result), *_sentences(result, show_rows)]),
+        Section("Leaderboard", [*_evidence(result)]),
+        Section("Performance", [*against_truth(result.truth, "topic")]),
+        Section("Method", [Bullets([_rows(result), f"Seed: {result.seed}."])]),
     ]
-    subject = f"{result.source} · {counted(len(result.labels), 'row')}"
-    return html.page(subject, _opening(result, ANY_STUDY), details, sections)
+    subject = f"{PurePath(result.source).name} · {counted(len(result.labels), 'row')}"
+    return html.page(subject, _opening(result, ANY_STUDY), [*notes(result.findings)], sections)
 
 
 def topics_notebook(result: TopicsResult) -> str:
-    details = [*_topics(result), *_sentences(result, True), *_truth(result)]
+    details = [*_topics(result), *_sentences(result, True), *against_truth(result.truth, "topic")]
     return html.fragment(_opening(result, None), [*details, *notes(result.findings)])
 
 
@@ -130,7 +140,7 @@ def _sentences(result: TopicsResult, show_rows: bool) -> Iterator[Block]:
     if result.chosen.k == 1:
         return
     if not show_rows:
-        yield Paragraph("They quote single rows, so they are shown only with --show-rows.", "note")
+        yield Paragraph("To see each topic's most telling sentences here, add --show-rows.", "note")
         return
     for place, topic in enumerate(result.topics):
         yield Heading(f"Topic {place}: {', '.join(topic.words[:3])}")
@@ -141,15 +151,30 @@ def _evidence(result: TopicsResult) -> Iterator[Block]:
     if result.candidates:
         head, *rows = _evidence_table(result.candidates)
         tagged: list[list[str | Cell]] = [
-            [Cell(method, tag="chosen" * (each == result.chosen)), *rest]
+            [Cell(method, tag="saved" * (each == result.chosen)), *rest]
             for each, (method, *rest) in zip(result.candidates, rows, strict=True)
         ]
-        yield from (Paragraph(RULE), Table(head, tagged, minor=[3]), Bullets(MEANINGS))
+        head = [name if name == "k" else name.capitalize() for name in head]
+        yield from (Heading("Choosing the method and the number of topics"), Paragraph(RULE))
+        if panels := [*_gains(result)]:
+            yield Figures(panels)
+        yield from (Table(head, tagged, minor=[3]), Bullets(MEANINGS))
 
 
-def _truth(result: TopicsResult) -> Iterator[Block]:
-    if result.truth:
-        yield Paragraph(agreement(result.truth))
-        if result.truth.counts.size <= MOST_CELLS:
-            head, *rows = truth_table(result.truth, "topic")
-            yield Table(head, rows)
+def _gains(result: TopicsResult) -> Iterator[Panel]:
+    """Where the gain levels off, and where the topics stop repeating."""
+    if len({each.k for each in result.candidates}) < 2:
+        return
+    gains, stabilities = [], []
+    for at, method in enumerate(dict.fromkeys(each.method for each in result.candidates)):
+        own = sorted(
+            (c.k, c.gain, c.stability or 0) for c in result.candidates if c.method == method
+        )
+        ks, gain, stability = zip(*own, strict=True)
+        gains.append(points(at, ks, gain, method, width=1.5))
+        stabilities.append(points(at, ks, stability, method, width=1.5))
+    x, tried = Axis("Topics", whole=True), [each.k for each in result.candidates]
+    least = reference([min(tried), max(tried)], [LEAST_STABILITY] * 2)
+    yield Panel("Held-out gain", "More topics help only while this rises.", gains, x, Axis("Gain"))
+    repeating = "Below the dotted line, some topic does not repeat."
+    yield Panel("Stability", repeating, [least, *stabilities], x, Axis("Correlation"))

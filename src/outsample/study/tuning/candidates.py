@@ -1,14 +1,15 @@
 """A learner's settings, each calibrated and measured on its out-of-fold predictions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.engine.cache import PredictionCache
-from outsample.learners.base import SUMS
+from outsample.learners.base import SUMS, Learner
 from outsample.learners.settings import Path, Setting
+from outsample.measures.predictions import Predictions
 from outsample.sampling.resampling import Split
 from outsample.storage.values import storable
 from outsample.tasks.calibration import Calibration
@@ -35,13 +36,23 @@ def candidates_of(
     if not paths:
         return []
     cache.workers.data.clock.check()
-    learner, task, truth = cache.learner, objective.task, objective.truth_on(splits)
     settings = {at: each for p in paths for at, each in zip(p.positions, p.settings, strict=True)}
     working = {at: each for at, each in settings.items() if at not in cache.failures}
     scores = np.concatenate([cache.scores(path, splits) for path in paths])
     if len(working) < len(settings):
         scores = scores[[at in working for at in settings]]
-    linear = learner.form in SUMS
+    return calibrated(cache.learner, working, scores, objective.truth_on(splits), objective)
+
+
+def calibrated(
+    learner: Learner,
+    settings: Mapping[int, Setting],
+    scores: Array,
+    truth: Predictions,
+    objective: Objective,
+) -> list[Candidate]:
+    """A candidate for each setting, by its position, from settings × rows × outputs of scores."""
+    task, linear = objective.task, learner.form in SUMS
 
     def candidate(at: int, setting: Setting, raw: Array, calibration: Calibration) -> Candidate:
         if learner.is_unpenalised(setting, truth.classes):
@@ -51,7 +62,7 @@ def candidates_of(
         return Candidate(at, calibration, decision, objective.value(outputs, truth, decision))
 
     calibrations = task.calibrate(scores, truth, learner.votes, linear)
-    return list(map(candidate, working, working.values(), scores, calibrations))
+    return list(map(candidate, settings, settings.values(), scores, calibrations))
 
 
 def best_of(candidates: Iterable[Candidate], objective: Objective) -> Candidate:

@@ -98,18 +98,17 @@ def tune_learner(
         held_out = () if at == FINAL else reader.held_out(candidate, resampling.outer_folds[at])
         return BestSetting(candidate, reader.outputs(candidate, inner_splits[at]), held_out)
 
-    def trial(candidate: Candidate) -> Trial:
-        fitted = objective.value(reader.outputs(candidate, [in_sample]), seen, candidate.decision)
-        return Trial(planned.grid[candidate.position], candidate.value, fitted)
-
-    seen = objective.truth_on([in_sample])
     best_settings = dict(
         zip(entered, cache.workers.map(lambda at: best_setting(at, best[at]), entered), strict=True)
     )
     found = zip(entered, map(best_admitted, entered, running), strict=True)
     admitted = {at: each for at, each in found if each}
-    last = running[-1] if FINAL in best else []
-    trials = [trial(c) for c in sorted(last, key=lambda candidate: candidate.position)]
+    last = sorted(running[-1] if FINAL in best else [], key=lambda candidate: candidate.position)
+    # Training rows are calibrated anew. Held-out rows call for doubt of a flexible setting, and
+    # that doubt would make it seem to fit its training rows worse than a simple one.
+    fitted = candidates_of(paths[FINAL], [in_sample], objective, cache) if last else []
+    training = {each.position: each.value for each in fitted}
+    trials = [Trial(planned.grid[c.position], c.value, training[c.position]) for c in last]
     rows = min(len(objective.truth), planned.schedule.most_rows or len(objective.truth))
     fitted_rows = sum(len(job.train.rows) for job in cache.jobs)
     refit = planned.schedule.saved_fits * cache.seconds * rows / fitted_rows
