@@ -15,8 +15,6 @@ from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from outsample.data import limits
 from outsample.errors import InputError, listing, suggestion
 from outsample.finding import Finding
@@ -119,6 +117,8 @@ def _detect(block: bytes) -> str:
     start = next((at for at in stretches if not block[at : at + _STRETCH].isascii()), 0)
     sample = block[start : start + 4 * _STRETCH]
     possible = _GUESSED + (_OTHER_ALPHABETS if re.search(rb"[\xc0-\xff]{3}", sample) else ())
+    import chardet  # slow to import, and rarely needed
+
     return chardet.detect(sample, include_encodings=possible)["encoding"] or "utf-8"
 
 
