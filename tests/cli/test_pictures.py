@@ -98,12 +98,25 @@ def test_a_folder_s_litter_is_passed_over_and_its_bad_files_are_named(hub):
         ("image", "image", 1),
         ("folder", "category", 0),
     ]
+    assert found["unreadable_pictures"] == {str(Path("train/red/zz.jpg")): "not in a known format"}
     assert hub.requests == hub.loads == 0
     study = said(f"compare train --target folder --learners logistic {QUICK}")
     for notes in map(codes, (found, study)):
         assert re.search(r'1 file .*: "red.notes.txt"\.$', notes["stray_files"])
         assert 'zz.jpg" (not in a known format)' in notes["unreadable_pictures"]
     assert "zz.jpg" not in Path("train.study/report.html").read_text("utf-8")
+
+
+def test_loose_pictures_are_unlabelled_and_a_bad_one_is_named():
+    picture_folder(Path("train"), 4)
+    picture(50).save("train/loose.png")
+    Path("train/cut.png").write_bytes(Path("train/loose.png").read_bytes()[:200])
+    plan = outsample.preview("train", "folder", learners="lda")
+    assert (len(plan.dataset), len(plan.dataset.unlabelled)) == (8, 2)
+    for document in (plan.to_json(), said("inspect train")):
+        assert 'cut.png" (damaged or cut short)' in codes(document)["unreadable_pictures"]
+    assert "one subfolder for each class" in refusal("compare train/red --target folder")
+    assert "pictures alone" in refusal("compare train --target folder --choose readable")
 
 
 def test_classes_that_lie_deeper_are_pointed_out():

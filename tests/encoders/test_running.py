@@ -1,15 +1,17 @@
 """The cache, as encoding uses it."""
 
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from outsample.encoders import library, weights
+from outsample.encoders import library, progress, weights
 from outsample.encoders.cache import Cache, cache_file
 from outsample.encoders.encoder import DEFAULTS, PICTURES, TEXT
 from outsample.encoders.running import AT_ONCE, encode_pictures, encode_texts
+from outsample.engine.clock import now
 from tests.encoders.stand_in import model_folder, picture, picture_folder
 
 TEXTS = [f"good word{n} and w{n * n}" for n in range(5 * AT_ONCE)]
@@ -61,6 +63,14 @@ def test_what_was_done_before_ctrl_c_is_kept(hub):
         vectors(TEXTS)
     hub.stop_after = np.inf
     assert len(vectors(TEXTS)) == hub.encoded == len(TEXTS)
+
+
+def test_encoding_does_not_count_towards_a_time_limit(hub, monkeypatch):
+    monkeypatch.setattr(time, "monotonic", lambda: 100.0 * hub.encoded)
+    monkeypatch.setattr(progress, "_seconds", 0.0)
+    started = now()
+    vectors(TEXTS)
+    assert (now(), time.monotonic()) == (started, 100 * len(TEXTS))
 
 
 def test_runs_at_once_share_the_cache(hub, tmp_path, capsys):

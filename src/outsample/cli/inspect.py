@@ -19,9 +19,9 @@ def inspect(table: TableArgument, json: Json = False, *, options: ReadOptions) -
     from outsample.data.reading import read_table
     from outsample.data.summary import summarise
 
-    read = checked(read_table(table, options))
+    read, unreadable = checked(read_table(table, options))
     if json:
-        print_json(summarise(read))
+        print_json(summarise(read) | ({"unreadable_pictures": unreadable} if unreadable else {}))
     else:
         _print_summary(read.source, summarise(read))
 

@@ -18,6 +18,7 @@ from outsample.data.indexes import check_indexes, check_numbered_columns, row_la
 from outsample.data.kinds import typed_table
 from outsample.data.links.rows import LinkedRows
 from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.picture_columns import COLUMNS, UNREADABLE
 from outsample.data.reading import Source, read_raw, with_encoders
 from outsample.data.roles import NO_ROLES, Roles, cells_for, is_name, read_role
 from outsample.data.schema import Schema
@@ -152,7 +153,8 @@ def load_dataset(
         rows = whole.row_numbers.searchsorted(raw.row_numbers), np.flatnonzero(~read.known)
         codes = {"group": dataset.groups, "query": dataset.queries, "fold": dataset.folds}
         others = read_unlabelled(dataset.schema, whole, cells, codes, *rows, options)
-        dataset = replace(dataset, unlabelled=others)
+        unread = [f for f in others.table.findings if f.code == UNREADABLE] if others else []
+        dataset = replace(dataset, unlabelled=others, findings=(*dataset.findings, *unread))
     if roles.horizon is None:
         return dataset
     check_event(dataset.target, named=positive is not None)
@@ -302,7 +304,9 @@ def _rows_to_use(
     name = outcomes.target.name
     rows, notes = np.flatnonzero(outcomes.known), []
     if not len(rows):
-        raise InputError(f'the target "{name}" has nothing in it.', "Is it the right column?")
+        hint = "Is it the right column?"
+        hint = "Put the pictures in one subfolder for each class." if raw.names == COLUMNS else hint
+        raise InputError(f'the target "{name}" has nothing in it.', hint)
     if len(rows) < len(raw):
         message = f'Left out {counted(len(raw) - len(rows), "row")} with no target ("{name}").'
         notes.append(Finding("missing_target", message, (name,)))

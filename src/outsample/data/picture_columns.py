@@ -19,7 +19,9 @@ SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp"),
     *(".avif", ".ppm", ".pgm", ".pbm", ".jp2", ".heic", ".heif"),
 )
-NAMED_FILES = 6
+COLUMNS = IMAGE, FOLDER = "image", "folder"  # of a folder of pictures
+UNREADABLE = "unreadable_pictures"
+NAMED_FILES = 6  # enough for a finding to show that there are more
 
 
 def names_a_picture(path: str) -> bool:
@@ -41,8 +43,9 @@ def read_paths(cells: Cells, folder: str, options: ReadOptions) -> Array:
     return np.array(paths, object)
 
 
-def checked(table: Table) -> Table:
-    """With the files missing whose headers show that they cannot be read. Nothing is encoded."""
+def checked(table: Table) -> tuple[Table, dict[str, str]]:
+    """With the files missing that cannot be read, and why each cannot. Nothing is encoded."""
+    reasons: dict[str, str] = {}
     for at in (at for at, column in enumerate(table.columns) if column.kind is Kind.IMAGE):
         from outsample.encoders import pictures
 
@@ -55,7 +58,8 @@ def checked(table: Table) -> Table:
         kept = np.array(["" if path in failures else path for path in table.values[at]], object)
         findings = (*table.findings, *unreadable(table.names[at], failures, counts))
         table = replace(table.with_values(at, kept), findings=findings)
-    return table
+        reasons |= failures
+    return table, reasons
 
 
 def unreadable(name: str, reasons: Mapping[str, str], counts: Mapping[str, int]) -> list[Finding]:
@@ -64,7 +68,7 @@ def unreadable(name: str, reasons: Mapping[str, str], counts: Mapping[str, int])
     wording = f'"{name}" counts as missing in {{count}}, whose file cannot be read: {{examples}}.'
     examples = tuple(f'"{path}" ({reasons[path]})' for path in sorted(reasons)[:NAMED_FILES])
     tally = Tally(wording, sum(counts[path] for path in reasons), "row", examples)
-    return [tally.finding("unreadable_pictures", (name,))]
+    return [tally.finding(UNREADABLE, (name,))]
 
 
 def _path(cell: str, folder: str) -> str:

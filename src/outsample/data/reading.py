@@ -8,6 +8,7 @@ from outsample.data.cells import RawTable
 from outsample.data.kinds import typed_table
 from outsample.data.memory import raw_table_of
 from outsample.data.options import AS_FOUND, ReadOptions
+from outsample.data.picture_columns import FOLDER
 from outsample.data.table import Kind, Table
 from outsample.errors import InputError
 
@@ -41,7 +42,7 @@ def label_columns(source: Source) -> tuple[str, ...]:
         return ()
     from outsample.data.files import pictures
 
-    return (pictures.FOLDER,) if pictures.is_source(source) else ()
+    return (FOLDER,) if pictures.is_source(source) else ()
 
 
 def read_raw(

@@ -19,7 +19,7 @@ from outsample.data.memory import IN_MEMORY, number_matrix
 from outsample.data.names import match_column
 from outsample.data.numbers import has_fractions, read_numbers
 from outsample.data.options import AS_FOUND, ReadOptions
-from outsample.data.picture_columns import read_paths
+from outsample.data.picture_columns import COLUMNS, read_paths
 from outsample.data.quantities import TIMES, are_large
 from outsample.data.reading import Source, read_raw
 from outsample.data.table import Column, Kind, Table
@@ -117,7 +117,7 @@ class Schema:
         """The table under the training table's names, which positions give if either has none."""
         if self.sparse_width:
             return sparse.as_block(raw, self.sparse_width, self.sparse_names)
-        if self._only_picture and raw.names == ("image", "folder"):  # a folder of pictures
+        if self._only_picture and raw.names == COLUMNS:
             pictures = replace(raw.columns[0], name=self._only_picture)
             return replace(raw, columns=(pictures, *raw.columns[1:]))
         if raw.sparse is not None and raw.named:

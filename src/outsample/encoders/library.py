@@ -4,6 +4,7 @@ Each is imported when it is called for, since PyTorch alone takes seconds.
 """
 
 import contextlib
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 PACKAGES = ("transformers", "huggingface_hub", "torch")
 HUB_SECONDS = 10  # to wait for a list of files
 CHARACTERS_PER_TOKEN = 50  # far more than any text has, so what is beyond need not be tokenised
+_ONE_AT_A_TIME = threading.Lock()  # a tokeniser and the settings of PyTorch are shared
 _LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 
 
@@ -99,7 +101,7 @@ def _hub(name: str) -> Iterator[None]:
 class PictureModel:
     def __init__(self, folder: Path, name: str, threads: int | None) -> None:
         self._name, self._threads = name, threads
-        with _running(name, threads):
+        with _ONE_AT_A_TIME, _running(name, threads):
             from transformers import AutoImageProcessor
 
             self._model, self._pools = _model(folder)
@@ -107,7 +109,7 @@ class PictureModel:
 
     def __call__(self, picture: "Image") -> Array:
         """The model's own pooled output, or else its first token, or its mean over places."""
-        with _running(self._name, self._threads):
+        with _ONE_AT_A_TIME, _running(self._name, self._threads):
             two_towers = getattr(self._model, "get_image_features", None)
             output = (two_towers or self._model)(**self._prepare(picture, return_tensors="pt"))
             pooled = getattr(output, "pooler_output", None)
@@ -120,7 +122,7 @@ class PictureModel:
 class TextModel:
     def __init__(self, folder: Path, name: str, threads: int | None) -> None:
         self._name, self._threads = name, threads
-        with _running(name, threads):
+        with _ONE_AT_A_TIME, _running(name, threads):
             from transformers import AutoTokenizer
 
             self._recipe, model = Recipe.of(folder), _model(folder)[0]
@@ -136,7 +138,7 @@ class TextModel:
         """Texts × numbers, and the token at which each text was cut, or 0."""
         most = self._longest
         texts = [self._recipe.prepared(text[: CHARACTERS_PER_TOKEN * most]) for text in texts]
-        with _running(self._name, self._threads):
+        with _ONE_AT_A_TIME, _running(self._name, self._threads):
             whole = self._tokenise(texts, truncation=False, verbose=False)["input_ids"]
             tokens = self._tokenise(
                 texts, padding=True, truncation=True, max_length=most, return_tensors="pt"

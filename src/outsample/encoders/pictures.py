@@ -30,9 +30,10 @@ def content_of(path: str) -> str:
 
 
 def check(path: str) -> None:
-    """As far as its header shows, that it can be opened."""
-    with _opened(path):
-        return
+    """That it can be read to its end."""
+    with _opened(path) as picture:
+        picture.draft(None, (1, 1))
+        picture.load()
 
 
 def open_picture(path: str) -> Image.Image:

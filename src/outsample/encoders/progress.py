@@ -1,8 +1,24 @@
-"""What standard error shows while an encoder is fetched or at work."""
+"""What standard error shows while an encoder is fetched or at work, and how long that took."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+_seconds = 0.0
+
+
+def encoding_seconds() -> float:
+    """Spent so far on fetching and running encoders, which only a first run has to do."""
+    return _seconds
+
+
+@contextmanager
+def off_the_clock() -> Iterator[None]:
+    global _seconds
+    start = time.monotonic()
+    yield
+    _seconds += time.monotonic() - start
 
 
 def say(message: str) -> None:

@@ -12,7 +12,7 @@ from outsample.arrays import Array
 from outsample.encoders import library, weights
 from outsample.encoders.cache import Cache, Entry
 from outsample.encoders.encoder import PICTURES, Encoder
-from outsample.encoders.progress import bar, say
+from outsample.encoders.progress import bar, off_the_clock, say
 from outsample.errors import InputError
 
 AT_ONCE = 16  # texts in a batch, and so much of any work is lost to Ctrl-C
@@ -43,8 +43,10 @@ def encode_pictures(
     for path, content in found.contents.items():
         if content not in found.entries:
             new.setdefault(content, []).append(path)
+    if not new:
+        return found
     model = None
-    with bar(len(new)) as advance:
+    with off_the_clock(), bar(len(new)) as advance:
         for batch in _batches([*new]):
             entries = {}
             for content in batch:
@@ -71,8 +73,8 @@ def encode_texts(
     new = sorted((text for text in contents if contents[text] not in found.entries), key=len)
     if not new:
         return found
-    model = _ready(encoder, len(new), threads)
-    with bar(len(new)) as advance:
+    with off_the_clock(), bar(len(new)) as advance:
+        model = _ready(encoder, len(new), threads)
         for batch in _batches(new[::-1]):
             entries = {
                 contents[text]: Entry(_unit(vector, encoder), cut_at=cut_at)

@@ -9,7 +9,7 @@ from pathlib import Path
 from outsample.encoders import library
 from outsample.encoders.cache import Cache
 from outsample.encoders.encoder import PICTURES, TEXT, Encoder
-from outsample.encoders.progress import say
+from outsample.encoders.progress import off_the_clock, say
 from outsample.encoders.sentence_models import settings
 from outsample.errors import InputError
 from outsample.numerals import figure
@@ -51,7 +51,8 @@ def named(name: str, cache: Cache) -> Encoder:
     files, folder = _listed(name)
     if folder is not None:
         return _described(folder, name.partition("@")[0], folder.name)
-    folder = _download(*_parts(name), files)
+    with off_the_clock():
+        folder = _download(*_parts(name), files)
     encoder = _described(folder, name.partition("@")[0], folder.name)
     cache.remember(name, encoder)
     return encoder

@@ -5,12 +5,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from outsample.encoders.progress import encoding_seconds
 from outsample.kernels.compiling import compiling_seconds
 
 
 def now() -> float:
-    """Seconds on a clock that stands still during a first run's compiling."""
-    return time.monotonic() - compiling_seconds()
+    """Seconds on a clock that stands still during a first run's compiling and encoding."""
+    return time.monotonic() - compiling_seconds() - encoding_seconds()
 
 
 class StoppedError(Exception):

@@ -49,6 +49,7 @@ GISTS = {
     "unit_change": "a change of units",
     "unknown_ids": "links to unknown ids",
     "unlabelled_shift": "unlabelled rows unlike the others",
+    "unreadable_pictures": "files that cannot be read",
     "wild_cell": "extreme outliers",
 }
 

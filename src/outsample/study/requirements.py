@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
-from outsample.data.table import Table
+from outsample.data.table import Kind, Table
 from outsample.learners.base import Learner
 from outsample.learners.settings import Setting
 from outsample.model.columns import objection_to_export
@@ -79,6 +79,12 @@ class Readable(Requirement):
 
     def prepared(self, learner: Learner) -> Learner:
         return learner.changed(wanted=True, plain=True)
+
+    def objection(self, table: Table) -> tuple[str, str] | None:
+        kinds = {column.kind for column in table.columns if column.is_feature}
+        if Kind.IMAGE not in kinds or kinds - {Kind.IMAGE, Kind.TEXT}:
+            return None
+        return "no model of pictures alone can be read.", "Leave out --choose readable."
 
 
 @dataclass(frozen=True)

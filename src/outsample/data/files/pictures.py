@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from outsample.data.cells import Cells, RawTable, counted_from_one
-from outsample.data.picture_columns import NAMED_FILES, names_a_picture
+from outsample.data.picture_columns import FOLDER, IMAGE, NAMED_FILES, names_a_picture
 from outsample.data.table import Kind
 from outsample.errors import InputError
 from outsample.finding import Finding, Tally
 
-IMAGE, FOLDER = "image", "folder"
 _LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
 
 

@@ -77,7 +77,8 @@ def make_plan(options: Options) -> Plan:
     objective = objective_of(dataset, options)  # its errors come before any slow step
     check_choosable(objective)
     dataset = examine(dataset, options.overrides)
-    if objection := request.eligibility.requirement.objection(dataset.table):
+    eligibility = request.eligibility
+    if eligibility.required and (objection := eligibility.requirement.objection(dataset.table)):
         raise InputError(*objection)
     if sealed is not None:
         sealed = sealed.without(set(sealed.table.names) - set(dataset.table.names))

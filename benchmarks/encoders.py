@@ -1,0 +1,124 @@
+"""Pictures and embeddings, with the default encoders and settings, on one thread.
+
+python -m benchmarks.encoders [insects] [texts] [copies]
+
+A first run encodes for about three minutes. Later ones find the numbers in the cache.
+"""
+
+import io
+import sys
+import tempfile
+import time
+import warnings
+
+import numpy as np
+import polars as pl
+from PIL import Image, ImageOps
+
+import outsample
+from benchmarks import commands
+from benchmarks.tables import DATA, path_of
+from outsample.encoders.pictures import miniature, open_picture
+from outsample.findings.picture_copies import alike
+
+INSECTS = DATA / "insects"
+TEXTS = {"bbc_articles": ("category", 600), "sms_spam": ("label", 2_000)}  # and the test rows
+TRAINING_ROWS, DRAWS = 200, 5
+
+
+def insects():
+    with tempfile.TemporaryDirectory() as out:
+        asked = "--target", "folder", "--test", INSECTS / "test", "--threads", 1, "--out", out
+        for turn in ("first", "second"):
+            ran = commands.run("compare", INSECTS / "train", *asked, "--json")
+            accuracy = "{value:.3f} ({low:.3f} to {high:.3f})".format(
+                **ran.json["estimate"]["accuracy"]
+            )
+            encoded = "encoded" if "Encoding" in ran.messages else "encoded nothing"
+            print(f"{turn} run: accuracy {accuracy}, {encoded}, {ran.processor_seconds:.0f} s")
+
+
+def texts():
+    """Separate draws of the training rows, each scored on the same other rows."""
+    print(
+        "| Table | Log loss | with --embed | Gain ± s.e. | Draws won | Accuracy | with | Seconds |"
+    )
+    for name, (target, tested) in TEXTS.items():
+        table = pl.read_csv(path_of(name)).unique("text", maintain_order=True)
+        table = table[np.random.default_rng(0).permutation(len(table))]
+        draws = [table.slice(tested + n * TRAINING_ROWS, TRAINING_ROWS) for n in range(DRAWS)]
+        outsample.preview(table[: tested + DRAWS * TRAINING_ROWS], target, embed="text", threads=1)
+        plain, embedded = (
+            np.array([_scores(train, table[:tested], target, embed) for train in draws])
+            for embed in ((), "text")
+        )
+        gains, before, after = (plain - embedded)[:, 0], plain.mean(0), embedded.mean(0)
+        print(
+            f"| {name} | {before[0]:.3f} | {after[0]:.3f} | "
+            f"{gains.mean():.3f} ± {gains.std(ddof=1) / DRAWS**0.5:.3f} | "
+            f"{sum(gains > 0)} of {DRAWS} | "
+            f"{before[1]:.3f} | {after[1]:.3f} | {before[2]:.1f} and {after[2]:.1f} |",
+            flush=True,
+        )
+
+
+def _scores(train, test, target, embed):
+    start = time.process_time()
+    study = outsample.compare(train, target, test=test, embed=embed, threads=1, report=False)
+    figures = (study.estimate[measure].value for measure in ("log_loss", "accuracy"))
+    return *figures, time.process_time() - start
+
+
+def _saved(picture, form="JPEG", **options):
+    picture.save(file := io.BytesIO(), form, **options)
+    return Image.open(file).convert("RGB")
+
+
+def _scaled(picture, factor, way=Image.Resampling.LANCZOS):
+    return picture.resize([round(side * factor) for side in picture.size], way)
+
+
+CHANGES = {
+    "saved as JPEG, quality 75": lambda p: _saved(p, quality=75),
+    "saved as JPEG, quality 30": lambda p: _saved(p, quality=30),
+    "saved as WebP": lambda p: _saved(p, "WEBP"),
+    "saved as GIF": lambda p: _saved(p, "GIF"),
+    "halved, as JPEG": lambda p: _saved(_scaled(p, 0.5)),
+    "doubled, as JPEG": lambda p: _saved(_scaled(p, 2, Image.Resampling.BILINEAR)),
+    "squeezed to 64 × 64, as JPEG": lambda p: _saved(p.resize((64, 64))),
+    "halved by nearest pixel": lambda p: _scaled(p, 0.5, Image.Resampling.NEAREST),
+    "cropped by 5% a side": lambda p: ImageOps.crop(p, min(p.size) // 20),
+    "mirrored": ImageOps.mirror,
+}
+
+
+def copies():
+    """Hits on copies that are made here, and false alarms among pictures that all differ."""
+    files = sorted(INSECTS.glob("*/*/*"))
+    photos = [open_picture(str(file)) for file in files]
+    originals = [*map(miniature, photos)]
+    for name, change in CHANGES.items():
+        found, made = alike(originals + [miniature(change(p)) for p in photos]).reshape(2, -1)
+        print(f"{name}: {sum(found == made)} of {len(photos)} found")
+    codes = alike(originals)
+    for code in np.flatnonzero(np.bincount(codes) > 1):
+        print("taken for copies:", *(files[at] for at in np.flatnonzero(codes == code)))
+    digits = (
+        pl.read_csv(path_of("zip_train"), infer_schema_length=None)
+        .drop("digit")
+        .to_numpy()
+        .reshape(-1, 16, 16)
+    )
+    drawn = [Image.fromarray(np.rint(127.5 * (1 - d)).astype(np.uint8)) for d in digits]
+    for name, some in (("photographs", photos), ("handwritten digits", drawn)):
+        small = [miniature(picture.convert("RGB")) for picture in some]
+        start = time.process_time()
+        flagged = len(some) - len(set(alike(small)))
+        seconds = time.process_time() - start
+        print(f"{name}: {flagged} of {len(some):,} taken for copies, in {seconds:.2f} s")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", outsample.FindingWarning)
+    for part in sys.argv[1:] or ("insects", "texts", "copies"):
+        {"insects": insects, "texts": texts, "copies": copies}[part]()
