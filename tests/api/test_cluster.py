@@ -85,6 +85,11 @@ def test_text_and_sparse_rows_are_clustered():
     assert same_partition(outsample.cluster(csr_array(counts), **FEW).labels, y)
 
 
+def test_a_truth_that_a_numpy_integer_names_takes_no_part():
+    found = outsample.cluster({0: X[:, 0], 1: X[:, 1], 2: Y}, truth=np.int64(2), **FEW)
+    assert found.result.procedure.columns == ("0", "1")
+
+
 def test_the_truth_and_row_counters_take_no_part():
     plain = outsample.cluster(TABLE, **FEW)
     extra = {"id": np.arange(len(Y)), "kind": [None, *np.array(list("abc"))[Y[1:]]]}

@@ -12,7 +12,7 @@ from outsample.data.kinds import typed_table
 from outsample.data.known_labels import known_labels
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source, label_columns, read_raw, with_encoders
-from outsample.data.roles import Roles
+from outsample.data.roles import Roles, is_name
 from outsample.data.schema import Schema
 from outsample.data.table import Kind, Table
 from outsample.data.target import Outcomes
@@ -45,7 +45,7 @@ def read_subject(source: Source, truth: Any, roles: Roles, options: ReadOptions)
     """`truth` is a column's name, an array beside the table, or None."""
     check_indexes(table=source, truth=truth)
     raw = sparse.settled(read_raw(source, options))
-    set_aside = [*roles.drop, *([truth] if isinstance(truth, str | int) else [])]
+    set_aside = [*roles.drop, *([truth] if is_name(truth) else [])]
     gone = {raw.names[raw.position(str(name))] for name in set_aside}
     gone |= set(label_columns(source)) - set(roles.keep)
     whole = typed_table(raw, options)

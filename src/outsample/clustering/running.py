@@ -78,7 +78,7 @@ def _run(subject: Subject, request: Request, each: Map) -> tuple[ClusterResult, 
     result = ClusterResult(
         table.source, labels, table.row_numbers, chosen, candidates,
         tuple(map(Profile, sizes, described)),
-        Agreement.of(subject.truth, labels, labels.max() + 1) if subject.truth else None,
+        Agreement.of(subject.truth, labels, chosen.k) if subject.truth else None,
         _picture(whole, distances, labels[sample], chosen), procedure,
         (*subject.findings, *_findings(features, chosen, grid, request)),
     )  # fmt: skip
