@@ -9,6 +9,7 @@ import pytest
 import outsample
 from outsample.engine.jobs import Job, JobData, RowSet
 from outsample.errors import FindingWarning, InputError
+from outsample.learners.along_links import AlongLinks
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.learners.steps import shape_for
 from outsample.model import model as models
@@ -206,6 +207,14 @@ def test_links_go_with_the_other_roles(target, options):
     assert ("undated_links" in codes(study.findings)) == ("time" in options)
     assert study.result.links.gains
     json.dumps(study.to_json(), allow_nan=False)
+
+
+def test_propagation_of_ordered_classes_goes_along_the_links():
+    table, _, links = members(classes=3)
+    only = "propagation_ordinal"
+    study = linked(table, links, order=["red", "green", "blue"], learners=only, choose=only)
+    assert isinstance(study.model.members[0].fitted.inner.regression, AlongLinks)
+    assert study.estimate["accuracy"].value > 0.8
 
 
 def test_a_wide_table_keeps_to_its_monotone_column():

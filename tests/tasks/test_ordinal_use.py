@@ -15,6 +15,7 @@ from outsample.learners import Sklearn
 from outsample.report.page import study_page
 from tests.cli.running import refusal, run
 from tests.studies import quick
+from tests.tables import frame
 from tests.tasks.test_ordinal import ORDER, pain
 
 
@@ -161,3 +162,11 @@ def test_a_study_reuses_no_tuning_from_another_task(tmp_path):
     quick(table, "lda", task="classify", out=tmp_path / "s")
     after, fresh = (quick(table, "lda", task="ordinal", out=out) for out in (tmp_path / "s", None))
     assert after.predictions.equals(fresh.predictions)
+
+
+def test_an_ordinal_form_that_is_asked_for_gets_the_grid_of_a_learner_that_is():
+    def grid(asked):
+        plan = outsample.preview(frame(classes=3), "y", order="no,maybe,yes", learners=asked)
+        return next(each.grid for each in plan.learners if each.name == "boosting_ordinal")
+
+    assert grid("boosting_ordinal") == grid("boosting")

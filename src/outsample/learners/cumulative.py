@@ -13,6 +13,10 @@ from outsample.storage.values import storable
 from outsample.views.rows import Rows, TrainingSet
 
 SUFFIX = "_ordinal"
+_SHARED_TRAITS = (
+    *("given", "averages", "explodes", "ours", "in_sql", "time_share", "blend_prior"),
+    *("takes_weights", "takes_sparse", "takes_links", "uses_unlabelled"),
+)
 
 
 @storable("latent_score")
@@ -41,18 +45,7 @@ class Cumulative(Learner):
 
     def __init__(self, regressor: Learner) -> None:
         self.regressor, self.name = regressor, regressor.name + SUFFIX
-        for trait in [
-            "given",
-            "averages",
-            "explodes",
-            "ours",
-            "in_sql",
-            "time_share",
-            "blend_prior",
-            "takes_weights",
-            "takes_sparse",
-            "uses_unlabelled",
-        ]:
+        for trait in _SHARED_TRAITS:
             setattr(self, trait, getattr(regressor, trait))
 
     def __repr__(self) -> str:
@@ -75,6 +68,9 @@ class Cumulative(Learner):
 
     def with_values(self, **settings: Any) -> Self:
         return type(self)(self.regressor.with_values(**settings))
+
+    def changed(self, **traits: Any) -> Self:
+        return super().changed(regressor=self.regressor.changed(**traits), **traits)
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         return self.regressor.cost(_numeric(shape), path)
@@ -108,7 +104,9 @@ def _steps(train: TrainingSet) -> TrainingSet:
     weights = train.weights if train.weighted else None
     steps = train.target.astype(float)
     roles = (weights, train.groups, None, train.checkpoint, train.unlabelled)
-    return TrainingSet(train.features, steps, 0, *roles)
+    numeric = TrainingSet(train.features, steps, 0, *roles)
+    numeric.sampled_from = train.sampled_from and train.sampled_from.shared(_steps)
+    return numeric
 
 
 def _numeric(shape: Shape) -> Shape:
