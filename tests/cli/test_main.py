@@ -79,7 +79,7 @@ def test_ctrl_c_ends_a_study_with_status_130_and_no_half_written_folder(threads)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as process:
         try:
-            assert any("of fitting" in line for line in process.stderr)  # the plan's last line
+            assert any(" s in all" in line for line in process.stderr)  # the plan's last line
             with pytest.raises(subprocess.TimeoutExpired):
                 process.wait(0.5)
             process.send_signal(signal.SIGINT)

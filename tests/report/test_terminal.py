@@ -180,7 +180,7 @@ def test_with_json_the_plan_the_task_and_the_findings_reach_standard_error(tmp_p
     command = f"outsample compare {tmp_path}/t.csv --target y --learners lda,glm --out {tmp_path}/s"
     ran = run(f"{command} --json --no-report")
     planned = run(f"{command} --dry-run").out
-    for words in ("Left out 1 row", "The positive class", "5-fold", "glm: it is not", "of fitting"):
+    for words in ("Left out 1 row", "The positive class", "5-fold", "glm: it is not", "in all"):
         assert words in prose(ran.err)
         assert words in prose(planned)
     assert ran.json["rows"] == 159

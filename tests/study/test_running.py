@@ -126,8 +126,9 @@ def test_a_time_limit_shrinks_a_grid_before_it_takes_away_most_of_the_rows():
 def test_a_plan_uses_most_of_a_time_limit_and_no_more(limit):
     X = np.random.default_rng(0).normal(size=(9000, 30))
     options = {"effort": "thorough", "threads": 1, "time_limit": limit}
-    method = outsample.preview(X, X[:, :3].prod(axis=1), **options).method
-    assert 0.6 * limit < method.expected_seconds < 0.85 * limit
+    plan = outsample.preview(X, X[:, :3].prod(axis=1), **options)
+    assert 0.6 * limit < sum(each.schedule.seconds for each in plan.learners) < 0.85 * limit
+    assert 0.6 * limit < plan.method.expected_seconds <= limit
 
 
 class Hanging(DummyClassifier):

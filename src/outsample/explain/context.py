@@ -72,7 +72,8 @@ class Context:
     def predicting_seconds(self, at: int, rows: int) -> float:
         """For that model to predict one row. A cost covers a quarter as many as it fits."""
         by_member = (PREDICTING * seconds / (used / 4) for seconds, used in self._fits(at, rows))
-        return CELL_SECONDS * self.shape.width + sum(by_member)
+        cells = self.shape.width + 4 * self.shape.nonzeros * self.shape.sparse
+        return CELL_SECONDS * cells + sum(by_member)
 
     def _fits(self, at: int, rows: int) -> Iterator[tuple[float, int]]:
         for spec in self.selections[at].members_of(self.final.winner):

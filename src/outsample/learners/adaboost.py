@@ -54,6 +54,7 @@ class AdaBoost(Learner):
     }
     along = ("n_estimators",)
     tasks = ("classify",)
+    screens = True
     time_share = 0.4
     quick = False
 

@@ -24,6 +24,7 @@ EFFORTS: tuple[Effort, ...] = get_args(Effort)
 Value = TypeVar("Value")
 
 MOST_ROWS_FOR_PCA = 2_000
+SCREENED = 1_000  # columns, of a table with over three times as many, and fewer rows
 MOST_SLOWING = 10.0
 STEPS = {
     "transform": Parameter(
@@ -65,6 +66,7 @@ class Shape:
     unlabelled: int = 0  # distinct rows with no target that a fit may learn from
     same_unlabelled: bool = True  # every fit sees all of those
     links: int = 0  # among the rows; the columns made from them are counted with the others
+    nonzeros: int = 200  # about how many values a row has in its text and sparse block, if `sparse`
 
     @property
     def outputs(self) -> int:
@@ -82,6 +84,7 @@ class Cost:
 
     seconds: float  # on one laptop core
     megabytes: float
+    each_further_row: float = 0.0  # seconds to predict it, where that is dear
 
 
 class Fitted(Protocol):
@@ -115,6 +118,7 @@ class Learner(ABC):
     ours = True  # it checks the clock, and its name and settings say all that it does
     form: Form | None = None
     likes: tuple[str, ...] = ()  # the `STEPS` that its default grid tries, where they may help
+    screens = False  # of very many columns, its default grid keeps those that look most telling
     cheap = False  # enough to try each setting both with and without a transform
     quick = True  # it enters a quick study without being asked for
     time_share = 1.0  # its claim on time that is short
@@ -257,6 +261,10 @@ class Learner(ABC):
     def _axes_with_steps(self, shape: Shape) -> Iterator[Axes]:
         """Its own axes, and coarser copies of them behind each step that may help."""
         own = self.axes(shape)
+        if self.screens and shape.columns > max(3 * SCREENED, shape.rows):
+            width = shape.width * SCREENED // shape.columns
+            narrow = replace(shape, columns=SCREENED, width=width)
+            own = [{**axes, "select": [SCREENED]} for axes in self.axes(narrow)]
         if "generate" in self.likes:
             own = [{**axes, "generate": [GENERATED]} for axes in own]
         # Skew is measured in each training set, never here, where held-out rows would have a say.

@@ -148,6 +148,7 @@ class Boosting(Learner):
     }  # fmt: skip
     along = ("n_estimators",)
     likes: tuple[str, ...] = ("generate",)
+    screens = True
     time_share = 4.0
     blend_prior = 4.0
     takes_directions = True

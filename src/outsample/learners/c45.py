@@ -120,6 +120,7 @@ class C45(Learner):
     along = ("confidence",)
     tasks = ("classify",)
     votes = True
+    screens = True
     time_share = 0.4
     form = "tree"
     quick = False

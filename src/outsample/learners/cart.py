@@ -102,6 +102,7 @@ class CART(Learner):
     }  # fmt: skip
     along = ("cp", "ccp_alpha")
     votes = True
+    screens = True
     time_share = 0.4
     form = "tree"
 

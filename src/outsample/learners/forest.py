@@ -76,6 +76,7 @@ class Forest(Learner):
     along = ("n_estimators", "min_samples_split", "max_depth")
     averages = "n_estimators"
     votes = True
+    screens = True
     time_share = 1.0
     blend_prior = 1.5
     random_cuts = False

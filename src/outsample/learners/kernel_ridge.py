@@ -85,7 +85,8 @@ class KernelRidge(Learner):
         pilot = min(shape.rows, PILOT_ROWS)
         slopes = pilot**2 * 5e-11 * shape.width * shape.outputs
         total = seconds(shape.rows, len(path)) + path["n_iter"] * (seconds(pilot, 1) + slopes)
-        return Cost(1e-3 + total, 24e-6 * shape.rows * (shape.rows + shape.width))
+        each = shape.rows * (1e-8 + 5e-11 * shape.width)
+        return Cost(1e-3 + total, 24e-6 * shape.rows * (shape.rows + shape.width), each)
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> Expansion:
         view, targets = train.shared(standard), outcomes(train)

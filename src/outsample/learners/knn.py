@@ -61,7 +61,9 @@ class KNN(Learner):
             per_column = 1.5e-10 if path["metric"] == "manhattan" else 2.5e-11
             search = shape.rows * (3e-10 + per_column * shape.width)
         per_query = search + k * (2.5e-7 + 2e-9 * shape.width)
-        return Cost(1e-3 + shape.rows / 4 * per_query, 24e-6 * shape.rows * shape.width + 50)
+        megabytes = 24e-6 * shape.rows * shape.width + 50
+        further = search + k * (6e-8 + 5e-10 * shape.width)  # votes are cheaper in large batches
+        return Cost(1e-3 + shape.rows / 4 * per_query, megabytes, further)
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> "Examples":
         view = train.shared(standard)

@@ -26,6 +26,7 @@ from outsample.views.standard import centred_target, mean_target
 
 TOLERANCE = 1e-11  # of the target's sum of squares, gained in one sweep
 MOST_CALLS = 10
+MOST_TEXT_CLASSES = 10  # with more, it takes most of a study's time and is far behind
 
 
 class Lasso(Learner):
@@ -84,17 +85,22 @@ class Lasso(Learner):
             return decomposing(shape, len(path))
         steps = iterating(shape, len(path), steps=5)
         in_use = min(shape.rows / 2, 700) if _wide(shape) else shape.width * shape.outputs
+        if shape.classes > 2:  # a row can bring in a coefficient for each of a few classes
+            most = shape.rows * min(shape.outputs / 6, 2.5)
+            in_use = min(most, 2000) if _wide(shape) else min(in_use, max(most, 100))
         hessians = len(path) * in_use * (1e-11 * in_use * shape.rows + 3e-5)
         # The classes' coefficients pull against each other, so descent takes many more sweeps.
-        sweeps = len(path) * 2e-7 * in_use**2 if shape.classes > 2 and not _wide(shape) else 0
+        sweeps = len(path) * 1.2e-7 * in_use**2 if shape.classes > 2 else 0
         return Cost(steps.seconds + hessians + sweeps, steps.megabytes + 24e-6 * in_use**2)
 
     def objection(self, setting: Setting, shape: Shape) -> str | None:
         return None if setting["l1_ratio"] else too_wide_to_bound(setting, shape)
 
     def by_default(self, shape: Shape) -> bool:
+        if shape.sparse:
+            return shape.by_effort(False, shape.classes <= MOST_TEXT_CLASSES, True)
         if _wide(shape):
-            return shape.effort != "quick" or not shape.sparse
+            return True
         return shape.effort != "quick" and shape.width * shape.outputs <= 1000
 
 

@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.grids import iterating, ladder, too_wide_to_bound
+from outsample.learners.lines.grids import (
+    decomposing,
+    in_span,
+    iterating,
+    ladder,
+    too_wide_to_bound,
+)
 from outsample.learners.lines.losses import class_loss
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import fit_penalised
@@ -48,6 +54,9 @@ class Logistic(Learner):
         return setting["C"] is None
 
     def cost(self, shape: Shape, path: Path) -> Cost:
+        if square := in_span(shape):
+            axes, steps = decomposing(square, len(path)), iterating(square, len(path), steps=15)
+            return Cost(axes.seconds / 2 + steps.seconds, axes.megabytes)  # ridge shares the axes
         return iterating(shape, len(path), steps=15 if shape.classes > 2 or shape.sparse else 6)
 
     def objection(self, setting: Setting, shape: Shape) -> str | None:

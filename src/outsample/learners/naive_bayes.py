@@ -150,7 +150,7 @@ class NaiveBayes(Learner):
         )
 
     def cost(self, shape: Shape, path: Path) -> Cost:
-        cells = shape.rows * (shape.columns + 100 * shape.sparse)
+        cells = shape.rows * (shape.columns + shape.nonzeros * shape.sparse)
         scores = shape.rows / 4 * shape.classes * len(path)
         return Cost(5e-4 + 2e-8 * (cells + scores), 4e-5 * cells + 2e-5 * scores)
 

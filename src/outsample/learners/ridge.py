@@ -5,7 +5,13 @@ from dataclasses import replace
 from typing import ClassVar
 
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.grids import decomposing, iterating, ladder, too_wide_to_bound
+from outsample.learners.lines.grids import (
+    decomposing,
+    in_span,
+    iterating,
+    ladder,
+    too_wide_to_bound,
+)
 from outsample.learners.lines.least_squares import fit_least_squares
 from outsample.learners.lines.model import LinearModel
 from outsample.learners.lines.newton import LARGEST_DECOMPOSITION
@@ -45,9 +51,13 @@ class Ridge(Learner):
         return not classes and not setting["alpha"]
 
     def cost(self, shape: Shape, path: Path) -> Cost:
+        if square := in_span(shape):
+            axes = decomposing(square, len(path))
+            return replace(axes, seconds=axes.seconds + 1e-7 * shape.rows * shape.nonzeros)
         if shape.sparse or min(shape.rows, shape.width) > LARGEST_DECOMPOSITION:
             # Each class's indicator is fitted by itself.
-            one = iterating(replace(shape, classes=0), len(path), steps=50 * shape.outputs)
+            steps = (30 if shape.sparse else 50) * shape.outputs
+            one = iterating(replace(shape, classes=0), len(path), steps)
             return replace(iterating(shape, len(path), steps=0), seconds=one.seconds)
         return decomposing(shape, len(path))
 

@@ -94,9 +94,13 @@ class SVM(Learner):
         else:
             cells, support = 2 * rows * landmark_count(rows), landmark_count(rows) * machines
             fit = cells * (kernels * (2e-8 + 3e-11 * shape.width) + 1.5e-8 * len(path))
-        predict = shape.rows / 4 * min(support, shape.rows) * (4e-9 * kernels + 5e-11 * shape.width)
+        each = min(support, shape.rows) * (4e-9 * kernels + 5e-11 * shape.width)
         held = 24 * shape.rows * (shape.width + len(path) * max(shape.classes, 1))
-        return Cost(machines * (fit + 5e-5 * len(path)) + predict, (8 * cells + held) / 1e6)
+        return Cost(
+            machines * (fit + 5e-5 * len(path)) + shape.rows / 4 * each,
+            (8 * cells + held) / 1e6,
+            each,
+        )
 
     def fit(self, train: TrainingSet, path: Path, seed: int) -> Machines:
         view = train.shared(standard)

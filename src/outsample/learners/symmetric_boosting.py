@@ -130,6 +130,7 @@ class SymmetricBoosting(Learner):
     along = ("n_estimators",)
     averages = "n_models"
     likes = ("generate",)
+    screens = True
     time_share = 6.0
     blend_prior = 6.0
     takes_directions = True

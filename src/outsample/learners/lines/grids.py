@@ -1,11 +1,12 @@
 """Grids of penalties, and rough prices of the two ways to fit them."""
 
 import math
+from dataclasses import replace
 
 from outsample.learners.base import Cost, Shape
 from outsample.learners.settings import Path, Setting
+from outsample.views.row_products import span_pays
 
-TEXT_CELLS = 700  # the dense columns that a row of text costs as much as
 TEXT_WIDTH = 50_000
 WIDEST_BOUNDED = 500  # bounded slopes take the whole Hessian, unless most are zero
 
@@ -50,10 +51,18 @@ def decomposing(shape: Shape, settings: int) -> Cost:
 
 def iterating(shape: Shape, settings: int, steps: float) -> Cost:
     """Of so many steps for each setting."""
-    cells = shape.rows * (shape.width + TEXT_CELLS * shape.sparse)
+    cells, nonzeros = shape.rows * shape.width, shape.rows * shape.nonzeros * shape.sparse
     step = 6e-5 + 1e-9 * cells * (0.6 + 0.15 * shape.outputs) + 1.5e-8 * shape.rows * shape.outputs
-    megabytes = _megabytes(shape, cells, (settings + 16) * shape.outputs)
-    return Cost(1e-8 * cells + settings * steps * step, megabytes)
+    step += nonzeros * (1e-9 + 2e-9 * shape.outputs)
+    megabytes = _megabytes(shape, cells + 2 * nonzeros, (settings + 16) * shape.outputs)
+    return Cost(1e-8 * cells + 2e-8 * nonzeros + settings * steps * step, megabytes)
+
+
+def in_span(shape: Shape) -> Shape | None:
+    """The square, dense problem that stands in for a sparse one, if it is the cheaper."""
+    if shape.sparse and span_pays(shape.rows, shape.rows * shape.nonzeros, shape.outputs):
+        return replace(shape, width=shape.rows, sparse=False)
+    return None
 
 
 def _megabytes(shape: Shape, cells: int, scores: int) -> float:

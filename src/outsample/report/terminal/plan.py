@@ -39,5 +39,5 @@ def plan_screen(plan: "Plan", with_table: bool = True) -> Screen:
     )
     screen.item("Learners", [f"{tuned}, chosen on {title}."])
     screen.item("Left out", parts.first(wording.absences(plan.left_out), 6))
-    screen.item("Time", [f"About {roughly(method.expected_seconds)} of fitting."])
+    screen.item("Time", [f"About {roughly(method.expected_seconds)} in all."])
     return screen

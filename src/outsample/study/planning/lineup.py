@@ -1,14 +1,15 @@
 """Which learners enter a study, with which settings, and which are left out and why."""
 
+import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from outsample.learners.base import EFFORTS, Learner, Shape, TargetRange
+from outsample.learners.base import EFFORTS, Effort, Learner, Shape, TargetRange
 from outsample.learners.catalogue import BASELINE
 from outsample.learners.settings import Path, Setting
 from outsample.learners.steps import shape_for
-from outsample.study.planning.budget import Schedule, Workload, allowance, schedule
+from outsample.study.planning.budget import Schedule, Scheduler, Workload, allowance
 from outsample.study.planning.request import Request
 from outsample.study.result import LeftOut
 
@@ -56,8 +57,10 @@ def line_up(
         if len(refused) < len(grid) or any(_usable(learner, each) for each in shapes):
             entering.append(learner)
 
+    planners = {each: _planner(each, shape_for(each, shape), load) for each in entering}
+
     def within(learner: Learner, seconds: float) -> LearnerPlan | None:
-        return _planned(learner, shape_for(learner, shape), load, seconds)
+        return planners[learner](seconds)
 
     allowed, planned = {}, {}
     for each in entering:
@@ -92,7 +95,8 @@ def _within_limit(
     for each in sorted(allowed, key=lambda learner: -learner.time_share):
         if (spare := limit - _seconds(*planned.values())) > 0:
             more = min(allowed[each], _seconds(planned[each]) + spare)
-            planned[each] = within(each, more) or planned[each]
+            if (found := within(each, more)) and _seconds(found) <= _seconds(planned[each]) + spare:
+                planned[each] = found
     return planned
 
 
@@ -100,19 +104,35 @@ def _seconds(*lineup: LearnerPlan | None) -> float:
     return sum(each.schedule.seconds for each in lineup if each)
 
 
-def _planned(learner: Learner, shape: Shape, load: Workload, seconds: float) -> LearnerPlan | None:
-    """The learner within its allowance: on its grid, or on a smaller one with many more rows."""
-    if learner.name == BASELINE or not learner.ours:
-        seconds = math.inf  # the first costs nothing, and the cost of the others is unknown
-    best, most_rows = None, 0.0
-    for effort in reversed(EFFORTS[: EFFORTS.index(shape.effort) + 1]):
+def _planner(
+    learner: Learner, shape: Shape, load: Workload
+) -> Callable[[float], LearnerPlan | None]:
+    """The learner within an allowance: on its grid, or on a smaller one with many more rows."""
+
+    @functools.cache
+    def at_effort(effort: Effort) -> Callable[[float], LearnerPlan | None]:
         grid, paths, by_selection = _layout(learner, replace(shape, effort=effort))
-        if paths and (found := schedule(learner, paths, shape, load, seconds)):
-            if (rows := found.most_rows or load.largest) >= MORE_ROWS * most_rows:
-                best, most_rows = LearnerPlan(learner, grid, paths, found, by_selection), rows
-            if MORE_ROWS * most_rows > load.largest:
-                break
-    return best
+        scheduler = Scheduler(learner, paths, shape, load)
+
+        def plan(seconds: float) -> LearnerPlan | None:
+            found = scheduler.within(seconds) if paths else None
+            return LearnerPlan(learner, grid, paths, found, by_selection) if found else None
+
+        return plan
+
+    def within(seconds: float) -> LearnerPlan | None:
+        if learner.name == BASELINE or not learner.ours:
+            seconds = math.inf  # the first costs nothing, and the cost of the others is unknown
+        best, most_rows = None, 0.0
+        for effort in reversed(EFFORTS[: EFFORTS.index(shape.effort) + 1]):
+            if found := at_effort(effort)(seconds):
+                if (rows := found.schedule.most_rows or load.largest) >= MORE_ROWS * most_rows:
+                    best, most_rows = found, rows
+                if MORE_ROWS * most_rows > load.largest:
+                    break
+        return best
+
+    return within
 
 
 def _layout(learner: Learner, shape: Shape) -> tuple[list[Setting], list[Path], list[list[Path]]]:

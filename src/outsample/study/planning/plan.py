@@ -21,6 +21,7 @@ from outsample.model.ensemble import BLEND
 from outsample.sampling.resampling import Resampling
 from outsample.study.options import Options
 from outsample.study.planning.budget import Workload
+from outsample.study.planning.forecast import expected_seconds
 from outsample.study.planning.lineup import LearnerPlan, line_up
 from outsample.study.planning.links import Linking, check_link_options
 from outsample.study.planning.operating_point import check_choosable, goal_of
@@ -108,7 +109,7 @@ def make_plan(options: Options) -> Plan:
         learners={each.name: len(each.grid) for each in lineup},
         training_sets=len(load.choosing) + len(load.scoring),
         remarks=_remarks(lineup, shape),
-        expected_seconds=sum(each.schedule.seconds for each in lineup) / threads,
+        expected_seconds=expected_seconds(lineup, data, shape, load, options),
         sealed_rows=len(sealed) if sealed else 0,
     )
     return Plan(
@@ -195,13 +196,17 @@ def workload(resampling: Resampling, rows: int) -> Workload:
     def sizes(trains: Sequence[Array]) -> dict[str, int]:
         return {RowSet(train).key: len(train) for train in trains}
 
-    choosing = sizes([split.train for splits in resampling.inner_splits for split in splits])
+    inner = [split for splits in resampling.inner_splits for split in splits]
+    choosing = sizes([split.train for split in inner])
     outer = sizes([each.outer.train for each in resampling.outer_folds])
     scoring = [size for key, size in outer.items() if key not in choosing]
     races = len(
         {max(splits, key=lambda split: len(split.train)) for splits in resampling.inner_splits}
     )
-    return Workload(list(choosing.values()), [*scoring, rows], races)
+    probes = [probe for each in resampling.outer_folds for probe in each.probes]
+    judged = {(RowSet(s.train).key, RowSet(s.test).key): len(s.test) for s in (*inner, *probes)}
+    held_out = sum(judged.values()), sum(len(each.outer.test) for each in resampling.outer_folds)
+    return Workload(list(choosing.values()), [*scoring, rows], races, held_out)
 
 
 def _remarks(lineup: Sequence[LearnerPlan], shape: Shape) -> tuple[str, ...]:

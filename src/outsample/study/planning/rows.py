@@ -1,5 +1,6 @@
 """A dataset as splits, jobs and learners meet it, and the rows that are sealed away."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -78,6 +79,7 @@ def shape_of(data: JobData, splits: Sequence[Split], effort: Effort = "standard"
         effort=effort,
         weighted=data.weights is not None or exposed,
         sparse=features.is_sparse,
+        nonzeros=2 ** round(math.log2(features.nonzeros + 1)),  # coarse, as it steers the grids
         target=_target_range(data, data.target),
         monotone=features.names.monotone,
         exposed=exposed,
