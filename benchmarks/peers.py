@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, QuantileTransformer, StandardScaler
 
 from outsample.learners.boosting import LONGEST_LOG_STEP, LONGEST_STEP
+from outsample.learners.lightgbm import layout_for
 from outsample.views.standard import softened
 
 UNSCALED = {"baseline", "cart", "forest", "extra_trees", "adaboost", "boosting"}
@@ -124,7 +125,7 @@ def adaboost(X, y, max_depth, n_estimators):
 
 
 def boosting(X, y, **setting):
-    alike = {"n_jobs": 1, "verbosity": -1, "force_col_wise": True, "subsample_freq": 1}
+    alike = {"n_jobs": 1, "verbosity": -1, "subsample_freq": 1, **layout_for(X)}
     if setting.get("objective"):
         alike["max_delta_step"] = LONGEST_LOG_STEP
     if is_numeric(y):

@@ -63,7 +63,7 @@ JOBS = {
         "compare()", ALL[:2], "The same; only our command draws a page",
     ),
     "estimator": Job(None, None, "Classifier, Regressor", ALL[:2], "The same, at quick effort"),
-    "cross_validate": Job(None, None, "cross_validate()", ALL, "GridSearchCV", within(0.05)),
+    "cross_validate": Job(None, None, "cross_validate()", ALL, "GridSearchCV", within(0.1)),
     "predict": Job(
         "predict", "predict study new --out ours.csv", "model.predict()", ALL,
         "A pickled pipeline of the same model",

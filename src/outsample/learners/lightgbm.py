@@ -25,7 +25,9 @@ FIRST_TEXT_BYTES = 2**22
 _FIELDS = {"label": (np.float32, 0), "weight": (np.float32, 0), "group": (np.int32, 2)}
 
 # Silent, and the same model whichever thread of our pool fits it.
-_ALWAYS = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
+_ALWAYS = {"verbosity": -1, "num_threads": 1, "deterministic": True}
+
+NARROW = 64  # cells in a row that are not 0
 
 # Creating a ranker rewrites a table of gains that the whole process shares, and then reads it.
 _CREATING = threading.Lock()
@@ -49,11 +51,18 @@ def library() -> ctypes.CDLL:
     return cast(ctypes.CDLL, loaded)
 
 
+def layout_for(matrix: Array) -> dict[str, bool]:
+    """How to hold the bins. LightGBM would choose by the clock, and so would not repeat."""
+    order = "row" if np.count_nonzero(matrix) <= NARROW * len(matrix) else "col"
+    return {f"force_{order}_wise": True, "is_enable_sparse": False}
+
+
 class Bins:
     """Training rows, binned once for any number of boosters."""
 
     def __init__(self, matrix: Array, options: Mapping[str, Any], **fields: Array | None) -> None:
-        self.handle = c_void_p()
+        self.handle, self.layout = c_void_p(), layout_for(matrix)
+        options = {**options, **self.layout}
         _call("DatasetCreateFromMat", *_matrix(matrix), _text(options), None, byref(self.handle))
         weakref.finalize(self, _call, "DatasetFree", self.handle).atexit = False
         for name, values in fields.items():
@@ -72,7 +81,9 @@ class Booster:
         self.handle = c_void_p()
         self._bins = bins  # the library reads them without owning them
         with _CREATING:
-            _call("BoosterCreate", bins.handle, _text(options), byref(self.handle))
+            _call(
+                "BoosterCreate", bins.handle, _text({**options, **bins.layout}), byref(self.handle)
+            )
         weakref.finalize(self, _call, "BoosterFree", self.handle).atexit = False
 
     @property
