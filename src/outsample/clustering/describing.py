@@ -8,7 +8,6 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.clustering.space import Space
 from outsample.data.features import Features
-from outsample.data.table import Kind, Table
 from outsample.data.words import quoted
 from outsample.numerals import decimals_for, figure, percent
 from outsample.views.embeddings import Centred
@@ -22,13 +21,10 @@ LEAST_GAP = 0.3  # between a cluster and the other rows, in standard deviations
 Trait: TypeAlias = tuple[float, str]  # the gap, and the words for it
 
 
-def traits(
-    table: Table, features: Features, labels: Array, k: int, space: Space
-) -> list[tuple[str, ...]]:
+def traits(features: Features, labels: Array, k: int, space: Space) -> list[tuple[str, ...]]:
     """For each cluster, the columns in which it differs most from the other rows."""
     sides = (labels == np.arange(k)[:, None]).astype(float)
-    dates = {f"{column.name} (days)" for column in table.columns if column.kind is Kind.DATE}
-    sources = [_numbers(features, sides, dates), _levels(features, labels, k)]
+    sources = [_numbers(features, sides), _levels(features, labels, k)]
     if space.columns.sparse is not None:
         sources.append(_terms(features, sides, space))
     sources += [_embedding(view, features, sides) for view in space.columns.embeddings]
@@ -40,7 +36,7 @@ def traits(
     return [tuple(words for _, words in each[:MOST_TRAITS]) for each in ranked]
 
 
-def _numbers(features: Features, sides: Array, dates: set[str]) -> Iterator[tuple[int, Trait]]:
+def _numbers(features: Features, sides: Array) -> Iterator[tuple[int, Trait]]:
     present = ~np.isnan(features.numbers)
     counts = np.maximum(present.sum(axis=0), 1)
     mean, spread = centre_and_scale(features.numbers, ~present, np.ones(len(features)))
@@ -53,7 +49,9 @@ def _numbers(features: Features, sides: Array, dates: set[str]) -> Iterator[tupl
         for column in np.argsort(-np.abs(gap), kind="stable")[:MOST_TRAITS]:
             name = features.names.numbers[column]
             here, there = (
-                _shown(mean[column] + spread[column] * z, spread[column], name in dates)
+                _shown(
+                    mean[column] + spread[column] * z, spread[column], features.names.is_days(name)
+                )
                 for z in (inside[cluster, column], outside[cluster, column])
             )
             direction = "high" if gap[column] > 0 else "low"

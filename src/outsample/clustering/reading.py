@@ -76,12 +76,10 @@ def _refuse_huge_numbers(table: Table) -> None:
 
 def _usable(whole: Table, gone: set[str], kept: set[str]) -> tuple[Table, list[str]]:
     """The columns that may drive clusters, and the names of those that only name the rows."""
-    columns = tuple(
-        replace(c, kind=Kind.CATEGORY) if c.name in kept and c.kind is Kind.IDENTIFIER else c
-        for c in whole.columns
-    )
+    whole = whole.keeping(kept)
+    columns = whole.columns
     offered = [place for place, c in enumerate(columns) if c.name not in gone]
-    table = replace(whole, columns=columns).select(p for p in offered if columns[p].is_feature)
+    table = whole.select(p for p in offered if columns[p].is_feature)
     if not table.columns and table.sparse is None:
         raise InputError(
             f"{whole.source} has no column to cluster on.",

@@ -70,7 +70,7 @@ def _run(subject: Subject, request: Request, each: Map) -> tuple[ClusterResult, 
     labels = numbers[found]
 
     sizes = np.bincount(labels, minlength=chosen.k).tolist()
-    described = traits(table, learned_from, labels[fitted], chosen.k, space)
+    described = traits(learned_from, labels[fitted], chosen.k, space)
     procedure = Procedure(
         table.names, request.scale, points.shape[1], space.kept_variance, len(sample),
         _rows_behind(partition, len(fitted)), judge.splits, request.fixed, request.seed,

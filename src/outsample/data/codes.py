@@ -33,6 +33,11 @@ def random_blocks(rows: int, units: Array | None, blocks: int, seed: int = 0) ->
     return np.random.default_rng(seed).permutation(int(unit.max()) + 1)[unit] % blocks
 
 
+def counts_by_code(codes: Array, size: int) -> Array:
+    """How many rows have each of so many codes. A gap, which is -1, is not counted."""
+    return np.bincount(codes + 1, minlength=size + 1)[1:]
+
+
 def commonest(counts: Array, most: int) -> Array:
     """The codes with the highest counts, in their own order. A tie goes to the earlier."""
     return np.sort(np.argsort(-counts, kind="stable")[:most])

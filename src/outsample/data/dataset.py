@@ -359,12 +359,7 @@ def _typed(raw: RawTable, places: list[int], options: ReadOptions) -> Table:
 
 def _features(raw: RawTable, unused: set[int], roles: Roles, options: ReadOptions) -> Table:
     table = _typed(raw, [p for p in range(len(raw.columns)) if p not in unused], options)
-    if kept := {raw.names[raw.position(name)] for name in roles.keep}:
-        columns = tuple(
-            replace(c, kind=Kind.CATEGORY) if c.name in kept and c.kind is Kind.IDENTIFIER else c
-            for c in table.columns
-        )
-        table = replace(table, columns=columns)
+    table = table.keeping({raw.names[raw.position(name)] for name in roles.keep})
     only_names = all(column.kind is Kind.IDENTIFIER for column in table.columns)
     if table.sparse is None and roles.id is None and only_names:
         hint = f"{quoted(table.names)} only names the rows; --keep or --kind overrules that."

@@ -9,11 +9,12 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells, spell
+from outsample.data.codes import counts_by_code
 from outsample.data.date_parts import DATE, MONTH, RUN_TOGETHER, Written, days_from_counts
 from outsample.data.lazy_polars import pl
 from outsample.data.numbers import differing_rows, unreadable
 from outsample.data.options import ReadOptions
-from outsample.data.table import Column
+from outsample.data.table import LAST_YEAR, Column
 from outsample.data.words import means_missing
 from outsample.finding import Finding, Tally
 from outsample.numerals import number, signed
@@ -90,7 +91,7 @@ def orders_shown(cells: Cells, options: ReadOptions) -> tuple[set[str], str]:
     if _iso_moments(cells, options) is not None:
         return set(_ORDER_WORDS), ""
     written = Written.of(cells.text().drop_nulls().unique(maintain_order=True))
-    readings = {order: written.days(order, 2068) for order in _ORDER_WORDS}
+    readings = {order: written.days(order, LAST_YEAR) for order in _ORDER_WORDS}
     fitting = set(_fitting(readings))
     if fitting == {"dmy", "ymd"} and not written.short_years[np.isfinite(readings["ymd"])].any():
         fitting = {"dmy"}
@@ -121,7 +122,7 @@ def _from_text(
 ) -> tuple[Dates, Array]:
     spellings, codes = cells.spellings()
     written = Written.of(pl.Series(spellings, dtype=pl.String))
-    counts = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
+    counts = counts_by_code(codes, len(spellings))
 
     def cells_in(chosen: Array) -> Counter[str]:
         found = Counter[str]()
@@ -204,9 +205,9 @@ def _last_year(days: Array) -> int:
     """The end of the century that has these dates in its middle."""
     ends = np.array([np.fmin.reduce(days, initial=np.nan), np.fmax.reduce(days, initial=np.nan)])
     if np.isnan(ends).any():
-        return 2068
+        return LAST_YEAR
     first, last = _years(ends).tolist()
-    return int((first + last) // 2 + 50 if last - first < 100 else min(last, 2068))
+    return int((first + last) // 2 + 50 if last - first < 100 else min(last, LAST_YEAR))
 
 
 def _century(years: Array, name: str) -> tuple[int, list[Finding]]:
@@ -215,7 +216,7 @@ def _century(years: Array, name: str) -> tuple[int, list[Finding]]:
     It is 2068, or this year for births, unless that would part a run of years.
     """
     years, today, births = np.unique(years), datetime.date.today().year, names_a_birth(name)
-    last = today if births else 2068
+    last = today if births else LAST_YEAR
     run = np.sort(last - (last - years) % 100)
     gaps = np.diff(run, append=run[0] + 100)
     # Ages may fill a century, and a gap among the few oldest is no end of the run.

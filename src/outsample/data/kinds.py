@@ -229,9 +229,11 @@ def _mostly_dates(sample: list[str]) -> bool:
 def _as_number(
     cells: Cells, numbers: Numbers, kind: Kind | None, sample: list[str], options: ReadOptions
 ) -> Typed:
-    if kind is None and (_are_codes(cells, numbers.values, sample) or _are_lettered_ids(numbers)):
-        return _as_words(cells, None, options)
-    if kind is None and _are_listed_choices(numbers):
+    if kind is None and (
+        _are_codes(cells, numbers.values, sample)
+        or _are_lettered_ids(numbers)
+        or _are_listed_choices(numbers)
+    ):
         return _as_words(cells, None, options)
     if kind is None and not _strays_are_few(numbers):
         words = _as_words(cells, None, options)

@@ -10,6 +10,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells
+from outsample.data.codes import counts_by_code
 from outsample.data.lazy_polars import polars_works
 from outsample.data.names import folded, tidy
 from outsample.data.options import ReadOptions
@@ -32,9 +33,6 @@ class Levels:
     codes: Array
     findings: tuple[Finding, ...] = ()
 
-    def counts(self) -> Array:
-        return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
-
     def keeping(self, levels: Sequence[str]) -> "Levels":
         """With these levels, in this order. Rows of any other level become missing."""
         return Levels(tuple(levels), recode(self.levels, self.codes, levels), self.findings)
@@ -53,7 +51,7 @@ def read_levels(cells: Cells, options: ReadOptions) -> Levels:
     spellings, codes = cells.spellings()
     tidied = [tidy(cell) for cell in spellings]
     counts = Counter[str]()
-    for cell, count in zip(tidied, Levels(tuple(tidied), codes).counts().tolist(), strict=True):
+    for cell, count in zip(tidied, counts_by_code(codes, len(tidied)).tolist(), strict=True):
         if cell and cell not in options.missing:
             counts[cell] += count
     exact = cells.declared is Kind.CATEGORY or not cells.is_text
@@ -103,7 +101,7 @@ class Lookup:
             cells = Cells(cells.name, cells.codes)  # training had the codes without their labels
         spellings, codes = cells.spellings()
         found = [-1 if cell.strip() in options.missing else self.find(cell) for cell in spellings]
-        counts = Levels(tuple(spellings), codes).counts().tolist()
+        counts = counts_by_code(codes, len(spellings)).tolist()
         unseen, joined = Counter[str](), {}
         for cell, place, count in zip(spellings, found, counts, strict=True):
             if place < 0 and not means_missing(cell, options.missing):

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,7 +13,7 @@ from outsample.data.cells import Cells, holds_any
 from outsample.data.lazy_polars import pl
 from outsample.data.options import ReadOptions
 from outsample.data.table import Column
-from outsample.data.words import means_missing
+from outsample.data.words import means_missing, missing_codes
 from outsample.finding import Finding, Tally
 
 _SIGNS = rf"%|(?:{quantities.CURRENCY})(?:\b\.)?"
@@ -189,9 +188,8 @@ def _without_missing(numbers: Numbers, options: ReadOptions) -> Numbers:
     if not options.missing and not np.count_nonzero(unusable):
         return numbers
     strays = Counter(numbers.strays) + Counter(map(str, numbers.values[unusable]))
-    for word in options.missing:
-        with suppress(ValueError):
-            unusable |= numbers.values == float(word)
+    for code in missing_codes(options.missing):
+        unusable |= numbers.values == code
     return replace(numbers, values=np.where(unusable, np.nan, numbers.values), strays=strays)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data.levels import Levels
+from outsample.data.codes import counts_by_code
 from outsample.data.table import Column, Kind, Table
 
 _COMMONEST = 10
@@ -34,7 +34,7 @@ def _describe(column: Column, values: Array) -> dict[str, Any]:
     if values.dtype.hasobject:
         return {"distinct": len(set(values))}
     if values.dtype.kind == "i":
-        counts = Levels(column.levels, values).counts()
+        counts = counts_by_code(values, len(column.levels))
         commonest = np.argsort(-counts, kind="stable")[:_COMMONEST]
         levels = {column.levels[code]: int(counts[code]) for code in commonest}
         return {"distinct": len(column.levels), "commonest": levels}

@@ -1,6 +1,6 @@
 """A table whose columns have kinds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -34,6 +34,7 @@ class Kind(StrEnum):
 
 
 _UNUSED = (Kind.IDENTIFIER, Kind.CONSTANT)
+LAST_YEAR = 2068  # that two digits mean as a rule, as in POSIX
 NO_EXPOSURE = "is not an exposure of 0 or more"
 
 
@@ -54,7 +55,7 @@ class Column:
     utc_offset: float | None = None  # in seconds: the zone that times with a zone are moved to
     label_codes: tuple[str, ...] = ()  # the number behind each level, if those are value labels
     large: bool = False  # the bare numbers of training were like 51, not 0.51
-    last_year: int = 2068  # the latest that a two-digit year can mean
+    last_year: int = LAST_YEAR  # the latest that a two-digit year can mean
     direction: int = 0  # 1 if the prediction never falls as it grows, -1 if it never rises
     ranks: tuple[int, ...] = ()  # for a category with a direction, each level's place in its order
     exposure: bool = False  # the prediction is in proportion to it
@@ -163,6 +164,14 @@ class Table:
             values=tuple(self.values[position] for position in positions),
             matrix=self.matrix if positions == list(range(len(self.columns))) else None,
         )
+
+    def keeping(self, names: Collection[str]) -> "Table":
+        """With any identifier among these columns as a category, so that it is a feature."""
+        columns = tuple(
+            replace(c, kind=Kind.CATEGORY) if c.name in names and c.kind is Kind.IDENTIFIER else c
+            for c in self.columns
+        )
+        return replace(self, columns=columns)
 
     def with_values(self, position: int, values: Array) -> "Table":
         """The table with other values in one column."""

@@ -1,7 +1,6 @@
 """The column to predict: its task, its classes and its values."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, cast
@@ -11,6 +10,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data import limits, tags
 from outsample.data.cells import Cells, RawTable, spell
+from outsample.data.codes import counts_by_code
 from outsample.data.kinds import Typed, type_alone
 from outsample.data.levels import Levels, Lookup, read_levels, recode
 from outsample.data.names import match_column
@@ -126,7 +126,7 @@ def _at_their_bounds(cells: Cells, may_be_classes: bool) -> tuple[Cells, tuple[F
     spellings, codes = cells.spellings()
     if may_be_classes and sum(map(looks_numeric, spellings)) <= 10:
         return cells, ()
-    counts = Levels(tuple(spellings), codes).counts().tolist()
+    counts = counts_by_code(codes, len(spellings)).tolist()
     bounded = {c.strip(): n for c, n in zip(spellings, counts, strict=True) if _BOUND.match(c)}
     if not bounded:
         return cells, ()
@@ -249,7 +249,8 @@ def _read_ordered(
 def _as_sets_of_tags(name: str, found: Levels) -> Levels:
     """rust;dent and dent;rust as one class, under the commoner spelling."""
     usual: dict[str, str] = {}
-    for level, _ in Counter(dict(zip(found.levels, found.counts(), strict=True))).most_common():
+    counts = counts_by_code(found.codes, len(found.levels))
+    for level in (found.levels[code] for code in np.argsort(-counts, kind="stable")):
         usual.setdefault(tags.in_order(level), level)
     levels = tuple(sorted(usual.values()))
     codes = recode([usual[tags.in_order(level)] for level in found.levels], found.codes, levels)

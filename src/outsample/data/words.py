@@ -1,6 +1,7 @@
 """Words that have a meaning of their own in a cell."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from outsample.errors import listing
 
@@ -21,6 +22,15 @@ NO = frozenset({"false", "no", "f", "n"})
 def means_missing(cell: str, extra: Sequence[str] = ()) -> bool:
     cell = cell.strip()
     return cell.casefold() in _MISSING or cell in extra
+
+
+def missing_codes(words: Sequence[str]) -> list[float]:
+    """The numbers, such as -999, among the words that the user said mean missing."""
+    codes = []
+    for word in words:
+        with suppress(ValueError):
+            codes.append(float(word))
+    return codes
 
 
 def quoted(cells: Sequence[str], most: int = 5) -> str:

@@ -42,17 +42,12 @@ def decision_curve(rows: Predictions) -> DecisionCurve | None:
     if rows.classes != 2 or rows.scores is None or not rows.probabilities:
         return None
     code, stops = rows.positive_class, np.arange(len(THRESHOLDS) + 1)
+    events = rows.truth == code
     # A row's worth depends only on its cell: its class, and how many thresholds it reaches.
-    cells = THRESHOLDS.searchsorted(rows.scores[:, code], "right") + len(stops) * (
-        rows.truth == code
-    )
+    cells = THRESHOLDS.searchsorted(rows.scores[:, code], "right") + len(stops) * events
     treated, odds = stops[1:, None] <= stops, THRESHOLDS / (1 - THRESHOLDS)
     worth = np.hstack([-odds[:, None] * treated, treated])  # thresholds × cells
-    shares = np.broadcast_to(rows.shares, len(rows))
-    benefit, rate = (
-        worth @ np.bincount(cells, shares, 2 * len(stops)),
-        rows.mean(rows.truth == code),
-    )
+    benefit, rate = worth @ np.bincount(cells, rows.row_shares, 2 * len(stops)), rows.mean(events)
     margin = _margins(rows, cells, worth - benefit[:, None])
     highest = np.minimum(benefit + margin, 1)
     return DecisionCurve(benefit, benefit - margin, highest, rate - (1 - rate) * odds)
@@ -63,8 +58,8 @@ def _margins(rows: Predictions, cells: Array, deviations: Array) -> Array:
     from scipy.sparse import csr_array
 
     units = np.arange(len(rows)) if rows.units is None else rows.units
-    shares, shape = np.broadcast_to(rows.shares, len(rows)), (units.max() + 1, deviations.shape[1])
-    by_unit = csr_array((shares, (units, cells)), shape=shape)
+    shape = units.max() + 1, deviations.shape[1]
+    by_unit = csr_array((rows.row_shares, (units, cells)), shape=shape)
     variances = ((deviations @ (by_unit.T @ by_unit).toarray()) * deviations).sum(axis=1)
     count = max(2.0, rows.effective_units)
     variances *= count / (count - 1) * (CROSS_VALIDATED if rows.several_folds else 1)

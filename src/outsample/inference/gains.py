@@ -35,7 +35,7 @@ def top_rows(rows: Predictions, code: int) -> Array:
     """
     luck = np.random.default_rng(0).random(len(rows))
     order = np.lexsort((luck, -rows.class_scores[:, code]))
-    shares = np.broadcast_to(rows.shares, len(rows))[order]
+    shares = rows.row_shares[order]
     return np.asarray(order[np.cumsum(shares) - shares / 2 < TOP])
 
 

@@ -31,7 +31,7 @@ class Recalibration(OfRisks):
 
     def read(self, predictions: Predictions) -> Reading:
         code, scores = predictions.positive_class, predictions.class_scores
-        shares = np.broadcast_to(predictions.shares, len(predictions))
+        shares = predictions.row_shares
         with np.errstate(divide="ignore"):
             odds = np.log(scores[:, code], dtype=float) - np.log(scores[:, 1 - code], dtype=float)
         finite = np.isfinite(odds)

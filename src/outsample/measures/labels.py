@@ -168,9 +168,7 @@ class LabelMeasure(Measure):
         variance = (smooth * self._slopes(smooth, positive) ** 2).sum() / smooth.sum() ** 2
         if predictions.classes > 2 and (self.per_class or self.formula is balanced_accuracy):
             # A class of n rows hides one nth of its variance, and so a class of one row all of it.
-            sizes = np.bincount(
-                predictions.truth, np.broadcast_to(predictions.shares, len(predictions)) > 0
-            )
+            sizes = np.bincount(predictions.truth, predictions.row_shares > 0)
             hidden = np.mean(1 / sizes[sizes > 0] ** 2) / np.count_nonzero(sizes)
             variance += span.value * (1 - span.value) * hidden
         margin = max(span.margin, span.z * math.sqrt(variance))

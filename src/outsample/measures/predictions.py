@@ -91,6 +91,11 @@ class Predictions:
         """Each row's part of the total weight."""
         return 1 / len(self) if self.weights is None else self.weights / self.weights.sum()
 
+    @property
+    def row_shares(self) -> Array:
+        """`shares` as an array, even where they are all alike."""
+        return np.broadcast_to(self.shares, len(self))
+
     def mean(self, values: Array) -> float:
         """The weighted mean of one value for each row."""
         if self.weights is None:
@@ -105,7 +110,7 @@ class Predictions:
         """How many equally weighted rows, or units, these rows are worth (Kish)."""
         if self.weights is None and (self.units is None or not grouped):
             return len(self) if among is None else int(np.count_nonzero(among))
-        shares = np.broadcast_to(self.shares if among is None else self.shares * among, len(self))
+        shares = self.row_shares if among is None else self.shares * among
         if grouped:
             shares = self.by_unit(shares)
         return effective_size(shares)

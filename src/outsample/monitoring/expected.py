@@ -91,7 +91,7 @@ def _amounts(
 def _errors_by_prediction(held_out: Predictions) -> tuple[Array, Sequence[Scores]]:
     """For a model that has one interval for all rows: where each band starts, and its errors."""
     said, errors = held_out.answers, held_out.truth - held_out.answers
-    weights = np.broadcast_to(held_out.shares, len(said))
+    weights = held_out.row_shares
     count = int(np.clip(len(said) // BAND_ROWS, 1, BANDS))
     edges = np.unique(np.quantile(said, np.arange(1, count) / count, method="lower"))
     edges = edges[edges > said.min()]

@@ -63,7 +63,7 @@ def holdout(
         choosing = Split(rows[fold > 1], rows[fold == 1])
         scoring = Split(rows[fold > 0], rows[fold == 0])
     else:
-        choosing, scoring = _forward(population, [0.6, 0.8], fewest=2)
+        choosing, scoring = _forward(population, [0.6, 0.8])
     final = (choosing, scoring) if choose_again else (choosing,)
     probed = np.sort(rng.permutation(scoring.test)[:PROBED_ROWS])
     outer_fold = OuterFold(scoring, (choosing,), (Split(choosing.train, probed),))
@@ -90,12 +90,12 @@ def bootstrap(
 def in_time_order(population: Population, folds: int) -> Resampling:
     """Score each period with a model chosen and fitted on the periods before it."""
     shares = np.linspace(FIRST_TRAINING_SHARE, 1, folds + 2)[:-1]
-    splits = _forward(population, shares, fewest=2)
+    splits = _forward(population, shares)
     outer_folds = [OuterFold(outer, tuple(splits[:at])) for at, outer in enumerate(splits) if at]
     return Resampling("time", tuple(outer_folds), tuple(splits))
 
 
-def _forward(population: Population, shares: Sequence[float] | Array, fewest: int) -> list[Split]:
+def _forward(population: Population, shares: Sequence[float] | Array) -> list[Split]:
     """Cut time at these shares of the rows. Equal times are never parted."""
     time, groups = population.time, population.groups
     assert time is not None
@@ -108,7 +108,7 @@ def _forward(population: Population, shares: Sequence[float] | Array, fewest: in
             next_period &= ~np.isin(groups, groups[past])
         if next_period.any():
             splits.append(Split(np.flatnonzero(past), np.flatnonzero(next_period)))
-    if len(splits) >= fewest:
+    if len(splits) >= 2:
         return splits
     if groups is None:
         raise InputError(

@@ -197,13 +197,13 @@ def _raw(source: Source, ids: Ids, options: ReadOptions) -> RawTable:
     from outsample.data import files
 
     content, name = files.content_of(os.fspath(source)), files.name_of(os.fspath(source))
-    raw = files.table_in(content, name, options, None, False)
+    raw = files.table_in(content, name, options)
     if len(raw.columns) == 1 and " " in raw.names[0]:
         options = replace(options, separator=" ")
-        raw = files.table_in(content, name, options, None, False)
+        raw = files.table_in(content, name, options)
     is_text = raw.has_margins and raw.named
     if is_text and any(ids.find(header) >= 0 for header in raw.names[:2]):
-        raw = files.table_in(content, name, replace(options, header=0), None, False)
+        raw = files.table_in(content, name, replace(options, header=0))
     return raw
 
 

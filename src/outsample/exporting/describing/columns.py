@@ -1,6 +1,5 @@
 """From a table's typed columns to the features that learners see, as in `Table.features`."""
 
-import contextlib
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from outsample.data.features import Names
 from outsample.data.levels import Lookup
 from outsample.data.schema import Schema
 from outsample.data.table import Column, Kind
-from outsample.data.words import NO, YES
+from outsample.data.words import NO, YES, missing_codes
 from outsample.errors import InputError
 from outsample.exporting.graph import (
     Input,
@@ -65,7 +64,7 @@ def features_of(inputs: Sequence[Input], schema: Schema) -> Block:
     numbers = [each for each in inputs if each.column.kind is not Kind.CATEGORY]
     cells = finite(join(numbers))
     plain = np.array([each.column.kind is Kind.NUMBER for each in numbers])
-    for code in missing_codes(schema):
+    for code in missing_codes(schema.missing):
         cells = where(apply("=", cells, np.where(plain, code, np.nan)), np.nan, cells)
     if not plain.all():
         cells = join(
@@ -74,15 +73,6 @@ def features_of(inputs: Sequence[Input], schema: Schema) -> Block:
         )
     codes = tuple(each for each in inputs if each.column.kind is Kind.CATEGORY)
     return Block(schema.feature_names(), cells, codes)
-
-
-def missing_codes(schema: Schema) -> list[float]:
-    """The numbers that the user said mean missing, such as -999."""
-    codes = []
-    for word in schema.missing:
-        with contextlib.suppress(ValueError):
-            codes.append(float(word))
-    return codes
 
 
 def _spellings(column: Column, missing: Sequence[str]) -> dict[str, int]:

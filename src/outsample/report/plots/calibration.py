@@ -66,7 +66,7 @@ def _binned(rows: Predictions) -> tuple[Array, Array, Array]:
         filled += counts[step - 1]
         full = filled >= FEWEST_ROWS and counts[step:].sum() >= FEWEST_ROWS
         joined[step], filled = joined[step - 1] + full, 0 if full else filled
-    bins, shares = joined[steps], np.broadcast_to(rows.shares, len(rows))
+    bins, shares = joined[steps], rows.row_shares
     weights = np.bincount(bins, shares)
     came_true = rows.truth == codes
     return (
