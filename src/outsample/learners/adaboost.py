@@ -9,12 +9,13 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.kernels.growing import DEEPEST, Growth
 from outsample.learners.base import Cost, Learner, Shape
+from outsample.learners.outputs import seen_classes
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.learners.trees.binary import MAX_DEPTH, column_count, depth_limit, grow, tree_seconds
 from outsample.learners.trees.ensemble import Trees
 from outsample.storage.values import storable
 from outsample.views.bins import COARSE_BINS
-from outsample.views.rows import Rows, TrainingSet, class_shares
+from outsample.views.rows import Rows, TrainingSet
 
 
 @storable("adaboost")
@@ -73,7 +74,7 @@ class AdaBoost(Learner):
             depth=depth_limit(path["max_depth"]), learning_rate=float(path["learning_rate"]),
         )  # fmt: skip
         grown = grow(train, COARSE_BINS, int(counts.max()), growth)
-        return Rounds(grown, counts, class_shares(train) > 0)
+        return Rounds(grown, counts, seen_classes(train))
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         cells, rounds = shape.rows * shape.columns, max(path.values("n_estimators"))

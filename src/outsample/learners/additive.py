@@ -13,9 +13,10 @@ from outsample.learners.curves.fitting import Backfitting
 from outsample.learners.curves.model import AdditiveModel, Lookup
 from outsample.learners.curves.pairs import PairSearch
 from outsample.learners.curves.terms import Term, curve, curves
+from outsample.learners.outputs import output_classes, seen_classes
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.views.knots import axes
-from outsample.views.rows import TrainingSet, class_shares
+from outsample.views.rows import TrainingSet
 from outsample.views.standard import standard_target
 
 PAIR_KNOTS, PAIR_LEVELS = 5, 10  # the most along one side of a pair
@@ -94,7 +95,7 @@ class Additive(Learner):
         return AdditiveModel(
             centre + scale * np.array([fit.constants for fit in fits]),
             tuple(tuple(Lookup(t.axes, scale * cells) for t, cells in f.tables()) for f in fits),
-            train.shared(class_shares) > 0 if train.classes else np.empty(0, bool),
+            seen_classes(train),
         )
 
     def cost(self, shape: Shape, path: Path) -> Cost:
@@ -114,8 +115,7 @@ def _target(train: TrainingSet) -> tuple[Array, float, float]:
     if not train.classes:
         target, centre, scale = standard_target(train)
         return target[None], centre, scale
-    seen = np.flatnonzero(train.shared(class_shares))
-    return np.asarray(train.target == seen[len(seen) == 2 :, None], float), 0.0, 1.0
+    return np.asarray(train.target == output_classes(train)[:, None], float), 0.0, 1.0
 
 
 def _strongest(fit: Backfitting, count: int) -> Array:

@@ -11,13 +11,12 @@ from outsample.learners.bayes.network import Network, Variable
 from outsample.learners.bayes.structure import (
     MOST_STATES,
     Column,
-    counted,
     link_gains,
     spanning_forest,
     telling_columns,
 )
 from outsample.learners.settings import Axes, Parameter, Path
-from outsample.views.rows import TrainingSet, class_shares
+from outsample.views.rows import TrainingSet, class_counts, class_shares
 
 PRIOR_ROWS = 2.0  # that a class borrows from all the classes, for a column alone
 FEW_ROWS = 750  # a class; with fewer, useful columns often earn no cut at the full price
@@ -102,7 +101,7 @@ def _table(train: TrainingSet, column: Column, parent: Column | None, alphas: Ar
     if parent is None:
         return np.repeat(alone[None, :, None], len(alphas), axis=2)
     above, own = len(parent.states) + 1, len(column.states) + 1
-    counts = counted(train, parent.rows * own + column.rows, above * own)
+    counts = class_counts(train, parent.rows * own + column.rows, above * own)
     counts = counts.reshape(above, own, 1, -1)[:-1, :-1]
     smoothed = counts + alphas[:, None] * alone[:, None]
     return np.asarray(smoothed / smoothed.sum(axis=1, keepdims=True))

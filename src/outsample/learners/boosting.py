@@ -13,6 +13,7 @@ from outsample.errors import CannotFitError
 from outsample.learners.base import GENERATE, Cost, Learner, Shape
 from outsample.learners.boosting_grid import portfolio
 from outsample.learners.lightgbm import Bins, Booster, library
+from outsample.learners.outputs import by_class
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.learners.trees.ensemble import Trees
 from outsample.learners.trees.lightgbm_text import trees_of
@@ -38,6 +39,14 @@ class Labels:
     scale: float = 1.0
     logged: bool = False  # the trees add up to the log of the mean
 
+    @classmethod
+    def of(cls, train: TrainingSet, logged: bool = False) -> "Labels":
+        if train.classes:
+            return cls(train.classes, np.unique(train.target))
+        if logged and train.target.any():
+            return cls(0, np.empty(0, np.int64), scale=train.target.mean(), logged=True)
+        return cls(0, np.empty(0, np.int64), train.target.mean(), train.target.std() or 1.0)
+
     @property
     def objective(self) -> dict[str, Any]:
         if self.logged:
@@ -57,10 +66,7 @@ class Labels:
     def decode(self, raw: Array) -> Array:
         if not self.classes:
             return self.centre + self.scale * (np.exp(raw) if self.logged else raw)
-        scores = np.full((*raw.shape[:-1], self.classes), -np.inf)
-        scores[..., self.present[0]] = 0.0  # what a lone log-odds is measured against
-        scores[..., self.present[-raw.shape[-1] :]] = raw
-        return scores
+        return by_class(raw, self.present, self.classes)
 
 
 class Problem(NamedTuple):
@@ -221,12 +227,7 @@ def _constraints(train: TrainingSet) -> dict[str, str]:
 def _problem(train: TrainingSet, max_bin: int, logged: bool) -> Problem:
     if logged and (train.classes or train.target.min() < 0):
         raise CannotFitError(NEEDS_AMOUNTS)
-    if train.classes:
-        labels = Labels(train.classes, np.unique(train.target))
-    elif logged and train.target.any():
-        labels = Labels(0, np.empty(0, np.int64), scale=train.target.mean(), logged=True)
-    else:
-        labels = Labels(0, np.empty(0, np.int64), train.target.mean(), train.target.std() or 1.0)
+    labels = Labels.of(train, logged)
     binned = bins(train, max_bin, label=labels.encode(train.target))
     return Problem(binned, labels.objective, labels)
 

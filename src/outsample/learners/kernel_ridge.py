@@ -11,10 +11,11 @@ from outsample.arrays import Array
 from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.margins.similarity import BLOCK, Kernel
+from outsample.learners.outputs import seen_classes
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.sampling.folds import sample
 from outsample.storage.values import storable
-from outsample.views.rows import Rows, TrainingSet, class_shares
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import Standard, softened, standard
 from outsample.views.steps.step import outcomes
 
@@ -169,5 +170,5 @@ def _as_scores(coefficients: Array, mean: Array, train: TrainingSet) -> tuple[Ar
         return coefficients, mean
     if train.classes == 2:
         coefficients, mean = coefficients * [-1, 1], np.array([1 - mean[0], mean[0]])
-    present = train.shared(class_shares) > 0
+    present = seen_classes(train)
     return LOG_ODDS_A_SHARE * coefficients, np.where(present, LOG_ODDS_A_SHARE * mean, -np.inf)

@@ -12,7 +12,7 @@ from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.storage.values import storable
 from outsample.views.native import seen_levels
-from outsample.views.rows import Rows, TrainingSet, class_shares
+from outsample.views.rows import Rows, TrainingSet, class_counts, class_shares
 from outsample.views.sparse import SparseColumns, sparse_counts
 from outsample.views.standard import standard
 
@@ -178,9 +178,8 @@ def _standardised(rows: Rows, centre: Array, scale: Array) -> tuple[Array, Array
 
 
 def _level_counts(train: TrainingSet, column: int, levels: Array) -> LevelCounts:
-    cells = positions(train.features.codes[:, column], levels) * train.classes + train.target
-    counts = np.bincount(cells, train.weights, (len(levels) + 1) * train.classes)
-    return LevelCounts(column, levels, counts.reshape(-1, train.classes)[:-1])
+    cells = positions(train.features.codes[:, column], levels)
+    return LevelCounts(column, levels, class_counts(train, cells, len(levels) + 1)[:-1])
 
 
 def _log_shares(counts: Array, alphas: Array) -> Array:

@@ -8,7 +8,8 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.kernels.perceptron import perceptron_pass
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.lines.model import LinearModel, linear_model, output_classes
+from outsample.learners.lines.model import LinearModel, linear_model
+from outsample.learners.outputs import output_classes
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.views.moments import design
 from outsample.views.rows import TrainingSet

@@ -9,7 +9,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Names
-from outsample.numerals import figure, typed
+from outsample.numerals import count, figure, typed
 from outsample.storage.values import storable
 from outsample.tasks.calibration import TAIL, VOTE_FLOOR, Calibration
 from outsample.tasks.decision import Decision
@@ -97,9 +97,9 @@ class Reading:
         titles = [f'score of "{self.labels[code]}"' for code in np.flatnonzero(seen)]
         return titles, constants[seen], terms[..., seen]
 
-    def about_sums(self, count: int) -> Iterator[str]:
+    def about_sums(self, sums: int) -> Iterator[str]:
         """How that many sums from `as_sums` become the model's outputs."""
-        if self.labels and count == 1:
+        if self.labels and sums == 1:
             yield f"P({self.labels[self.positive]}) = 1 / (1 + exp(-log odds))."
         elif self.labels:
             yield "A class's probability is exp(its score) over the sum of exp(score) for all."
@@ -143,6 +143,12 @@ class Reading:
             yield f'Predict "{yes}" if P({yes}) > {limit}, and otherwise "{no}".'
         else:
             yield "Predict the likeliest class."
+
+
+def rows_text(weight: float) -> str:
+    """Such as "1 row" or "12.5 rows"."""
+    written = count(weight)
+    return f"{written} row{'' if written == '1' else 's'}"
 
 
 def about_rows(weights: Sequence[float] | Array) -> tuple[str, ...]:

@@ -11,8 +11,8 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.conditions.covering import Covering
-from outsample.learners.conditions.wording import Listing, about_conditions, all_of, how_many_rows
-from outsample.learners.printing import Printout, Reading, about_rows
+from outsample.learners.conditions.wording import Listing, about_conditions, all_of
+from outsample.learners.printing import Printout, Reading, about_rows, rows_text
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
@@ -70,7 +70,7 @@ class DecisionLists:
         heads = [f"{'else if' if at else 'if'} {test}" for at, test in enumerate(tests)]
         heads.append("else" if tests else "always")
         parts = zip(heads, reading.answers(chosen.scores), chosen.weights, strict=True)
-        lines = tuple(f"{head}: {answer}, {how_many_rows(size)}" for head, answer, size in parts)
+        lines = tuple(f"{head}: {answer}, from {rows_text(size)}" for head, answer, size in parts)
         features, small_print = about_conditions(own.conditions, names)
         drawing = Listing.of(reading, heads, chosen.scores, chosen.weights)
         notes = ("The first rule that a row meets gives its prediction.",) * bool(tests)

@@ -89,12 +89,13 @@ class Cards:
         words = tuple(card.conditions[at].words(reading.names) for at in order)
         points = sign * card.points[order]
         totals = np.array(sorted(_subset_sums(points.tolist())))
-        risks = reading.outputs(card.scores(sign * totals))[:, reading.positive]
+        outputs = reading.outputs(card.scores(sign * totals))
+        risks = outputs[:, reading.positive]
         drawing = RiskTable(reading.labels[reading.positive], words, points, totals, risks)
         lines = [f"{each:+3d} if {said}" for each, said in zip(points, words, strict=True)]
         lines += drawing.lines()
         features, small_print = about_conditions(card.conditions, reading.names)
-        decided = reading.decision.apply(reading.outputs(card.scores(sign * totals)))
+        decided = reading.decision.apply(outputs)
         notes = (ADDING, _cut_off(drawing.label, totals, decided == reading.positive))
         return Printout(
             "The scorecard", tuple(lines), len(words), "condition", features, notes, small_print,

@@ -227,13 +227,9 @@ def _shrunk(sums: Array) -> Array:
 
 
 def _prepared(train: TrainingSet, max_bin: int, max_cuts: int, order: int) -> Prepared:
-    if train.classes:
-        labels = Labels(train.classes, np.unique(train.target))
-    else:
-        labels = Labels(0, np.empty(0, np.int64), train.target.mean(), train.target.std() or 1.0)
     statistics, encoded = train.shared(ordered_statistics, order)
     bins = staggered(encoded.shared(binned, max_bin), max_cuts)
-    return Prepared(statistics, encoded.shared(ranks), labels, bins)
+    return Prepared(statistics, encoded.shared(ranks), Labels.of(train), bins)
 
 
 def _columns(shape: Shape) -> float:

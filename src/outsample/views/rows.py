@@ -124,3 +124,9 @@ def without_labels(
 def class_shares(train: TrainingSet) -> Array:
     """Each class's share of the training weight."""
     return np.bincount(train.target, train.weights / len(train), train.classes)
+
+
+def class_counts(train: TrainingSet, cells: Array, size: int) -> Array:
+    """Cells × classes: the weight of the rows in each of so many cells."""
+    counts = np.bincount(cells * train.classes + train.target, train.weights, size * train.classes)
+    return counts.reshape(size, train.classes)

@@ -22,7 +22,6 @@ def test_rules_name_thresholds_and_where_missing_values_go():
         "|   x0 <= 5.5 or missing: yes (100% of 3 rows)",
         "|   x0 > 5.5: no (100% of 1 row)",
     ]
-    assert rules(tree, 1).endswith("or missing: 2 rules, on the whole yes (75% of 4 rows)")
 
 
 def test_rules_name_only_the_levels_that_reach_them():

@@ -6,7 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.codes import rows_by_code
-from outsample.views.rows import TrainingSet
+from outsample.views.rows import TrainingSet, class_counts
 from outsample.views.states import States, states, x_log_x
 
 MOST_STATES = 1_500  # of all the columns together, as their pairs are counted
@@ -25,19 +25,13 @@ def telling_columns(train: TrainingSet, cut_penalty: float = 1.0) -> list[Column
     columns, information = [], []
     for each in states(train, cut_penalty):
         rows = each.apply(train.features)
-        counts = counted(train, rows, len(each) + 1)[:-1]
+        counts = class_counts(train, rows, len(each) + 1)[:-1]
         margins = x_log_x(counts.sum(axis=0)).sum() + x_log_x(counts.sum(axis=1)).sum()
         information.append(x_log_x(counts).sum() - margins + x_log_x(counts.sum()))
         columns.append(Column(each, rows, counts))
     order = np.argsort(-np.round(np.array(information) / ROUNDING), kind="stable")
     within = np.cumsum([len(columns[at].states) for at in order]) <= MOST_STATES
     return [columns[at] for at in order[within]]
-
-
-def counted(train: TrainingSet, cells: Array, size: int) -> Array:
-    """Cells × classes: the weight of the rows in each."""
-    counts = np.bincount(cells * train.classes + train.target, train.weights, size * train.classes)
-    return counts.reshape(size, train.classes)
 
 
 def link_gains(train: TrainingSet, columns: list[Column]) -> tuple[Array, Array]:

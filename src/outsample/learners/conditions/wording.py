@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from outsample import numerals
 from outsample.arrays import Array
 from outsample.data.features import Names
 from outsample.learners.printing import Reading
@@ -44,8 +43,3 @@ def about_conditions(
 def all_of(words: Sequence[str]) -> str:
     bracketed = (f"({each})" if each.endswith(" or missing") else each for each in words)
     return " and ".join(bracketed if len(words) > 1 else words)
-
-
-def how_many_rows(weight: float) -> str:
-    count = numerals.count(weight)
-    return f"from {count} row{'' if count == '1' else 's'}"

@@ -9,6 +9,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.features import Names
 from outsample.data.spelling import date_text
+from outsample.learners.outputs import by_class
 from outsample.learners.printing import Printout, Reading, number
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
@@ -108,12 +109,8 @@ class AdditiveModel:
         )
 
     def _by_class(self, sums: Array, absent: float) -> Array:
-        if not len(self.seen):
-            return sums
-        scores = np.full((*sums.shape[:-1], len(self.seen)), absent, float)
-        scores[..., self.seen] = 0
-        scores[..., np.flatnonzero(self.seen)[-sums.shape[-1] :]] = sums
-        return scores
+        classes = len(self.seen)
+        return by_class(sums, np.flatnonzero(self.seen), classes, absent) if classes else sums
 
 
 def _feature(axis: Axis, names: Names) -> str:

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from outsample.learners.lines.losses import Squared
-from outsample.learners.lines.model import LinearModel, Scale, linear_model, output_classes
+from outsample.learners.lines.model import LinearModel, Scale, linear_model
 from outsample.learners.lines.newton import decomposable, fit_penalised
 from outsample.learners.lines.objective import Penalty
+from outsample.learners.outputs import output_classes
 from outsample.views.moments import spectrum, target_products
 from outsample.views.rows import TrainingSet, class_shares
 from outsample.views.standard import mean_target

@@ -6,8 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.learners.lines.model import output_classes
-from outsample.views.rows import TrainingSet, class_shares
+from outsample.learners.outputs import output_classes, seen_classes
+from outsample.views.rows import TrainingSet
 
 
 class Loss(Protocol):
@@ -139,7 +139,7 @@ class Pairs:
 def class_loss(train: TrainingSet) -> Loss:
     """The log loss over the classes that the training rows have."""
     classes = output_classes(train)
-    seen = train.shared(class_shares) > 0
+    seen = seen_classes(train)
     if seen.sum() == 2:
         return Binomial(train.target == classes[0], train.weights)
     return Multinomial((np.cumsum(seen) - 1)[train.target], train.weights)

@@ -8,11 +8,12 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.features import Features, Names
+from outsample.learners.outputs import by_class, seen_classes
 from outsample.learners.printing import Printout, Reading, number
 from outsample.storage.values import storable
 from outsample.views.moments import design
 from outsample.views.powers import Powers
-from outsample.views.rows import Rows, TrainingSet, class_shares
+from outsample.views.rows import Rows, TrainingSet
 from outsample.views.sparse import SparseDesign
 from outsample.views.standard import Standard
 
@@ -183,8 +184,7 @@ class LinearModel:
     def _by_class(self, constants: Array, slopes: Array) -> tuple[Array, Array]:
         """The same line with an output for every class, as `predict` gives its scores."""
         seen = np.flatnonzero(self.seen)
-        spread = np.zeros((len(slopes), len(self.seen)))
-        spread[:, seen[-slopes.shape[1] :]] = slopes
+        spread = by_class(slopes, seen, len(self.seen), absent=0.0)
         if self.scale == "probability":
             if len(seen) == 2:
                 spread[:, seen[0]] = -slopes[:, 0]
@@ -222,15 +222,8 @@ def linear_model(
     """The model with these slopes, whose sums are `at_mean` for the average training row."""
     columns = train.shared(design)
     intercepts = at_mean - np.tensordot(columns.mean, slopes, 1)
-    seen = train.shared(class_shares) > 0 if train.classes else np.empty(0, bool)
     slopes = np.ascontiguousarray(slopes)
-    return LinearModel(columns.view, slopes, intercepts, scale, seen, columns.spread)
-
-
-def output_classes(train: TrainingSet) -> Array:
-    """The class that each output stands for."""
-    seen = np.flatnonzero(train.shared(class_shares))
-    return seen[1:] if len(seen) == 2 else seen
+    return LinearModel(columns.view, slopes, intercepts, scale, seen_classes(train), columns.spread)
 
 
 def origins_and_units(view: Standard, width: int) -> tuple[Array, Array]:

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from outsample import numerals
 from outsample.arrays import Array
 from outsample.data.features import Names
 from outsample.data.spelling import levels_text, spelling
-from outsample.learners.printing import Printout, Reading, about_rows
+from outsample.learners.printing import Printout, Reading, about_rows, rows_text
 from outsample.numerals import percent, typed
 from outsample.storage.values import storable
 from outsample.views.bins import Ranks
@@ -97,7 +96,7 @@ def tree_printout(root: Node, reading: Reading, features: Sequence[int], *gaps: 
     names, root = (*reading.names.numbers, *reading.names.categories), _decided(root, reading)
     return Printout(
         "The tree",
-        tuple(_lines(root, 0, None)) or (rules(root),),
+        tuple(_lines(root)) or (rules(root),),
         root.leaves - 1,
         "split",
         tuple(names[at] for at in sorted(set(features))),
@@ -124,31 +123,28 @@ def _decided(node: Node, reading: Reading) -> Node:
     return replace(node, predicted=said, children=children, probabilities=probabilities)
 
 
-def rules(root: Node, depth: int | None = None) -> str:
-    """The tree as indented rules, down to `depth` levels. Names are not escaped.
+def rules(root: Node) -> str:
+    """The tree as indented rules. Names are not escaped.
 
     >>> no, yes = Node("age <= 50", 8, "no", (1, 0), None), Node("age > 50", 4, "yes", (0, 1), None)
     >>> print(rules(Node("", 12, "no", (2 / 3, 1 / 3), None, (no, yes))))
     age <= 50: no (100% of 8 rows)
     age > 50: yes (100% of 4 rows)
     """
-    return "\n".join(_lines(root, 0, depth)) or f"always: {_answer(root)}"
+    return "\n".join(_lines(root)) or f"always: {_answer(root)}"
 
 
-def _lines(parent: Node, level: int, depth: int | None) -> Iterator[str]:
+def _lines(parent: Node, level: int = 0) -> Iterator[str]:
     for node in parent.children:
         line = "|   " * level + node.condition
         if not node.children:
             yield f"{line}: {_answer(node)}"
-        elif level + 1 == depth:
-            yield f"{line}: {node.leaves} rules, on the whole {_answer(node)}"
         else:
             yield line
-            yield from _lines(node, level + 1, depth)
+            yield from _lines(node, level + 1)
 
 
 def _answer(node: Node) -> str:
-    count = numerals.count(node.weight)
     share = f"{percent(max(node.shares))} of " if node.shares and node.weight else ""
-    answer = f"{node.predicted} ({share}{count} row{'' if count == '1' else 's'})"
+    answer = f"{node.predicted} ({share}{rows_text(node.weight)})"
     return f"{answer}; {node.probabilities}" if node.probabilities else answer
