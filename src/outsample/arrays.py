@@ -1,5 +1,6 @@
-"""The array types used in annotations, and the formulas that many layers share."""
+"""The array types used in annotations, and the small functions that many layers share."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -7,6 +8,11 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = Any  # a scipy.sparse.csr_array; SciPy ships no types
+
+
+def slices(count: int, size: int) -> Iterator[slice]:
+    """So many rows, at most `size` at a time."""
+    return (slice(start, start + size) for start in range(0, count, size))
 
 
 def logistic(log_odds: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.clustering.space import Space
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
@@ -51,6 +51,6 @@ class ClusterModel:
 def assigned(partition: "Partition", points: Array) -> Array:
     """`partition.assign` in bounded memory."""
     labels = np.empty(len(points), np.int64)
-    for start in range(0, len(points), BATCH_ROWS):
-        labels[start : start + BATCH_ROWS] = partition.assign(points[start : start + BATCH_ROWS])
+    for rows in slices(len(points), BATCH_ROWS):
+        labels[rows] = partition.assign(points[rows])
     return labels

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.data.features import Features
 from outsample.storage.values import storable
 from outsample.views.axes import principal_axes
@@ -142,5 +142,4 @@ def _grain(matrix: Array) -> Array:
 
 
 def _batches(rows: Array, width: int) -> list[Array]:
-    size = max(BATCH_CELLS // width, 1)
-    return [rows[start : start + size] for start in range(0, len(rows), size)]
+    return [rows[batch] for batch in slices(len(rows), max(BATCH_CELLS // width, 1))]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.data.table import Column, Kind, Table
 from outsample.exporting.sql.dialects import DUCKDB, SQLITE, Dialect
 
@@ -30,8 +30,8 @@ def in_onnx_runtime(model: bytes, table: Table) -> Answers:
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     cells = onnx_inputs(table)
     batches = [
-        session.run(None, {name: each[at : at + ROWS_AT_ONCE] for name, each in cells.items()})
-        for at in range(0, len(table), ROWS_AT_ONCE)
+        session.run(None, {name: each[rows] for name, each in cells.items()})
+        for rows in slices(len(table), ROWS_AT_ONCE)
     ]
     results = [np.concatenate(parts) for parts in zip(*batches, strict=True)]
     return Answers(results[-1].reshape(len(table), -1), results[0].tolist())

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.margins.similarity import BLOCK, Kernel
@@ -117,8 +117,7 @@ def _distances(left: Array, right: Array) -> Iterator[tuple[slice, Array]]:
     """A few rows of the matrix at a time, which then stay in the processor's cache."""
     left = Kernel(radial=True).sides(left)[0]
     count = BLOCK // right.shape[1] // 4 + 1
-    for start in range(0, len(left), count):
-        rows = slice(start, start + count)
+    for rows in slices(len(left), count):
         yield rows, np.sqrt(np.maximum(-(left[rows] @ right), 0))
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.data.features import Features
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path, Setting
@@ -100,7 +100,7 @@ class Examples:
         k = min(max(self.n_neighbors), len(self.points))
         scores = np.empty((len(self.n_neighbors), len(queries), self.classes or 1))
         size = max(NEIGHBOURS_AT_ONCE // k, 1)
-        for block in (slice(start, start + size) for start in range(0, len(queries), size)):
+        for block in slices(len(queries), size):
             distances, indices = nearest(self.points, queries[block], k, self.metric)
             targets, weights = self.target[indices], self.weights[indices]
             for by_distance in set(self.by_distance):

@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.network_training import (
     BEND,
@@ -165,8 +165,7 @@ class Networks:
     def predict(self, test: Rows) -> Array:
         encoded = test.encoded(self.view)
         scores = np.tile(self.shift, (self.settings, len(test), 1))
-        for start in range(0, len(test), ROWS_AT_ONCE):
-            rows = slice(start, start + ROWS_AT_ONCE)
+        for rows in slices(len(test), ROWS_AT_ONCE):
             inputs = _inputs(encoded[rows], self.ramps, test.features.numbers[rows])
             if len(self.shift) == 1:  # in float32, a price's cents would depend on its batch
                 inputs = inputs.astype(float)

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.conditions.points import Search, Support, whole_points
@@ -39,9 +39,8 @@ class RiskTable:
     def lines(self) -> Iterator[str]:
         """The totals across, each over its risk."""
         title = f"P({self.label})"
-        across = max((LETTERS - len(title)) // 6, 4)
-        for start in range(0, len(self.totals), across):
-            block, width = slice(start, start + across), max(len(title), 5)
+        across, width = max((LETTERS - len(title)) // 6, 4), max(len(title), 5)
+        for block in slices(len(self.totals), across):
             yield f"{'total':{width}}" + "".join(f"{each:6d}" for each in self.totals[block])
             yield f"{title:{width}}" + "".join(
                 f"{figure(each, 3):>6}" for each in self.risks[block]

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.data.codes import positions, random_blocks
 from outsample.kernels.symmetric import Draws, Grown, Problem, add_trees, boost, scratch_for
 from outsample.learners.base import GENERATE, GENERATED, Cost, Learner, Shape
@@ -57,8 +57,7 @@ class SymmetricTrees:
         require(self.columns < matrix.shape[1], "a tree splits a column that is not there")
         outputs = self.values.shape[1]
         raw = np.empty((len(self.rounds), len(matrix), outputs))
-        for start in range(0, len(matrix), ROWS_PER_CALL):
-            block = slice(start, start + ROWS_PER_CALL)
+        for block in slices(len(matrix), ROWS_PER_CALL):
             by_column = matrix[block].T.copy()
             leaf = np.empty(by_column.shape[1], np.uint32)
             scores, done = np.zeros((outputs, len(leaf))), 0

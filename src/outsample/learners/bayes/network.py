@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.data.spelling import levels_text, spelling
 from outsample.learners.printing import Printout, Reading, number
 from outsample.storage.layouts import require
@@ -60,8 +60,7 @@ class Network:
         stride = max(CELLS_AT_ONCE // (widest * self.shares.size), 1)
         states = [each.states.apply(test.features) for each in self.variables]
         scores = np.zeros((len(test), *self.shares.shape))
-        for start in range(0, len(test), stride):
-            block = slice(start, start + stride)
+        for block in slices(len(test), stride):
             self._add_log_likelihoods([each[block] for each in states], scores[block])
         with np.errstate(divide="ignore"):
             scores += np.log(self.shares)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.data.codes import rows_by_code
 from outsample.views.rows import TrainingSet, class_counts
 from outsample.views.states import States, states, x_log_x
@@ -73,8 +73,7 @@ def _pair_counts(cells: Array, weights: Array, width: int) -> Array:
     """States × states: the weight of the rows that have both, as a product of indicators."""
     pairs = np.zeros((width, width))
     kind = np.float32 if (weights == 1).all() else np.float64  # whole counts are exact either way
-    for start in range(0, len(cells), ROWS_AT_ONCE):
-        block = slice(start, start + ROWS_AT_ONCE)
+    for block in slices(len(cells), ROWS_AT_ONCE):
         marks = np.zeros((len(cells[block]), width + 1), kind)
         np.put_along_axis(marks, cells[block], np.sqrt(weights[block, None]), axis=1)
         pairs += (marks.T @ marks)[:-1, :-1]

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.learners.margins.similarity import BLOCK, Kernel
 from outsample.storage.values import storable
 from outsample.views.rows import Rows
@@ -87,7 +87,7 @@ class Machines:
             for kernel, positions in sharing.items()
         }
         size = max(BLOCK // max(len(self.points), self.biases.size), 64)
-        for rows in (slice(start, start + size) for start in range(0, len(queries), size)):
+        for rows in slices(len(queries), size):
             products = self.kernels[0].sides(queries[rows])[0] @ self._side
             similarities = np.empty_like(products)
             for kernel, positions in sharing.items():

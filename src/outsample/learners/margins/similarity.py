@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.storage.values import storable
 
 BLOCK = 2**19  # cells of a matrix worked on at once
@@ -30,9 +30,8 @@ class Kernel:
 
     def finish(self, products: Array, out: Array) -> Array:
         """The kernel's values, written to `out`."""
-        rows = BLOCK // max(products.shape[1], 1) // 8 + 1
-        for start in range(0, len(products), rows):
-            block = np.multiply(products[start : start + rows], self.gamma, out=out[start:][:rows])
+        for rows in slices(len(products), BLOCK // max(products.shape[1], 1) // 8 + 1):
+            block = np.multiply(products[rows], self.gamma, out=out[rows])
             if self.radial:
                 # Values too small to matter would become subnormal numbers, which are slow.
                 np.exp(np.clip(block, -40, 0, out=block), out=block)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.errors import CannotFitError
 from outsample.kernels.smo import optimise
 from outsample.learners.margins.similarity import BLOCK, Kernel
@@ -121,9 +121,8 @@ def _products(kernel: Kernel, points: Array) -> Array:
     """Computed in float64, which near pairs need, and kept in float32."""
     left, right = kernel.sides(points)
     products = np.empty((len(points), len(points)), np.float32)
-    rows = max(BLOCK // len(points), 256)
-    for start in range(0, len(points), rows):
-        products[start : start + rows] = left[start : start + rows] @ right
+    for rows in slices(len(points), max(BLOCK // len(points), 256)):
+        products[rows] = left[rows] @ right
     return products
 
 

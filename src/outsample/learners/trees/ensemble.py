@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.kernels.descending import add_votes, add_votes_in_numpy
 from outsample.kernels.growing import ENTRY, NODE
 from outsample.kernels.interpreting import can_put_off_numba
@@ -57,8 +57,7 @@ class Trees:
         sums = np.empty((len(counts), len(matrix), self.outputs))
         add = self._soonest(len(matrix), len(limits))
         at, moving = np.empty((2, ROWS_PER_CALL + 1), np.uint32)
-        for start in range(0, len(matrix), ROWS_PER_CALL):
-            block = slice(start, start + ROWS_PER_CALL)
+        for block in slices(len(matrix), ROWS_PER_CALL):
             scores = np.zeros((len(limits), len(matrix[block]), self.outputs))
             done = 0
             for count in sorted(set(counts.tolist())):
