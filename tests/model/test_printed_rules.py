@@ -10,7 +10,7 @@ import pytest
 
 import outsample
 from outsample.learners import BayesNet, Rules, Scorecard
-from outsample.learners.bayes.network import Graph
+from outsample.learners.bayes.network import Diagram
 from outsample.report.plots.graph import graph
 from outsample.report.plots.model import model as drawn
 from outsample.report.plots.panel import Line
@@ -267,7 +267,7 @@ def test_a_readable_network_is_as_short_as_its_size_says():
 
 
 def test_a_link_across_the_ring_does_not_pass_through_the_target():
-    [panel] = graph(Graph("y", ("a", "b"), (None, 0)))
+    [panel] = graph(Diagram("y", ("a", "b"), (None, 0)))
     link = [mark for mark in panel.marks if isinstance(mark, Line)][-1]
     assert np.hypot(link.x, link.y).min() > 30
 

@@ -23,7 +23,7 @@ from outsample.clustering.result import (
     Profile,
 )
 from outsample.clustering.space import space_of
-from outsample.clustering.sweep import Examples, Grid, Partition, Sweep, distinct_rows
+from outsample.clustering.sweep import Grid, Members, Partition, Sweep, distinct_rows
 from outsample.data.features import Features
 from outsample.data.words import counted
 from outsample.engine.threads import Map, computing, usable_threads
@@ -132,7 +132,7 @@ def _largest_first(labels: Array, k: int) -> Array:
 
 
 def _rows_behind(partition: Partition, offered: int) -> int:
-    if isinstance(partition, Examples):
+    if isinstance(partition, Members):
         return len(partition.points)
     return partition.rows if isinstance(partition, Mixture) else offered
 

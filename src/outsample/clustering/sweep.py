@@ -21,7 +21,7 @@ METHODS = ("kmeans", *MIXTURES, *LINKAGES, "spectral")  # a tie goes to the earl
 
 @storable("cluster_examples")
 @dataclass(frozen=True)
-class Examples:
+class Members:
     """A row belongs with the nearest of the rows that were clustered."""
 
     points: Annotated[Array, "finite rows _"]
@@ -30,12 +30,12 @@ class Examples:
     def assign(self, points: Array) -> Array:
         return self.labels[nearest(self.points, points, 1)[1][:, 0]]
 
-    def refitted(self, points: Array) -> "Examples":
+    def refitted(self, points: Array) -> "Members":
         """These methods need memory for every pair of rows, so they keep to their sample."""
         return self
 
 
-Partition: TypeAlias = Centres | Mixture | Examples
+Partition: TypeAlias = Centres | Mixture | Members
 Key: TypeAlias = tuple[str, int]  # a method and a k
 Grid: TypeAlias = Mapping[str, Sequence[int]]  # the ascending ks to try with each method
 
@@ -63,7 +63,7 @@ class Sweep:
     def labels(self) -> dict[Key, Array]:
         """The cluster of each of these points, under each fit."""
         return {
-            key: fit.labels if isinstance(fit, Examples) else fit.assign(self.points)
+            key: fit.labels if isinstance(fit, Members) else fit.assign(self.points)
             for key, fit in self.fits.items()
         }
 
@@ -71,7 +71,7 @@ class Sweep:
         """The same for other points. One search serves all the trees and spectral clusterings."""
         closest = nearest(self.points, points, 1)[1][:, 0]
         return {
-            key: fit.labels[closest] if isinstance(fit, Examples) else fit.assign(points)
+            key: fit.labels[closest] if isinstance(fit, Members) else fit.assign(points)
             for key, fit in self.fits.items()
         }
 
@@ -104,7 +104,7 @@ class Sweep:
             labels = spectral(affinities(*self.neighbours), ks, np.random.default_rng(self._seed))
         else:
             labels = cuts(self.tree(method), ks)
-        return {k: Examples(self.points, labels[k]) for k in ks}
+        return {k: Members(self.points, labels[k]) for k in ks}
 
     @cached_property
     def _centres(self) -> dict[int, Centres]:

@@ -152,7 +152,7 @@ def marks_shown(cells: Cells, style: Column) -> tuple[set[str], str]:
 
 def _interpreted(
     text: "pl.Series",
-    reading: "_Reading",
+    reading: "_Parsed",
     style: Column,
     doubtful: str,
     trained: bool,
@@ -195,9 +195,9 @@ def _without_missing(numbers: Numbers, options: ReadOptions) -> Numbers:
 
 def _read_texts(
     texts: dict[int, "pl.Series"], usual: dict[int, str], stated: dict[int, str]
-) -> dict[int, tuple["_Reading", tuple[str, str, bool]]]:
+) -> dict[int, tuple["_Parsed", tuple[str, str, bool]]]:
     """Each column's reading under its decimal mark, and what `_choose_marks` says of that."""
-    found: dict[int, tuple[_Reading, tuple[str, str, bool]]] = {}
+    found: dict[int, tuple[_Parsed, tuple[str, str, bool]]] = {}
     for mark in set(stated.values()):
         readings = _parse_columns({p: texts[p] for p in stated if stated[p] == mark}, mark)
         found |= {place: (reading, (mark, "", True)) for place, reading in readings.items()}
@@ -212,14 +212,14 @@ def _read_texts(
 
 
 @dataclass(frozen=True, eq=False)
-class _Reading:
+class _Parsed:
     values: Array
     failed: Array  # the rows that hold something other than a number
     plain: bool  # no number needed tidying, and no cell has a comma
 
 
 def _contested(
-    texts: dict[int, "pl.Series"], points: dict[int, _Reading], usual: dict[int, str]
+    texts: dict[int, "pl.Series"], points: dict[int, _Parsed], usual: dict[int, str]
 ) -> dict[int, "pl.Series"]:
     """The columns to read with a decimal comma too: all, if there is any sign of one."""
     odd = {p: t for p, t in texts.items() if not (points[p].plain or _has_cents(t, points[p]))}
@@ -228,7 +228,7 @@ def _contested(
     return texts if "," in usual.values() or any(commas) or any(millions) else odd
 
 
-def _has_cents(text: "pl.Series", reading: _Reading) -> bool:
+def _has_cents(text: "pl.Series", reading: _Parsed) -> bool:
     """Whether the column is all like $1,234.50, which saves reading it with a decimal comma."""
     return not len(reading.failed) and text.head(30).str.contains(r"\.\d\d?\D*$").sum() > 15
 
@@ -239,14 +239,14 @@ def _are_millions(failures: list[str]) -> bool:
     return bool(cells) and all(re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3}){2,}", c) for c in cells)
 
 
-def _failures(text: "pl.Series", reading: _Reading) -> list[str]:
+def _failures(text: "pl.Series", reading: _Parsed) -> list[str]:
     return [cell.strip() for cell in text.gather(reading.failed[:1000]).to_list()]
 
 
 def _choose_marks(
     texts: dict[int, "pl.Series"],
-    points: dict[int, _Reading],
-    commas: dict[int, _Reading],
+    points: dict[int, _Parsed],
+    commas: dict[int, _Parsed],
     usual: dict[int, str],
 ) -> dict[int, tuple[str, str, bool]]:
     """Each contested column's mark, a cell that depends on it, and whether the mark is proved."""
@@ -269,7 +269,7 @@ def _choose_marks(
     return marks
 
 
-def _parse_columns(texts: dict[int, "pl.Series"], decimal: str) -> dict[int, _Reading]:
+def _parse_columns(texts: dict[int, "pl.Series"], decimal: str) -> dict[int, _Parsed]:
     """Short columns are read end to end in one call, which is what makes wide tables quick."""
     places, readings = list(texts), {}
     rows = len(texts[places[0]]) if places else 0
@@ -279,12 +279,12 @@ def _parse_columns(texts: dict[int, "pl.Series"], decimal: str) -> dict[int, _Re
         joined = pl.concat([texts[place] for place in batch], rechunk=len(batch) > 1)
         values, failed, odd = (part.reshape(len(batch), rows) for part in _parse(joined, decimal))
         for at, place in enumerate(batch):
-            readings[place] = _Reading(values[at], np.flatnonzero(failed[at]), not odd[at].any())
+            readings[place] = _Parsed(values[at], np.flatnonzero(failed[at]), not odd[at].any())
     return readings
 
 
 def _parse(text: "pl.Series", decimal: str) -> tuple[Array, Array, Array]:
-    """The values, which cells are not numbers, and which are not plain (see `_Reading`)."""
+    """The values, which cells are not numbers, and which are not plain (see `_Parsed`)."""
     quick = text if decimal == "." else text.str.replace_many([",", "."], [".", "x"])
     cast = quick.cast(pl.Float64, strict=False)
     values = cast.to_numpy(writable=True)

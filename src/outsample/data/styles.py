@@ -11,7 +11,7 @@ from outsample.data.table import Column, Kind
 
 
 @dataclass
-class _Evidence:
+class _Clues:
     column: Column
     possible: set[str]
     doubtful: str = ""  # a cell that depends on the style
@@ -24,7 +24,7 @@ class Styles:
 
     schema: Schema
     options: ReadOptions
-    _seen: dict[int, _Evidence] = field(default_factory=dict)  # by position in the file
+    _seen: dict[int, _Clues] = field(default_factory=dict)  # by position in the file
 
     def learn(self, raw: RawTable) -> None:
         for place, column in self._columns(raw).items():
@@ -37,7 +37,7 @@ class Styles:
                 continue
             else:
                 possible, doubtful = marks_shown(cells, column)
-            known = self._seen.setdefault(place, _Evidence(column, possible))
+            known = self._seen.setdefault(place, _Clues(column, possible))
             known.possible = known.possible & possible or known.possible
             known.doubtful = known.doubtful or doubtful
 
@@ -79,13 +79,13 @@ class Styles:
         found = ((self.schema.find(column.name, named), column) for column in wanted)
         return {places[id(cells)]: column for cells, column in found if cells and cells.is_text}
 
-    def _order(self, known: _Evidence, cells: Cells) -> str:
+    def _order(self, known: _Clues, cells: Cells) -> str:
         if known.column.date_order in known.possible:
             return known.column.date_order
         likely = read_dates(cells, known.column, self.options, trained=True).style.date_order
         return likely if likely in known.possible else min(known.possible)
 
-    def _mark(self, known: _Evidence) -> str:
+    def _mark(self, known: _Clues) -> str:
         """The column's own, else the one that the other columns agree on, else as in training."""
         proved = [each.possible for each in self._seen.values() if each.possible < {".", ","}]
         for marks in (known.possible, set().union(*proved)):

@@ -17,12 +17,14 @@ ROWS_AT_ONCE = 100  # for ONNX, where each may be measured against every trainin
 SQL_TYPES = {Kind.NUMBER: "DOUBLE PRECISION", Kind.DATE: "TIMESTAMP", Kind.CATEGORY: "TEXT"}
 
 
-class Answers(NamedTuple):
+class Returned(NamedTuple):
+    """What an export gave for some rows."""
+
     outputs: Array  # rows × classes, or rows × 1
     predicted: Sequence[Any]
 
 
-def in_onnx_runtime(model: bytes, table: Table) -> Answers:
+def in_onnx_runtime(model: bytes, table: Table) -> Returned:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -34,7 +36,7 @@ def in_onnx_runtime(model: bytes, table: Table) -> Answers:
         for rows in slices(len(table), ROWS_AT_ONCE)
     ]
     results = [np.concatenate(parts) for parts in zip(*batches, strict=True)]
-    return Answers(results[-1].reshape(len(table), -1), results[0].tolist())
+    return Returned(results[-1].reshape(len(table), -1), results[0].tolist())
 
 
 def onnx_inputs(table: Table) -> dict[str, Array]:
@@ -51,7 +53,7 @@ def key_for(columns: Sequence[Column]) -> str:
     return next(name for n in range(len(names) + 1) if (name := f"row_{n}") not in names)
 
 
-def in_embedded_database(query: str, dialect: Dialect, table: Table, key: str) -> Answers:
+def in_embedded_database(query: str, dialect: Dialect, table: Table, key: str) -> Returned:
     """The query reads "rows" and passes `key` through."""
     if dialect is SQLITE:
         connection: Any = sqlite3.connect(":memory:")
@@ -63,7 +65,7 @@ def in_embedded_database(query: str, dialect: Dialect, table: Table, key: str) -
         return in_database(connection, query, table, key)
 
 
-def in_database(connection: Any, query: str, table: Table, key: str) -> Answers:
+def in_database(connection: Any, query: str, table: Table, key: str) -> Returned:
     """On a connection that has no table called "rows" yet."""
     # A wide table would not fit, though the few columns that the query reads do.
     read = [each for each in _features(table) if DUCKDB.identifier(each[0].name) in query]
@@ -74,7 +76,7 @@ def in_database(connection: Any, query: str, table: Table, key: str) -> Answers:
     rows = (f"({', '.join(row)})" for row in zip(map(str, range(len(table))), *cells, strict=True))
     connection.execute(f'INSERT INTO "rows" VALUES {", ".join(rows)}')
     found = sorted(connection.execute(query).fetchall(), key=lambda row: int(row[0]))
-    return Answers(
+    return Returned(
         np.array([row[2:] or row[1:] for row in found], float), [row[1] for row in found]
     )
 

@@ -10,7 +10,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.curves.fitting import Backfitting
-from outsample.learners.curves.model import AdditiveModel, Lookup
+from outsample.learners.curves.model import AdditiveModel, TermTable
 from outsample.learners.curves.pairs import PairSearch
 from outsample.learners.curves.terms import Term, curve, curves
 from outsample.learners.outputs import output_classes, seen_classes
@@ -94,7 +94,7 @@ class Additive(Learner):
         fits = [by_pairs[count] for count in wanted]
         return AdditiveModel(
             centre + scale * np.array([fit.constants for fit in fits]),
-            tuple(tuple(Lookup(t.axes, scale * cells) for t, cells in f.tables()) for f in fits),
+            tuple(tuple(TermTable(t.axes, scale * cells) for t, cells in f.tables()) for f in fits),
             seen_classes(train),
         )
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.bayes.network import Network, Variable
+from outsample.learners.bayes.network import BayesianNetwork, Variable
 from outsample.learners.bayes.structure import (
     MOST_STATES,
-    Column,
+    StateColumn,
     link_gains,
     spanning_forest,
     telling_columns,
@@ -67,12 +67,12 @@ class BayesNet(Learner):
     def by_default(self, shape: Shape) -> bool:
         return shape.effort == "thorough"
 
-    def fit(self, train: TrainingSet, path: Path, seed: int) -> Network:
+    def fit(self, train: TrainingSet, path: Path, seed: int) -> BayesianNetwork:
         columns = train.shared(telling_columns, path["cut_penalty"])[: path["max_features"]]
         alphas = np.array(path.values("alpha"), float)
         shares = np.tile(class_shares(train), (len(path), 1))
         if not columns:
-            return Network(shares, ())
+            return BayesianNetwork(shares, ())
         gains, parameters = link_gains(train, columns)
         parents = spanning_forest(gains - path["link_penalty"] * parameters)
         places = {column: place for place, column in enumerate(parents)}
@@ -83,7 +83,7 @@ class BayesNet(Learner):
             )
             above = None if parent is None else places[parent]
             variables.append(Variable(columns[column].states, above, table))
-        return Network(shares, tuple(variables))
+        return BayesianNetwork(shares, tuple(variables))
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         used = min(shape.columns, path["max_features"])
@@ -94,7 +94,9 @@ class BayesNet(Learner):
         return Cost(seconds, 4e-5 * (cells + scores) + 4e-5 * width**2)
 
 
-def _table(train: TrainingSet, column: Column, parent: Column | None, alphas: Array) -> Array:
+def _table(
+    train: TrainingSet, column: StateColumn, parent: StateColumn | None, alphas: Array
+) -> Array:
     """Parent's states × states × settings × classes. A large alpha leaves naive Bayes."""
     overall = column.counts.sum(axis=1, keepdims=True) / column.counts.sum()
     alone = (column.counts + PRIOR_ROWS * overall) / (column.counts.sum(axis=0) + PRIOR_ROWS)

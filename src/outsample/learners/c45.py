@@ -12,7 +12,7 @@ from outsample.data.features import Names
 from outsample.kernels.interpreting import soonest
 from outsample.kernels.multiway import BRANCHES, COLUMN, CUT, SIZE, add_shares
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.printing import Printout, Reading
+from outsample.learners.printing import Legend, Printout
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.learners.trees.binary import MIN_SAMPLES_LEAF, single_tree_remark
 from outsample.learners.trees.multiway import Grower, children_of
@@ -82,18 +82,18 @@ class MultiwayTrees:
     def sizes(self) -> Array:
         return np.array([np.count_nonzero(t.tests[:, BRANCHES] == 0) - 1 for t in self.pruned])
 
-    def printout(self, reading: Reading) -> Printout:
+    def printout(self, legend: Legend) -> Printout:
         tests = self.pruned[0].tests
         gaps = (
             "A gap or a level that no branch names takes every branch. The leaves' class shares "
             "are averaged by the branches' training rows, and calibrated as follows."
         )
         return tree_printout(
-            self.tree(reading.names, reading.labels),
-            reading,
+            self.tree(legend.names, legend.labels),
+            legend,
             tests[tests[:, BRANCHES] > 0, COLUMN].tolist(),
             gaps,
-            *reading.about_calibration(),
+            *legend.about_calibration(),
         )
 
     def tree(self, names: Names, labels: Sequence[str]) -> Node:

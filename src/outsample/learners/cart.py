@@ -11,7 +11,7 @@ from outsample.data.features import Names
 from outsample.kernels.descending import weakest_links
 from outsample.kernels.growing import DEEPEST, Growth
 from outsample.learners.base import Cost, Learner, Shape
-from outsample.learners.printing import Printout, Reading
+from outsample.learners.printing import Legend, Printout
 from outsample.learners.settings import Axes, Parameter, Path
 from outsample.learners.trees.binary import (
     MAX_DEPTH,
@@ -51,11 +51,11 @@ class PrunedTree:
         splits = self.grown.nodes["strength"][self.grown.nodes["child"] != 0]
         return np.asarray(np.count_nonzero(splits >= self.strengths[:, None], axis=1))
 
-    def printout(self, reading: Reading) -> Printout:
+    def printout(self, legend: Legend) -> Printout:
         nodes = self.pick(0).grown.nodes
         columns = nodes["column"][nodes["child"] != 0].tolist()
         gaps = "A gap or level that neither branch names takes that with more rows, or the second."
-        return tree_printout(self.tree(reading.names, reading.labels), reading, columns, gaps)
+        return tree_printout(self.tree(legend.names, legend.labels), legend, columns, gaps)
 
     def tree(self, names: Names, labels: Sequence[str]) -> Node:
         """The first setting's tree in words."""

@@ -44,12 +44,12 @@ class Printable(Protocol):
     def sizes(self) -> Array:
         """Each setting's count of terms, conditions, curves or lines. Every fit may be asked."""
 
-    def printout(self, reading: "Reading") -> Printout:
+    def printout(self, legend: "Legend") -> Printout:
         """The first setting, with its calibration. The caller adds the decision and the fences."""
 
 
 @dataclass(frozen=True)
-class Reading:
+class Legend:
     """What a fit does not know about itself: its names, and what becomes of its scores."""
 
     names: Names

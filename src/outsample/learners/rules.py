@@ -12,7 +12,7 @@ from outsample.arrays import Array
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.conditions.covering import Covering
 from outsample.learners.conditions.wording import Listing, about_conditions, all_of
-from outsample.learners.printing import Printout, Reading, about_rows, rows_text
+from outsample.learners.printing import Legend, Printout, about_rows, rows_text
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
@@ -61,18 +61,18 @@ class DecisionLists:
     def sizes(self) -> Array:
         return np.array([sum(map(len, each.rules)) for each in self.lists])
 
-    def printout(self, reading: Reading) -> Printout:
-        own, names = self.pick(0), reading.names
+    def printout(self, legend: Legend) -> Printout:
+        own, names = self.pick(0), legend.names
         [chosen], words = own.lists, [condition.words(names) for condition in own.conditions]
         order = [(each.column, each.threshold) for each in own.conditions]
         ordered = (sorted(rule, key=order.__getitem__) for rule in chosen.rules[:-1])
         tests = [all_of([words[place] for place in rule]) for rule in ordered]
         heads = [f"{'else if' if at else 'if'} {test}" for at, test in enumerate(tests)]
         heads.append("else" if tests else "always")
-        parts = zip(heads, reading.answers(chosen.scores), chosen.weights, strict=True)
+        parts = zip(heads, legend.answers(chosen.scores), chosen.weights, strict=True)
         lines = tuple(f"{head}: {answer}, from {rows_text(size)}" for head, answer, size in parts)
         features, small_print = about_conditions(own.conditions, names)
-        drawing = Listing.of(reading, heads, chosen.scores, chosen.weights)
+        drawing = Listing.of(legend, heads, chosen.scores, chosen.weights)
         notes = ("The first rule that a row meets gives its prediction.",) * bool(tests)
         notes += about_rows(chosen.weights)
         size = int(own.sizes()[0])

@@ -12,7 +12,7 @@ from outsample.errors import CannotFitError
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.conditions.points import Search, Support, whole_points
 from outsample.learners.conditions.wording import about_conditions
-from outsample.learners.printing import Printout, Reading
+from outsample.learners.printing import Legend, Printout
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.numerals import figure
 from outsample.storage.values import storable
@@ -81,21 +81,21 @@ class Cards:
     def sizes(self) -> Array:
         return np.array([len(card.conditions) for card in self.cards])
 
-    def printout(self, reading: Reading) -> Printout:
+    def printout(self, legend: Legend) -> Printout:
         """More points always mean more risk of the positive class."""
-        card, sign = self.cards[0], 1 if reading.positive else -1
+        card, sign = self.cards[0], 1 if legend.positive else -1
         order = np.argsort(-sign * card.points, kind="stable")
-        words = tuple(card.conditions[at].words(reading.names) for at in order)
+        words = tuple(card.conditions[at].words(legend.names) for at in order)
         points = sign * card.points[order]
         totals = np.array(sorted(_subset_sums(points.tolist())))
-        outputs = reading.outputs(card.scores(sign * totals))
-        risks = outputs[:, reading.positive]
-        drawing = RiskTable(reading.labels[reading.positive], words, points, totals, risks)
+        outputs = legend.outputs(card.scores(sign * totals))
+        risks = outputs[:, legend.positive]
+        drawing = RiskTable(legend.labels[legend.positive], words, points, totals, risks)
         lines = [f"{each:+3d} if {said}" for each, said in zip(points, words, strict=True)]
         lines += drawing.lines()
-        features, small_print = about_conditions(card.conditions, reading.names)
-        decided = reading.decision.apply(outputs)
-        notes = (ADDING, _cut_off(drawing.label, totals, decided == reading.positive))
+        features, small_print = about_conditions(card.conditions, legend.names)
+        decided = legend.decision.apply(outputs)
+        notes = (ADDING, _cut_off(drawing.label, totals, decided == legend.positive))
         return Printout(
             "The scorecard", tuple(lines), len(words), "condition", features, notes, small_print,
             drawing,

@@ -7,7 +7,7 @@ from outsample.data.features import Names
 from outsample.data.schema import Schema
 from outsample.data.spelling import spelling
 from outsample.learners.base import Fitted
-from outsample.learners.printing import Printable, Printout, Reading, number
+from outsample.learners.printing import Legend, Printable, Printout, number
 from outsample.learners.steps import Stepped, unwrap
 from outsample.tasks.calibration import Calibration
 from outsample.tasks.decision import Decision
@@ -32,10 +32,10 @@ def printout(
     steps, bounds = (fitted.steps, fitted.bounds) if isinstance(fitted, Stepped) else ((), None)
     positive = 1 if target.positive is None else target.positive
     what = target.name if own.exposure is None else f"{target.name} per unit of {own.exposure}"
-    reading = Reading(names, what, target.labels, positive, calibration, decision, bounds)
-    printed = inner.printout(reading)
+    legend = Legend(names, what, target.labels, positive, calibration, decision, bounds)
+    printed = inner.printout(legend)
     read, made = set(printed.features), set(names.numbers) - set(own.numbers)
-    notes = [*printed.notes, *reading.about_decision()]
+    notes = [*printed.notes, *legend.about_decision()]
     if own.exposure is not None:
         notes.append(f'That gives a rate. Multiply it by "{own.exposure}" for "{target.name}".')
     if target.horizon is not None:

@@ -9,7 +9,7 @@ from outsample.exporting.describing.columns import Block
 from outsample.exporting.describing.scores import Scores, scores_of
 from outsample.exporting.describing.views import standardised
 from outsample.exporting.graph import Value, apply, constant, fold, join, missing, where
-from outsample.learners.bayes.network import Network
+from outsample.learners.bayes.network import BayesianNetwork
 from outsample.learners.naive_bayes import FARTHEST, LevelCounts, Likelihoods
 from outsample.learners.qda import Ellipsoid, Ellipsoids
 from outsample.views.moments import LEAST_VARIANCE
@@ -33,7 +33,7 @@ def _naive(fitted: Likelihoods, block: Block) -> Scores:
 
 
 @scores_of.register
-def _network(fitted: Network, block: Block) -> Scores:
+def _network(fitted: BayesianNetwork, block: Block) -> Scores:
     """From the leaves up, each column sends its parent a log likelihood: states × classes."""
     sent: dict[int | None, list[Value]] = {}
     for place, variable in reversed([*enumerate(fitted.variables)]):

@@ -12,7 +12,7 @@ from outsample.exporting.describing.columns import Block
 from outsample.exporting.describing.scores import Scores, scores_of
 from outsample.exporting.describing.views import standardised, with_powers
 from outsample.exporting.graph import Value, apply, constant, join, missing, where
-from outsample.learners.curves.model import AdditiveModel, Lookup
+from outsample.learners.curves.model import AdditiveModel, TermTable
 from outsample.learners.lines.model import LARGEST_LOG, LinearModel
 from outsample.learners.rules import DecisionLists
 from outsample.learners.scorecard import Cards
@@ -41,7 +41,7 @@ def _additive(fitted: AdditiveModel, block: Block) -> Scores:
     return Scores.against_first(graph.total(terms), fitted.seen)
 
 
-def _term(term: Lookup, block: Block) -> Value:
+def _term(term: TermTable, block: Block) -> Value:
     first, *others = term.axes
     read, outputs = _along(first, term.values.reshape(first.size, -1), block), term.values.shape[1]
     for axis in others:

@@ -8,7 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array, slices
 from outsample.data.spelling import levels_text, spelling
-from outsample.learners.printing import Printout, Reading, number
+from outsample.learners.printing import Legend, Printout, number
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.views.rows import Rows
@@ -23,7 +23,7 @@ NOTES = (
 
 @storable("bayes_net_graph")
 @dataclass(frozen=True)
-class Graph:
+class Diagram:
     """The network as the report draws it. The target is a parent of every column."""
 
     target: str
@@ -44,7 +44,7 @@ class Variable:
 
 @storable("bayes_net")
 @dataclass(frozen=True)
-class Network:
+class BayesianNetwork:
     shares: Annotated[Array, "amount _ _"]  # settings × classes
     variables: tuple[Variable, ...]
 
@@ -67,21 +67,21 @@ class Network:
         scores -= scores.max(axis=-1, keepdims=True)
         return scores.swapaxes(0, 1)
 
-    def pick(self, index: int) -> "Network":
+    def pick(self, index: int) -> "BayesianNetwork":
         variables = (replace(each, table=each.table[:, :, [index]]) for each in self.variables)
-        return Network(self.shares[[index]], tuple(variables))
+        return BayesianNetwork(self.shares[[index]], tuple(variables))
 
     def sizes(self) -> Array:
         """The lines of its tables: one for each state of a column, given each of its parent's."""
         lines = sum(len(each.table) * len(each.states) for each in self.variables)
         return np.full(len(self.shares), lines)
 
-    def printout(self, reading: Reading) -> Printout:
-        features = tuple(each.states.name(reading.names) for each in self.variables)
-        columns = tuple(spelling(name, reading.names, number)[0] for name in features)
-        graph = Graph(reading.target, columns, tuple(each.parent for each in self.variables))
-        notes = (*NOTES, *reading.about_calibration())
-        lines, size = tuple(self._lines(reading, columns)), int(self.sizes()[0])
+    def printout(self, legend: Legend) -> Printout:
+        features = tuple(each.states.name(legend.names) for each in self.variables)
+        columns = tuple(spelling(name, legend.names, number)[0] for name in features)
+        graph = Diagram(legend.target, columns, tuple(each.parent for each in self.variables))
+        notes = (*NOTES, *legend.about_calibration())
+        lines, size = tuple(self._lines(legend, columns)), int(self.sizes()[0])
         return Printout("The network", lines, size, "line", features, notes, drawing=graph)
 
     def _add_log_likelihoods(self, states: Sequence[Array], scores: Array) -> None:
@@ -107,16 +107,16 @@ class Network:
                 if parent is not None and not known.all():
                     below[parent][gaps[place][orphans]] += summed[~known]
 
-    def _lines(self, reading: Reading, columns: Sequence[str]) -> Iterator[str]:
+    def _lines(self, legend: Legend, columns: Sequence[str]) -> Iterator[str]:
         def figures(values: Array) -> str:
             return ", ".join(map(number, values[0]))
 
-        words = [each.states.words(reading.names) for each in self.variables]
-        yield f"Figures are for {reading.target} = {levels_text(reading.labels)}, in that order."
+        words = [each.states.words(legend.names) for each in self.variables]
+        yield f"Figures are for {legend.target} = {levels_text(legend.labels)}, in that order."
         yield f"share: {figures(self.shares)}"
         for variable, name, own in zip(self.variables, columns, words, strict=True):
             parent = variable.parent
-            yield f"P({name} | {reading.target}{'' if parent is None else ', ' + columns[parent]})"
+            yield f"P({name} | {legend.target}{'' if parent is None else ', ' + columns[parent]})"
             given = [""] if parent is None else [f" given {said}" for said in words[parent]]
             for above, tables in zip(given, variable.table, strict=True):
                 yield from (f"  {a}{above}: {figures(b)}" for a, b in zip(own, tables, strict=True))

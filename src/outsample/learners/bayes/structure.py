@@ -14,13 +14,13 @@ ROWS_AT_ONCE = 4_096
 ROUNDING = 1e-6  # of a log-likelihood
 
 
-class Column(NamedTuple):
+class StateColumn(NamedTuple):
     states: States
     rows: Array  # each training row's state
     counts: Array  # states × classes
 
 
-def telling_columns(train: TrainingSet, cut_penalty: float = 1.0) -> list[Column]:
+def telling_columns(train: TrainingSet, cut_penalty: float = 1.0) -> list[StateColumn]:
     """By their mutual information with the class, highest first."""
     columns, information = [], []
     for each in states(train, cut_penalty):
@@ -28,13 +28,13 @@ def telling_columns(train: TrainingSet, cut_penalty: float = 1.0) -> list[Column
         counts = class_counts(train, rows, len(each) + 1)[:-1]
         margins = x_log_x(counts.sum(axis=0)).sum() + x_log_x(counts.sum(axis=1)).sum()
         information.append(x_log_x(counts).sum() - margins + x_log_x(counts.sum()))
-        columns.append(Column(each, rows, counts))
+        columns.append(StateColumn(each, rows, counts))
     order = np.argsort(-np.round(np.array(information) / ROUNDING), kind="stable")
     within = np.cumsum([len(columns[at].states) for at in order]) <= MOST_STATES
     return [columns[at] for at in order[within]]
 
 
-def link_gains(train: TrainingSet, columns: list[Column]) -> tuple[Array, Array]:
+def link_gains(train: TrainingSet, columns: list[StateColumn]) -> tuple[Array, Array]:
     """For each pair, the log-likelihood that a link gains on the rows that have both, which is
     their number times the conditional mutual information, and the parameters that it adds."""
     sizes = np.array([len(each.states) for each in columns])

@@ -16,7 +16,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.kernels.conditions import ROUNDING, grow_rule
-from outsample.learners.conditions.outcomes import NOTHING, Classes, Numbers
+from outsample.learners.conditions.outcomes import NOTHING, ClassOutcome, NumberOutcome
 from outsample.views.conditions import Offered
 
 MARKUPS = (4, 2, 1)  # on a condition's price, so that the surest rules come first
@@ -44,7 +44,9 @@ class Covering:
 
     def __init__(self, offered: Offered, longest: int, least_rows: int, penalty: float) -> None:
         *_, target, weights, classes = offered.table
-        self.outcome = Classes(target, weights, classes) if classes else Numbers(target, weights)
+        self.outcome = (
+            ClassOutcome(target, weights, classes) if classes else NumberOutcome(target, weights)
+        )
         self.offered, self.longest, self.least_rows = offered, longest, least_rows
         self.price = penalty * math.log(len(offered) + 2)
         self.totals = np.empty((offered.offsets[-1] + 1, 2))

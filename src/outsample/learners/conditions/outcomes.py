@@ -12,7 +12,7 @@ SPREADS = (-1.3, 0.0, 1.3)  # a new rule aims at a number this many deviations f
 NOTHING = 1e-9  # of weight, or of the target's range
 
 
-class Classes:
+class ClassOutcome:
     """A group of rows is summed up by its weight in each class."""
 
     def __init__(self, target: Array, weights: Array, classes: int) -> None:
@@ -47,7 +47,7 @@ class Classes:
         return np.asarray(2 * self.weights * (self.target != aim))
 
 
-class Numbers:
+class NumberOutcome:
     """A group of rows is summed up by its weight, and its total of the rescaled target."""
 
     aims = range(len(SPREADS))

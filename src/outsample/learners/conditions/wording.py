@@ -6,7 +6,7 @@ from typing import Annotated
 
 from outsample.arrays import Array
 from outsample.data.features import Names
-from outsample.learners.printing import Reading
+from outsample.learners.printing import Legend
 from outsample.storage.values import storable
 from outsample.views.conditions import Condition
 
@@ -26,9 +26,9 @@ class Listing:
     weights: Annotated[Array, "amount rules"]
 
     @classmethod
-    def of(cls, reading: Reading, rules: Sequence[str], scores: Array, weights: Array) -> "Listing":
-        about = reading.target, reading.labels, reading.positive
-        return cls(*about, tuple(rules), reading.outputs(scores), weights)
+    def of(cls, legend: Legend, rules: Sequence[str], scores: Array, weights: Array) -> "Listing":
+        about = legend.target, legend.labels, legend.positive
+        return cls(*about, tuple(rules), legend.outputs(scores), weights)
 
 
 def about_conditions(

@@ -10,7 +10,7 @@ from outsample.arrays import Array
 from outsample.data.features import Names
 from outsample.data.spelling import date_text
 from outsample.learners.outputs import by_class
-from outsample.learners.printing import Printout, Reading, number
+from outsample.learners.printing import Legend, Printout, number
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.views.knots import Axis
@@ -22,7 +22,7 @@ ABOUT_OTHER = "A gap, or a level that is not listed, is other."
 
 @storable("additive_term")
 @dataclass(frozen=True)
-class Lookup:
+class TermTable:
     """A curve, or a pair's table with its second axis running fastest."""
 
     axes: tuple[Axis, ...]
@@ -66,7 +66,7 @@ class AdditiveModel:
     """There is an output for each class in `seen`, but two classes share one: the second's."""
 
     constants: Annotated[Array, "finite terms outputs"]
-    terms: tuple[tuple[Lookup, ...], ...]  # for each setting, the strongest first
+    terms: tuple[tuple[TermTable, ...], ...]  # for each setting, the strongest first
     seen: Annotated[Array, "bool _"]  # for each class; empty for regression
 
     def predict(self, test: Rows) -> Array:
@@ -82,11 +82,11 @@ class AdditiveModel:
     def sizes(self) -> Array:
         return np.array([len(terms) for terms in self.terms])
 
-    def printout(self, reading: Reading) -> Printout:
+    def printout(self, legend: Legend) -> Printout:
         start = self._by_class(self.constants[0], -np.inf)
-        titles, constants, _ = reading.as_sums(start, np.empty((0, len(start))))
+        titles, constants, _ = legend.as_sums(start, np.empty((0, len(start))))
         drawn = tuple(
-            _drawn(term, reading.names, reading.as_sums(start, self._by_class(term.values, 0))[2])
+            _drawn(term, legend.names, legend.as_sums(start, self._by_class(term.values, 0))[2])
             for term in self.terms[0]
         )
         lines = [
@@ -103,8 +103,8 @@ class AdditiveModel:
             tuple(lines),
             len(drawn),
             "term",
-            tuple(dict.fromkeys(_feature(axis, reading.names) for axis in axes)),
-            (*notes, *reading.about_sums(len(titles))),
+            tuple(dict.fromkeys(_feature(axis, legend.names) for axis in axes)),
+            (*notes, *legend.about_sums(len(titles))),
             drawing=Curves(tuple(titles), drawn),
         )
 
@@ -117,7 +117,7 @@ def _feature(axis: Axis, names: Names) -> str:
     return (names.categories if axis.category else names.numbers)[axis.column]
 
 
-def _drawn(term: Lookup, names: Names, values: Array) -> DrawnTerm:
+def _drawn(term: TermTable, names: Names, values: Array) -> DrawnTerm:
     features = [_feature(axis, names) for axis in term.axes]
     dates = {name: names.column_of(name) for name in features if names.is_days(name)}
     columns = tuple(dates.get(name, name) for name in features)

@@ -9,7 +9,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.features import Features, Names
 from outsample.learners.outputs import by_class, seen_classes
-from outsample.learners.printing import Printout, Reading, number
+from outsample.learners.printing import Legend, Printout, number
 from outsample.storage.values import storable
 from outsample.views.moments import design
 from outsample.views.powers import Powers
@@ -100,10 +100,10 @@ class LinearModel:
             spread=np.concatenate([self.spread[: len(others)], *spreads]),
         )
 
-    def printout(self, reading: Reading) -> Printout:
-        return self.with_embeddings_summed()._printout(reading)
+    def printout(self, legend: Legend) -> Printout:
+        return self.with_embeddings_summed()._printout(legend)
 
-    def _printout(self, reading: Reading) -> Printout:
+    def _printout(self, legend: Legend) -> Printout:
         slopes, view = self.slopes[:, 0], self.standard()
         origins, units = origins_and_units(view, len(slopes))
         used = np.flatnonzero(slopes.any(axis=1))
@@ -112,11 +112,11 @@ class LinearModel:
         if len(self.seen):
             constants, per_unit = self._by_class(constants, per_unit)
         if self.scale == "log target":
-            titles, notes = [f'log of "{reading.target}"'], self._about_logs(reading)
+            titles, notes = [f'log of "{legend.target}"'], self._about_logs(legend)
         else:
-            titles, constants, per_unit = reading.as_sums(constants, per_unit)
-            notes = [*reading.about_sums(len(titles))]
-        terms, lines = self.view.column_names(reading.names), []
+            titles, constants, per_unit = legend.as_sums(constants, per_unit)
+            notes = [*legend.about_sums(len(titles))]
+        terms, lines = self.view.column_names(legend.names), []
         for title, constant, column in zip(titles, constants, per_unit.T, strict=True):
             lines.append(f"{title} = {number(constant)}")
             lines += [
@@ -131,11 +131,11 @@ class LinearModel:
         flags = (terms[at] for at in used[len(numbers) :])
         if example := next((t for t in flags if " = " in t or t.endswith(" is missing")), None):
             notes.insert(0, f"An indicator such as [{example}] is 1 if true and 0 if not.")
-        if any(reading.names.is_days(terms[at]) for at in numbers):
+        if any(legend.names.is_days(terms[at]) for at in numbers):
             notes.append("A date's days count from 1 January 1970.")
         if isinstance(self.view, SparseDesign):
             notes.append("Words and sparse columns are weighted, as study.terms(rows) gives them.")
-        notes += map(about_embedding, reading.names.embedded)
+        notes += map(about_embedding, legend.names.embedded)
         if isinstance(self.view, Powers) and self.view.degree > 1:
             scales = zip(terms, view.centre, view.scale, strict=False)
             notes += [f"z({x}) = ({x} - {number(c)}) / {number(s)}." for x, c, s in scales]
@@ -192,11 +192,11 @@ class LinearModel:
         return self._class_scores(constants[None, None])[0, 0], spread
 
     @staticmethod
-    def _about_logs(reading: Reading) -> list[str]:
-        slope, bias = reading.calibration.slope, reading.calibration.bias
+    def _about_logs(legend: Legend) -> list[str]:
+        slope, bias = legend.calibration.slope, legend.calibration.bias
         if bias is None:
-            return [*reading.about_sums(1)]
-        return [f'score = {number(bias[0])} + {number(slope)} × "{reading.target}".']
+            return [*legend.about_sums(1)]
+        return [f'score = {number(bias[0])} + {number(slope)} × "{legend.target}".']
 
     def _class_scores(self, sums: Array) -> Array:
         count = self.seen.sum()

@@ -9,7 +9,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data.features import Names
 from outsample.data.spelling import levels_text, spelling
-from outsample.learners.printing import Printout, Reading, about_rows, rows_text
+from outsample.learners.printing import Legend, Printout, about_rows, rows_text
 from outsample.numerals import percent, typed
 from outsample.storage.values import storable
 from outsample.views.bins import Ranks
@@ -91,9 +91,9 @@ def _exact(threshold: float) -> str:
     return short if math.isclose(float(short), threshold, rel_tol=1e-15) else str(float(threshold))
 
 
-def tree_printout(root: Node, reading: Reading, features: Sequence[int], *gaps: str) -> Printout:
+def tree_printout(root: Node, legend: Legend, features: Sequence[int], *gaps: str) -> Printout:
     """`features` are the positions of those that it splits, and `gaps` says where gaps go."""
-    names, root = (*reading.names.numbers, *reading.names.categories), _decided(root, reading)
+    names, root = (*legend.names.numbers, *legend.names.categories), _decided(root, legend)
     return Printout(
         "The tree",
         tuple(_lines(root)) or (rules(root),),
@@ -110,16 +110,16 @@ def _weights(node: Node) -> list[float]:
     return [node.weight, *(weight for child in node.children for weight in _weights(child))]
 
 
-def _decided(node: Node, reading: Reading) -> Node:
+def _decided(node: Node, legend: Legend) -> Node:
     """With costs, a threshold or calibration, a leaf need not predict its commonest class."""
-    children = tuple(_decided(child, reading) for child in node.children)
+    children = tuple(_decided(child, legend) for child in node.children)
     if node.mean is not None:
-        [said] = reading.answers(np.array([[node.mean]]))
+        [said] = legend.answers(np.array([[node.mean]]))
         return replace(node, predicted=said, children=children)
-    outputs = reading.outputs(np.array([node.shares]))
-    said = reading.labels[reading.decision.apply(outputs)[0]]
+    outputs = legend.outputs(np.array([node.shares]))
+    said = legend.labels[legend.decision.apply(outputs)[0]]
     said = said if said == node.predicted else said + MOSTLY + node.predicted
-    probabilities = reading.probabilities(outputs[0])
+    probabilities = legend.probabilities(outputs[0])
     return replace(node, predicted=said, children=children, probabilities=probabilities)
 
 

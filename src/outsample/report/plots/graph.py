@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from outsample.data.words import counted
-from outsample.learners.bayes.network import Graph
+from outsample.learners.bayes.network import Diagram
 from outsample.report.plots.labels import fitted, told_apart, width
 from outsample.report.plots.marks import (
     pieces,
@@ -26,7 +26,7 @@ NAME = 170  # pixels, as are all lengths here
 HEAD = 8  # of an arrow
 
 
-def graph(network: Graph) -> list[Panel]:
+def graph(network: Diagram) -> list[Panel]:
     """Each column stands just after its parent where it can, so that no links cross."""
     if not (count := len(network.columns)):
         return []
@@ -72,7 +72,7 @@ def _bend(turn: float) -> float:
     return float(np.sign(turn) * (-0.35 if abs(turn) > 150 else 0.8 * (1 - abs(turn) / 180) ** 3))
 
 
-def _depth_first(network: Graph, parent: int | None) -> Iterator[int]:
+def _depth_first(network: Diagram, parent: int | None) -> Iterator[int]:
     for child in (at for at, above in enumerate(network.parents) if above == parent):
         yield child
         yield from _depth_first(network, child)

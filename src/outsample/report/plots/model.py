@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from outsample.learners.bayes.network import Graph
+from outsample.learners.bayes.network import Diagram
 from outsample.learners.conditions.wording import Listing
 from outsample.learners.curves.model import Curves
 from outsample.learners.scorecard import RiskTable
@@ -21,7 +21,7 @@ DRAWINGS: Mapping[type, Callable[[Any], list[Panel]]] = {
     Curves: curves,
     Listing: rules,
     RiskTable: card,
-    Graph: graph,
+    Diagram: graph,
 }
 
 
