@@ -105,6 +105,13 @@ class Features:
         name = self.names.exposure
         return None if name is None else self.numbers[:, self.names.numbers.index(name)]
 
+    def only_links(self) -> "Features":
+        """The rows' places in the graph, and any exposure, which is a part of their labels."""
+        name, exposure = self.names.exposure, self.exposure
+        names = Names(numbers=(name,), exposure=name) if name else Names()
+        numbers = self.numbers[:, :0] if exposure is None else exposure[:, None]
+        return Features(names, numbers, self.codes[:, :0], nodes=self.nodes)
+
     def take(self, rows: Array) -> "Features":
         """These rows, in this order."""
         grams = tuple(grams.take(rows) for grams in self.grams)

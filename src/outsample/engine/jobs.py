@@ -24,8 +24,10 @@ from outsample.sampling.folds import sample
 from outsample.storage.values import storable
 from outsample.views.rows import Rows, TrainingSet, without_labels
 from outsample.views.standard import flag_count
+from outsample.views.steps.link_columns import added_columns
 
 CACHED_FEATURE_BYTES = 200e6  # the views learned from them take about three times as much again
+CACHED_LABEL_CELLS = 20e6  # rows of a graph × outcomes, over all the sets of labels that are kept
 
 Cached = TypeVar("Cached", bound=Rows)
 
@@ -116,6 +118,7 @@ class JobData:
         self.fenced = True
         self.most_kept = math.inf  # sets of rows, besides the limit on their size
         self._recent: OrderedDict[tuple[str, ...], Any] = OrderedDict()
+        self._labels: dict[str, TrainingSet] = {}
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -148,10 +151,13 @@ class JobData:
 
     def training(self, train: RowSet) -> TrainingSet:
         """These rows with their labels."""
-        source = self.training(train.sampled_from) if train.sampled_from else None
-        found = self._kept((train.key,), lambda: self._training(train.rows))
-        found.sampled_from = found.sampled_from or source
-        return found
+
+        def make() -> TrainingSet:
+            found = self._training(train.rows, self.features)
+            found.travelling = self._travelling(train.sampled_from or train)
+            return found
+
+        return self._kept((train.key,), make)
 
     def at_most(self, rows: Array, most: int | None, seed: int) -> RowSet:
         """These rows, or as many of them as a learner can afford."""
@@ -178,9 +184,22 @@ class JobData:
         features = self.features
         categories = 4 * features.codes.shape[1] + flag_count(features.names) / 2
         cells = features.numbers.shape[1] + categories + features.nonzeros / 4 + 2
+        cells += 2 * added_columns(features.nodes, self.classes)
         return float(CACHED_FEATURE_BYTES / (8 * cells + 400 * len(features.texts)))
 
-    def _training(self, rows: Array) -> TrainingSet:
+    def _travelling(self, train: RowSet) -> TrainingSet | None:
+        """The labels that spread along links. That is slow, so they outlast the features' views."""
+        if (nodes := self.features.nodes) is None:
+            return None
+        found = self._labels.pop(train.key, None)
+        if found is None:
+            found = self._training(train.rows, self.features.only_links())
+        self._labels[train.key] = found
+        if len(self._labels) > max(CACHED_LABEL_CELLS / len(nodes.graph) / (self.classes + 2), 2):
+            del self._labels[next(iter(self._labels))]
+        return found
+
+    def _training(self, rows: Array, features: Features) -> TrainingSet:
         groups = None if self.groups is None else self.groups[rows]
         if groups is None and (rows[1:] == rows[:-1]).any():
             groups = rows  # the copies in a bootstrap sample
@@ -188,7 +207,7 @@ class JobData:
         if self.follow_up is not None:  # the censoring curve is learned from these rows alone
             weights = self.follow_up.take(rows).censoring_weights()
         queries = None if self.queries is None else self.queries[rows]
-        features, target = self.features.take(rows), self.target[rows]
+        features, target = features.take(rows), self.target[rows]
         return TrainingSet(
             features, target, self.classes, weights, groups, queries, self.clock.check
         )

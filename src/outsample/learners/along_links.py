@@ -46,7 +46,7 @@ class AlongLinks:
 def fit(train: TrainingSet, path: Path) -> AlongLinks:
     """One run serves every alpha."""
     nodes = nodes_in(train)
-    source = train.sampled_from or train
+    source = train.travelling or train
     seeds, graph = seeds_of(source, source.weights), nodes.prepared.walks.matrix
     reached = spread(graph, seeds.values, path.values("alpha"), train.checkpoint, TOLERANCE)
     reached /= reached[:, :, -1:].mean(axis=1, keepdims=True)

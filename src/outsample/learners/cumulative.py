@@ -105,7 +105,7 @@ def _steps(train: TrainingSet) -> TrainingSet:
     steps = train.target.astype(float)
     roles = (weights, train.groups, None, train.checkpoint, train.unlabelled)
     numeric = TrainingSet(train.features, steps, 0, *roles)
-    numeric.sampled_from = train.sampled_from and train.sampled_from.shared(_steps)
+    numeric.travelling = train.travelling and train.travelling.shared(_steps)
     return numeric
 
 

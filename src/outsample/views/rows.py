@@ -75,7 +75,8 @@ class TrainingSet(Rows):
         self.queries = queries
         self.checkpoint = checkpoint
         self.unlabelled = unlabelled
-        self.sampled_from: TrainingSet | None = None  # whose labels may all travel along links
+        # With links: the labels that may spread, which are more than these if this is a sample.
+        self.travelling: TrainingSet | None = None
 
     @property
     def strata(self) -> Array:

@@ -78,9 +78,9 @@ def link_columns(train: TrainingSet) -> Learned:
     """Learn the step. The training rows' own labels are cross-fitted."""
     if (nodes := train.features.nodes) is None:
         return None
-    source = train.sampled_from or train
+    source = train.travelling or train
     labels, cross_fitted = source.shared(_labels_around)
-    if source is not train:
+    if len(source) > len(train):
         rows = np.empty(len(nodes.graph), np.int64)
         rows[nodes_in(source).places] = np.arange(len(source))
         cross_fitted = cross_fitted[rows[nodes.places]]
