@@ -16,5 +16,6 @@ def without_times(document):
     return [without_times(item) for item in document] if isinstance(document, list) else document
 
 
-def codes(study):
-    return [finding.code for finding in study.findings]
+def codes(found):
+    """Of the findings of a study, a table or a result."""
+    return [finding.code for finding in found.findings]

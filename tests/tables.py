@@ -43,6 +43,11 @@ def shape_of(train, effort="quick"):
     return Shape(size, size, columns, width, train.classes, effort, train.weighted, target=target)
 
 
+def fitted(learner, train, seed=0):
+    """The learner's own fit, with no steps, of the first path of the grid that it was given."""
+    return learner.fit(train, learner.paths(learner.given_grid())[0], seed)
+
+
 def predictions(learner, train, test, grid=None, seed=0):
     """Raw scores, settings × rows × outputs, of the grid that the learner was given."""
     grid = grid or learner.given_grid()

@@ -9,6 +9,7 @@ from outsample.api.score import score
 from outsample.errors import InputError
 from outsample.measures import ndcg
 from tests.predictions import classified, ranked, regressed
+from tests.studies import codes
 
 
 def two_models():
@@ -19,10 +20,6 @@ def two_models():
 
 def values(model):
     return {name: estimate.value for name, estimate in model.estimate.items()}
-
-
-def codes(card):
-    return [finding.code for finding in card.findings]
 
 
 def test_scores_match_proc_and_caret(shared):

@@ -2,16 +2,13 @@ import numpy as np
 
 from outsample.data.options import ReadOptions
 from outsample.data.reading import read_table
+from tests.studies import codes
 
 
 def column(cells, **options):
     """The column, its values and its findings' codes, when these cells are read alone."""
     table = read_table({"c": cells}, ReadOptions(**options))
     return table.columns[0], table.values[0], codes(table)
-
-
-def codes(table):
-    return [finding.code for finding in table.findings]
 
 
 def contents(table):

@@ -7,7 +7,7 @@ from outsample.data.dataset import load_dataset
 from outsample.data.options import ReadOptions
 from outsample.data.roles import Roles
 from outsample.errors import InputError
-from tests.data.helpers import codes
+from tests.studies import codes
 
 
 def load(y, **keywords):

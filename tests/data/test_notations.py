@@ -11,7 +11,8 @@ from outsample.data.options import ReadOptions
 from outsample.data.reading import read_raw, read_table
 from outsample.data.schema import Schema
 from outsample.data.table import Column, Kind
-from tests.data.helpers import codes, column, contents, days
+from tests.data.helpers import column, contents, days
+from tests.studies import codes
 
 
 def later(training, new, **options):

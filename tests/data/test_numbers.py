@@ -4,7 +4,8 @@ import pytest
 from outsample.data.options import ReadOptions
 from outsample.data.reading import read_table
 from outsample.errors import InputError
-from tests.data.helpers import codes, column
+from tests.data.helpers import column
+from tests.studies import codes
 
 
 @pytest.mark.parametrize(

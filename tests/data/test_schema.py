@@ -10,7 +10,8 @@ from outsample.data.options import ReadOptions
 from outsample.data.roles import Roles
 from outsample.errors import InputError
 from outsample.storage.values import pack, unpack
-from tests.data.helpers import codes, contents, days
+from tests.data.helpers import contents, days
+from tests.studies import codes
 
 TRAINING = {
     "id": [f"private{n}" for n in range(12)],

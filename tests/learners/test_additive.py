@@ -11,12 +11,7 @@ from outsample.kernels.backfitting import sweep
 from outsample.learners import Additive
 from outsample.learners.curves.fitting import Backfitting
 from outsample.learners.curves.terms import curves, pair
-from tests.tables import features, mixed, rows, shape_of, training
-
-
-def fitted(train, **settings):
-    learner = Additive(**settings)
-    return learner.fit(train, learner.paths(learner.given_grid())[0], 0)
+from tests.tables import features, fitted, mixed, rows, shape_of, training
 
 
 def columns_of(model):
@@ -61,7 +56,9 @@ def test_it_finds_the_curves_and_the_pair_and_leaves_out_most_noise():
     def truth(X):
         return np.sin(2 * X[:, 0]) + X[:, 1] ** 2 / 2 + X[:, 2] * X[:, 3]
 
-    model = fitted(training(X, truth(X) + rng.normal(0, 0.3, 1500)), n_pairs=1, min_evidence=3)
+    model = fitted(
+        Additive(n_pairs=1, min_evidence=3), training(X, truth(X) + rng.normal(0, 0.3, 1500))
+    )
     assert {(0,), (1,)} <= {*columns_of(model)}
     assert sorted(columns_of(model)[-1]) == [2, 3]
     assert model.sizes()[0] <= 5
@@ -73,7 +70,7 @@ def test_with_two_knots_and_many_rows_it_is_logistic_regression(classes):
     rng = np.random.default_rng(0)
     X = rng.uniform(-2, 2, (4000, 3))
     y = (X @ rng.normal(size=(3, classes)) + rng.gumbel(size=(4000, classes))).argmax(axis=1)
-    model = fitted(training(X, y), n_knots=2, n_pairs=0, min_evidence=None, n_sweeps=30)
+    model = fitted(Additive(n_knots=2, n_pairs=0, min_evidence=None, n_sweeps=30), training(X, y))
     odds = np.exp(model.predict(rows(X))[0])
     expected = LogisticRegression(C=1e6).fit(X, y).predict_proba(X)
     np.testing.assert_allclose(odds / odds.sum(axis=1, keepdims=True), expected, atol=0.02)
@@ -83,7 +80,7 @@ def test_an_increasing_curve_is_near_isotonic_regression():
     x = np.repeat(np.arange(20.0), 30)
     y = x / 5 + np.sin(x)
     train = training(increasing(features(x[:, None])), y)
-    ours = fitted(train, n_knots=20).predict(rows(train.features))[0, :, 0]
+    ours = fitted(Additive(n_knots=20), train).predict(rows(train.features))[0, :, 0]
     np.testing.assert_allclose(ours, IsotonicRegression().fit_transform(x, y), atol=0.05)
 
 
@@ -91,20 +88,20 @@ def test_it_finds_a_difference_between_two_alike_columns():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(500, 1)) + 0.05 * rng.normal(size=(500, 2))
     y = 20 * (X[:, 0] - X[:, 1])
-    model = fitted(training(X, y + rng.normal(0, 0.3, 500)))
+    model = fitted(Additive(), training(X, y + rng.normal(0, 0.3, 500)))
     assert np.std(model.predict(rows(X))[0, :, 0] - y) < 0.15
 
 
 def test_max_curves_keeps_the_strongest_and_pairs_only_those():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 8))
-    model = fitted(training(X, X @ np.arange(8.0) + X[:, 0] * X[:, 7]), max_curves=3)
+    model = fitted(Additive(max_curves=3), training(X, X @ np.arange(8.0) + X[:, 0] * X[:, 7]))
     assert {column for term in columns_of(model) for column in term} == {5, 6, 7}
 
 
 def test_a_gap_that_training_never_had_adds_what_the_average_row_does():
     x = np.random.default_rng(0).lognormal(size=(300, 1))
-    model = fitted(training(x, np.log(x[:, 0])))
+    model = fitted(Additive(), training(x, np.log(x[:, 0])))
     assert model.predict(rows(np.array([[np.nan]]))).item() == pytest.approx(np.log(x).mean())
 
 

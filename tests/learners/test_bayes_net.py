@@ -9,12 +9,7 @@ from sklearn.naive_bayes import CategoricalNB
 
 from outsample.learners import BayesNet
 from outsample.learners.bayes.structure import link_gains, telling_columns
-from tests.tables import features, rows, training
-
-
-def fitted(train, **settings):
-    learner = BayesNet(**settings)
-    return learner.fit(train, learner.paths(learner.given_grid())[0], seed=0)
+from tests.tables import features, fitted, rows, training
 
 
 def categories(codes, levels=None):
@@ -46,12 +41,12 @@ def test_the_tree_spans_the_most_conditional_mutual_information_even_with_gaps()
     columns = sorted(telling_columns(train), key=lambda each: each.states.column)
     np.testing.assert_allclose(np.triu(link_gains(train, columns)[0], 1), expected)
     tree = set(zip(*minimum_spanning_tree(-expected).nonzero(), strict=True))
-    assert links(fitted(train)) == tree == {(0, 1), (1, 2), (1, 3), (3, 4), (0, 5)}
+    assert links(fitted(BayesNet(), train)) == tree == {(0, 1), (1, 2), (1, 3), (3, 4), (0, 5)}
 
 
 def test_a_gap_is_summed_over_every_way_to_fill_it():
     codes, y = chained(gaps=0.1)
-    network = fitted(training(categories(codes), y), alpha=[1, 30])
+    network = fitted(BayesNet(alpha=[1, 30]), training(categories(codes), y))
     every = np.array([*itertools.product(range(3), repeat=6)])
     joint = np.tile(network.shares, (len(every), 1, 1))
     for each in network.variables:
@@ -67,7 +62,9 @@ def test_a_gap_is_summed_over_every_way_to_fill_it():
 @pytest.mark.parametrize("settings", [{"alpha": 1e9}, {"link_penalty": 1e9}])
 def test_without_its_links_it_is_scikit_learns_naive_bayes(settings):
     codes, y = chained(3000)
-    scores = fitted(training(categories(codes), y), **settings).predict(rows(categories(codes)))
+    scores = fitted(BayesNet(**settings), training(categories(codes), y)).predict(
+        rows(categories(codes))
+    )
     expected = CategoricalNB(alpha=2 / 3).fit(codes, y).predict_proba(codes)
     np.testing.assert_allclose(softmax(scores[0], axis=1), expected, atol=1e-3)
 
@@ -89,5 +86,5 @@ def test_a_weight_counts_as_copies_of_its_row():
 def test_few_features_are_those_that_say_most():
     codes, y = chained()
     codes[:, 4] = y
-    network = fitted(training(categories(codes), y), max_features=1)
+    network = fitted(BayesNet(max_features=1), training(categories(codes), y))
     assert [each.states.column for each in network.variables] == [4]

@@ -11,12 +11,7 @@ from outsample.errors import CannotFitError
 from outsample.learners import lightgbm
 from outsample.learners.base import Shape
 from outsample.learners.boosting import LONGEST_LOG_STEP, LONGEST_STEP, Boosting
-from tests.tables import features, mixed, predictions, rows, shape_of, training
-
-
-def fitted(train, **settings):
-    learner = Boosting(**settings)
-    return learner.fit(train, learner.paths(learner.given_grid())[0], seed=0)
+from tests.tables import features, fitted, mixed, predictions, rows, shape_of, training
 
 
 @pytest.mark.parametrize("classes", [2, 3, 0])
@@ -44,9 +39,9 @@ def test_rounds_that_find_no_split_do_not_shift_the_later_counts():
     X, y = mixed()
     train = training(X, y)
     settings = {"extra_trees": True, "colsample_bytree": 0.2, "min_child_samples": 60}
-    path = fitted(train, n_estimators=[20, 60], **settings)
+    path = fitted(Boosting(n_estimators=[20, 60], **settings), train)
     assert 0 < path.rounds[0] < 20
-    alone = fitted(train, n_estimators=20, **settings)
+    alone = fitted(Boosting(n_estimators=20, **settings), train)
     np.testing.assert_allclose(path.pick(0).predict(rows(X)), alone.predict(rows(X)))
 
 
@@ -68,7 +63,7 @@ def test_the_units_of_the_target_do_not_matter(offset, unit):
 
 def test_a_gap_first_met_when_predicting_reads_as_the_median_and_not_zero():
     X = np.arange(100.0, 201.0)[:, None]
-    model = fitted(training(X, X[:, 0]), n_estimators=30)
+    model = fitted(Boosting(n_estimators=30), training(X, X[:, 0]))
     gap, median, zero = model.predict(rows([[np.nan], [150], [0]]))[0, :, 0]
     assert gap == median != zero
 
@@ -76,19 +71,19 @@ def test_a_gap_first_met_when_predicting_reads_as_the_median_and_not_zero():
 def test_a_gap_met_in_training_is_learned_from():
     y = np.arange(100) % 2
     X = np.where(y, np.nan, np.arange(100.0))[:, None]
-    assert (fitted(training(X, y)).predict(rows(X))[0].argmax(axis=1) == y).all()
+    assert (fitted(Boosting(), training(X, y)).predict(rows(X))[0].argmax(axis=1) == y).all()
 
 
 def test_levels_are_split_as_sets_and_not_by_their_order():
     codes = np.arange(600)[:, None] % 12
     X, y = features(np.empty((600, 0)), codes), codes[:, 0] % 2
-    stump = fitted(training(X, y), n_estimators=1, num_leaves=2)
+    stump = fitted(Boosting(n_estimators=1, num_leaves=2), training(X, y))
     assert (stump.predict(rows(X))[0].argmax(axis=1) == y).all()
 
 
 def test_an_absent_class_gets_no_probability():
     X, y = mixed(classes=3)
-    scores = fitted(training(X, np.array([0, 2, 3])[y], classes=5)).predict(rows(X))[0]
+    scores = fitted(Boosting(), training(X, np.array([0, 2, 3])[y], classes=5)).predict(rows(X))[0]
     assert np.isneginf(scores[:, [1, 4]]).all()
     assert np.isfinite(scores[:, [0, 2, 3]]).all()
 
@@ -98,7 +93,7 @@ def test_threads_that_share_bins_give_the_same_models_in_silence(capfd):
     train = training(X, y)
 
     def model(_):
-        picked = fitted(train, n_estimators=20, subsample=0.7, extra_trees=True).pick(0)
+        picked = fitted(Boosting(n_estimators=20, subsample=0.7, extra_trees=True), train).pick(0)
         return picked.trees.nodes.tobytes(), picked.predict(rows(X)).tobytes()
 
     with ThreadPoolExecutor(4) as pool:
@@ -108,7 +103,7 @@ def test_threads_that_share_bins_give_the_same_models_in_silence(capfd):
 
 def test_a_model_that_has_predicted_can_be_pickled():
     X, y = mixed()
-    model = fitted(training(X, y), n_estimators=5).pick(0)
+    model = fitted(Boosting(n_estimators=5), training(X, y)).pick(0)
     expected = model.predict(rows(X))
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict(rows(X)), expected)
 
@@ -168,9 +163,9 @@ def test_a_log_link_equals_lightgbms_tweedie_in_any_unit():
 
 def test_a_log_link_predicts_zero_from_zeros_and_refuses_a_negative_target():
     X, y = mixed(classes=0)
-    assert not fitted(training(X, 0 * y), objective="tweedie").predict(rows(X)).any()
+    assert not fitted(Boosting(objective="tweedie"), training(X, 0 * y)).predict(rows(X)).any()
     with pytest.raises(CannotFitError, match="no negative target"):
-        fitted(training(X, y - y.mean()), objective="tweedie")
+        fitted(Boosting(objective="tweedie"), training(X, y - y.mean()))
 
 
 @pytest.mark.parametrize(("target", "tried"), [("any", False), ("counts", True)])

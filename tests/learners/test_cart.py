@@ -8,7 +8,7 @@ from outsample.data.dataset import load_dataset
 from outsample.learners.cart import CART
 from outsample.learners.trees import binary, ensemble
 from tests.learners import naive_trees
-from tests.tables import features, predictions, rows, training
+from tests.tables import features, fitted, predictions, rows, training
 
 RPART = {"risk": "errors", "min_samples_split": 20, "min_samples_leaf": 7}
 
@@ -20,10 +20,6 @@ def table(size, columns, classes, seed=0):
     signal = X[:, 0] * X[:, -1] + X[:, 0] + rng.normal(size=size)
     y = signal.argsort().argsort() * classes // size if classes else signal
     return X, y, rng.uniform(0.5, 2, size)
-
-
-def fitted(learner, train):
-    return learner.fit(train, learner.paths(learner.given_grid())[0], 0)
 
 
 @pytest.mark.parametrize("classes", [0, 2, 5])

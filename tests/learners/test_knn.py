@@ -7,17 +7,13 @@ from sklearn.preprocessing import StandardScaler
 
 from outsample.learners import knn
 from outsample.learners.knn import KNN
-from tests.tables import features, predictions, rows, shape_of, training
+from tests.tables import features, fitted, predictions, rows, shape_of, training
 
 
 def table(classes, size=200):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(size, 5)) * [1, 10, 100, 0.1, 1] + 50
     return X, rng.integers(0, classes, size) if classes else rng.normal(size=size)
-
-
-def fitted(learner, train):
-    return learner.fit(train, learner.paths(learner.given_grid())[0], seed=0)
 
 
 @pytest.mark.parametrize("classes", [3, 0])

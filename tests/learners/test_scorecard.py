@@ -10,12 +10,7 @@ import outsample
 from outsample.learners import Scorecard
 from outsample.learners.conditions import points
 from outsample.views.conditions import offered
-from tests.tables import features, frame, mixed, rows, training
-
-
-def fitted(train, **settings):
-    learner = Scorecard(**settings)
-    return learner.fit(train, learner.paths(learner.given_grid())[0], seed=0)
+from tests.tables import features, fitted, frame, mixed, rows, training
 
 
 def support_of(train, size):
@@ -28,7 +23,7 @@ def test_it_finds_a_hidden_card():
     X = rng.integers(0, 10, (20_000, 6))
     total = 3 * (X[:, 0] > 6) + 2 * (X[:, 1] <= 2) - (X[:, 2] > 5)
     train = training(X, (rng.random(len(X)) < expit(0.8 * total - 1)) * 1)
-    [card] = fitted(train, max_conditions=3, max_points=3).cards
+    [card] = fitted(Scorecard(max_conditions=3, max_points=3), train).cards
     words = [each.words(train.features.names) for each in card.conditions]
     assert dict(zip(words, card.points, strict=True)) == {"x0 > 6": 3, "x1 <= 2": 2, "x2 > 5": -1}
     assert (card.intercept, card.slope) == pytest.approx((-1, 0.8), abs=0.05)
@@ -51,7 +46,7 @@ def test_a_swap_undoes_a_greedy_first_choice():
     train = training(
         np.column_stack([decoy, a, b]), (rng.random(4000) < expit(2 * a + 2 * b - 2)) * 1
     )
-    one, two = fitted(train, max_conditions=[1, 2]).cards
+    one, two = fitted(Scorecard(max_conditions=[1, 2]), train).cards
     assert [each.column for each in one.conditions] == [0]
     assert sorted(each.column for each in two.conditions) == [1, 2]
 
@@ -77,7 +72,7 @@ def test_the_risk_never_moves_against_a_direction(word, sign):
     X = features(np.where(rng.random(600) < 0.1, np.nan, x)[:, None])
     line = rows(np.linspace(-2, 2, 50)[:, None])
     free, held = (
-        sign * np.diff(fitted(training(table, y)).predict(line)[0, :, 1])
+        sign * np.diff(fitted(Scorecard(), training(table, y)).predict(line)[0, :, 1])
         for table in (X, replace(X, names=replace(X.names, **{word: ("x0",)})))
     )
     assert free.min() < 0 == held.min() < held.max()

@@ -11,19 +11,11 @@ from outsample.learners.symmetric_boosting import ordered_statistics
 from outsample.storage import layouts
 from outsample.storage.values import pack, unpack
 from outsample.views.bins import binned, ranks, staggered
-from tests.tables import features, mixed, predictions, rows, training
+from tests.learners.naive_trees import goes_right
+from tests.tables import features, fitted, mixed, predictions, rows, training
 
 RATE, PENALTY = 0.3, 2.0
 PLAIN = {"learning_rate": RATE, "reg_lambda": PENALTY, "random_strength": 0}
-
-
-def fitted(train, seed=0, **settings):
-    learner = SymmetricBoosting(**settings)
-    return learner.fit(train, learner.paths(learner.given_grid())[0], seed)
-
-
-def goes_right(X, column, threshold, gaps_right):
-    return np.where(np.isnan(X[:, column]), gaps_right, X[:, column] > threshold)
 
 
 def every_split(X):
@@ -84,7 +76,9 @@ def test_every_round_equals_a_naive_search_of_all_splits(classes, columns, monke
     train = training(X[:300], y[:300], weights=rng.uniform(0.2, 3, 300))
     directions = symmetric_boosting._directions(rng, 50, classes if classes > 2 else 1)
     monkeypatch.setattr(symmetric_boosting, "_directions", lambda *_: directions)
-    ours = fitted(train, n_estimators=[1, 2, 3, 4, 5], max_depth=4, **PLAIN).predict(rows(X[300:]))
+    ours = fitted(
+        SymmetricBoosting(n_estimators=[1, 2, 3, 4, 5], max_depth=4, **PLAIN), train
+    ).predict(rows(X[300:]))
     naive = naive_boosting(X[:300], y[:300], classes, train.weights, X[300:], directions[:5], 4)
     np.testing.assert_allclose(ours[..., classes == 2 :], list(naive), atol=1e-9)
 
@@ -95,7 +89,10 @@ def test_stumps_equal_scikit_learns():
     y = np.sin(X[:, 0] / 5) + X[:, 1] / 20 + rng.normal(size=300)
     same = {"n_estimators": 60, "max_depth": 1, "learning_rate": RATE}
     theirs = GradientBoostingRegressor(**same).fit(X, y, weights)
-    ours = fitted(training(X, y, weights=weights), reg_lambda=1e-9, random_strength=0, **same)
+    ours = fitted(
+        SymmetricBoosting(reg_lambda=1e-9, random_strength=0, **same),
+        training(X, y, weights=weights),
+    )
     np.testing.assert_allclose(ours.predict(rows(X + 0.2))[0, :, 0], theirs.predict(X + 0.2))
 
 
@@ -106,9 +103,12 @@ def test_each_round_count_is_exactly_the_shorter_fit_and_the_seed_decides_the_re
     grid = [{"n_estimators": count, **random} for count in counts]
     together = predictions(SymmetricBoosting(), train, rows(X), grid)
     for count, scores in zip(counts, together, strict=True):
-        alone = fitted(train, n_estimators=count, **random).predict(rows(X))
+        alone = fitted(SymmetricBoosting(n_estimators=count, **random), train).predict(rows(X))
         np.testing.assert_array_equal(alone[0], scores)
-    assert (fitted(train, 1, n_estimators=7, **random).predict(rows(X)) != together[1]).any()
+    assert (
+        fitted(SymmetricBoosting(n_estimators=7, **random), train, 1).predict(rows(X))
+        != together[1]
+    ).any()
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,10 @@ def test_each_round_count_is_exactly_the_shorter_fit_and_the_seed_decides_the_re
 def test_noise_and_column_sampling_spread_the_splits(settings, used):
     X = np.random.default_rng(0).normal(size=(200, 4))
     slow = {"n_estimators": 40, "max_depth": 1, "learning_rate": 0.01, "random_strength": 0}
-    assert len(np.unique(fitted(training(X, X[:, 2]), **slow | settings).columns)) == used
+    assert (
+        len(np.unique(fitted(SymmetricBoosting(**slow | settings), training(X, X[:, 2])).columns))
+        == used
+    )
 
 
 @pytest.mark.parametrize("grouped", [False, True])
@@ -143,7 +146,9 @@ def test_a_level_that_only_names_a_group_teaches_nothing(role):
     subject = np.repeat(np.arange(40), 5)  # as are five copies of a row in a bootstrap sample
     X, y = features(np.empty((200, 0)), subject[:, None]), np.random.default_rng(0).normal(size=40)
     apart, together = (
-        fitted(training(X, y[subject], **roles), n_estimators=50).predict(rows(X))
+        fitted(SymmetricBoosting(n_estimators=50), training(X, y[subject], **roles)).predict(
+            rows(X)
+        )
         for roles in ({}, {role: subject})
     )
     assert apart.std() > 0.5
@@ -163,7 +168,7 @@ def damaged(model):
 
 def test_damaged_trees_are_refused_before_a_kernel_reads_them():
     X, y = mixed(classes=3)
-    model, arrays = fitted(training(X, y), n_estimators=5).pick(0), {}
+    model, arrays = fitted(SymmetricBoosting(n_estimators=5), training(X, y)).pick(0), {}
     loaded = unpack(json.loads(json.dumps(pack(model, arrays))), arrays)
     np.testing.assert_array_equal(loaded.predict(rows(X)), model.predict(rows(X)))
     for broken in damaged(model):
@@ -198,13 +203,16 @@ def test_several_models_predict_the_mean_of_each_alone(classes):
     X, y = mixed(200, classes)
     train, new = training(np.nan_to_num(X.numbers), y), rows(X.numbers)
     settings = {"n_estimators": [3, 40], "colsample_bytree": 0.5, "max_cuts": 8}
-    alone = [fitted(train, seed, **settings).predict(new) for seed in range(3)]
-    together = fitted(train, 0, n_models=3, **settings)
+    alone = [fitted(SymmetricBoosting(**settings), train, seed).predict(new) for seed in range(3)]
+    together = fitted(SymmetricBoosting(n_models=3, **settings), train, 0)
     assert np.allclose(together.predict(new), np.mean(alone, axis=0))
     assert not np.allclose(alone[0], alone[1])
 
 
 def test_columns_that_matter_are_drawn_more_often():
     X = np.random.default_rng(0).normal(size=(1000, 40))
-    model = fitted(training(X, X[:, 7] ** 3), colsample_bytree=0.1, max_depth=2, n_estimators=200)
+    model = fitted(
+        SymmetricBoosting(colsample_bytree=0.1, max_depth=2, n_estimators=200),
+        training(X, X[:, 7] ** 3),
+    )
     assert (model.columns[100:] == 7).any(axis=1).mean() > 0.3  # a fair draw offers it to a tenth

@@ -17,6 +17,7 @@ from outsample.report.progress import TerminalProgress, seconds_left
 from outsample.report.screen import Screen
 from outsample.report.terminal import scores
 from outsample.report.terminal.study import study_screen
+from outsample.report.text import one_line
 from tests.cli.running import run
 from tests.report import examples
 from tests.studies import quick
@@ -29,10 +30,6 @@ class Terminal(io.StringIO):
 
 def study_text(result, folder):
     return str(study_screen(result, folder))
-
-
-def prose(text):
-    return " ".join(text.split())
 
 
 @pytest.fixture
@@ -58,7 +55,7 @@ def test_the_answer_comes_first_with_the_next_command():
 
 def test_the_summary_has_the_estimate_the_costs_and_the_positive_class():
     study = examples.two_classes()
-    text, cost = prose(study_text(study.result, Path("s"))), study.estimate["cost"]
+    text, cost = one_line(study_text(study.result, Path("s"))), study.estimate["cost"]
     assert f"Cost {value_of(cost)} a row (95% interval {interval(cost)})" in text
     assert 'Predicting "no" when the truth is "yes" costs 4.' in text
     assert "threshold of 0.200" in text
@@ -79,7 +76,7 @@ def test_a_long_leaderboard_loses_its_tail_but_never_the_baseline():
 
 def test_noise_is_said_plainly_not_to_beat_the_baseline():
     columns = examples.labelled() | {"y": examples.labelled(seed=1)["y"]}
-    text = prose(repr(quick(columns, "logistic")))
+    text = one_line(repr(quick(columns, "logistic")))
     assert 'is not shown to predict "y"' in text
     assert "Nothing clearly beats the baseline" in text
 
@@ -87,7 +84,7 @@ def test_noise_is_said_plainly_not_to_beat_the_baseline():
 def test_the_conclusion_on_the_baseline_quotes_the_measure_that_it_was_judged_on():
     study = examples.tree()
     assert study.result.measure == "log_loss"
-    assert f"{interval(study.estimate['auc'])}) on new rows, against 0.500" in prose(repr(study))
+    assert f"{interval(study.estimate['auc'])}) on new rows, against 0.500" in one_line(repr(study))
 
 
 def test_a_headline_that_differs_from_the_saved_row_says_why():
@@ -99,7 +96,7 @@ def test_a_headline_that_differs_from_the_saved_row_says_why():
 
 
 def test_a_columns_role_is_mentioned():
-    text = prose(repr(examples.ranking()))
+    text = one_line(repr(examples.ranking()))
     assert "on new queries" in text
     assert 'ranked within "q"' in text
 
@@ -109,7 +106,7 @@ def test_a_blend_names_its_members_and_the_best_single_learner():
     members, lead = {"knn": 0.75, "logistic": 0.25}, Estimate(-0.031, -0.05, -0.01)
     chosen = replace(result.chosen, learner="blend", settings=members, best_single="knn", lead=lead)
     board = (replace(result.leaderboard[0], learner="blend"), *result.leaderboard)
-    text = prose(study_text(replace(result, chosen=chosen, leaderboard=board), None))
+    text = one_line(study_text(replace(result, chosen=chosen, leaderboard=board), None))
     assert "knn 75% and logistic 25%." in text
     assert "is knn, 0.031 behind in cost." in text
 
@@ -129,8 +126,8 @@ def test_a_serious_finding_is_at_the_top_and_rows_left_out_are_always_counted():
 def test_an_undefined_value_is_shown_with_its_reason():
     card = outsample.score({"y": [1, 0, 0, 1, 0], "said": [0] * 5}, "y", predicted="said")
     reason = card.models["said"].estimate["precision"].reason
-    assert "Precision undefined" in prose(repr(card))
-    assert reason in prose(repr(card))
+    assert "Precision undefined" in one_line(repr(card))
+    assert reason in one_line(repr(card))
 
 
 def test_a_small_tree_is_printed_as_rules():
@@ -160,7 +157,7 @@ def test_a_terminal_that_lacks_a_script_gets_the_summary_all_the_same(monkeypatc
 
 def test_a_test_is_set_beside_what_the_study_expected(capsys):
     scores.tested_screen(examples.two_classes().test(), None, None).print()
-    text = prose(capsys.readouterr().out)
+    text = one_line(capsys.readouterr().out)
     assert "On its 32 sealed rows, the saved model" in text
     assert "The study expected" in text
 
@@ -181,8 +178,8 @@ def test_with_json_the_plan_the_task_and_the_findings_reach_standard_error(tmp_p
     ran = run(f"{command} --json --no-report")
     planned = run(f"{command} --dry-run").out
     for words in ("Left out 1 row", "The positive class", "5-fold", "glm: it is not", "in all"):
-        assert words in prose(ran.err)
-        assert words in prose(planned)
+        assert words in one_line(ran.err)
+        assert words in one_line(planned)
     assert ran.json["rows"] == 159
     assert "\x1b" not in ran.err
 

@@ -9,7 +9,8 @@ from outsample.data.files import delimited
 from outsample.data.options import AS_FOUND
 from outsample.data.reading import read_raw, read_table
 from outsample.errors import InputError
-from tests.data.helpers import codes, contents
+from tests.data.helpers import contents
+from tests.studies import codes
 
 BODY = "1.5,10,a\n2.5,20,b\n3.5,30,a\n4.5,40,b\n"
 CLEAN = "x,n,c\n" + BODY

@@ -17,7 +17,8 @@ from outsample.data.dataset import load_dataset
 from outsample.data.options import AS_FOUND
 from outsample.data.reading import read_table
 from outsample.errors import InputError
-from tests.data.helpers import codes, contents, days
+from tests.data.helpers import contents, days
+from tests.studies import codes
 
 FRAME = pl.DataFrame(
     {

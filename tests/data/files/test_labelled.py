@@ -12,7 +12,8 @@ import statsmodels
 from outsample.data.dataset import load_dataset
 from outsample.data.reading import read_table
 from outsample.errors import InputError
-from tests.data.helpers import codes, contents
+from tests.data.helpers import contents
+from tests.studies import codes
 
 SURVEY = pd.DataFrame(
     {

@@ -4,7 +4,7 @@ from outsample.data import files
 from outsample.data.options import ReadOptions
 from outsample.data.reading import read_table
 from outsample.data.schema import Schema
-from tests.data.helpers import codes
+from tests.studies import codes
 
 ROWS = "shop;sold;price\n" + "".join(f"s{n % 2};{n};{n},5\n" for n in range(1, 7))
 

@@ -9,7 +9,8 @@ import xlsxwriter
 
 from outsample.data.reading import read_table
 from outsample.errors import InputError
-from tests.data.helpers import codes, contents
+from tests.data.helpers import contents
+from tests.studies import codes
 
 ROWS = [["x", "c"], *([n + 0.5, "ab"[n % 2]] for n in range(6))]
 

@@ -14,7 +14,7 @@ from outsample.learners import CART, AdaBoost, Boosting, Forest, LambdaMART
 from outsample.learners.boosting import MANY_ROWS
 from outsample.learners.steps import fit_path
 from outsample.learners.trees.ensemble import Trees
-from tests.tables import features, rows, training
+from tests.tables import features, fitted, rows, training
 
 STORED = Path(__file__).parents[2] / "stored" / "format-1"
 
@@ -32,10 +32,6 @@ def awkward(size, seed, new=False):
         odd = [np.nan, 0, -0.0, 1e-36, -1e-36, -float(np.float32(1e-35)), 1e300, -1e300]
         numbers = np.where(rng.random(numbers.shape) < 0.3, rng.choice(odd, (size, 4)), numbers)
     return features(numbers, codes), signal
-
-
-def fitted(learner, train):
-    return learner.fit(train, learner.paths(learner.given_grid())[0], seed=0)
 
 
 def graded(signal, count):
