@@ -2,8 +2,8 @@
 
 Each table is cut to 5,000 rows. Both train on 70% of them, on one thread, and are scored on the
 rest by log loss or RMSE. Our time is that of the whole nested study, with its tuning and estimate.
- The peer is slow, so it takes the tables the narrowest first until its
-time is spent, and its results are kept in a file for the next run.
+The peer is slow, so it takes the narrowest tables first until its time is spent, and its results
+are kept in a file for the next run.
 """
 
 import argparse

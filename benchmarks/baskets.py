@@ -4,18 +4,17 @@ Run as `python -m benchmarks.baskets [counting million shuffles planted movielen
 """
 
 import itertools
-import os
 import resource
 import sys
 import time
 import warnings
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import outsample
 from benchmarks.harness import timed
+from benchmarks.tables import DATA
 from outsample.associations import comparing
 from outsample.associations.contents import halves_of, incidence
 from outsample.associations.itemsets import frequent_itemsets
@@ -27,8 +26,7 @@ DEFAULTS = Search(None, 4)
 
 
 def groceries():
-    path = Path(os.environ["OUTSAMPLE_SHARED"]) / "data" / "groceries.csv"
-    return read_baskets(path, Layout(), AS_FOUND)[0].matrix
+    return read_baskets(DATA / "groceries.csv", Layout(), AS_FOUND)[0].matrix
 
 
 def as_lists(matrix):

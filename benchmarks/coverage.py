@@ -43,6 +43,20 @@ class Trial(NamedTuple):
         return self.low <= self.truth <= self.high
 
 
+def trials_of(study, truths):
+    """A trial for each measure that has an interval, and a true value among `truths`."""
+    return {
+        name: Trial(estimate.value, estimate.low, estimate.high, truths[name])
+        for name, estimate in study.estimate.items()
+        if estimate.low is not None and truths.get(name) is not None and np.isfinite(truths[name])
+    }
+
+
+def trials_on(study, rows):
+    """The same, where these rows give the truth."""
+    return trials_of(study, {name: each.value for name, each in study.test(rows).estimate.items()})
+
+
 def draws(name, seed, repeat):
     random = np.random.default_rng([seed, zlib.crc32(name.encode()), repeat])
     return WORLDS[name].table(random), WORLDS[name].fresh(random)
@@ -65,19 +79,13 @@ def true_scores(model, X, y):
 
 
 def ours(name, seed, repeat, cheap=True, **options):
-    """A trial for each measure that has an interval and a true value."""
     (X, y), fresh = draws(name, seed, repeat)
     if cheap:
         options["learners"] = CHEAP[task_of(y)]
     study = outsample.compare(
         X, target=y, seed=repeat, threads=1, report=False, **WORLDS[name].roles, **options
     )
-    truths = true_scores(study.model, *fresh)
-    return {
-        measure: Trial(estimate.value, estimate.low, estimate.high, truths[measure])
-        for measure, estimate in study.estimate.items()
-        if estimate.low is not None and np.isfinite(truths[measure])
-    }
+    return trials_of(study, true_scores(study.model, *fresh))
 
 
 def best_score(name, seed, repeat):
@@ -131,10 +139,15 @@ def width(trials):
     return np.mean([trial.high - trial.low for trial in trials])
 
 
+def p_below(trials, level):
+    """The one-sided p-value against a coverage of `level`."""
+    covered = sum(trial.covers for trial in trials)
+    return binomtest(covered, len(trials), level, alternative="less").pvalue
+
+
 def falls_short(trials):
     """Significantly below 93%, at the 5% level."""
-    covered = sum(trial.covers for trial in trials)
-    return binomtest(covered, len(trials), 0.93, alternative="less").pvalue < 0.05
+    return p_below(trials, 0.93) < 0.05
 
 
 def cells(trials):

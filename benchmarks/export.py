@@ -8,9 +8,7 @@ kept in --keep, and reused.
 
 import argparse
 import sqlite3
-import time
 import warnings
-from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -19,6 +17,7 @@ import onnxruntime
 
 import outsample
 from benchmarks.accuracy_tables import load
+from benchmarks.harness import timed_once
 from outsample.exporting import running
 from outsample.exporting.checking import largest_gap
 from outsample.exporting.describing.model import described
@@ -46,23 +45,16 @@ def studied(name, choose, keep):
 
 
 def rows_for(model, frame):
-    real, made = model.schema.read(frame), probes(model, described(model))
-    values = tuple(map(np.concatenate, zip(real.values, made.values, strict=True)))
-    return replace(made, values=values, row_numbers=np.arange(len(real) + len(made)))
-
-
-def timed(function, *arguments, **keywords):
-    start = time.process_time()
-    return function(*arguments, **keywords), time.process_time() - start
+    return model.schema.read(frame).followed_by(probes(model, described(model)))
 
 
 def typical(function, *arguments):
-    return np.median([timed(function, *arguments)[1] for _ in range(40)])
+    return np.median([timed_once(function, *arguments)[1] for _ in range(40)])
 
 
 def in_onnx(name, keep):
     model, frame = studied(name, None, keep)
-    made, seconds = timed(outsample.export, model, "onnx", keep / f"{name}.onnx")
+    made, seconds = timed_once(outsample.export, model, "onnx", keep / f"{name}.onnx")
     rows, content = rows_for(model, frame), made.out.read_bytes()
     gap = largest_gap(model, rows, running.in_onnx_runtime(content, rows))
     options = onnxruntime.SessionOptions()
@@ -86,7 +78,7 @@ def in_sql(name, keep, server):
     figures = []
     for dialect, connection in zip(DIALECTS.values(), connections, strict=True):
         text = query.written(described(model), dialect, "rows", [key], "")
-        answers, seconds = timed(running.in_database, connection, text, rows, key)
+        answers, seconds = timed_once(running.in_database, connection, text, rows, key)
         took = f" in {seconds:.1f} s" * (connection is not server)  # whose time is its own
         figures.append(f"{dialect.name} gap {largest_gap(model, rows, answers):.0e}{took}")
         connection.execute('DROP TABLE "rows"')

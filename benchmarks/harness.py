@@ -40,6 +40,12 @@ def timed(run, clock=time.process_time):
     return result, min(seconds)
 
 
+def timed_once(function, *arguments, **keywords):
+    """The result of one call, and its processor seconds."""
+    start = time.process_time()
+    return function(*arguments, **keywords), time.process_time() - start
+
+
 def folds_of(X, y):
     splitter = KFold if y.dtype.kind == "f" else StratifiedKFold
     return list(splitter(5, shuffle=True, random_state=0).split(X, y))

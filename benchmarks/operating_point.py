@@ -13,10 +13,9 @@ import time
 import warnings
 
 import numpy as np
-from scipy.stats import binomtest
 
 import outsample
-from benchmarks.coverage import Trial, coverage
+from benchmarks.coverage import coverage, p_below, trials_on
 from benchmarks.populations import Population, drawn, rows_of
 from outsample.tasks.goals import OPTIONS
 
@@ -50,13 +49,7 @@ def trials(population, count, **options):
         study = outsample.compare(
             sample, population.target, positive=rare, seed=seed, threads=1, report=False, **options
         )
-        truths = study.test(rest).estimate
-        found = {
-            name: Trial(estimate.value, estimate.low, estimate.high, truths[name].value)
-            for name, estimate in study.estimate.items()
-            if estimate.low is not None and truths[name].value is not None
-        }
-        yield study.chosen.nearest, found
+        yield study.chosen.nearest, trials_on(study, rest)
 
 
 def row(name, studies, measure):
@@ -95,7 +88,7 @@ def main():
             f"\nOf {len(unmet)} said to be out of reach, {np.sum(truths < asked.share)} were. The "
             f"nearest was said to be {said.mean():.3f} on average, and was {truths.mean():.3f}."
         )
-    p = binomtest(sum(t.covers for t in every), len(every), 0.93, alternative="less").pvalue
+    p = p_below(every, 0.93)
     print(f"\nAgainst a coverage of 93%, p is {p:.2f}. Other intervals cover:")
     for name in ALSO:
         print(f"  {name} {coverage([found[name] for _, found in studies if name in found]):.1%}")

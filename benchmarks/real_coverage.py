@@ -11,11 +11,11 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import numpy as np
-from scipy.stats import binomtest
 
 import outsample
-from benchmarks.coverage import Trial, coverage, prepare_worker
+from benchmarks.coverage import coverage, p_below, prepare_worker, trials_on
 from benchmarks.populations import Population, drawn
+from outsample.inference.comparisons import holm
 
 ROWS = 300
 TUNING = (
@@ -47,26 +47,13 @@ def trials(population, effort, seed):
     sample, rest = drawn(population, ROWS, seed)
     options = {"task": population.task, "group": population.group, "threads": 1, "report": False}
     study = outsample.compare(sample, population.target, effort=effort, seed=seed, **options)
-    truths = study.test(rest).estimate
-    return {
-        name: Trial(estimate.value, estimate.low, estimate.high, truths[name].value)
-        for name, estimate in study.estimate.items()
-        if estimate.low is not None and name in truths and truths[name].value is not None
-    }
+    return trials_on(study, rest)
 
 
 def short_after_holm(cells):
     """The cells that are significantly below 92%, at a family-wise 5%."""
-    chances = {
-        key: binomtest(sum(t.covers for t in found), len(found), 0.92, alternative="less").pvalue
-        for key, found in cells.items()
-    }
-    short = []
-    for place, key in enumerate(sorted(chances, key=chances.get)):
-        if chances[key] >= 0.05 / (len(chances) - place):
-            break
-        short.append(key)
-    return short
+    adjusted = holm([p_below(found, 0.92) for found in cells.values()])
+    return [key for key, p in zip(cells, adjusted, strict=True) if p < 0.05]
 
 
 def report(studies):

@@ -4,7 +4,6 @@ python -m benchmarks.texts [topics] [shuffles] [sweep] [sentences] [truth]
 """
 
 import sys
-import time
 import warnings
 
 import numpy as np
@@ -12,7 +11,9 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 import outsample
+from benchmarks.harness import timed_once
 from benchmarks.lexrank import by_sumy
+from benchmarks.tables import DATA
 from outsample.data.codes import random_blocks
 from outsample.data.documents import sentences_of
 from outsample.data.grams import count_single_words
@@ -20,7 +21,6 @@ from outsample.topic_models.judging import Half, sweep
 from outsample.topic_models.lda import LDA
 from outsample.topic_models.nmf import NMF, Factoriser, unit_rows
 from outsample.topic_models.running import USUAL_KS
-from tests.conftest import SHARED
 
 PEER_KS = (3, 5, 8)  # scikit-learn's LDA takes minutes over the whole range
 SUMMARISED = (
@@ -31,23 +31,18 @@ SUMMARISED = (
 
 
 def table(name):
-    return pl.read_csv(SHARED / "data" / f"{name}.csv.gz")
-
-
-def timed(function, *arguments, **keywords):
-    start = time.process_time()
-    return function(*arguments, **keywords), time.process_time() - start
+    return pl.read_csv(DATA / f"{name}.csv.gz")
 
 
 def topics():
     articles = table("bbc_articles")
     for k, seed in [(5, 0), (None, 0), (5, 1), (None, 1), (5, 2), (None, 2)]:
         options = {"truth": "category", "seed": seed, "threads": 1}
-        found, seconds = timed(outsample.topics, articles, "text", k, **options)
+        found, seconds = timed_once(outsample.topics, articles, "text", k, **options)
         chosen = f"{found.chosen.method} with k = {found.chosen.k}"
         print(f"k={k}, seed {seed}: {chosen}, NMI {found.truth.nmi:.3f}, {seconds:.1f} s")
     for name in ("cora", "citeseer"):
-        papers = SHARED / "data" / f"{name}_papers.csv"
+        papers = DATA / f"{name}_papers.csv"
         found = outsample.topics(papers, "words", truth="field", threads=1)
         print(f"{name}: k = {found.chosen.k}, NMI {found.truth.nmi:.3f}")
 
@@ -90,8 +85,8 @@ def sweeps():
         return NMF(words / words.sum(axis=1, keepdims=True)), LDA(dirichlet.components_)
 
     our_sweep()  # loads the kernel
-    ours = timed(our_sweep)[1]
-    fits, theirs = timed(lambda: [(h, k, their_fits(h, k)) for h in halves for k in PEER_KS])
+    ours = timed_once(our_sweep)[1]
+    fits, theirs = timed_once(lambda: [(h, k, their_fits(h, k)) for h in halves for k in PEER_KS])
     print(f"sweep of k = {PEER_KS}: {ours:.2f} s against {theirs:.1f} s, {theirs / ours:.1f}x")
     gains = [[h.judge(f)[1].mean() for f in (*h.fits(k), *peer)] for h, k, peer in fits]
     print("held-out gain a document (our NMF, LDA; theirs):", np.mean(gains, axis=0).round(2))
@@ -104,7 +99,7 @@ def sweeps():
             decomposition.NMF(k, random_state=0).fit(unit_rows(half.weighted)) for k in USUAL_KS
         ]
 
-    ours, theirs = (timed(list, map(fit, halves))[1] for fit in (our_factors, their_factors))
+    ours, theirs = (timed_once(list, map(fit, halves))[1] for fit in (our_factors, their_factors))
     print(f"NMF alone, every k: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.1f}x")
 
 
@@ -120,8 +115,8 @@ def sentences():
     for name, text, n in SUMMARISED:
         rows = table(name)
         by_sumy(rows[text][:2], n, sentences_of), outsample.sentences(rows[:2], text)  # imports
-        found, ours = timed(outsample.sentences, rows, text, n, threads=1)
-        peer, theirs = timed(by_sumy, rows[text], n, sentences_of)
+        found, ours = timed_once(outsample.sentences, rows, text, n, threads=1)
+        peer, theirs = timed_once(by_sumy, rows[text], n, sentences_of)
         own, other = (reference_rouge(each, rows["summary"]) for each in (found.sentences, peer))
         margin = 1.96 * (own - other).std(axis=0) / len(rows) ** 0.5
         print(
@@ -133,7 +128,7 @@ def sentences():
 def truth():
     for name, text, n in SUMMARISED:
         rows = table(name)
-        found, seconds = timed(outsample.sentences, rows, text, n, truth="summary", threads=1)
+        found, seconds = timed_once(outsample.sentences, rows, text, n, truth="summary", threads=1)
         estimate = [round(each.value, 4) for each in found.estimate.values()]
         print(f"{name}, n={n}: {found.chosen.method}, ROUGE {estimate}, {seconds:.1f} s")
         entries = {entry.method: entry for entry in found.result.comparison.leaderboard}

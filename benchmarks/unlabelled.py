@@ -6,7 +6,6 @@ and large.
 
 import itertools
 import sys
-import time
 import warnings
 
 import numpy as np
@@ -15,7 +14,7 @@ from scipy import stats
 from sklearn.semi_supervised import LabelSpreading
 
 import outsample
-from benchmarks.harness import timed
+from benchmarks.harness import timed, timed_once
 from benchmarks.tables import DATA, TARGETS, path_of
 from outsample.data.dataset import load_dataset
 from outsample.data.features import Features
@@ -53,9 +52,7 @@ def hiding(table, target, labelled):
 
 
 def studied(table, target, **options):
-    start = time.process_time()
-    study = outsample.compare(table, target, threads=1, report=False, **options)
-    return study, time.process_time() - start
+    return timed_once(outsample.compare, table, target, threads=1, report=False, **options)
 
 
 def weight_of(study):
@@ -127,9 +124,7 @@ def speed(rows=100_000, labels=1_000, classes=10):
     path = learner.paths([{}])[0]
     others = without_labels(Features.from_numbers(X[labels:]))
     fit_path(learner, train.take(np.arange(labels)), path, 0)  # loads the kernels
-    start = time.process_time()
-    fitted = fit_path(learner, train, path, 0, unlabelled=others)
-    whole = time.process_time() - start
+    fitted, whole = timed_once(fit_path, learner, train, path, 0, unlabelled=others)
     nodes = others.shared(nodes_of, path["n_neighbors"]).joined_by(train.features, train)
     graph, order = nodes.graph(), np.r_[labels:rows, :labels]
     print("| Work | Ours, s | LabelSpreading, s | Ratio | Agreement |")
