@@ -23,7 +23,10 @@ from tests.studies import quick
 STORED = Path(__file__).parents[1] / "stored"
 HOSTILE = 'a"; drop table rows; --'
 LEVELS = ["it's", 'say "no"', "back\\slash", "'); drop table rows; --", "{}%s?", "日本"]
-REFUSED = ("condensed", "intervals", "links", "links-alone", "sparse", "text", "unlabelled")
+REFUSED = (
+    *("condensed", "intervals", "links", "links-alone"),
+    *("pictures", "sparse", "text", "unlabelled"),
+)
 
 # A learner, its target and its settings. "lacking" has a class that the fit never sees.
 FITS = {
