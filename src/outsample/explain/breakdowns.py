@@ -13,8 +13,12 @@ from outsample.data.lazy_polars import pl
 from outsample.data.table import Column, Table
 from outsample.explain.context import Context
 from outsample.explain.explanation import Breakdown, Level
-from outsample.inference.assessment import estimates_json
-from outsample.inference.estimates import Evidence, nested_estimate, standard_estimate
+from outsample.inference.estimates import (
+    Evidence,
+    estimates_json,
+    nested_estimate,
+    standard_estimate,
+)
 from outsample.inference.gaps import Gap, widest_gap
 from outsample.measures.base import Measure
 from outsample.measures.calibration import INTERCEPT, OBSERVED_EXPECTED, SLOPE

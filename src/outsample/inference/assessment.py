@@ -6,7 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from outsample.inference.estimates import Estimate, Evidence, nested_estimate, standard_estimate
+from outsample.inference.estimates import (
+    Estimate,
+    Evidence,
+    estimates_json,
+    nested_estimate,
+    standard_estimate,
+)
 from outsample.measures.base import Measure
 from outsample.measures.confusion import Confusion
 from outsample.measures.predictions import Predictions
@@ -31,10 +37,6 @@ class Assessment:
         if self.per_class:
             document["per_class"] = {k: estimates_json(v) for k, v in self.per_class.items()}
         return document
-
-
-def estimates_json(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
-    return {name: estimate.to_json() for name, estimate in estimates.items()}
 
 
 def assess(

@@ -1,7 +1,7 @@
 """A measure's value with its 95% interval. docs/estimate.md explains the method."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -38,6 +38,10 @@ class Estimate:
     def to_json(self) -> dict[str, Any]:
         figures = {"value": self.value, "low": self.low, "high": self.high}
         return figures if self.reason is None else {**figures, "reason": self.reason}
+
+
+def estimates_json(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
+    return {name: estimate.to_json() for name, estimate in estimates.items()}
 
 
 @dataclass(frozen=True)

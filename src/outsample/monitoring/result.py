@@ -6,8 +6,8 @@ from typing import Any
 
 from outsample.data.target import Target
 from outsample.finding import Finding, findings_json
-from outsample.inference.assessment import Assessment, estimates_json
-from outsample.inference.estimates import Estimate
+from outsample.inference.assessment import Assessment
+from outsample.inference.estimates import Estimate, estimates_json
 from outsample.measures.predictions import Predictions
 from outsample.monitoring.changes import Change
 from outsample.tasks.goals import Goal

@@ -8,8 +8,8 @@ from outsample.data.schema import Schema
 from outsample.data.target import Target
 from outsample.explain.breakdowns import breakdowns_json
 from outsample.finding import findings_json
-from outsample.inference.assessment import estimates_json
 from outsample.inference.decision_curve import decision_curve_json
+from outsample.inference.estimates import estimates_json
 from outsample.inference.gains import top_tenth_json
 from outsample.inference.spread import LEVEL
 from outsample.measures.predictions import Predictions

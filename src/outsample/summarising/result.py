@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from outsample.arrays import Array
 from outsample.finding import Finding, findings_json
-from outsample.inference.estimates import Estimate
+from outsample.inference.estimates import Estimate, estimates_json
 from outsample.storage.upgrades import FORMAT
 from outsample.storage.values import storable
 
@@ -26,7 +26,7 @@ class Entry:
         return all((gap.low or 0) > 0 for gap in self.behind.values())
 
     def to_json(self) -> dict[str, Any]:
-        figures = {"estimate": _json(self.estimate), "behind": _json(self.behind)}
+        figures = {"estimate": estimates_json(self.estimate), "behind": estimates_json(self.behind)}
         return {"method": self.method, **figures, "beaten": self.beaten}
 
 
@@ -67,7 +67,7 @@ class SentencesResult:
             "task": "sentences",
             "rows": len(self.sentences),
             "chosen": dict(vars(self.chosen)),
-            "estimate": compared and _json(compared.estimate),
+            "estimate": compared and estimates_json(compared.estimate),
             "leaderboard": [entry.to_json() for entry in compared.leaderboard] if compared else [],
             "method": {
                 "text": self.column,
@@ -78,7 +78,3 @@ class SentencesResult:
             "findings": findings_json(self.findings),
             "sentences": [list(row) for row in self.sentences],
         }
-
-
-def _json(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
-    return {name: estimate.to_json() for name, estimate in estimates.items()}
