@@ -11,7 +11,7 @@ from outsample.data.features import Features
 from outsample.learners.base import Cost, Learner, Shape
 from outsample.learners.settings import Axes, Parameter, Path, Setting
 from outsample.storage.values import storable
-from outsample.views.neighbours import METRICS, nearest, tree_wins
+from outsample.views.neighbours import METRICS, nearest, query_seconds
 from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import Standard, standard
 
@@ -55,11 +55,7 @@ class KNN(Learner):
 
     def cost(self, shape: Shape, path: Path) -> Cost:
         k = max(path.values("n_neighbors"))
-        if tree_wins(shape.rows, shape.width):
-            search = 4e-8 * 2**shape.width * k**0.5
-        else:
-            per_column = 1.5e-10 if path["metric"] == "manhattan" else 2.5e-11
-            search = shape.rows * (3e-10 + per_column * shape.width)
+        search = query_seconds(shape.rows, shape.width, k, path["metric"])
         per_query = search + k * (2.5e-7 + 2e-9 * shape.width)
         megabytes = 24e-6 * shape.rows * shape.width + 50
         further = search + k * (6e-8 + 5e-10 * shape.width)  # votes are cheaper in large batches

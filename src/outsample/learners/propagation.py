@@ -17,7 +17,7 @@ from outsample.learners.settings import Axes, Parameter, Path
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.views.graph import DIMENSIONS, Nodes, Space, at_most, edge_weights, nodes_of
-from outsample.views.neighbours import nearest, tree_wins
+from outsample.views.neighbours import nearest, query_seconds
 from outsample.views.rows import Rows, TrainingSet
 from outsample.views.spreading import normalised, products, spread
 
@@ -79,10 +79,7 @@ class Propagation(Learner):
         width = DIMENSIONS if shape.sparse else min(shape.width, DIMENSIONS)
         nodes, shared = shape.rows + others, shape.same_unlabelled and others >= shape.rows
         searched = 1.25 * shape.rows + others / (SHARING_FITS if shared else 1)
-        if tree_wins(int(nodes), width):
-            search = 4e-8 * 2**width * k**0.5
-        else:
-            search = nodes * (3e-10 + 2.5e-11 * width)
+        search = query_seconds(int(nodes), width, k)
         placing = 1e-8 * shape.width + 2e-4 * shape.sparse
         product = 1e-9 * k * (2 + max(shape.classes, 2))
         spreading = 1e-7 * k + product * products(max(path.values("alpha")))

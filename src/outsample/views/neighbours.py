@@ -121,6 +121,13 @@ def tree_wins(points: int, columns: int) -> bool:
     return columns > 0 and points >= 1000 + 200 * 2**columns
 
 
+def query_seconds(points: int, columns: int, k: int, metric: str = "euclidean") -> float:
+    """Roughly what the search for one row's neighbours takes."""
+    if tree_wins(points, columns):
+        return float(4e-8 * 2**columns * k**0.5)
+    return points * (3e-10 + (1.5e-10 if metric == "manhattan" else 2.5e-11) * columns)
+
+
 class Exhaustive:
     """Measures every pair. It needs no preparation, which suits a handful of queries."""
 
