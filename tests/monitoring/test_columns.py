@@ -18,7 +18,7 @@ def test_fresh_rows_seldom_raise_a_change(risk):
     ("name", "convert", "words"),
     [
         ("weight", lambda kg: np.round(kg * 2.2046), "pounds and kilograms"),
-        ("weight", lambda kg: kg * 1000, "1,000 times"),
+        ("weight", lambda kg: kg * 1000, "1000 times"),
         ("weight", lambda kg: kg / 37, "about 1/3"),
         ("age", lambda years: years * 12, "months and years"),
         ("fever", lambda celsius: celsius * 1.8 + 32, "Celsius and Fahrenheit"),
