@@ -94,19 +94,23 @@ def by_tree(text, row):
 
 
 def by_curves(text, row):
-    row, sums, tables = tamed(text, row), {}, []
+    row, sums, tables = tamed(text, row), {}, {}
     for line in text.split("\n\n")[0].splitlines():
         cells = [cell.strip() for cell in line.split(" | ")]
         if start := re.fullmatch(r"(.+) = (\S+) \+ a value from each table", line):
             sums[start[1]] = float(start[2])
-        elif line.startswith(" "):
-            tables[-1][1][cells[0]] = [*map(float, cells[1:])]
+        elif not line.startswith(" "):
+            heads, body = tables.setdefault(cells[0], ([], {}))
+            heads += cells[1:]
         else:
-            tables.append((cells, {}))
-    for (corner, *heads), body in tables:
+            body.setdefault(cells[0], []).extend(map(float, cells[1:]))
+    for corner, (heads, body) in tables.items():
         columns, _, title = corner.partition(", for the ")
         first, *second = columns.split(" by ")
-        values = _shares([*body], row[first]) @ np.array([*body.values()])
+        down, values = [*body], np.array([*body.values()])
+        if down[-1] not in ("other", "missing"):  # it runs across
+            down, values = heads, values.T
+        values = _shares(down, row[first]) @ values
         if second:
             sums[title or next(iter(sums))] += _shares(heads, row[second[0]]) @ values
         else:

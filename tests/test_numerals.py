@@ -92,7 +92,7 @@ def test_shares_that_are_read_together_share_their_decimals():
 
 # They write numbers for a machine, round a grid, name a stored column, or spell a clock's time.
 NOT_FOR_READING = {"numerals", "cart", "grids", "generated", "excel", "dialects", "running"}
-DRAWN = ("report/plots/", "report/sections/", "explain/")  # coordinates
+DRAWN = ("report/plots/svg.py",)
 
 
 def test_no_other_module_formats_a_fraction():

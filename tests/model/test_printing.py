@@ -56,6 +56,8 @@ def test_the_printed_curves_give_the_predictions_and_are_drawn(classes):
     options = {**QUICK, "report": True, "positive": "no" if classes == 2 else None}
     study = outsample.compare(table(classes), "y", learners=[learner], **options)
     assert " by " in study.model.rules()
+    lines = study.model.printout().lines
+    assert classes == 3 or sum(line.startswith("  adds") for line in lines) > 3  # curves run across
     assert_same(study.model, new_rows(classes), by_hand.by_curves)
     assert len(study.plot.model("a").axes[0].lines) == (3 if classes == 3 else 1)
 

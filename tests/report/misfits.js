@@ -1,5 +1,6 @@
 // What is cut off, overlaps or is broken in two on the open page.
-// On a `phone`, only a large matrix or drawing may scroll sideways.
+// On a `phone`, only a large matrix or drawing may scroll sideways. On any screen, so may a
+// printed model, whose columns would not survive wrapping.
 (phone) => {
   const found = [];
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
@@ -8,7 +9,8 @@
 
   if (document.documentElement.scrollWidth > innerWidth) found.push("the page is too wide");
   for (const box of all(".scroll, pre, .cards div")) {
-    const excused = phone && box.matches(".wide > *, :has(> .matrix tr > :nth-child(6))");
+    const large = box.matches(".wide > *, :has(> .matrix tr > :nth-child(6))");
+    const excused = (phone && large) || (matchMedia("screen").matches && box.matches("details pre"));
     if (!excused && box.scrollWidth > box.clientWidth + 1) found.push(`too wide: ${start(box)}`);
   }
 

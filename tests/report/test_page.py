@@ -8,6 +8,8 @@ import polars as pl
 import pytest
 
 import outsample
+from outsample.explain.explanation import Importance
+from outsample.inference.estimates import Estimate
 from outsample.numerals import precise, value_of
 from outsample.report import page
 from tests.cli.running import refusal, run
@@ -33,7 +35,7 @@ def test_the_page_opens_with_the_answer_and_then_gives_its_evidence(undrawn):
         *(f"use {study.chosen.learner}", "on new rows", "single decision", "Watch for", "Next"),
         *(value_of(study.estimate["auc"]), "Each learner's cost", "Confusion matrix", "ROC"),
         *("exploration, not the estimate", "Permutation importance", "Partial dependence"),
-        *('by "site"', "worst-predicted", "Learning curve", "Decision boundaries"),
+        *('by "site"', "Learning curve", "Decision boundaries"),
         *("outsample.compare(", "We predicted"),
     ]
     position = 0
@@ -123,3 +125,20 @@ def test_a_studys_tables_are_frames():
     assert examples.two_classes().by_level.filter(measure="cost")["rows"].sum() == 128
     with pytest.raises(outsample.InputError, match="not linear"):
         study.coefficients  # noqa: B018
+
+
+def test_a_column_in_use_is_explained_before_those_that_made_no_difference():
+    harms = {"helps": Estimate(0.1), "idle": Estimate(0.0), "used": Estimate(-0.001)}
+    assert Importance(harms, 100, 100, 3).leading == ["helps", "used", "idle"]
+
+
+def test_a_score_of_many_models_ranks_them_all_and_tests_the_best_against_each(undrawn):
+    card = examples.ten_models()
+    text = words(page.scorecard_page(card, "")).partition("Each model's AUC")[2]
+    assert re.findall(r"模型_(\d)", text)[:10] == [name[-1] for name in card.ranked]
+    assert card.ranked[0] == card.best
+    gaps = {frozenset([c.a, c.b]): c for c in card.comparisons if c.measure == "auc"}
+    for rival in card.ranked[1:]:
+        gap = gaps[frozenset([card.best, rival])]
+        ahead = value_of(gap.difference).removeprefix("-")
+        assert f"{card.best} less {rival} AUC {gap.test} {ahead}" in text

@@ -23,7 +23,7 @@ def explain(context: Context, model: Model, evidence: Sequence[Evidence]) -> Exp
     columns = columns_of(context.dataset.table)
     found = importance(context, columns)
     by_name = {column.name: column for column in columns}
-    leading = [by_name[name] for name in found.harms] if found else columns
+    leading = [by_name[name] for name in found.leading] if found else columns
     return Explanation(
         found,
         dependences(context, model, leading) if found else (),

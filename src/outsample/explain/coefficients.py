@@ -18,6 +18,7 @@ from outsample.learners.lines.newton import walk
 from outsample.learners.lines.objective import PenalisedLoss, Penalty, Point
 from outsample.learners.settings import Setting
 from outsample.learners.steps import Stepped, unwrap
+from outsample.numerals import figure
 from outsample.storage.values import storable
 from outsample.views.rows import TrainingSet
 from outsample.views.steps.exposure import per_exposure
@@ -235,8 +236,8 @@ def _notes(
         )
     if dispersion > OVERDISPERSED:
         notes.append(
-            f"The counts vary {dispersion:.1f} times as much as the Poisson model assumes, so its "
-            "standard errors are too small."
+            f"The counts vary {figure(dispersion, 1)} times as much as the Poisson model assumes, "
+            "so its standard errors are too small."
         )
     if train.groups is not None:
         notes.append("The standard errors treat rows as independent. Those of a group may not be.")

@@ -21,6 +21,7 @@ from outsample.learners.lines.model import (
 )
 from outsample.learners.steps import Stepped, unwrap
 from outsample.model.model import Member, Model
+from outsample.numerals import number
 from outsample.tasks.calibration import Calibration
 from outsample.views.powers import Powers
 from outsample.views.rows import Rows
@@ -111,7 +112,8 @@ def _rescaled_tests(fitted: Regression, slope: float, shifts: Array) -> Regressi
     untested = np.where(added == 0, 1, np.nan)  # a shifted intercept is not the one that was tested
     note = (
         f"This model was calibrated after fitting, which multiplied each estimate and its error by "
-        f"{slope:.4g} and moved the intercept. Run the study again to save it as it was fitted."
+        f"{number(slope, 4)} and moved the intercept. Run the study again to save it as it was "
+        "fitted."
     )
     wald = replace(
         wald,
@@ -128,9 +130,9 @@ def _rescaled_tests(fitted: Regression, slope: float, shifts: Array) -> Regressi
 def _bending(calibration: Calibration) -> str:
     assert calibration.bias is not None
     return (
-        f"Where one class is more than {calibration.slope * calibration.straight:.3g} in log odds "
-        "behind another, this model is less sure than the equation, and no probability is below "
-        f"{calibration.floor / len(calibration.bias):.1g}."
+        f"Where one class is more than {number(calibration.slope * calibration.straight, 3)} in "
+        "log odds behind another, this model is less sure than the equation, and no probability "
+        f"is below {number(calibration.floor / len(calibration.bias), 1)}."
     )
 
 
@@ -152,8 +154,8 @@ def _about_terms(table: CoefficientTable, member: Member, schema: Schema) -> Ite
         if own.numbers and any(isinstance(step, Fences) for step in fitted.steps):
             yield "A number far outside its training range counts as its end or its median."
         if fitted.bounds:
-            yield "Predictions are clipped to the range {:z,.6g} to {:z,.6g}.".format(
-                *fitted.bounds
+            yield "Predictions are clipped to the range {} to {}.".format(
+                *map(number, fitted.bounds)
             )
     if len(table.terms) < table.terms_in_use:
         yield f"Only the strongest {len(table.terms):,} terms are kept here."

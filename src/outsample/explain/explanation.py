@@ -21,6 +21,12 @@ class Importance:
     rows: int  # that were shuffled
     training_rows: int  # the most that a model behind it had
     columns_in_all: int  # more than `harms` has, where a wide table was screened
+
+    @property
+    def leading(self) -> list[str]:
+        """A column whose shuffling helped by chance is in use, so it precedes the idle ones."""
+        return sorted(self.harms, key=lambda name: self.harms[name].value == 0)
+
     intact: float | None = None  # the measure on those rows with nothing shuffled
 
 

@@ -11,6 +11,7 @@ from outsample.explain.explanation import Miss
 from outsample.inference.estimates import Evidence
 from outsample.measures.predictions import Predictions
 from outsample.model.columns import spelled
+from outsample.numerals import number
 from outsample.tasks import task_of
 
 ROWS = 10
@@ -51,7 +52,7 @@ def worst_rows(rows: Predictions, labels: Sequence[str]) -> dict[int, tuple[str,
     predicted, amounts, badness = task_of(rows).misses(rows)
 
     def said(values: Array, at: int) -> str:
-        return labels[values[at]] if labels else f"{values[at]:.6g}"
+        return labels[values[at]] if labels else number(values[at])
 
     worst = np.argsort(-badness, kind="stable")[:ROWS]
     return {

@@ -13,7 +13,7 @@ from outsample.report.plots.labels import width
 from outsample.report.plots.panel import Panel
 from outsample.report.text import joints
 
-OPEN_ROWS = 12
+OPEN_ROWS, FEWEST_FOLDED = 12, 4
 # In pixels: a phone's page, a cell's margins, and the least for a column of words or of bars.
 PHONE, PADDING, WORDS, BARS = 354, 12, 76, 52
 MOST_LETTERS = 48  # in the labels above a matrix
@@ -185,9 +185,10 @@ def long_table(
     minor: Collection[int] = (),
 ) -> Iterator[Block]:
     """The first rows of a table, with the others folded away."""
+    shown = len(rows) if len(rows) < OPEN_ROWS + FEWEST_FOLDED else OPEN_ROWS
     if rows:
-        yield Table(head, rows[:OPEN_ROWS], words, minor)
-    if more := rows[OPEN_ROWS:]:
+        yield Table(head, rows[:shown], words, minor)
+    if more := rows[shown:]:
         yield Folded(f"{len(more)} more", [Table(head, more, words, minor)])
 
 

@@ -37,6 +37,7 @@ def study_page(result: Result, show_rows: bool = False) -> str:
         *predictions.curves(judged, 1 if result.tested else result.method.repeats),
         *coverage(result.coverage, result.target, tested=result.tested is not None),
         *predictions.measures(columns, wording.caveats(result.assessment)),
+        workings.unlisted(show_rows),
     ]
     slider = threshold(result.target, rows, result.chosen.threshold, result.assessment.confusion)
     sections = [
@@ -95,6 +96,7 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
         *predictions.curves(judged),
         *coverage(test_set.coverage, target, tested=True),
         *predictions.measures(columns, wording.caveats(tested.assessment)),
+        workings.unlisted(show_rows),
     ]
     slider = threshold(target, rows, tested.threshold, tested.assessment.confusion)
     sections = [

@@ -17,6 +17,7 @@ from outsample.views.knots import Axis
 from outsample.views.rows import Rows
 
 OTHER, MISSING = "other", "missing"
+WIDTH = 78  # of a printed table
 ABOUT_OTHER = "A gap, or a level that is not listed, is other."
 
 
@@ -132,15 +133,18 @@ def _drawn(term: TermTable, names: Names, values: Array) -> DrawnTerm:
 
 
 def _table(term: DrawnTerm, titles: Sequence[str]) -> Iterator[str]:
-    """A curve has a column for each sum. A pair has a table for each."""
+    """A curve runs down or across, whichever takes fewer lines. A pair has a table for each sum."""
     down, *across = map(_headings, term.points, (name in term.dates for name in term.columns))
     if not across:
         heads = titles if len(titles) > 1 else ["adds"]
-        yield from _aligned([term.columns[0], *heads], down, term.values)
+        cells = _cells(term.values)
+        upright = _aligned([term.columns[0], *heads], down, cells)
+        sideways = _in_bands([term.columns[0], *down], heads, cells.T)
+        yield from min(upright, sideways, key=len)
         return
     for at, title in enumerate(titles):
         corner = " by ".join(term.columns) + f", for the {title}" * (len(titles) > 1)
-        yield from _aligned([corner, *across[0]], down, term.values[..., at])
+        yield from _in_bands([corner, *across[0]], down, _cells(term.values[..., at]))
 
 
 def _headings(points: Sequence[float] | Sequence[str], dated: bool) -> list[str]:
@@ -154,14 +158,32 @@ def _headings(points: Sequence[float] | Sequence[str], dated: bool) -> list[str]
     return [*(f"{knot:z.{int(np.clip(needed + 6, 7, 17))}g}" for knot in points), MISSING]
 
 
-def _aligned(head: Sequence[str], names: Sequence[str], values: Array) -> Iterator[str]:
+def _cells(values: Array) -> Array:
     """With as many decimals as give the largest value five figures."""
     largest = np.abs(values).max() or 1.0
     places = 4 - int(np.floor(np.log10(largest)))
     form = f"z.{max(places, 0)}f" if -10 < places < 12 else "z.4e"
-    rows = [
-        [f"  {n}", *(format(v, form) for v in row)] for n, row in zip(names, values, strict=True)
+    return np.array([[format(value, form) for value in row] for row in values])
+
+
+def _aligned(head: Sequence[str], names: Sequence[str], cells: Array) -> list[str]:
+    rows = [head, *([f"  {name}", *row] for name, row in zip(names, cells, strict=True))]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        " | ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])])
+        for first, *others in rows
     ]
-    widths = [max(map(len, column)) for column in zip(head, *rows, strict=True)]
-    for first, *others in (head, *rows):
-        yield " | ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])])
+
+
+def _in_bands(head: Sequence[str], names: Sequence[str], cells: Array) -> list[str]:
+    """Each band has as many of the columns as a screen has room for."""
+
+    def band(start: int, end: int) -> list[str]:
+        return _aligned([head[0], *head[1 + start : 1 + end]], names, cells[:, start:end])
+
+    lines, start, columns = [], 0, cells.shape[1]
+    for end in range(1, columns + 1):
+        if end == columns or len(band(start, end + 1)[0]) > WIDTH:
+            lines += band(start, end)
+            start = end
+    return lines

@@ -1,6 +1,7 @@
 """An additive model: a curve for each column, all on one scale, and a heat map for each pair."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from outsample.learners.curves.model import Curves, DrawnTerm
 from outsample.numerals import decimals_for, figure, number
 from outsample.report.plots.marks import (
     cells,
+    guides,
     points,
     series,
 )
@@ -31,10 +33,12 @@ def curves(model: Curves) -> list[Panel]:
     alone = [term for term in model.terms if len(term.columns) == 1][:MOST_CURVES]
     pairs = [term for term in model.terms if len(term.columns) == 2][:MOST_PAIRS]
     limits = padded(np.concatenate([[0.0], *(term.values.ravel() for term in alone)]), 0.08)
-    return [
-        *(_curve(term, model.sums, limits) for term in alone),
-        *(_pair(term, model.sums) for term in pairs),
-    ]
+    panels = [_curve(term, model.sums, limits) for term in alone]
+    panels += [_pair(term, model.sums) for term in pairs]
+    if len(panels) < len(model.terms):
+        some = f" These are the {len(panels)} strongest of {len(model.terms):,} terms."
+        panels[-1] = replace(panels[-1], description=panels[-1].description + some)
+    return panels
 
 
 def _curve(term: DrawnTerm, sums: Sequence[str], limits: tuple[float, float]) -> Panel:
@@ -58,7 +62,8 @@ def _curve(term: DrawnTerm, sums: Sequence[str], limits: tuple[float, float]) ->
     if len(shown) < len(knots):
         description += f" These are the {len(shown)} strongest of {len(knots):,} levels."
     rows = np.arange(len(shown))
-    lines = [points(at, x, rows, labels[at], size=8) for at, x in enumerate(values[shown].T)]
+    lines = guides(len(shown), limits)
+    lines += [points(at, x, rows, labels[at], size=8) for at, x in enumerate(values[shown].T)]
     size = SIZE[0], max(SIZE[1], 60 + 29 * len(shown))
     return Panel(title, description, lines, adds, Axis(names=[str(knots[k]) for k in shown]), size)
 

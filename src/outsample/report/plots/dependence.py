@@ -1,14 +1,14 @@
 """How the prediction moves with each leading column."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.explain.explanation import Dependence
 from outsample.numerals import decimals_for, figure, number, percents
-from outsample.report.plots.marks import points, series
-from outsample.report.plots.panel import Axis, Line, Panel, padded
+from outsample.report.plots.marks import guides, points, series
+from outsample.report.plots.panel import COLOURS, Axis, Line, Panel, padded
 from outsample.report.text import joined, named, sentence, short
 from outsample.study.result import Result
 
@@ -19,10 +19,15 @@ TURN = 0.15  # of a curve's range: a smaller change of direction is not worth a 
 def dependence(result: Result) -> list[Panel]:
     """Partial dependence: a panel for each leading column, all on one scale."""
     found = result.explanation.dependences if result.explanation else ()
+    # The exposure only multiplies the rate, and would dwarf the rest.
+    found = tuple(each for each in found if each.column != result.schema.role_names.get("exposure"))
     if not found:
         return []
     limits = padded(np.concatenate([each.means.ravel() for each in found]), 0.08)
     levels = {column.name: len(column.levels) for column in result.schema.columns}
+    classes = [*dict.fromkeys(label for each in found for label in each.outputs)]
+    if len(result.target.labels) <= len(COLOURS):
+        classes = [*result.target.labels]
     panels = []
     for each in found:
         output = "Mean probability" if each.outputs else "Mean prediction"
@@ -34,8 +39,9 @@ def dependence(result: Result) -> list[Panel]:
         if 1 < len(each.outputs) < len(result.target.labels):
             description += f" It moves these {len(each.outputs)} classes most."
         axes = (means, Axis(names=each.levels)) if each.levels else (Axis(each.column), means)
+        marks = [*guides(len(each.levels), limits), *_lines(each, classes)]
         size = SIZE[0], max(SIZE[1], 60 + 29 * len(each.levels))
-        panels.append(Panel(short(each.column, 120), description, [*_lines(each)], *axes, size))
+        panels.append(Panel(short(each.column, 120), description, marks, *axes, size))
     return panels
 
 
@@ -51,7 +57,9 @@ def _described(each: Dependence) -> str:
         listed = " and ".join(f"{said[at]} for {named(each.levels[at])}" for at in ends)
         return sentence(f"{whose} is {listed}")
     turns = _turns(means)
-    spots = [f"{said[at]} at {number(each.values[at], 4)}" for at in turns]
+    distinct = (n for n in range(4, 17) if len({number(x, n) for x in each.values}) == len(means))
+    figures = next(distinct, 17)
+    spots = [f"{said[at]} at {number(each.values[at], figures)}" for at in turns]
     ways = ["rises" if rise > 0 else "falls" for rise in np.diff(means[turns])]
     legs = [f"{way} to {spot}" for way, spot in zip(ways, spots[1:], strict=True)]
     return sentence(f"from {spots[0]}, {whose} {joined(legs) or 'stays level'}")
@@ -69,9 +77,11 @@ def _turns(means: Array) -> list[int]:
     )
 
 
-def _lines(each: Dependence) -> Iterator[Line]:
-    for at, means in enumerate(each.means.T):
-        label = each.outputs[at] if len(each.outputs) > 1 else ""
+def _lines(each: Dependence, classes: Sequence[str]) -> Iterator[Line]:
+    """A class keeps its colour from panel to panel, if there are colours enough."""
+    for place, means in enumerate(each.means.T):
+        label = each.outputs[place] if len(each.outputs) > 1 else ""
+        at = classes.index(label) if label and len(classes) <= len(COLOURS) else place
         if each.levels:
             yield points(at, means, each.values, label, size=8)
         else:

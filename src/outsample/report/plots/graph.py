@@ -55,7 +55,16 @@ def graph(network: Diagram) -> list[Panel]:
         f"Every column depends on the target. An arrow leads to a column from another that it "
         f"also depends on: {counted(len(links), 'arrow')} among {counted(count, 'column')}."
     )
-    return [Panel("The network", description, marks, axis, axis, (2 * reach + 7, 2 * reach + 26))]
+    return [
+        Panel(
+            "Tree-augmented naive Bayes",
+            description,
+            marks,
+            axis,
+            axis,
+            (2 * reach + 7, 2 * reach + 26),
+        )
+    ]
 
 
 def _arrow(start: complex, end: complex, bend: float) -> list[Mark]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.report.plots.panel import BLUE, COLOURS, GREY, RED, Area, Line, Numbers
+from outsample.report.plots.panel import BLUE, COLOURS, FAINT, GREY, RED, Area, Line, Numbers
 
 if TYPE_CHECKING:
     from outsample.inference.estimates import Estimate
@@ -79,6 +79,12 @@ def intervals(estimates: Sequence["Estimate"], colours: Sequence[str]) -> Iterat
     for row, (value, *limits) in enumerate(values_and_limits(estimates).T):
         yield Line(limits, [row, row], colours[row], alpha=0.5)
         yield points(0, [value], [row], colour=colours[row], size=7)
+
+
+def guides(rows: int, limits: tuple[float, float]) -> list[Line]:
+    """Faint lines that lead from each row's name to its points."""
+    x, y = np.tile([*limits, np.nan], rows), np.arange(rows).repeat(3)
+    return [Line(x, y, FAINT, width=0.5)] * bool(rows)
 
 
 def rows_size(rows: int) -> tuple[float, float]:

@@ -42,4 +42,4 @@ def rules(listing: Listing) -> list[Panel]:
         description += f" Only the first {MOST_RULES} of {len(listing.rules)} are drawn."
     x = Axis(limits=(low, low + (high - low) / BAR), ticks={})
     y = Axis(limits=(row, 0), ticks={})
-    return [Panel("The rules", description, marks, x, y, (WIDE, 30 + LINE * row))]
+    return [Panel("Decision list", description, marks, x, y, (WIDE, 30 + LINE * row))]

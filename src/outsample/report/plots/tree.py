@@ -37,6 +37,11 @@ def tree(result: Result) -> list[Panel]:
     lines = max(len(mark.lines) for mark in marks if isinstance(mark, Text))
     description = f"Read from the left. It has {readable.leaves:,} leaves"
     description += "." if root.leaves == readable.leaves else ", and only its top is drawn."
+    if labels:
+        description += (
+            " A box has the predicted class and its share of the training rows there, which "
+            "calibration or a threshold can leave below half."
+        )
     x = Axis(limits=(-0.12, columns - 0.08), ticks={})
     y = Axis(limits=(root.leaves - 0.5, -0.5), ticks={})
     size = 16 + COLUMN * columns, 30 + LINE * (lines + 1) * root.leaves
@@ -73,4 +78,4 @@ def _answer(node: Node, said: str, labels: tuple[str, ...]) -> list[str]:
         share = percent(node.shares[labels.index(said)])
         answer, rows = f"→ {said}", f"({share} of {count(node.weight)})"
     both = f"{answer} {rows}"
-    return [both] if width(both) <= BOX else [*fitted(answer, BOX), rows]
+    return [both] if width(both) <= BOX else [*fitted(answer, BOX, 2), rows]

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from outsample.inference.comparisons import Comparison
     from outsample.scoring.scorecard import Scorecard
 
-MOST_COMPARISONS = 200
+MOST_PAIRED = 4  # models; of more, only the best is set against each other one
 
 
 def leaderboard(card: "Scorecard") -> Iterator[Block]:
@@ -85,7 +85,8 @@ def _tests(card: "Scorecard") -> Iterator[Block]:
     turned = (
         each if places[each.a] < places[each.b] else _turned(each) for each in card.comparisons
     )
-    shown = sorted(turned, key=lambda each: (places[each.a], places[each.b]))
+    wanted = (each for each in turned if len(places) <= MOST_PAIRED or not places[each.a])
+    shown = sorted(wanted, key=lambda each: (places[each.a], places[each.b]))
     rows: list[list[str | Cell]] = [
         [
             Cell(short(each.a, 120), f"less {short(each.b, 120)}"),
@@ -93,10 +94,10 @@ def _tests(card: "Scorecard") -> Iterator[Block]:
             estimate_cell(each.difference),
             p_value(each.p_adjusted),
         ]
-        for each in shown[:MOST_COMPARISONS]
+        for each in shown
     ]
     yield from long_table(["Models", "Measure and test", "Difference", "p"], rows, words=[1])
-    yield Paragraph("The others are in --json." * (len(rows) < len(shown)), "note")
+    yield Paragraph("The other pairs are in --json." * (len(rows) < len(card.comparisons)), "note")
 
 
 def _turned(pair: "Comparison") -> "Comparison":

@@ -87,7 +87,8 @@ def measures(assessments: Mapping[str, Assessment], caveats: Sequence[str] = ())
     head, last = ["Measure", *(short(name, 120) for name in assessments)], len(assessments) + 1
     yield Heading("All measures")
     if len(assessments) > MOST_EXPLAINED:
-        yield from wide_table(Table(head, rows), MOST_ACROSS)
+        tables = [*wide_table(Table(head, rows), MOST_ACROSS)]
+        yield Folded(f"Of all {len(assessments)} models, the best first", tables)
     else:
         for row, named_title in zip(rows, titles.items(), strict=True):
             row.append(Cell("", _meaning(*named_title)))
@@ -139,15 +140,19 @@ def curves(judged: Judged, repeats: int = 1) -> Iterator[Block]:
             notes.append(
                 "ROC curves are averaged over the folds, as the AUC is. The rest pool them."
             )
-    else:
-        yield Heading("Residuals" if task_of(target).predicts_amounts else "Relevance by place")
+    elif task_of(target).predicts_amounts:
+        yield Heading("Predictions and residuals")
     if repeats > 1:
         notes.append(f"The plots show the first of {repeats} repeats, and the measures their mean.")
     yield Figures(panels)
     yield Paragraph(" ".join(notes), "note")
-    for name, rows in judged.models.items():
-        if words := risks(judged.assessments[name], rows):
-            yield Paragraph(f"{named(name)}: " * (len(judged.models) > 1) + words)
+    worth = [
+        Paragraph(f"{named(name)}: " * (len(judged.models) > 1) + words)
+        for name, rows in judged.models.items()
+        if (words := risks(judged.assessments[name], rows))
+    ]
+    many = len(worth) > MOST_EXPLAINED
+    yield from [Folded("Calibration and net benefit of each", worth)] if many else worth
 
 
 def _meaning(name: str, title: str) -> str:
@@ -203,4 +208,7 @@ def _classes(assessment: Assessment, matrix: Confusion, ordered: bool) -> Iterat
     table = Table(
         ["Class", "Rows", *(assessment.titles[name] for name in names)], rows, minor=(4, 5, 6)
     )
-    yield Folded(f"{len(rows)} classes, the hardest to find first", [table]) if many else table
+    if many:
+        yield Folded(f"{len(rows)} classes, the hardest to find first", [table])
+    else:
+        yield from (Paragraph("Each class against the rest:"), table)

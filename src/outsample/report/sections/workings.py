@@ -39,7 +39,7 @@ def uses(result: Result, show_rows: bool) -> Iterator[Block]:
         return
     if explanation.importance and explanation.importance.columns_in_all > 1:
         yield from _importance(result, explanation.importance)
-    yield from reasons(result, show_rows)
+        yield from reasons(result, show_rows)
     if panels := dependence(result):
         yield Heading("Partial dependence: how the prediction moves")
         yield Paragraph(
@@ -53,17 +53,18 @@ def uses(result: Result, show_rows: bool) -> Iterator[Block]:
 
 def failures(result: Result, show_rows: bool) -> Iterator[Block]:
     if result.explanation:
-        if result.resampled:
+        if result.resampled and (result.breakdowns or show_rows):
             yield Paragraph("These figures are from resampling, not from the test table.")
         yield from by_level(result.breakdowns, result.resampled or result.assessment)
         yield from worst(result.target, result.explanation.misses, show_rows)
 
 
+def unlisted(show_rows: bool) -> Paragraph:
+    return Paragraph("To see the worst-predicted rows, add --show-rows." * (not show_rows), "note")
+
+
 def worst(target: Target, misses: Sequence[Miss], show_rows: bool) -> Iterator[Block]:
-    if not misses:
-        return
-    if not show_rows:
-        yield Paragraph("To see the worst-predicted rows here, add --show-rows.", "note")
+    if not misses or not show_rows:
         return
     yield Heading("The worst-predicted rows")
     yield Paragraph("They are worth a look: such rows often hold a slip or a wrong label.")
@@ -71,14 +72,14 @@ def worst(target: Target, misses: Sequence[Miss], show_rows: bool) -> Iterator[B
     said = _AMOUNTS[task.miss_unit]
     rows: list[list[str | Cell]] = [
         [
-            str(miss.row),
+            f"Row {miss.row}",
             *(short(words, 60) for words in (miss.truth, miss.predicted)),
             said(miss.amount),
             Cell("", _cells(miss)),
         ]
         for miss in misses
     ]
-    head = ["Row", "True", *task.miss_titles, "Cells" * bool(misses[0].cells)]
+    head = ["", "True", *task.miss_titles, "Cells" * bool(misses[0].cells)]
     words = [1, 2, 4]
     if any(miss.thumbnail for miss in misses):
         for row, miss in zip(rows, misses, strict=True):

@@ -11,6 +11,7 @@ from outsample.report.blocks import (
     Bullets,
     Cell,
     Figures,
+    Folded,
     Heading,
     Paragraph,
     Section,
@@ -158,7 +159,12 @@ def _evidence(result: TopicsResult) -> Iterator[Block]:
         yield from (Heading("Choosing the method and the number of topics"), Paragraph(RULE))
         if panels := [*_gains(result)]:
             yield Figures(panels)
-        yield from (Table(head, tagged, minor=[3]), Bullets(MEANINGS))
+        pairs = zip(result.candidates, tagged, strict=True)
+        if leading := [row for each, row in pairs if each.clear or each == result.chosen]:
+            yield Table(head, leading, minor=[3])
+        if len(leading) < len(tagged):
+            yield Folded("Every method and k", [Table(head, tagged, minor=[3])])
+        yield Bullets(MEANINGS)
 
 
 def _gains(result: TopicsResult) -> Iterator[Panel]:
@@ -175,6 +181,8 @@ def _gains(result: TopicsResult) -> Iterator[Panel]:
         stabilities.append(points(at, ks, stability, method, width=1.5))
     x, tried = Axis("Topics", whole=True), [each.k for each in result.candidates]
     least = reference([min(tried), max(tried)], [LEAST_STABILITY] * 2)
-    yield Panel("Held-out gain", "More topics help only while this rises.", gains, x, Axis("Gain"))
+    yield Panel(
+        "Held-out gain", "Higher is better, if the topics also repeat.", gains, x, Axis("Gain")
+    )
     repeating = "Below the dotted line, some topic does not repeat."
     yield Panel("Stability", repeating, [least, *stabilities], x, Axis("Correlation"))
