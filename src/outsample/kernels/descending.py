@@ -17,42 +17,47 @@ def add_votes(
     """Add each tree's answer under each pair of limits to `scores`, limits × rows × outputs.
 
     Rows descend a level at a time, with no branch to mispredict, and go on from where the limits
-    before had stopped them, unless those were looser.
+    before had stopped them, unless those were looser. `moving` holds those rows and their nodes.
     """
     for root in roots:
         for limit in range(len(strengths)):
             strength, depth = strengths[limit], depths[limit]
             restart = limit == 0 or strength > strengths[limit - 1] or depth < depths[limit - 1]
-            count = np.uint64(0)
             for row in range(len(matrix)):
-                at[row] = root if restart else at[row]
-                node = nodes[at[row]]
-                moving[count] = row
-                count += np.uint64(
-                    (node["child"] != 0) & (node["strength"] >= strength) & (node["depth"] < depth)
-                )
+                moving[0, row], moving[1, row] = row, root if restart else at[row]
+            count = np.uint64(len(matrix))
             while count:
-                before, count = count, np.uint64(0)
-                for position in range(before):
-                    row = moving[position]
-                    node = nodes[at[row]]
+                for position in range(count):
+                    row, here = moving[0, position], moving[1, position]
+                    at[row], node = here, nodes[here]
                     value = matrix[row, node["column"]]
                     gaps_right = node["missing_right"] != 0
                     right = (value > node["threshold"]) | ((value != value) & gaps_right)
                     if node["column"] >= first_unordered:
                         right = not _holds(level_sets, int(node["threshold"]), value)
-                    at[row] = node["child"] + right
-                    node = nodes[at[row]]
-                    moving[count] = row
-                    count += np.uint64(
+                    splits = (
                         (node["child"] != 0)
                         & (node["strength"] >= strength)
                         & (node["depth"] < depth)
                     )
+                    moving[1, position] = np.uint32(splits) * (node["child"] + right)
+                count = _still_moving(moving, count)
             for row in range(len(matrix)):
                 node = nodes[at[row]]
                 for entry in entries[node["first"] : node["first"] + node["entries"]]:
                     scores[limit, row, entry["output"]] += entry["value"]
+
+
+@lean
+@step
+def _still_moving(moving: Array, before: np.uint64) -> np.uint64:
+    """Drop the rows that have stopped. In a loop of its own, it holds up no reading of a node."""
+    count = np.uint64(0)
+    for position in range(before):
+        row, here = moving[0, position], moving[1, position]
+        moving[0, count], moving[1, count] = row, here
+        count += np.uint64(here != 0)
+    return count
 
 
 @step

@@ -56,7 +56,7 @@ class Trees:
         strengths, depths = np.array([-s for s, _ in limits]), np.array([d for _, d in limits])
         sums = np.empty((len(counts), len(matrix), self.outputs))
         add = self._soonest(len(matrix), len(limits))
-        at, moving = np.empty((2, ROWS_PER_CALL + 1), np.uint32)
+        at, moving = np.empty(ROWS_PER_CALL, np.uint32), np.empty((2, ROWS_PER_CALL), np.uint32)
         for block in slices(len(matrix), ROWS_PER_CALL):
             scores = np.zeros((len(limits), len(matrix[block]), self.outputs))
             done = 0
@@ -119,6 +119,6 @@ class Trees:
         sweeping = passes * (2e-8 + 2e-10 * rows) + 2e-9 * rows * self._width
         return (
             add_votes_by_sweeping
-            if sweeping < 4e-9 * rows * len(self.roots) * levels
+            if sweeping < 2.5e-9 * rows * len(self.roots) * levels
             else add_votes
         )
