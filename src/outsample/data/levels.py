@@ -92,7 +92,8 @@ class Lookup:
 
     def find(self, cell: str) -> int:
         """The level's position, or -1."""
-        place = self._places.get(cell, self._places.get(tidy(cell)))
+        if (place := self._places.get(cell)) is None:
+            place = self._places.get(tidy(cell))
         return self._by_meaning.get(_meaning(cell), -1) if place is None else place
 
     def read(self, cells: Cells, options: ReadOptions) -> tuple[Array, list[Finding]]:
@@ -104,6 +105,8 @@ class Lookup:
         counts = counts_by_code(codes, len(spellings)).tolist()
         unseen, joined = Counter[str](), {}
         for cell, place, count in zip(spellings, found, counts, strict=True):
+            if cell in self._places:
+                continue
             if place < 0 and not means_missing(cell, options.missing):
                 unseen[tidy(cell)] += count
             elif place >= 0 and tidy(cell) != self._levels[place] and not _TYPED.fullmatch(cell):
