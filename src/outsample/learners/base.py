@@ -91,6 +91,7 @@ class Fitted(Protocol):
     """A fitted path: a frozen, `storable` dataclass.
 
     One that searches rows or walks deep trees sets `predicts_slowly`, so that reasons spare it.
+    One whose number is a sum of a term for each feature sets `adds_up`, so that they are quick.
     """
 
     def predict(self, test: Rows) -> Array:

@@ -27,6 +27,7 @@ from outsample.model.background import Background
 from outsample.model.columns import Placed, columns_of
 from outsample.model.conformal import LEVEL, checked_level
 from outsample.model.ensemble import Ensemble
+from outsample.model.exact_reasons import is_a_sum, shapley_of_a_sum
 from outsample.model.intervals import FEWEST_ROWS, Intervals
 from outsample.model.printing import printout
 from outsample.model.ranges import TrainingRanges
@@ -283,6 +284,9 @@ class Model:
                 "Give its training table as --background (background= in Python), or run it again.",
             )
         task = features, players, self.background, threads
+        first, *others = self.members
+        if not others and first.calibration.bias is None and is_a_sum(first.fitted, len(players)):
+            return shapley_of_a_sum(self.scores_of, first.fitted, *task)
         fast = tuple(member for member in self.members if not member.predicts_slowly)
         if len(fast) in (0, len(self.members)):
             return shapley_values(self.scores_of, *task)

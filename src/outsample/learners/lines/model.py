@@ -70,6 +70,10 @@ class LinearModel:
             return np.asarray(np.exp(np.minimum(scores, LARGEST_LOG)))
         return self._class_scores(scores) if len(self.seen) else scores
 
+    @property
+    def adds_up(self) -> bool:
+        return self.scale == "target" and isinstance(self.view, Standard)
+
     def pick(self, index: int) -> "LinearModel":
         return replace(self, slopes=self.slopes[:, [index]], intercepts=self.intercepts[[index]])
 
