@@ -1,8 +1,8 @@
 """Pictures and embeddings, with the default encoders and settings, on one thread.
 
-python -m benchmarks.encoders [insects] [texts] [copies]
+python -m benchmarks.encoders [insects] [bbc] [sms] [copies]
 
-A first run encodes for about three minutes. Later ones find the numbers in the cache.
+A first run encodes for about four minutes. Later ones find the numbers in the cache.
 """
 
 import io
@@ -22,7 +22,6 @@ from outsample.encoders.pictures import miniature, open_picture
 from outsample.findings.picture_copies import alike
 
 INSECTS = DATA / "insects"
-TEXTS = {"bbc_articles": ("category", 600), "sms_spam": ("label", 2_000)}  # and the test rows
 TRAINING_ROWS, DRAWS = 200, 5
 
 
@@ -38,28 +37,25 @@ def insects():
             print(f"{turn} run: accuracy {accuracy}, {encoded}, {ran.processor_seconds:.0f} s")
 
 
-def texts():
-    """Separate draws of the training rows, each scored on the same other rows."""
-    print(
-        "| Table | Log loss | with --embed | Gain ± s.e. | Draws won | Accuracy | with | Seconds |"
+def texts(name, target, tested):
+    """Separate draws of the training rows, each scored on the same `tested` other rows."""
+    print("| Table | Log loss | Embedded | Gain | Draws won | Accuracy | Embedded | Seconds |")
+    table = pl.read_csv(path_of(name)).unique("text", maintain_order=True)
+    table = table[np.random.default_rng(0).permutation(len(table))]
+    draws = [table.slice(tested + n * TRAINING_ROWS, TRAINING_ROWS) for n in range(DRAWS)]
+    outsample.preview(table[: tested + DRAWS * TRAINING_ROWS], target, embed="text", threads=1)
+    plain, embedded = (
+        np.array([_scores(train, table[:tested], target, embed) for train in draws])
+        for embed in ((), "text")
     )
-    for name, (target, tested) in TEXTS.items():
-        table = pl.read_csv(path_of(name)).unique("text", maintain_order=True)
-        table = table[np.random.default_rng(0).permutation(len(table))]
-        draws = [table.slice(tested + n * TRAINING_ROWS, TRAINING_ROWS) for n in range(DRAWS)]
-        outsample.preview(table[: tested + DRAWS * TRAINING_ROWS], target, embed="text", threads=1)
-        plain, embedded = (
-            np.array([_scores(train, table[:tested], target, embed) for train in draws])
-            for embed in ((), "text")
-        )
-        gains, before, after = (plain - embedded)[:, 0], plain.mean(0), embedded.mean(0)
-        print(
-            f"| {name} | {before[0]:.3f} | {after[0]:.3f} | "
-            f"{gains.mean():.3f} ± {gains.std(ddof=1) / DRAWS**0.5:.3f} | "
-            f"{sum(gains > 0)} of {DRAWS} | "
-            f"{before[1]:.3f} | {after[1]:.3f} | {before[2]:.1f} and {after[2]:.1f} |",
-            flush=True,
-        )
+    gains, before, after = (plain - embedded)[:, 0], plain.mean(0), embedded.mean(0)
+    print(
+        f"| {name} | {before[0]:.3f} | {after[0]:.3f} | "
+        f"{gains.mean():.3f} ± {gains.std(ddof=1) / DRAWS**0.5:.3f} | "
+        f"{sum(gains > 0)} of {DRAWS} | "
+        f"{before[1]:.3f} | {after[1]:.3f} | {before[2]:.1f} and {after[2]:.1f} |",
+        flush=True,
+    )
 
 
 def _scores(train, test, target, embed):
@@ -118,7 +114,14 @@ def copies():
         print(f"{name}: {flagged} of {len(some):,} taken for copies, in {seconds:.2f} s")
 
 
+PARTS = {
+    "insects": insects,
+    "bbc": lambda: texts("bbc_articles", "category", 600),
+    "sms": lambda: texts("sms_spam", "label", 2_000),
+    "copies": copies,
+}
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", outsample.FindingWarning)
-    for part in sys.argv[1:] or ("insects", "texts", "copies"):
-        {"insects": insects, "texts": texts, "copies": copies}[part]()
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

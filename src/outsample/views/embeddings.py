@@ -11,6 +11,8 @@ from outsample.storage.values import storable
 from outsample.views.rows import TrainingSet
 from outsample.views.text import ROW_LENGTH
 
+BESIDE_WORDS = 0.6  # of a row's length
+
 
 @storable("centred_embedding")
 @dataclass(frozen=True)
@@ -51,6 +53,15 @@ def centred(train: TrainingSet) -> tuple[Centred, ...]:
         length = np.sqrt(weights @ np.square(vectors - centre).sum(axis=1))
         views.append(Centred(name, centre, float(ROW_LENGTH / length) if length > 1e-6 else 0.0))
     return tuple(views)
+
+
+def beside_words(train: TrainingSet) -> tuple[Centred, ...]:
+    """The same for learners. A text's few directions would drown its thousands of words."""
+    texts = train.features.names.texts
+    return tuple(
+        replace(view, factor=BESIDE_WORDS * view.factor) if view.column in texts else view
+        for view in train.shared(centred)
+    )
 
 
 def without_embeddings(features: Features) -> Features:

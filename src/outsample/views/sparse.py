@@ -9,7 +9,7 @@ from outsample.arrays import Array, Sparse
 from outsample.data.features import Features, Names
 from outsample.data.nonzeros import take_columns, used_columns
 from outsample.storage.values import storable
-from outsample.views.embeddings import Centred, centred
+from outsample.views.embeddings import Centred, beside_words
 from outsample.views.rows import Rows, TrainingSet
 from outsample.views.standard import Standard, standard
 from outsample.views.text import Vocabulary, vocabularies
@@ -85,7 +85,7 @@ def sparse_columns(train: TrainingSet) -> SparseColumns:
         largest = np.zeros(block.shape[1])
         np.maximum.at(largest, block.indices, np.abs(block.data))
         factors = 1 / largest
-    return SparseColumns(factors, train.shared(vocabularies), used, train.shared(centred))
+    return SparseColumns(factors, train.shared(vocabularies), used, beside_words(train))
 
 
 def sparse_counts(train: TrainingSet) -> SparseColumns:
