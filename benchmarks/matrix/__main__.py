@@ -12,6 +12,7 @@ import os
 import resource
 import shutil
 import sys
+import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -36,7 +37,9 @@ def child(module, *arguments):
 def command(job):
     words = json.loads(Path("words.json").read_text())
     shutil.rmtree("made", ignore_errors=True)  # or a study would resume
-    done = run(*(each for word in JOBS[job].arguments.split() for each in words.get(word, [word])))
+    arguments = (each for word in JOBS[job].arguments.split() for each in words.get(word, [word]))
+    with tempfile.TemporaryDirectory() as empty:
+        done = run(*arguments, OUTSAMPLE_CACHE=empty)
     keep(job, "command", seconds=done.processor_seconds, megabytes=1e3 * done.gigabytes)
 
 
@@ -58,7 +61,7 @@ def measure(folder, cells, again):
 
     if functions := wanted("function"):
         done = child("ours", *(folder / name / job for job, name in functions))
-        sys.stderr.write(done.messages)
+        sys.stderr.write(done.output)
     commands, peers = wanted("command"), wanted("peer")
     for job, name in cells:
         with contextlib.chdir(folder / name):

@@ -8,10 +8,17 @@ from dataclasses import dataclass
 
 from benchmarks.matrix.recipes import TABLES
 
+LEVEL = 0.9
+
 
 def within_chance(ours, theirs):
     """Each is a mean and its standard error."""
     return abs(ours[0] - theirs[0]) <= 3 * math.hypot(ours[1], theirs[1])
+
+
+def both_cover(*answers):
+    """Either may cover more: our sets are never empty, and MAPIE's keep every class that ties."""
+    return all(share + 3 * error >= LEVEL for share, error in answers)
 
 
 def within(share):
@@ -46,16 +53,19 @@ class Job:
 ALL = tuple(TABLES)
 DENSE = ALL[:-2]
 THREE = ("small", "medium", "tall")
-BASKETS, DOCUMENTS = (
-    tuple(f"{size} {kind}" for size in ("small", "large")) for kind in ("baskets", "documents")
-)
 QUIET = "--threads 1 --no-report --out made"
+QUICKLY = f"--effort quick {QUIET} --learners"
+
+
+def both(kind):
+    return f"small {kind}", f"large {kind}"
+
 
 # QUICK and STANDARD stand for the learners of such a study that scikit-learn has too.
 JOBS = {
     "compare": Job(
         "compare --effort quick",
-        f"compare table --target label --effort quick --learners QUICK {QUIET}",
+        f"compare table --target label {QUICKLY} QUICK",
         'compare(effort="quick")', ALL, "scikit-learn, on the same grids and splits",
     ),
     "standard": Job(
@@ -70,9 +80,9 @@ JOBS = {
     ),
     "one_row": Job(None, None, "model.predict(), one row", ALL, "That pipeline", None),
     "level": Job(
-        "predict --level", "predict study new --level 0.9 --out ours.csv",
+        "predict --level", f"predict study new --level {LEVEL} --out ours.csv",
         "model.predict_interval(), predict_set()", (*THREE, "many-class"),
-        "MAPIE's split conformal",
+        "MAPIE's split conformal", both_cover,
     ),
     "reasons": Job(
         "predict --reasons", "predict study few --reasons 3 --threads 1 --out ours.csv",
@@ -96,7 +106,8 @@ JOBS = {
         "skl2onnx or onnxmltools, checked in ONNX Runtime", within(0), "encoding of columns",
     ),
     "cluster": Job(
-        "cluster", f"cluster table --drop label {QUIET}", "cluster()", ALL,
+        "cluster", f"cluster table --drop label {QUIET}", "cluster()",
+        ("small", "medium", "wide", "long-text", "sparse"),
         "The same methods in scikit-learn", same_partition, "refits on halves",
     ),
     "nearest": Job(
@@ -111,15 +122,36 @@ JOBS = {
         "show", "show study", "load()", THREE, "Unpickling the pipeline", None, "results or checks"
     ),
     "baskets": Job(
-        "baskets", f"baskets table --basket basket --item item {QUIET}", "baskets()", BASKETS,
-        "pyfim, implicit's neighbours and EASE in NumPy", spared="test of the rules",
+        "baskets", f"baskets table --basket basket --item item {QUIET}", "baskets()",
+        both("baskets"), "pyfim, implicit's neighbours and EASE in NumPy",
+        spared="test of the rules",
     ),
     "topics": Job(
-        "topics", f"topics table --text text {QUIET}", "topics()", DOCUMENTS,
+        "topics", f"topics table --text text {QUIET}", "topics()", both("documents"),
         "scikit-learn's NMF and LDA", within(0.15),
     ),
     "sentences": Job(
-        "sentences", f"sentences table --text text {QUIET}", "sentences()", DOCUMENTS,
-        "sumy's LexRank", within(0.15),
+        "sentences", f"sentences table --text text {QUIET}", "sentences()",
+        both("documents"), "sumy's LexRank", within(0.15),
+    ),
+    "unlabelled": Job(
+        "compare --learners propagation", f"compare table --target label {QUICKLY} propagation",
+        'compare(learners="propagation")', both("unlabelled"),
+        "scikit-learn's LabelSpreading, on the same grid and splits",
+    ),
+    "links": Job(
+        "compare --links",
+        "compare accounts.csv --target kind --links transfers.csv --id account "
+        f"{QUICKLY} logistic,propagation", "compare(links=)", both("graph"),
+        "Columns smoothed in SciPy, logistic regression and LabelSpreading",
+        spared="second study without the links",
+    ),
+    "pictures": Job(
+        "compare FOLDER", f"compare pictures --target folder {QUICKLY} logistic",
+        "compare(folder)", both("pictures"), "The same encoder in Transformers, and scikit-learn",
+    ),
+    "embed": Job(
+        "compare --embed", f"compare table --target label --embed text {QUICKLY} logistic",
+        "compare(embed=)", both("messages"), "The same",
     ),
 }  # fmt: skip

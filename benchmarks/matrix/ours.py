@@ -3,18 +3,21 @@
 import contextlib
 import gc
 import json
+import os
 import sys
+import tempfile
 import warnings
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import polars as pl
 
 import outsample
 from benchmarks.matrix.encoding import numbers_of
-from benchmarks.matrix.peers import LEVEL
+from benchmarks.matrix.jobs import LEVEL
 from benchmarks.matrix.searches import described, folds_of
-from benchmarks.matrix.work import Work, attempt, best_of_a_few, keep, loss, mean_and_error, read
+from benchmarks.matrix.work import Work, attempt, best_of_a_few, coverage, keep, loss, read
 from outsample.associations.comparing import planned
 from outsample.associations.reading import Layout, read_baskets
 from outsample.data.options import AS_FOUND
@@ -34,14 +37,14 @@ def measure_of(y):
     return "mse" if np.asarray(y).dtype.kind == "f" else "accuracy"
 
 
-def estimated_loss(estimates, y):
-    found = estimates[measure_of(y)]
-    value = found.value if measure_of(y) == "mse" else 1 - found.value
+def estimated_loss(estimates):
+    found = estimates.get("accuracy") or estimates["mse"]
+    value = 1 - found.value if "accuracy" in estimates else found.value
     return [value, (found.high - found.low) / 4]
 
 
-def plan_of(X, y, effort="quick"):
-    plan = outsample.preview(X, y, **at(effort))
+def plan_of(*table, **options):
+    plan = outsample.preview(*table, **options)
     assert not any(each.schedule.heats for each in plan.learners), "a race would do less work"
     timed, resampling = plan.resampling.outer_folds[0].inner[0], plan.resampling
     return {
@@ -57,17 +60,56 @@ def plan_of(X, y, effort="quick"):
     }
 
 
-def compare(effort="quick"):
-    X, y = read("table")
+@contextlib.contextmanager
+def nothing_encoded():
+    with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, OUTSAMPLE_CACHE=empty):
+        yield
+
+
+def studying(*table, **options):
+    options = {"effort": "quick", "threads": 1} | options
+
+    def call():
+        with nothing_encoded():
+            return outsample.compare(*table, report=False, **options)
+
     return Work(
-        lambda: outsample.compare(X, y, report=False, **at(effort)),
-        lambda study: estimated_loss(study.estimate, y),
-        brief=lambda _: plan_of(X, y, effort),
+        call,
+        lambda study: estimated_loss(study.estimate),
+        brief=lambda _: plan_of(*table, **options),
     )
 
 
+def compare():
+    return studying(*read("table"), **at("quick"))
+
+
 def standard():
-    return compare("standard")
+    return studying(*read("table"), **at("standard"))
+
+
+def unlabelled():
+    return studying(pl.read_csv("table"), "label", learners="propagation")
+
+
+def links():
+    table, graph = map(pl.read_csv, ("accounts.csv", "transfers.csv"))
+    return studying(table, "kind", links=graph, id="account", learners="logistic,propagation")
+
+
+def load_encoder(table, **options):
+    with nothing_encoded():
+        outsample.nearest(table, k=1, threads=1, **options)
+
+
+def pictures():
+    load_encoder({"image": [*map(str, Path("pictures").glob("*/?.jpg"))][:3]})
+    return studying("pictures", "folder", learners="logistic")
+
+
+def embed():
+    load_encoder(read("table")[0][:3], embed="text")
+    return studying(*read("table"), embed="text", learners="logistic")
 
 
 def estimator():
@@ -76,7 +118,7 @@ def estimator():
     return Work(
         lambda: family(**at("quick")).fit(X, y).predict(new),
         lambda predicted: loss(predicted, truth),
-        brief=lambda _: plan_of(X, y),
+        brief=lambda _: plan_of(X, y, **at("quick")),
     )
 
 
@@ -114,13 +156,13 @@ def level():
     if measure_of(y) == "mse":
         return Work(
             lambda: model.predict_interval(X, LEVEL),
-            lambda limits: mean_and_error(
+            lambda limits: coverage(
                 (limits[:, 0] <= y.to_numpy()) & (y.to_numpy() <= limits[:, 1])
             ),
         )
     return Work(
         lambda: model.predict_set(X, LEVEL),
-        lambda sets: mean_and_error(np.array([*map(list.__contains__, sets, y)])),
+        lambda sets: coverage(np.array([*map(list.__contains__, sets, y)])),
     )
 
 
@@ -134,7 +176,7 @@ def reasons():
 
 def test():
     study, (X, y) = outsample.load("study"), read("new")
-    return Work(lambda: study.test(X, y), lambda tested: estimated_loss(tested.estimate, y))
+    return Work(lambda: study.test(X, y), lambda tested: estimated_loss(tested.estimate))
 
 
 def score():

@@ -4,6 +4,7 @@ The process's time up to the end of its first run stands beside our command's. T
 everything loaded, stands beside our function.
 """
 
+import importlib
 import resource
 import sys
 import time
@@ -16,6 +17,7 @@ from benchmarks.matrix.work import (
     Work,
     best_of_a_few,
     brief_for,
+    coverage,
     keep,
     loss,
     mean_and_error,
@@ -24,8 +26,8 @@ from benchmarks.matrix.work import (
     unpickled,
 )
 
-LEVEL = 0.9
 COMPILES = ("reasons",)  # at their first call
+PICTURE_ENCODER, TEXT_ENCODER = "facebook/dinov2-small", "sentence-transformers/all-MiniLM-L6-v2"
 SUMMARISED = 100  # documents that sumy is timed on
 
 
@@ -36,36 +38,81 @@ def write(X, columns):
     frame.write_csv("theirs.csv")
 
 
-def searching(name, *arguments):
+def searching(job, search, *inputs):
     """`searches` imports every learner, and some of ours, which a script is spared."""
-    import importlib
-
     import sklearn.compose
     import sklearn.model_selection  # noqa: F401
 
-    X, y = read("table")
-    module = "benchmarks.matrix.searches"
-    return lambda: getattr(importlib.import_module(module), name)(X, y, *arguments)
+    def call():
+        searches = importlib.import_module("benchmarks.matrix.searches")
+        return getattr(searches, search)(*inputs, brief_for(job))
+
+    return Work(call, list)
 
 
 def compare():
-    return Work(searching("nested_search", brief_for("compare")), list)
+    return searching("compare", "nested_search", *read("table"))
 
 
 def standard():
-    return Work(searching("nested_search", brief_for("standard")), list)
+    return searching("standard", "nested_search", *read("table"))
 
 
 def estimator():
-    return Work(searching("nested_search", brief_for("estimator")), list)
+    return searching("estimator", "nested_search", *read("table"))
 
 
 def cross_validate():
-    return Work(searching("grid", brief_for("cross_validate")), list)
+    return searching("cross_validate", "grid", *read("table"))
 
 
 def cluster():
-    return Work(searching("sweep", brief_for("cluster")), list)
+    return searching("cluster", "sweep", read("table")[0])
+
+
+def unlabelled():
+    return searching("unlabelled", "spreading_search", *read("table"))
+
+
+def links():
+    import polars as pl
+
+    return searching("links", "graph_search", *map(pl.read_csv, ("accounts.csv", "transfers.csv")))
+
+
+def pictures():
+    import torch
+    from PIL import Image
+    from transformers import AutoImageProcessor, AutoModel
+
+    files = sorted(Path("pictures").glob("*/*"))
+    prepare, model = (
+        each.from_pretrained(PICTURE_ENCODER) for each in (AutoImageProcessor, AutoModel)
+    )
+
+    @torch.inference_mode()
+    def encode(batch):
+        inputs = prepare([*map(Image.open, batch)], return_tensors="pt")
+        return model(**inputs).pooler_output.numpy()
+
+    labels = [file.parent.name for file in files]
+    return searching("pictures", "encoded_search", encode, files, {}, labels)
+
+
+def embed():
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    X, y = read("table")
+    prepare, model = (each.from_pretrained(TEXT_ENCODER) for each in (AutoTokenizer, AutoModel))
+
+    @torch.inference_mode()
+    def encode(batch):
+        inputs = prepare(batch, padding=True, truncation=True, return_tensors="pt")
+        mask = inputs["attention_mask"][:, :, None]
+        return ((model(**inputs).last_hidden_state * mask).sum(1) / mask.sum(1)).numpy()
+
+    return searching("embed", "encoded_search", encode, X["text"].to_list(), X.to_dict(), y)
 
 
 def outputs(model, X):
@@ -104,8 +151,8 @@ def level():
 
     def covered(found):
         if classes is None:
-            return mean_and_error((found[:, 0] <= y) & (y <= found[:, 1]))
-        return mean_and_error(found[np.arange(len(y)), classes.searchsorted(y)])
+            return coverage((found[:, 0] <= y) & (y <= found[:, 1]))
+        return coverage(found[np.arange(len(y)), classes.searchsorted(y)])
 
     return Work(
         call, covered, lambda: write(X, {f"limit_{at}": each for at, each in enumerate(call().T)})

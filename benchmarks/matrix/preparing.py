@@ -11,7 +11,7 @@ import polars as pl
 
 import outsample
 from benchmarks.matrix import peers, searches, tables
-from benchmarks.matrix.jobs import JOBS
+from benchmarks.matrix.jobs import JOBS, LEVEL
 from benchmarks.matrix.recipes import RECIPES, Table
 from benchmarks.matrix.work import read
 from benchmarks.peers import MODELS
@@ -42,7 +42,7 @@ def conformalised(pipeline, classes):
 
     X, y = read("spare")
     family = SplitConformalClassifier if classes else SplitConformalRegressor
-    return family(pipeline[-1], peers.LEVEL).conformalize(pipeline[:-1].transform(X), np.asarray(y))
+    return family(pipeline[-1], LEVEL).conformalize(pipeline[:-1].transform(X), np.asarray(y))
 
 
 def with_a_peer(effort):

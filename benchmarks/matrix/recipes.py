@@ -26,6 +26,24 @@ class Documents:
     sentences: int  # in each
 
 
+@dataclass(frozen=True)
+class Partly:
+    """A table with few labels."""
+
+    rows: int
+    labelled: int
+
+
+@dataclass(frozen=True)
+class Graph:
+    rows: int
+
+
+@dataclass(frozen=True)
+class Pictures:
+    pictures: int
+
+
 TABLES = {
     "small": Table(250, 6, (4,), 2, "logistic"),
     "medium": Table(2_500, 12, (2, 5, 9), 0, "forest"),
@@ -41,4 +59,12 @@ RECIPES = TABLES | {
     "large baskets": Baskets(120_000, 600),
     "small documents": Documents(200, 6),
     "large documents": Documents(3_000, 15),
+    "small unlabelled": Partly(1_200, 120),
+    "large unlabelled": Partly(10_000, 600),
+    "small graph": Graph(1_000),
+    "large graph": Graph(40_000),
+    "small pictures": Pictures(20),
+    "large pictures": Pictures(60),
+    "small messages": Documents(60, 1),
+    "large messages": Documents(500, 1),
 }

@@ -1,11 +1,15 @@
 """Made-up inputs, with skewed amounts, counts, gaps, categories, words and three clusters."""
 
+from pathlib import Path
+
 import numpy as np
 import polars as pl
+from PIL import Image
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
-from benchmarks.matrix.recipes import Baskets, Documents, Table
+from benchmarks.links import write_accounts
+from benchmarks.matrix.recipes import Baskets, Documents, Graph, Partly, Pictures, Table
 
 SEED = 314
 HIDDEN, TOPICS = 6, 5
@@ -15,9 +19,7 @@ NONZEROS = 60  # in a sparse row
 
 def write(recipe):
     """Into the working folder. The target is `label`, which is what a LIBSVM file calls it."""
-    {Table: tables, Baskets: baskets, Documents: documents}[type(recipe)](
-        recipe, np.random.default_rng(SEED)
-    )
+    WRITERS[type(recipe)](recipe, np.random.default_rng(SEED))
 
 
 def tables(recipe, rng):
@@ -118,6 +120,25 @@ def documents(recipe, rng):
     pl.DataFrame({"text": texts, "label": own}).write_csv("table")
 
 
+def partly_labelled(recipe, rng):
+    X, y = features_and_target(Table(0, 12, (), 4, ""), hidden_values(recipe.rows, rng), rng)
+    labels = pl.Series(np.char.mod("class %02d", y))
+    X.with_columns(label=pl.when(pl.row_index() < recipe.labelled).then(labels)).write_csv("table")
+
+
+def graph(recipe, _):
+    write_accounts(Path(), recipe.rows, 10 * recipe.rows)
+
+
+def pictures(recipe, rng):
+    """Coloured blotches, which are wide in one class and tall in the other."""
+    for number in range(recipe.pictures):
+        name, shape = [("wide", (24, 4, 3)), ("tall", (4, 24, 3))][number % 2]
+        Path("pictures", name).mkdir(parents=True, exist_ok=True)
+        blotches = Image.fromarray(rng.integers(256, size=shape, dtype=np.uint8))
+        blotches.resize((640, 480), Image.Resampling.BICUBIC).save(f"pictures/{name}/{number}.jpg")
+
+
 def vocabulary(size, rng):
     syllables = [first + second for first in "bcdfghklmnprstvw" for second in "aeiou"]
     return np.array(["".join(rng.choice(syllables, rng.integers(2, 5))) for _ in range(size)])
@@ -126,3 +147,13 @@ def vocabulary(size, rng):
 def zipf(count):
     odds = 1 / np.arange(2, count + 2)
     return odds / odds.sum()
+
+
+WRITERS = {
+    Table: tables,
+    Baskets: baskets,
+    Documents: documents,
+    Partly: partly_labelled,
+    Graph: graph,
+    Pictures: pictures,
+}

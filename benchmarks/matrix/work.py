@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import sys
 import time
 from collections.abc import Callable
 from contextlib import contextmanager
@@ -77,7 +76,7 @@ def attempt(job, side):
     try:
         yield
     except Exception as error:
-        print(f"{job} in {Path.cwd().name} failed: {str(error)[-1000:]}", file=sys.stderr)
+        print(f"{job} in {Path.cwd().name} failed: {str(error)[-1000:]}")
 
 
 def brief_for(job):
@@ -87,6 +86,11 @@ def brief_for(job):
 def mean_and_error(values):
     """An answer that chance moves."""
     return [values.mean(), values.std() / len(values) ** 0.5]
+
+
+def coverage(held):
+    """The limits were set on about 1,000 rows, so chance moves it by more than these rows say."""
+    return [held.mean(), held.std() * (1 / len(held) + 1 / 1_000) ** 0.5]
 
 
 def loss(predicted, y):
