@@ -48,8 +48,15 @@ def figures(*together: float | None) -> list[str]:
 
 
 def precise(value: float) -> str:
-    """To five significant figures, as other programs print their coefficients."""
-    return figure(value, _decimals(value, 5) if math.isfinite(value) else None)
+    """To five significant figures, as other programs print their coefficients.
+
+    >>> precise(0.2664), precise(5.0972e-7), precise(5.0972e-17)
+    ('0.26640', '0.00000050972', '5.0972×10^-17')
+    """
+    if not math.isfinite(value):
+        return UNDEFINED
+    decimals = _decimals(value, 5)
+    return figure(value, decimals) if decimals in _IN_FULL else number(value, 5)
 
 
 def number(value: float, significant: int = 6) -> str:

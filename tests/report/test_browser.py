@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import outsample
-from outsample.numerals import count, figure
+from outsample.numerals import count, figure, percent
 from outsample.report import page as pages
 from outsample.report.monitoring.page import monitoring_page
 from tests.report import examples
@@ -172,6 +172,14 @@ def test_after_back_the_counts_are_those_of_the_restored_slider(visit):
     assert slider["miss"].input_value() == "200"
     assert slider.shown() == before
     slider.assert_agrees(rows["fraud"], rows["risk"], [0, 1, 200, 0])
+
+
+def test_the_script_writes_numbers_as_python_does(visit):
+    tab, values = visit("rare")[0], [0, 0.002, 0.5625, 0.2945, 0.99996, 12.25, 48213.7, 1e-7]
+    assert tab.evaluate("all => all.map(x => figure(x))", values) == [*map(figure, values)]
+    assert tab.evaluate("all => all.map(count)", values) == [*map(count, values)]
+    shares = [percent(some / 16_000, True) for some in (0, 1, 9000, 15_999, 16_000)]
+    assert tab.evaluate("[0, 1, 9000, 15999, 16000].map(n => percent(n, 16000))") == shares
 
 
 def test_the_slider_can_flag_a_score_of_zero(visit):

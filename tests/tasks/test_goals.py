@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -124,7 +125,7 @@ def test_the_command_tells_of_the_goal_in_the_summary_the_page_and_a_test(tmp_pa
     summary = " ".join(run(f"outsample compare examples/loans.csv {options}").out.split())
     for text in (summary, (out / "report.html").read_text()):
         assert "On new rows, it flags" in text
-        assert "set for --recall 0.8" in text
+        assert "set for --recall 0.8" in re.sub("<[^>]*>", "", text)
         assert "Calibration slope" in text
     tested = run(f"outsample test {out} examples/later_loans.csv --no-report")
     assert "set for --recall 0.8" in " ".join(tested.out.split())

@@ -96,6 +96,12 @@ class Table:
         return max(notes, default=0) > 2
 
     @property
+    def noted(self) -> set[int]:
+        """The columns of figures that have small print, such as an interval."""
+        cells = (pair for row in self.rows for pair in enumerate(row))
+        return {at for at, cell in cells if isinstance(cell, Cell) and cell.note} - {0, *self.words}
+
+    @property
     def crowded(self) -> bool:
         """Whether it is too wide for a phone, which then lists each row's cells under its name."""
         needed = 0.0

@@ -24,6 +24,7 @@ from outsample.report.text import plain
 
 PIXELS_PER_INCH, POINTS_PER_PIXEL = 96, 0.75
 ACROSS = 3  # panels of a figure
+KEY, NAMES = 50, 0.5  # the pixels of a legend's sample, and the share of a panel for names
 MOST_NAMES = 40  # along an axis
 _OTHER_SCRIPTS = (
     *("Noto Sans CJK JP", "Hiragino Sans", "PingFang SC", "Microsoft YaHei", "Malgun Gothic"),
@@ -81,7 +82,7 @@ def _draw(panel: Panel, ax: Axes) -> None:
             drawn = _line(mark, ax) if isinstance(mark, Line) else _area(mark, ax)
             handles += [drawn] * bool(mark.label)
     _dress(ax.xaxis, panel.x, panel.size[0])
-    _dress(ax.yaxis, panel.y, panel.size[0])
+    _dress(ax.yaxis, panel.y, panel.size[0], 2 if panel.size[1] > 36 * len(panel.y.names) else 1)
     ax.set(xlim=panel.limits("x"), ylim=panel.limits("y"))
     ax.spines["bottom"].set_visible(not panel.x.hidden)
     ax.spines["left"].set_visible(not panel.y.hidden)
@@ -90,8 +91,10 @@ def _draw(panel: Panel, ax: Axes) -> None:
         ax.tick_params("x", labelrotation=90)
     rows = 0
     if handles:
-        names = labels.told_apart([mark.label for mark in panel.legend], panel.size[0] - 40)
-        columns = max(1, int(panel.size[0] // (40 + max(labels.width(name) for [name] in names))))
+        beside = min(max(map(labels.width, panel.y.names), default=0), NAMES * panel.size[0])
+        room = panel.size[0] - beside
+        names = labels.told_apart([mark.label for mark in panel.legend], room - KEY)
+        columns = max(1, int(room // (KEY + max(labels.width(name) for [name] in names))))
         spacing = {"borderpad": 0, "borderaxespad": 0, "columnspacing": 1, "labelspacing": 0.4}
         said = [*map(_literal, names)]
         ax.legend(handles, said, loc=(0, 1.03), ncols=columns, frameon=False, **spacing)
@@ -102,14 +105,14 @@ def _draw(panel: Panel, ax: Axes) -> None:
         label.set_fontfamily(_installed_fonts())
 
 
-def _dress(drawn: DrawnAxis, axis: Axis, room: float) -> None:
+def _dress(drawn: DrawnAxis, axis: Axis, room: float, lines: int = 1) -> None:
     drawn.set_label_text(_literal(labels.fitted(axis.title, room, 2)))
     if (ticks := dict(enumerate(axis.names)) or axis.ticks) is None:
         drawn.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=axis.whole))
         drawn.set_major_formatter(Ticks())
         return
     stride = len(ticks) // (MOST_NAMES + 1) + 1
-    names = labels.told_apart([*ticks.values()][::stride], 0.5 * room)
+    names = labels.told_apart([*ticks.values()][::stride], NAMES * room, lines)
     drawn.set_ticks([*ticks][::stride], [*map(_literal, names)])
 
 

@@ -145,9 +145,9 @@ def _columns(panel: Panel, x: _Scale, top: float) -> tuple[list[Text], float]:
 
 def _thinned(ticks: list[tuple[float, str]], least: float) -> list[tuple[float, str]]:
     """Every tick, or every second or third, so that they are at least this far apart."""
-    places = np.array([at for at, _ in ticks])
-    strides = range(1, len(ticks) + 2)
-    return next(ticks[::n] for n in strides if (np.abs(np.diff(places[::n])) >= least).all())
+    zero = next((n for n, (_, words) in enumerate(ticks) if words == "0"), 0)  # which stays
+    choices = (ticks[zero % stride :: stride] for stride in range(1, len(ticks) + 2))
+    return next(c for c in choices if all(abs(b - a) >= least for (a, _), (b, _) in pairwise(c)))
 
 
 def _centred(place: float, lines: Sequence[str], start: float, end: float) -> float:

@@ -113,7 +113,10 @@ def _importance(result: Result, found: Importance) -> Iterator[Block]:
         for (name, harm), span in zip(harms.items(), spans, strict=True)
     ]
     yield from long_table(["Column", "", f"Harm to {title}"], rows)
-    notes = [f"The model was refitted for this on up to {found.training_rows:,} other rows."]
+    notes = [
+        f"The model was refitted for this on up to {found.training_rows:,} other rows, so it may "
+        "use columns that the saved one does not."
+    ]
     if (shuffled := len(found.harms)) < found.columns_in_all:
         notes.append(f"A first pass picked {shuffled} of the {found.columns_in_all:,} columns.")
     if idle := shuffled - len(harms):

@@ -2,9 +2,11 @@
 
 const CELLS = ["found", "missed", "alarms", "cleared"];
 
-// Numbers follow the rule of numerals.py.
-const fixed = (value, decimals) =>
-  value.toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+// Numbers follow the rule of numerals.py. Python rounds the exact value, and ties to even.
+function fixed(value, decimals) {
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return new Intl.NumberFormat("en", { ...digits, roundingMode: "halfEven" }).format(value.toFixed(80));
+}
 
 function figure(value, significant = 3) {
   const power = Number(value.toExponential(significant - 1).split("e")[1]);
@@ -12,7 +14,7 @@ function figure(value, significant = 3) {
 }
 
 function count(rows) {
-  return rows >= 1 ? fixed(rows, 1).replace(/\.0$/, "") : figure(rows, 2).replace(/(\.\d+)0$/, "$1");
+  return rows >= 1 ? fixed(rows, 1).replace(/\.0$/, "") : figure(rows, 2).replace(/\.0$|(?<=\.\d+)0$/, "");
 }
 
 function percent(some, all) {

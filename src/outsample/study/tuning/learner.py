@@ -9,7 +9,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.engine.cache import PredictionCache
 from outsample.learners.settings import Path
-from outsample.sampling.folds import sample
+from outsample.sampling.folds import sample_whole
 from outsample.sampling.resampling import FINAL, OuterFold, Resampling, Split
 from outsample.storage.values import storable
 from outsample.study.planning.lineup import LearnerPlan
@@ -59,7 +59,8 @@ def tune_learner(
     paths = race(planned, inner_splits, objective, cache, favoured)
     largest = max(resampling.final, key=lambda split: len(split.train))
     trained_on = cache.training(largest).rows
-    scored = sample(trained_on, cache.workers.data.strata, TRAINING_ROWS_SCORED, 0)
+    strata, queries = cache.workers.data.strata, objective.truth.queries
+    scored = sample_whole(trained_on, strata, queries, TRAINING_ROWS_SCORED, 0)
     in_sample = Split(largest.train, scored)
     probed = [(*each.inner, *each.probes) for each in resampling.outer_folds]
     needs = zip([*probed, (*resampling.final, in_sample)], paths, strict=True)
