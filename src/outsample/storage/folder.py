@@ -5,14 +5,15 @@ belongs to the study, and is waiting there for a save that was cut short to be f
 """
 
 import contextlib
+import functools
 import json
 import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 from outsample.errors import InputError
 from outsample.storage.archive import read_archive
@@ -158,14 +159,14 @@ def place_pages(folder: Path) -> None:
                 (data / name).replace(folder / name)
 
 
-def _index(folder: Path) -> dict[str, Any]:
+def _index(folder: Path) -> Mapping[str, Any]:
     if not (folder / INDEX).is_file():
         problem = f"there is no study at {folder}."
         if folder.exists():
             problem = f"{folder} is not a study: it has no {INDEX}."
         raise InputError(problem, "Give the folder that `outsample compare` wrote.")
     with _reading(folder):
-        index: dict[str, Any] = json.loads((folder / INDEX).read_bytes())
+        index = _parsed((folder / INDEX).read_bytes())
         if index["format"] > FORMAT:
             raise InputError(
                 f"{folder} was written by a newer outsample, in format {index['format']}.",
@@ -174,6 +175,12 @@ def _index(folder: Path) -> dict[str, Any]:
         if not DATA.fullmatch(index["data"]):
             raise ValueError(f"{INDEX} names no data folder")
         return index
+
+
+@functools.lru_cache(maxsize=1)
+def _parsed(text: bytes) -> Mapping[str, Any]:
+    """Opening a study looks at its index some twenty times, and that may list every row."""
+    return cast(Mapping[str, Any], json.loads(text))
 
 
 @contextlib.contextmanager
