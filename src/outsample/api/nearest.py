@@ -120,7 +120,8 @@ def encode(
     dropped = {whole.position(name) for name in (*drop, *label_columns(source))}
     table = whole.select(place for place in range(len(whole.columns)) if place not in dropped)
     offered, table = table.names, identifiers.without_counters(table)
-    counters = [name for name in offered if name not in table.names]
+    kept = set(table.names)
+    counters = [name for name in offered if name not in kept]
     used = tuple(column.name for column in table.columns if column.is_feature)
     if not used and table.sparse is None:
         raise InputError(

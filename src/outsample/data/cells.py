@@ -38,7 +38,7 @@ class Cells:
     def __len__(self) -> int:
         return len(self.values)
 
-    @cached_property
+    @property
     def is_text(self) -> bool:
         return not isinstance(self.values, np.ndarray) or self.values.dtype.hasobject
 

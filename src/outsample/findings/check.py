@@ -64,6 +64,8 @@ def could_be_codes(table: Table, position: int) -> bool:
 
 def is_whole(values: Array) -> bool:
     """Whether every value present is a whole number. Most columns fail on their first few."""
+    if len(values) and float(values[0]) % 1 > 0:
+        return False
     return not any((np.floor(part) < part).any() for part in (values[:20], values))
 
 
