@@ -2,7 +2,8 @@
 
 python -m benchmarks.encoders [insects] [bbc] [sms] [copies]
 
-A first run encodes for about four minutes. Later ones find the numbers in the cache.
+A first run encodes for about four minutes. Later ones find the numbers in the cache, unless
+OUTSAMPLE_CACHE names an empty folder.
 """
 
 import io
