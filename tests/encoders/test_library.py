@@ -106,12 +106,17 @@ def test_a_folder_s_own_pooling_is_used(tmp_path):
 
 
 def test_embedding_knows_words_that_training_never_saw():
-    kinds = {"animal": "dog cat horse cow sheep wolf", "fruit": "apple pear plum mango grape lemon"}
-    rows = [{"word": word, "y": y} for y, words in kinds.items() for word in words.split()]
+    words = """dog cat horse cow sheep wolf tiger rabbit bear deer goat fox lion zebra otter
+    apple pear plum mango grape lemon melon banana fig lime peach cherry papaya guava apricot"""
+    table = pl.DataFrame({"word": words.split(), "y": ["animal"] * 15 + ["fruit"] * 15})
+    new = np.arange(30) % 15 >= 10
     options = {"learners": "logistic", "folds": 3, "repeats": 1, "report": False}
-    model = outsample.compare(rows, "y", embed="word", **options).model
-    new = pl.DataFrame({"word": ["goat", "fox", "peach", "cherry"]})
-    assert model.predict(new).tolist() == ["animal", "animal", "fruit", "fruit"]
+
+    def right(**reading):
+        model = outsample.compare(table.filter(~new), "y", **reading, **options).model
+        return sum(model.predict(table.filter(new)) == table.filter(new)["y"].to_numpy())
+
+    assert right(embed="word") >= 9 > right(kind={"word": "text"})
 
 
 def tiny_classifier(folder):
