@@ -5,11 +5,14 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from outsample.views import neighbours
-from outsample.views.neighbours import Exhaustive, KDTree, Scan, nearest
+from outsample.views.neighbours import Cells, Exhaustive, KDTree, Scan, nearest
 
 ROUTES = {
     "exhaustive": lambda points, queries, k, squared: Exhaustive(points, squared),
     "scan": lambda points, queries, k, squared: Scan(points, k, squared),
+    "cells": lambda points, queries, k, squared: (
+        Cells(points, k) if squared else Scan(points, k, squared)
+    ),
     "tree": lambda points, queries, k, squared: KDTree(points, squared),
 }
 TABLES = {
@@ -42,6 +45,7 @@ def each_route(request, monkeypatch):
     monkeypatch.setattr(neighbours, "_searcher", ROUTES[request.param])
     monkeypatch.setattr(neighbours, "TILE_POINTS", 100)
     monkeypatch.setattr(neighbours, "TILE_PAIRS", 4000)
+    monkeypatch.setattr(neighbours, "CELL_POINTS", 40)
 
 
 @pytest.mark.usefixtures("each_route")
@@ -89,6 +93,20 @@ def test_without_queries_each_row_is_left_out_but_its_copies_are_not():
     distances, indices = nearest(np.array([[0.0], [0.0], [0.0], [0.0], [3.0]]), None, 2)
     assert indices.tolist() == [[1, 2], [0, 2], [0, 1], [0, 1], [0, 1]]
     assert distances[:, 0].tolist() == [0, 0, 0, 0, 3]
+
+
+def test_cells_that_are_too_far_are_not_scanned(monkeypatch):
+    rng = np.random.default_rng(0)
+    points = (
+        rng.normal(size=(16_000, 12)) + 6 * rng.normal(size=(8, 12))[rng.integers(8, size=16_000)]
+    )
+    pairs, offer = [], neighbours.offer_within
+    monkeypatch.setattr(
+        neighbours, "offer_within", lambda *given: pairs.append(given[0].size) or offer(*given)
+    )
+    found = nearest(points, points[:4_000], 5, threads=2)[1]
+    np.testing.assert_array_equal(found[::100], brute_force(points, points[:4_000:100], 5)[1])
+    assert sum(pairs) < 0.4 * 16_000 * 4_000
 
 
 @pytest.mark.usefixtures("each_route")

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data.codes import places_in_runs
+from outsample.data.codes import places_in_runs, rows_by_code
 from outsample.kernels.interpreting import can_spare
 from outsample.kernels.neighbours import (
     MANY_COLUMNS,
@@ -22,6 +22,8 @@ METRICS = ("euclidean", "manhattan", "cosine")
 TILE_POINTS = 2048
 FEW_QUERIES = 100  # too few to repay a look for copies
 SAMPLED_POINTS = 512
+CELL_POINTS, MOST_CELLS = 1024, 256
+FEWEST_FOR_CELLS = 16_000, 4_000  # points and queries
 TILE_PAIRS = 2**20  # measured at once: few enough to stay in the processor's cache
 
 
@@ -75,6 +77,8 @@ def _search(
     lengths = np.full((len(queries), k), np.inf)
     indices = np.full((len(queries), k), len(points), np.int64)
     block = max(TILE_PAIRS // _tile_size(len(points), k), 1)
+    if isinstance(searcher, Cells):  # each cell is scanned for only some of a block
+        block *= 16
 
     def search(start: int) -> None:
         checkpoint()
@@ -190,6 +194,79 @@ class Scan:
             offer_within(bounds, limits, tile, *exact)
 
 
+class Cells:
+    """Scans clusters of points, each for only those queries that it may hold a neighbour of.
+
+    A query starts in the cell of its nearest centre. Along the line from there to another centre,
+    the gap to that cell's first point is a lower bound on the Euclidean distance to all of it.
+    """
+
+    def __init__(self, points: Array, k: int) -> None:
+        self.points = points
+        self.screen = ProductScreen(points)
+        count = min(len(points) // max(CELL_POINTS, 16 * k) + 1, MOST_CELLS)
+        with np.errstate(all="ignore"):
+            sample = points[:: len(points) // (32 * count) + 1] - self.screen.centre
+            self.centres = _centres(sample, count)
+            homes = np.concatenate([self._along(part)[1] for part in np.array_split(points, count)])
+            self.centres, cells = self.centres[np.unique(homes)], rows_by_code(homes)
+            products = (self._along(points[cell])[0] for cell in cells)
+            # Cell × other cell: how far its points lie along the line from the other's centre.
+            self.starts = np.array([(p[:, [at]] - p).min(axis=0) for at, p in enumerate(products)])
+            self.apart = np.array([np.linalg.norm(self.centres - c, axis=1) for c in self.centres])
+            self.size = self._sizes(points).max()
+        self.cells = [(cell, *self.screen.of_points(points[cell], 1)) for cell in cells]
+
+    def search(self, queries: Array, lengths: Array, indices: Array) -> None:
+        """Fill the queries' heaps."""
+        prepared, offsets = self.screen.of_queries(queries)
+        k = lengths.shape[1]
+
+        def scan(cell: int, wanted: Array, first: bool) -> None:
+            (tile, columns), rows = self.cells[cell], np.flatnonzero(wanted)
+            size = TILE_PAIRS // (4 * len(tile)) + 1
+            for some in (rows[start : start + size] for start in range(0, len(rows), size)):
+                heaps = lengths.take(some, axis=0), indices.take(some, axis=0)
+                exact = tile, self.points, queries.take(some, axis=0), True, *heaps
+                bounds = prepared.take(some, axis=0) @ columns
+                if first and len(tile) >= k:
+                    offer_within(bounds, _admitting(bounds, k), *exact)
+                offer_within(bounds, (heaps[0][:, 0] - offsets[some]).astype(np.float32), *exact)
+                lengths[some], indices[some] = heaps
+
+        with np.errstate(all="ignore"):  # a gap that overflows to NaN rules nothing out
+            products, homes = self._along(queries)
+            own = products[np.arange(len(queries)), homes]
+            own -= 1e-9 * (self.size + self._sizes(queries)) * self.size + 1e-300  # for rounding
+            for cell in range(len(self.cells)):
+                scan(cell, homes == cell, first=True)
+            for cell in range(len(self.cells)):
+                gaps = self.starts[cell, homes] - (products[:, cell] - own)
+                far = np.square(gaps.clip(0) / self.apart[cell, homes]) > lengths[:, 0]
+                scan(cell, ~far & (homes != cell), first=False)
+
+    def _along(self, rows: Array) -> tuple[Array, Array]:
+        return _by_centres(rows - self.screen.centre, self.centres)
+
+    def _sizes(self, rows: Array) -> Array:
+        return np.asarray(np.linalg.norm(rows - self.screen.centre, axis=1))
+
+
+def _by_centres(rows: Array, centres: Array) -> tuple[Array, Array]:
+    """Each row's product with each centre, and its nearest centre."""
+    products = rows @ centres.T
+    return products, (products - np.vecdot(centres, centres) / 2).argmax(axis=1)
+
+
+def _centres(sample: Array, count: int) -> Array:
+    """A few steps of k-means. Any centres give the exact neighbours, and good ones sooner."""
+    centres = sample[:: len(sample) // count]
+    for _ in range(4):
+        cells = rows_by_code(_by_centres(sample, centres)[1])
+        centres = np.array([sample[cell].mean(axis=0) for cell in cells])
+    return centres
+
+
 class ProductScreen:
     """Bounds |q - p|² - |q|² from below by one float32 matrix product, [-2q, 1] · [p, |p|²].
 
@@ -240,11 +317,15 @@ class ManhattanScreen:
         manhattan_lengths(queries, columns, np.zeros(columns.shape[1]), out)
 
 
-def _searcher(points: Array, queries: int, k: int, squared: bool) -> Exhaustive | KDTree | Scan:
+def _searcher(
+    points: Array, queries: int, k: int, squared: bool
+) -> Exhaustive | KDTree | Cells | Scan:
     if queries <= 4:
         return Exhaustive(points, squared)
     if queries >= 400 and tree_wins(*points.shape):
         return KDTree(points, squared)
+    if squared and len(points) >= FEWEST_FOR_CELLS[0] and queries >= FEWEST_FOR_CELLS[1]:
+        return Cells(points, k)
     return Scan(points, k, squared)
 
 
