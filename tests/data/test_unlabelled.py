@@ -52,3 +52,40 @@ def test_sparse_rows_and_a_target_beside_them(width):
 
 def test_a_table_with_every_target_has_none():
     assert load_dataset(np.eye(4), [0, 1, 0, 1]).unlabelled is None
+
+
+def with_target(cells):
+    return load_dataset({"x": np.arange(len(cells)) % 7 / 2, "y": [*map(str, cells)]}, "y")
+
+
+@pytest.mark.parametrize("word", ["unknown", "TBD", "to predict"])
+def test_a_few_amounts_among_placeholders_are_no_classes(word):
+    dataset = with_target([*range(100, 400, 10), *[word] * 90])
+    assert (dataset.target.task, len(dataset), len(dataset.unlabelled)) == ("regress", 30, 90)
+
+
+def test_codes_that_repeat_stay_classes_beside_a_common_word():
+    assert len(with_target([*range(100, 400, 10)] * 3 + ["other"] * 200).target.labels) == 31
+
+
+@pytest.mark.parametrize("cells", [("a", "b", "Unlabeled"), ("a", "b", "TBD"), (0, 1, "unknown")])
+def test_words_for_no_label_are_missing(cells):
+    dataset = with_target(cells * 10)
+    assert (len(dataset.target.labels), len(dataset.unlabelled)) == (2, 10)
+
+
+@pytest.mark.parametrize(
+    ("cells", "doubted"),
+    [
+        (("a", "b", "unknown"), True),
+        ((0, 1, -1, -1, -1), True),
+        ((0, 1, 2, -1), True),
+        ((0, 1, -1), False),
+        ((1, -1, -1), False),
+        (("known", "unknown"), False),
+    ],
+)
+def test_a_class_that_may_mean_no_label_stays_with_a_note(cells, doubted):
+    dataset = with_target(cells * 10)
+    assert dataset.unlabelled is None
+    assert ("missing_word" in [each.code for each in dataset.findings]) == doubted

@@ -18,7 +18,15 @@ from outsample.data.numbers import has_fractions, looks_numeric, read_numbers
 from outsample.data.options import ReadOptions
 from outsample.data.orders import FEWEST_CLASSES, order_of, steps_of
 from outsample.data.table import Column, Kind
-from outsample.data.words import MISSING_LABELS, YES, counted, means_missing, quoted
+from outsample.data.words import (
+    MISSING_LABELS,
+    UNKNOWN,
+    UNLABELLED,
+    YES,
+    counted,
+    means_missing,
+    quoted,
+)
 from outsample.errors import InputError, suggestion
 from outsample.finding import Finding, Tally
 from outsample.storage.values import storable
@@ -184,7 +192,9 @@ def _infer_task(
         hint = "Predict a number of days instead, or use --task classify."
         raise InputError(f'the target "{cells.name}" holds dates.', hint)
     if typed.values.dtype.kind != "f":
-        return "classify", "it holds labels", None
+        if not _are_amounts_and_a_placeholder(typed):
+            return "classify", "it holds labels", None
+        typed = type_alone(cells, Kind.NUMBER, raw, options)
     values, counts = np.unique(typed.values[~np.isnan(typed.values)], return_counts=True)
     if len(values) <= 2:
         return "classify", f"it has {counted(len(values), 'value')}", None
@@ -193,6 +203,19 @@ def _infer_task(
     if _are_classes(values, counts):
         return "classify", f"it has only {len(values)} different whole numbers", None
     return "regress", f"it has {len(values):,} different whole numbers", typed
+
+
+def _are_amounts_and_a_placeholder(typed: Typed) -> bool:
+    """Many numbers, in however few rows, beside a word or two such as "unknown" in the rest."""
+    levels = typed.column.levels
+    if len(levels) <= 10 or typed.values.dtype.kind != "i":
+        return False
+    words = np.array([not looks_numeric(level) for level in levels])
+    if not 1 <= words.sum() <= 3:
+        return False
+    counts = counts_by_code(typed.values, len(levels))
+    gaps = all(_is_gap(levels[place]) for place in np.flatnonzero(words))
+    return bool(gaps or counts[~words].mean() < 2)
 
 
 def _are_classes(values: Array, counts: Array) -> bool:
@@ -288,17 +311,18 @@ def says_which_is_positive(target: Target) -> bool:
 
 def _without_missing_words(name: str, found: Levels, options: ReadOptions) -> Levels:
     """NA is missing, unless it sits among codes like EU, or the user listed the missing words."""
-    others = [level for level in found.levels if level not in MISSING_LABELS]
-    numbered = [level for level in others if not means_missing(level)]
+    others = [c for c in found.levels if c not in MISSING_LABELS and c.casefold() not in UNLABELLED]
+    numbered = [level for level in others if not means_missing(level) and not _is_gap(level)]
     if len(numbered) > 1 and all(map(_is_number, numbered)):
         others = [level for level in others if not _is_gap(level)]
     words = [level for level in found.levels if level not in others]
-    if not words or options.missing:
+    if options.missing:
         return found
+    if not words:
+        return _noting_doubtful_class(name, found)
     coded = all(len(c) <= 4 and c.isupper() and c.casefold() not in _SAYS_POSITIVE for c in others)
     if words == ["NA"] and coded and any(len(level) == 2 for level in others):
-        message = f'In "{name}", NA is read as a class. If it means missing, use --missing NA.'
-        return replace(found, findings=(*found.findings, Finding("missing_word", message, (name,))))
+        return _read_as_a_class(name, "NA", found)
     message = (
         f'In "{name}", {quoted(words)} is read as missing. If it is a class, use --missing "", '
         "which makes only empty cells missing."
@@ -307,8 +331,30 @@ def _without_missing_words(name: str, found: Levels, options: ReadOptions) -> Le
     return replace(found.keeping(others), findings=(*found.findings, finding))
 
 
+def _noting_doubtful_class(name: str, found: Levels) -> Levels:
+    """A class such as "unknown", or the -1 with which scikit-learn marks an unlabelled row."""
+    if len(found.levels) < 3:
+        return found
+    doubtful = [level for level in found.levels if level.casefold() in UNKNOWN]
+    if all(map(_is_number, found.levels)):
+        numbers = np.array(found.levels, float)
+        counts = counts_by_code(found.codes, len(numbers))
+        lowest = int(numbers.argmin())
+        most = 2 * counts[lowest] > counts.sum()
+        if numbers[lowest] == -1 and 0 in numbers and (most or numbers.max() > 1):
+            doubtful = [found.levels[lowest]]
+    return _read_as_a_class(name, doubtful[0], found) if doubtful else found
+
+
+def _read_as_a_class(name: str, label: str, found: Levels) -> Levels:
+    word = f'"{label}"' if " " in label else label
+    message = f'In "{name}", {word} is read as a class. If it means missing, use --missing {word}.'
+    return replace(found, findings=(*found.findings, Finding("missing_word", message, (name,))))
+
+
 def _is_gap(label: str) -> bool:
-    return means_missing(label) and label.casefold() != "none"
+    word = label.casefold()
+    return word in UNLABELLED or word in UNKNOWN or (means_missing(label) and word != "none")
 
 
 def _is_number(label: str) -> bool:

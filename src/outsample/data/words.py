@@ -15,6 +15,11 @@ _MISSING = frozenset(
 MISSING_LABELS = frozenset(
     {"NA", "N/A", "n/a", "NaN", "nan", "?", "<NA>", "NULL", "null", "\\N", "#N/A", "#NULL!"}
 )
+# What people write for a target that is yet to be found. The second kind can also be a class.
+UNLABELLED = frozenset(
+    {"unlabelled", "unlabeled", "not labelled", "not labeled", "tbd", "??", "???"}
+)
+UNKNOWN = frozenset({"unknown", "unk", "not known", "missing", "pending", "unclassified"})
 YES = frozenset({"true", "yes", "t", "y"})
 NO = frozenset({"false", "no", "f", "n"})
 
