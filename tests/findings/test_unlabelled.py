@@ -1,5 +1,7 @@
 import numpy as np
+import pytest
 
+import outsample
 from outsample.data.dataset import load_dataset
 from outsample.data.roles import Roles
 from outsample.findings.sketch import sketch_of
@@ -22,6 +24,27 @@ def named(rows, **roles):
 def test_the_column_that_decided_who_was_labelled_is_named():
     assert named(table(COLUMNS["age"] > 0.8)) == [("age",)]
     assert "unlabelled_shift" in codes(quick(table(COLUMNS["age"] > 0.8), "ridge"))
+
+
+def test_a_dry_run_says_so_too():
+    assert "unlabelled_shift" in codes(outsample.preview(table(COLUMNS["age"] > 0.8), "y"))
+
+
+@pytest.mark.parametrize("values", [("male", "female"), (1, 0), (True, False)])
+def test_labels_for_one_kind_of_row_alone(values):
+    labelled = np.arange(600) % 3 == 0
+    assert named(table(labelled, sex=np.where(labelled, *values))) == [("sex",)]
+    assert not named(table(labelled, sex=np.where(np.arange(600) != 1, *values)))
+
+
+def test_a_column_that_only_marks_the_labelled_rows_is_no_shift():
+    labelled = np.arange(600) % 3 == 0
+    marks = {
+        "is_train": labelled * 1,
+        "source": np.where(labelled, "train", "test"),
+        "rater": np.where(labelled, "Ann", ""),
+    }
+    assert not named(table(labelled, **marks))
 
 
 def test_random_labels_and_a_few_blanks_raise_nothing():

@@ -94,6 +94,7 @@ def test_it_enters_by_default_only_among_many_unlabelled_rows(rows, labels, ente
     assert ("propagation" in plan.method.learners) == enters
     [note] = [each.message for each in plan.findings if each.code == "missing_target"]
     assert note.startswith("Left out") != enters
+    assert f"{rows - labels} rows with no target" in note
 
 
 def test_a_large_graph_is_sampled_and_the_plan_says_so():

@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 
 import outsample
-from outsample.engine.clock import StoppedError
+from outsample.data import grams
+from outsample.engine.clock import StoppedError, now
 from outsample.study import comparing, labelling
 from tests.cli.running import run
 from tests.studies import codes, quick
@@ -62,6 +63,7 @@ def test_a_ranking_keeps_the_order_and_a_row_with_no_exposure_is_not_predicted()
     years = np.where(np.arange(120) == 4, np.nan, 1 + np.arange(120) % 3)
     priced = quick(table().assign(years=years), "glm", exposure="years")
     assert set(priced.unlabelled["row"]) == set(range(1, 121, 4)) - {5}
+    assert "unlabelled_not_predicted" in codes(priced)
 
 
 def test_a_study_with_every_target_has_no_file_and_removes_an_earlier_one(tmp_path):
@@ -87,4 +89,48 @@ def test_batches_change_nothing_and_running_out_of_time_is_said(monkeypatch):
         "predict_unlabelled",
         lambda *given: labelling.predict_unlabelled(*given[:2], too_late),
     )
-    assert "unlabelled_not_predicted" in codes(quick(table(), "ridge"))
+    hurried = quick(table(), "ridge")
+    [note] = [each for each in hurried.findings if each.code == "unlabelled_not_predicted"]
+    assert "only the first 6 of the 30 rows" in note.message
+    np.testing.assert_allclose(hurried.unlabelled.sort("row"), whole.sort("row")[:6])
+
+
+def test_tuning_leaves_time_to_predict_them(monkeypatch):
+    deadlines, tune = [], comparing.tune
+    monkeypatch.setattr(
+        comparing, "tune", lambda *given: deadlines.append(given[3] - now()) or tune(*given)
+    )
+    monkeypatch.setattr(labelling, "SECONDS", (10.0, 0.0))
+    quick(table(), "ridge", time_limit=1_000)
+    quick(table().dropna(), "ridge", time_limit=1_000)
+    assert 700 < deadlines[0] <= 750 < 950 < deadlines[1]
+
+
+def test_what_predict_would_remark_on_is_one_note():
+    rows = table().assign(kind=["a", "b", "c"] * 40, size=np.arange(120.0) % 17 + 0.5)
+    assert "unlabelled_cells" not in codes(quick(rows, "ridge"))
+    rows = rows.astype({"x": object})
+    rows.loc[[0, 4, 8], "x"], rows.loc[12, "kind"], rows.loc[16, "size"] = "call us", "z", 1e6
+    [note] = [each for each in quick(rows, "ridge").findings if each.code == "unlabelled_cells"]
+    assert note.columns == ("x", "kind", "size")
+    assert "3 cells" in note.message
+    assert not note.serious
+
+
+def test_their_terms_are_counted_once_and_the_page_names_the_file(monkeypatch, tmp_path):
+    counted, count = [], grams._count_words
+
+    def counting(texts):
+        counted.extend(texts := list(texts))
+        return count(texts)
+
+    monkeypatch.setattr(grams, "_count_words", counting)
+    rng = np.random.default_rng(0)
+    texts = [" ".join(f"w{n}" for n in rng.integers(60, size=8)) for _ in range(120)]
+    rows = table().assign(note=texts)
+    study = quick(rows, "propagation")
+    assert [counted.count(text) for text in texts[::4]] == [1] * 30
+    expected = study.model.predict(rows[::4])
+    np.testing.assert_allclose(study.unlabelled.sort("row")["predicted"], expected)
+    outsample.compare(table(), "y", learners="ridge", effort="quick", out=tmp_path / "s")
+    assert FILE in (tmp_path / "s" / "report.html").read_text().replace("<wbr>", "")

@@ -154,6 +154,9 @@ def load_dataset(
         codes = {"group": dataset.groups, "query": dataset.queries, "fold": dataset.folds}
         others = read_unlabelled(dataset.schema, whole, cells, codes, *rows, options)
         unread = [f for f in others.table.findings if f.code == UNREADABLE] if others else []
+        if lacking := len(rows[1]) - len(others or ()):
+            message = f"Of the rows with no target, {lacking:,} cannot be predicted: no exposure."
+            unread.append(Finding("unlabelled_not_predicted", message))
         dataset = replace(dataset, unlabelled=others, findings=(*dataset.findings, *unread))
     if roles.horizon is None:
         return dataset

@@ -60,6 +60,10 @@ class Grams:
         length = self.characters / max(len(self.text), 1)
         return float((3.6 if "characters" in self.units else 0.5) * length**0.84)
 
+    @property
+    def is_counted(self) -> bool:
+        return bool(self._counts)
+
     def take(self, rows: Array) -> "Grams":
         return Grams(self.text[rows], (self, rows))
 

@@ -1,17 +1,22 @@
 """The rows that have no target. They have no say in how the labelled rows are read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells, RawTable
+from outsample.data.features import Features
+from outsample.data.grams import Grams
 from outsample.data.levels import Lookup
 from outsample.data.options import ReadOptions
 from outsample.data.roles import read_time
 from outsample.data.schema import Schema
-from outsample.data.table import Column, Table
+from outsample.data.table import Column, Kind, Table
+from outsample.data.words import means_missing
+
+COMPARED_ROWS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +29,9 @@ class Unlabelled:
     queries: Array | None = None
     folds: Array | None = None
     time: Array | None = None  # NaN where there is none
+    # For columns that are the same in every labelled row: the share of these rows that differ.
+    departures: Mapping[str, float] = field(default_factory=dict)
+    grams: Mapping[str, Grams] = field(default_factory=dict)  # of each text column
 
     def __len__(self) -> int:
         return len(self.table)
@@ -31,6 +39,15 @@ class Unlabelled:
     @property
     def row_numbers(self) -> Array:
         return self.table.row_numbers
+
+    def features(self, rows: Array, counting_all: bool = False) -> Features:
+        """Of these rows. Once the terms of all the rows are counted, none is counted again."""
+        features = self.table.take(rows).features()
+        whole = [self.grams[name] for name in features.names.texts]
+        if not counting_all and not all(each.is_counted for each in whole):
+            return features
+        grams = tuple(each.take(rows) for each in whole)
+        return replace(features, texts=tuple(each.text for each in grams), grams=grams)
 
 
 def read_unlabelled(
@@ -60,7 +77,28 @@ def read_unlabelled(
         numbered = replace(raw, row_numbers=whole.row_numbers[labelled])
         column = read_time(roles["time"].take(labelled), numbered, options).column
         time = _read_as(column, roles["time"], whole, rows, options)
-    return Unlabelled(schema.read(raw, options), raw, groups, queries, folds, time)
+    table = schema.read(raw, options)
+    constants = {column.name for column in schema.columns if column.kind is Kind.CONSTANT}
+    some = rows[:: len(rows) // COMPARED_ROWS + 1]
+    departures = {
+        cells.name: share
+        for cells in whole.columns
+        if cells.name in constants and (share := _departure(cells, labelled[0], some, options))
+    }
+    columns = zip(table.columns, table.values, strict=True)
+    grams = {column.name: Grams(text) for column, text in columns if column.kind is Kind.TEXT}
+    return Unlabelled(table, raw, groups, queries, folds, time, departures, grams)
+
+
+def _departure(cells: Cells, example: int, rows: Array, options: ReadOptions) -> float:
+    """The share of `rows` that have another value than the example. A gap is no value."""
+    spellings, codes = cells.take(np.r_[example, rows]).spellings()
+    filled = np.array([*(not means_missing(cell, options.missing) for cell in spellings), False])
+    if len(spellings) < 2 or not filled[codes[0]]:
+        return 0.0
+    lookup = Lookup([spellings[codes[0]].strip()])
+    differs = filled & np.array([*(lookup.find(cell) < 0 for cell in spellings), False])
+    return float(differs[codes[1:]].mean())
 
 
 def _read_as(

@@ -11,5 +11,6 @@ def check(dataset: Dataset, overrides: Overrides) -> Dataset:
     names = tuple(column.name for column in dataset.table.columns if column.kind is Kind.CONSTANT)
     if not names:
         return dataset
-    message = f"Left out {quoted(names)}: the same in every row."
+    row = "row" if dataset.unlabelled is None else "labelled row"
+    message = f"Left out {quoted(names)}: the same in every {row}."
     return noting(dataset, Finding("constant", message, names))

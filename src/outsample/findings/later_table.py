@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from outsample.arrays import Array
 from outsample.data.table import Table
 from outsample.data.words import quoted
 from outsample.finding import Finding
@@ -45,9 +46,13 @@ def shifted_columns(train: Sketch, table: Table, grouped: bool = False) -> list[
     ordered = (np.sort(comparable(by_name[n][rows], train.centres.get(n))) for n in train.columns)
     shares = np.reshape([*map(shares_at, ordered, train.edges)], train.shares.shape)
     gaps = np.abs(shares - train.shares).max(axis=1, initial=0)
-    # The Kolmogorov-Smirnov bound, for one false alarm in a thousand tables.
     variance = np.full(len(gaps), 1 / train.rows + 1 / len(rows))
     if grouped and train.likeness is not None:
         variance *= 1 + (train.group_size - 1) * train.likeness
-    limits = np.sqrt(np.log(2000 * max(len(gaps), 1)) / 2 * variance).clip(NOTABLE_SHIFT)
+    limits = notable_gap(variance, len(gaps))
     return [train.columns[at] for at in np.argsort(-gaps) if gaps[at] > limits[at]]
+
+
+def notable_gap(variance: Array | float, columns: int) -> Array:
+    """The Kolmogorov-Smirnov bound, for one false alarm in a thousand tables, or more."""
+    return np.asarray(np.sqrt(np.log(2000 * max(columns, 1)) / 2 * variance).clip(NOTABLE_SHIFT))

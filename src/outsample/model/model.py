@@ -230,8 +230,10 @@ class Model:
     @parts_must_agree()
     def outputs(self, table: Table, level: float | None = None) -> dict[str, Array]:
         """The columns that `outsample predict` adds. Classes get sets only if a level is given."""
-        features, target = table.features(), self.target
-        scores = self._in_batches(features)
+        return self.outputs_of(table.features(), level)
+
+    def outputs_of(self, features: Features, level: float | None = None) -> dict[str, Array]:
+        scores, target = self._in_batches(features), self.target
         columns = task_of(target).columns(scores, self.ensemble.decision, target)
         if level is not None and target.labels:
             sets = listed(self.in_set(scores, level), np.array(target.labels, object))

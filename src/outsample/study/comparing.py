@@ -17,7 +17,6 @@ from outsample.explain import explain
 from outsample.explain.context import Context
 from outsample.findings import picture_copies
 from outsample.findings.sketch import sketch_of
-from outsample.findings.unlabelled import NO_TIME, examine_unlabelled
 from outsample.findings.unmet_goal import flags_every_row, unmet_goal
 from outsample.learners.printing import Printout
 from outsample.learners.steps import kept_columns
@@ -30,7 +29,7 @@ from outsample.sampling.resampling import FINAL
 from outsample.study.column_curve import column_curve
 from outsample.study.conformalising import conformalised
 from outsample.study.estimating import estimate
-from outsample.study.labelling import predict_unlabelled
+from outsample.study.labelling import predict_unlabelled, predicting_seconds
 from outsample.study.learning_curve import learning_curve
 from outsample.study.link_gain import link_summary
 from outsample.study.options import python_call
@@ -65,7 +64,7 @@ def run(
     deadline = _deadline(plan, started)
     timed = math.isfinite(deadline)
     with working(plan.data, options.threads, options.scheduler, store, timed) as workers:
-        tuning = tune(plan, workers, progress, deadline)
+        tuning = tune(plan, workers, progress, deadline - _kept_for_unlabelled(plan))
         progress.finishing("refitting the winner")
         (tuned, selections), tradeoff = trade_off(plan, tuning.learners, workers)
         estimates = estimate(plan, tuned, selections, workers)
@@ -76,7 +75,7 @@ def run(
             model = _acquainted(model, used)
         model, coverage = conformalised(model, used, estimates.held_out, estimates.rows)
 
-        profile, costs = sketch_of(used), objective.truth.costs
+        profile, costs = sketch_of(used) if unused else plan.sketch, objective.truth.costs
         test = sealed = None
         if plan.test is not None:
             test = score_test_set(model, plan.test.without(unused), costs, profile)
@@ -86,12 +85,8 @@ def run(
             sealed = score_test_set(model, plan.sealed.without(unused), costs)
             sealed = sealed.broken_down(plan.sealed.by, objective.measure)
 
-        unlabelled, remarks = None, examine_unlabelled(profile, used)
-        try:
-            with plan.data.clock.until(deadline):
-                unlabelled = predict_unlabelled(model, used, plan.data.clock.check)
-        except StoppedError:
-            remarks += (NO_TIME,)
+        with plan.data.clock.until(deadline):
+            unlabelled, remarks = predict_unlabelled(model, used, plan.data.clock.check)
 
         progress.finishing("explaining the model")
         measured = estimates.assessment.estimates
@@ -117,7 +112,7 @@ def run(
                 explanation = explain(context, refitted, estimates.evidence)
 
     assessment = estimates.assessment
-    findings = tuple(sorted((*remarks, *dataset.findings), key=lambda each: not each.serious))
+    findings = tuple(sorted((*dataset.findings, *remarks), key=lambda each: not each.serious))
     findings = (*unmet_goal(estimates.chosen.goal, estimates.chosen.nearest), *findings)
     goal = estimates.chosen.goal
     if goal and goal.measure == "recall" and _flags_every_row(refitted, dataset):
@@ -211,6 +206,11 @@ def _deadline(plan: Plan, started: float) -> float:
     reporting = REPORT_SECONDS if options.report and options.out is not None else 0.0
     fixed, each = ESTIMATING_SECONDS
     return started + options.time_limit - reporting - fixed - each * scores
+
+
+def _kept_for_unlabelled(plan: Plan) -> float:
+    """The seconds of a time limit that tuning leaves for predicting the rows with no target."""
+    return min(predicting_seconds(plan.dataset), (plan.options.time_limit or 0) / 4)
 
 
 @functools.cache

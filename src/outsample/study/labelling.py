@@ -1,5 +1,6 @@
 """The saved model's predictions for the rows with no target, in the order worth labelling."""
 
+import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated
@@ -10,13 +11,17 @@ from outsample.arrays import Array
 from outsample.data.cells import Cells
 from outsample.data.dataset import Dataset
 from outsample.data.table import Kind
+from outsample.engine.clock import StoppedError
+from outsample.finding import Finding, added_up
 from outsample.findings.check import is_whole, named_by
+from outsample.findings.unlabelled import odd_cells, out_of_time
 from outsample.findings.vocabulary import IDS, mentions
 from outsample.model.model import Model
 from outsample.storage.values import storable
 
 NAMING_ROLES = ("id", "group", "query", "time")
 BATCH_ROWS = 10_000  # between two looks at the clock
+SECONDS = 1.5e-5, 4e-7  # to predict a row, and for each character of its text
 
 
 @storable("unlabelled_predictions")
@@ -34,26 +39,40 @@ class UnlabelledPredictions:
         return len(self.row_numbers)
 
 
+def predicting_seconds(dataset: Dataset) -> float:
+    """Roughly, since the model is not yet known."""
+    if (others := dataset.unlabelled) is None:
+        return 0.0
+    texts = (grams for name, grams in others.grams.items() if name in others.table.names)
+    return SECONDS[0] * len(others) + SECONDS[1] * sum(grams.characters for grams in texts)
+
+
 def predict_unlabelled(
     model: Model, dataset: Dataset, checkpoint: Callable[[], None]
-) -> UnlabelledPredictions | None:
-    """`dataset` has the model's columns. The first batch is predicted however late it is."""
+) -> tuple[UnlabelledPredictions | None, tuple[Finding, ...]]:
+    """`dataset` has the model's columns. Whatever was predicted when time runs out is kept."""
     if (others := dataset.unlabelled) is None:
-        return None
+        return None, ()
     batches: list[dict[str, Array]] = []
-    for rows in np.array_split(np.arange(len(others)), -(-len(others) // BATCH_ROWS)):
-        if batches:
+    remarks = [*others.table.findings]
+    with contextlib.suppress(StoppedError):
+        for rows in np.array_split(np.arange(len(others)), -(-len(others) // BATCH_ROWS)):
+            features = others.features(rows)
+            batches.append(model.outputs_of(features))
+            remarks += model.ranges.findings(features, others.table) if model.ranges else []
             checkpoint()
-        batches.append(model.outputs(others.table.take(rows)))
     outputs = {name: np.concatenate([each[name] for each in batches]) for name in batches[0]}
     if labels := model.target.labels:
         codes = {label: code for code, label in enumerate(labels)}
         outputs["predicted"] = np.array([codes[label] for label in outputs["predicted"]])
     sureness = _sureness(outputs, labels)
-    order = np.arange(len(others)) if sureness is None else np.argsort(sureness, kind="stable")
+    done = len(outputs["predicted"])
+    order = np.arange(done) if sureness is None else np.argsort(sureness, kind="stable")
     ids = {c.name: _storable(c)[order] for c in others.raw.columns if _names_rows(c.name, dataset)}
     outputs = {name: values[order] for name, values in outputs.items()}
-    return UnlabelledPredictions(others.row_numbers[order], ids, outputs, sureness is not None)
+    found = UnlabelledPredictions(others.row_numbers[order], ids, outputs, sureness is not None)
+    odd = odd_cells(added_up(remarks), dataset.table.names)
+    return found, (*out_of_time(done, len(others)), *odd)
 
 
 def _sureness(outputs: Mapping[str, Array], labels: tuple[str, ...]) -> Array | None:

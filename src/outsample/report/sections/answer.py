@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from outsample.data.words import counted
 from outsample.finding import Finding
 from outsample.inference.assessment import Assessment
 from outsample.measures.predictions import Predictions
@@ -10,6 +11,7 @@ from outsample.report import wording
 from outsample.report.blocks import Block, Bullets, Cards, Folded, Heading, Paragraph
 from outsample.report.links import about_links
 from outsample.report.tradeoff import columns_used, tradeoff
+from outsample.storage.folder import UNLABELLED
 from outsample.study.result import Result
 from outsample.tasks.goals import Goal
 
@@ -31,7 +33,18 @@ def answer(result: Result) -> Iterator[Block]:
         "that had no part in choosing or fitting the model that predicted them.",
         "note",
     )
+    yield Paragraph(_unlabelled(result))
     yield from notes(result.findings)
+
+
+def _unlabelled(result: Result) -> str:
+    if (rows := result.unlabelled) is None:
+        return ""
+    order = ", the least sure first" * rows.least_sure_first
+    return (
+        f"The predictions for {counted(len(rows), 'row')} with no target are in the study's "
+        f"{UNLABELLED}{order}."
+    )
 
 
 def notes(findings: Sequence[Finding]) -> Iterator[Block]:

@@ -87,10 +87,14 @@ def warnings(screen: Screen, findings: Sequence[Finding]) -> None:
 def notes(screen: Screen, findings: Sequence[Finding], caveats: Sequence[str] = ()) -> None:
     """Rows that were left out are always counted, however many other notes there are."""
     notes = [each for each in findings if not each.serious]
-    notes.sort(key=lambda note: (not note.message.startswith("Left out"), note.code not in GISTS))
-    counts = sum(note.message.startswith("Left out") for note in notes)
+    notes.sort(key=lambda note: (not _counts_rows(note), note.code not in GISTS))
+    counts = sum(map(_counts_rows, notes))
     screen.item("Notes", first([note.message for note in notes], max(counts, MOST_NOTES)))
     screen.item("Figures", first(caveats))
+
+
+def _counts_rows(note: Finding) -> bool:
+    return note.message.startswith("Left out") or note.code == "missing_target"
 
 
 def first(lines: Sequence[str], most: int = MOST_NOTES) -> Sequence[str]:

@@ -18,14 +18,24 @@ USED = 0.7  # of the learners' prices, which each count work that they share
 
 
 def expected_seconds(
-    lineup: Sequence[LearnerPlan], data: JobData, shape: Shape, load: Workload, options: Options
+    lineup: Sequence[LearnerPlan],
+    data: JobData,
+    shape: Shape,
+    load: Workload,
+    options: Options,
+    predicting: float = 0.0,
 ) -> float:
-    """From the start of the command to its end, once the kernels are compiled."""
+    """From the start of the command to its end, once the kernels are compiled.
+
+    `predicting` is the seconds that the rows with no target take.
+    """
     fitting = USED * sum(each.schedule.seconds for each in lineup)
     fitting += _preparing(lineup, data, shape, load)
     explaining = 0.3 + 0.1 * fitting if options.report else 0.03 * fitting
     shared = fitting + _choosing(lineup, shape, load) + explaining
-    total = START_SECONDS + _reading(data, shape) + shared / thread_count(options.threads)
+    total = (
+        START_SECONDS + _reading(data, shape) + predicting + shared / thread_count(options.threads)
+    )
     return min(total, options.time_limit or total)
 
 

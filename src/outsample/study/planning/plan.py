@@ -12,6 +12,8 @@ from outsample.errors import InputError, listing
 from outsample.finding import Finding
 from outsample.findings import examine
 from outsample.findings.check import noting
+from outsample.findings.sketch import Sketch, sketch_of
+from outsample.findings.unlabelled import examine_unlabelled
 from outsample.learners.base import Shape
 from outsample.learners.steps import shape_for
 from outsample.measures.amounts import POISSON_DEVIANCE
@@ -19,6 +21,7 @@ from outsample.measures.costs import cost_matrix
 from outsample.measures.losses import COST
 from outsample.model.ensemble import BLEND
 from outsample.sampling.resampling import Resampling
+from outsample.study.labelling import predicting_seconds
 from outsample.study.options import Options
 from outsample.study.planning.budget import Workload
 from outsample.study.planning.forecast import expected_seconds
@@ -51,6 +54,7 @@ class Plan:
     eligibility: Eligibility
     left_out: Sequence[LeftOut]
     method: Method
+    sketch: Sketch  # of the dataset
     linked: LinkedRows | None = None
 
 
@@ -97,7 +101,9 @@ def make_plan(options: Options) -> Plan:
     core_seconds = options.time_limit and _fitting_seconds(options.time_limit) * threads
     lineup, left_out = line_up(request, dataset.target.task, shape, load, core_seconds)
     check_eligible([each.name for each in lineup], request.eligibility, left_out)
-    dataset = with_their_use(dataset, data.pool, [each.learner for each in lineup])
+    dataset = with_their_use(dataset, data.pool, [each.learner for each in lineup], bool(sealed))
+    sketch = sketch_of(dataset)
+    dataset = replace(dataset, findings=(*examine_unlabelled(sketch, dataset), *dataset.findings))
     method = Method(
         plan=resampling.name,
         description=resampling.description,
@@ -109,7 +115,9 @@ def make_plan(options: Options) -> Plan:
         learners={each.name: len(each.grid) for each in lineup},
         training_sets=len(load.choosing) + len(load.scoring),
         remarks=_remarks(lineup, shape),
-        expected_seconds=expected_seconds(lineup, data, shape, load, options),
+        expected_seconds=expected_seconds(
+            lineup, data, shape, load, options, predicting_seconds(dataset)
+        ),
         sealed_rows=len(sealed) if sealed else 0,
     )
     return Plan(
@@ -125,6 +133,7 @@ def make_plan(options: Options) -> Plan:
         request.eligibility,
         left_out,
         method,
+        sketch,
         linked,
     )
 

@@ -11,6 +11,7 @@ from outsample.data.levels import Lookup
 from outsample.data.options import AS_FOUND
 from outsample.data.table import Kind, Table
 from outsample.data.unlabelled import Unlabelled
+from outsample.data.words import counted
 from outsample.engine.unlabelled import Pool, Tie
 from outsample.errors import listing
 from outsample.findings import copies, layout, picture_copies
@@ -44,7 +45,7 @@ def pool_of(dataset: Dataset, whole: Dataset, sealed: Dataset | None = None) -> 
     def among(rows: Array) -> Pool:
         ties = tuple(Tie(own, theirs[rows]) for own, theirs in groups)
         times = time and Tie(time.labelled, time.unlabelled[rows])
-        return Pool(others.table.take(rows).features(), ties, times)
+        return Pool(others.features(rows, counting_all=True), ties, times)
 
     pool = among(rows)
     if not (seen := pool.seen_with(np.arange(len(dataset)))).all():
@@ -52,14 +53,22 @@ def pool_of(dataset: Dataset, whole: Dataset, sealed: Dataset | None = None) -> 
     return pool if len(pool) else None
 
 
-def with_their_use(dataset: Dataset, pool: Pool | None, learners: Sequence[Learner]) -> Dataset:
+def with_their_use(
+    dataset: Dataset, pool: Pool | None, learners: Sequence[Learner], sealed: bool
+) -> Dataset:
     """The dataset, no longer saying that these rows were left out if a learner has them."""
     if pool is None or not (names := [each.name for each in learners if each.uses_unlabelled]):
         return dataset
+    rows = len(dataset.unlabelled or ())
     message = (
-        f'Of the rows with no target ("{dataset.target.name}"), {count(len(pool))} can be used, '
-        f"by {listing(names)} alone."
+        f"Only {listing(names)} can learn from the {counted(rows, 'row')} with no target "
+        f'("{dataset.target.name}").'
     )
+    if unusable := rows - len(pool):
+        reasons = ["a copy of another"]
+        reasons += ["in a sealed group"] if sealed and pool.groups else []
+        reasons += ["undated, or later than every labelled row"] if pool.time else []
+        message += f" It passes over {count(unusable)}: any that is {' or '.join(reasons)}."
     findings = (
         replace(each, message=message) if each.code == "missing_target" else each
         for each in dataset.findings
