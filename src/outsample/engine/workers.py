@@ -72,5 +72,7 @@ def working(
             workers.dispatch = stack.enter_context(waiting(2 * workers.slots))
         elif timed:
             workers.endable = stack.enter_context(endable_process(data, threads))
+        # Its listener holds the workers, and that cycle would keep every training set alive.
+        stack.callback(setattr, workers, "on_job", workers.on_job)
         stack.callback(data.clock.stop)
         yield workers
