@@ -47,17 +47,21 @@ def one_split(name, labelled, seed, asked):
         flush=True,
     )
     holds = estimate.low <= score <= estimate.high
-    return score, estimate.value, gain.without.value, chance, holds, seconds
+    own = study.result.links.on_unlabelled
+    scores = score, estimate.value, gain.without.value, chance
+    return *scores, holds, own.low <= score <= own.high, seconds
 
 
 def citations(asked):
     print("| Graph | Labelled | Hidden rows | Estimate | Without links | Commonest class "
-          "| Interval holds | Seconds |\n|---|---|--:|--:|--:|--:|--:|--:|")  # fmt: skip
+          "| Interval holds | Wider one holds | Seconds |\n"
+          "|---|---|--:|--:|--:|--:|--:|--:|--:|")  # fmt: skip
     for name in asked.graphs:
         for words in asked.labelled:
             found = np.array([one_split(name, LABELLED[words], s, asked) for s in asked.seeds])
-            *scores, holds, seconds = found.mean(axis=0)
-            cells = [*(f"{s:.3f}" for s in scores), f"{holds * len(found):.0f} of {len(found)}"]
+            *scores, holds, wider, seconds = found.mean(axis=0)
+            counts = (f"{share * len(found):.0f} of {len(found)}" for share in (holds, wider))
+            cells = [*(f"{s:.3f}" for s in scores), *counts]
             print(f"| {name} | {words} | {' | '.join(cells)} | {seconds:.0f} |", flush=True)
 
 

@@ -1,5 +1,6 @@
 """Studies with links: what they learn, what they may not see, and how they predict."""
 
+import gc
 import json
 
 import numpy as np
@@ -9,10 +10,12 @@ import pytest
 import outsample
 from outsample.engine.jobs import Job, JobData, RowSet
 from outsample.errors import FindingWarning, InputError
+from outsample.inference.estimates import Estimate
 from outsample.learners.along_links import AlongLinks
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.learners.steps import shape_for
 from outsample.model import model as models
+from outsample.study.link_gain import on_rows
 from tests.graphs import linked, members
 
 TABLE, WHOLE, LINKS = members()
@@ -47,6 +50,17 @@ def test_links_help_and_the_study_says_by_how_much(study):
     for text in (repr(study), study._page(False)):
         assert "unlabelled rows of this graph" in " ".join(text.split())
         assert "a gain of" in " ".join(text.split())
+
+
+def test_the_interval_for_a_few_rows_covers_their_accuracy(study):
+    rng, held = np.random.default_rng(0), []
+    for seen, hidden in zip(
+        rng.binomial(2000, 0.8, 2000), rng.binomial(500, 0.8, 2000), strict=True
+    ):
+        limits = on_rows(Estimate(seen / 2000, seen / 2000 - 0.0175, seen / 2000 + 0.0175), 500)
+        held.append(limits.low <= hidden / 500 <= limits.high)
+    assert 0.935 < np.mean(held) < 0.965
+    assert study.result.links.on_unlabelled == on_rows(study.estimate["accuracy"], len(HIDDEN))
 
 
 def test_the_score_without_links_is_that_of_a_study_without_them():
@@ -126,6 +140,44 @@ def test_test_rows_join_the_graph_as_unlabelled_rows_do():
     np.testing.assert_array_equal(
         apart.model.predict_proba(NEW), linked(blank, LINKS).model.predict_proba(NEW)
     )
+
+
+def test_test_rows_whose_links_were_forgotten_are_counted():
+    old = LINKS.join(OF_NEW, on=["from", "to"], how="anti")
+    said = [each.message for each in linked(OLD, old, run=outsample.preview, test=NEW).findings]
+    assert any(each.startswith("There is no link for 20 rows, which is 0% of") for each in said)
+
+
+def test_a_page_names_unknown_ids_only_if_rows_may_be_shown():
+    study = linked(OLD["member", "kind"], LINKS)
+    [unknown] = [each.message for each in study.findings if each.code == "unknown_ids"]
+    first = unknown.split('"')[1]
+    assert first in study._page(True)
+    assert first not in study._page(False)
+
+
+def test_a_finished_study_frees_its_training_sets_without_the_collector():
+    gc.collect()
+    gc.disable()
+    try:
+        before = sum(type(each) is JobData for each in gc.get_objects())
+        linked(TABLE, LINKS)
+        assert sum(type(each) is JobData for each in gc.get_objects()) == before
+    finally:
+        gc.enable()
+
+
+def test_threads_do_not_change_a_study():
+    one, two = (linked(TABLE, LINKS, learners="lda,propagation", threads=n) for n in (1, 2))
+    assert one.result.links == two.result.links
+    np.testing.assert_array_equal(one.model.predict_proba(HIDDEN), two.model.predict_proba(HIDDEN))
+
+
+@pytest.mark.usefixtures("hub")
+def test_an_embedded_text_is_smoothed_and_found_by_id():
+    model = linked(TABLE, LINKS, embed="bio").model
+    assert model.members[0].fitted.steps[0].smoothed.topics.view.embeddings
+    np.testing.assert_allclose(model.predict_proba(HIDDEN[["member"]]), model.predict_proba(HIDDEN))
 
 
 def test_training_rows_are_left_out_of_a_test(study):

@@ -29,7 +29,7 @@ SECONDS = 0.05  # of each learner's tuning, by its cost
 def boundaries(context: Context, leading: Sequence[Placed]) -> Boundaries | None:
     """The learners are tuned anew, since settings that suit every column may not suit two."""
     data, seed = context.data, context.seed
-    if not data.classes or data.features.is_sparse:
+    if not data.classes or data.features.is_sparse or data.features.nodes:
         return None
     counts = np.bincount(data.target)
     common = commonest(counts, MOST_CLASSES)

@@ -13,12 +13,16 @@ def about_links(result: Result) -> str:
         return ""
     kind = "weighted " * links.weighted + "directed " * links.directed
     graph = f"{counted(links.links, f'{kind}link')} among {counted(links.rows, 'row')}."
+    if own := links.on_unlabelled:
+        luck = f" Accuracy on just the rows with no target should be {interval(own)}."
+    else:
+        luck = ""
     if not links.gains:
-        return f"{graph} The time limit left no time to measure what they add."
+        return f"{graph} The time limit left no time to measure what they add.{luck}"
     name, gain = next(iter(links.gains.items()))
     titles = (result.resampled or result.assessment).titles
     rival = joined(links.learners) + " tuned without them" if links.learners else "the baseline"
-    return f"{graph} {_added(gain, lowered(titles[name]), rival)}".strip()
+    return f"{graph} {_added(gain, lowered(titles[name]), rival)}".strip() + luck
 
 
 def methods(result: Result) -> list[str]:

@@ -167,7 +167,8 @@ def _limits_json(result: Result) -> dict[str, Any]:
 
 def _links_json(summary: LinkSummary) -> dict[str, Any]:
     gains = {name: estimates_json(vars(gain)) for name, gain in summary.gains.items()}
-    return {**vars(summary), "learners": list(summary.learners), "gains": gains}
+    own = summary.on_unlabelled and summary.on_unlabelled.to_json()
+    return {**vars(summary), "learners": [*summary.learners], "gains": gains, "on_unlabelled": own}
 
 
 def _row_json(row: LeaderboardRow) -> dict[str, Any]:

@@ -161,6 +161,7 @@ class LinkSummary:
     weighted: bool
     learners: tuple[str, ...] = ()  # that were tuned again without the links
     gains: Mapping[str, LinkGain] = field(default_factory=dict)  # by measure, the plainest first
+    on_unlabelled: Estimate | None = None  # accuracy on just the table's rows with no target
 
 
 @storable("study_result")

@@ -71,6 +71,11 @@ class Graph:
         """How many links there are."""
         return len(self.links.targets) // (1 if self.directed else 2)
 
+    def unlinked(self) -> Array:
+        """Which of the study's rows have no link."""
+        arriving = np.bincount(self.links.targets, minlength=len(self))
+        return np.asarray(arriving + np.diff(self.links.starts) == 0)
+
     def undirected(self) -> Sparse:
         """The symmetric matrix of the study's rows."""
         return self._either(self.links.matrix, self.links.matrix.T.tocsr())

@@ -50,7 +50,8 @@ class Edges:
 
 def read_edges(source: Source, ids: Ids, options: ReadOptions) -> Edges:
     """Of the options, only those that are a person's habit apply to this second file too."""
-    options = ReadOptions(decimal=options.decimal, encoding=options.encoding)
+    habits = {name: getattr(options, name) for name in ("decimal", "encoding", "keep_totals")}
+    options = ReadOptions(**habits)
     raw = _without_index(_raw(source, ids, options))
     if len(raw.columns) < 2:
         raise InputError(

@@ -10,7 +10,7 @@ from outsample.data import limits
 from outsample.data.cells import RawTable
 from outsample.data.dataset import Dataset
 from outsample.data.indexes import check_indexes
-from outsample.data.links.graph import Nodes
+from outsample.data.links.graph import Graph, Nodes
 from outsample.data.links.ids import Ids, Texts, own_ids
 from outsample.data.links.reading import graph_of, read_edges
 from outsample.data.links.rows import KeptCells, LinkedRows, id_cells
@@ -19,6 +19,7 @@ from outsample.data.table import Table
 from outsample.data.words import counted
 from outsample.errors import InputError
 from outsample.finding import Finding
+from outsample.numerals import percents
 from outsample.study.options import Options
 from outsample.study.requirements import InSql, Readable
 from outsample.views.links.smoothing import prepared
@@ -53,6 +54,17 @@ def _reworded(dataset: Dataset) -> Iterator[Finding]:
         yield replace(each, message=message) if each.code == "missing_target" else each
 
 
+def _unlinked(graph: Graph, labelled: Array) -> tuple[Finding, ...]:
+    """If the rows to predict lack links more often, the estimate flatters them."""
+    if not (alone := graph.unlinked()).any():
+        return ()
+    message = f"There is no link for {counted(alone.sum(), 'row')}"
+    if len(others := np.delete(alone, labelled)):
+        ours, theirs = percents(alone[labelled].mean(), others.mean())
+        message += f", which is {ours} of those with a target and {theirs} of the others"
+    return (Finding("unlinked_rows", f"{message}."),)
+
+
 class Linking:
     """The graph's rows are all those of the table, and then the new ones of any test table."""
 
@@ -69,6 +81,7 @@ class Linking:
         limits.refuse_above(limits.LINKED_CELLS, cells, "rows × classes", whole.raw.source, hint)
         edges = read_edges(options.links, Ids(self._ids), options.reading)
         self._graph, findings = graph_of(edges, self._ids)
+        findings += _unlinked(self._graph, self._places(whole.table))
         if whole.time is not None:
             findings += (Finding("undated_links", UNDATED),)
         whole = replace(whole, raw=None, findings=(*_reworded(whole), *findings))
