@@ -99,11 +99,3 @@ def test_the_design_sets_standard_sparse_and_text_columns_side_by_side():
     np.testing.assert_allclose(matrix[:, width : width + 120].max(axis=0), 1)
     superb = matrix[:, design.column_names(names).index('review says "superb"')]
     np.testing.assert_array_equal(superb > 0, ["superb" in review for review in X.texts[0]])
-
-
-def test_long_documents_are_read_as_words_alone_unless_they_have_no_spaces():
-    def units(text):
-        return [each.unit for each in vocabularies(training(text_only([text] * 3), np.arange(3)))]
-
-    assert units("a word " * 400) == units("東京" * 9000) == ["words", "characters"]
-    assert units("a word " * 600) == ["words"]

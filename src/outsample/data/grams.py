@@ -22,7 +22,6 @@ TERM = np.dtype("S32")  # UTF-8; longer terms that start alike count as one
 WHOLE_WORD = np.dtype("S96")  # for words that are shown: 32 letters of an Indian script
 RUN_LENGTHS = (2, 3, 4)
 MOST_CHARACTERS = 10_000_000  # with more text than this, words are enough and far smaller
-MOST_WORDS = 1_000  # the same for the mean length of a row
 MOST_SHARED = 20_000_000  # characters; beyond it, runs are counted only for the rows that ask
 
 _WORD = re.compile(r"\w+")
@@ -48,11 +47,10 @@ class Grams:
     def characters(self) -> int:
         return sum(map(len, self.text))
 
-    @functools.cached_property
+    @property
     def units(self) -> tuple[str, ...]:
-        """Those worth counting. A script without spaces has few words, and keeps its characters."""
-        long = sum(text.count(" ") for text in self.text) > MOST_WORDS * len(self.text)
-        return ("words",) if long or self.characters > MOST_CHARACTERS else ("words", "characters")
+        """Those worth counting."""
+        return ("words",) if self.characters > MOST_CHARACTERS else ("words", "characters")
 
     @property
     def nonzeros(self) -> float:
