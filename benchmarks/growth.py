@@ -81,7 +81,10 @@ CASES = {
     "compare, sparse width": (1_000_000, comparing(lambda width: sparse_rows(500, width))),
     "predict": (100_000, with_study("predict", "predictions.csv")),
     "test": (30_000, with_study("test", "test.html")),
-    "score": (50_000, alone("score", scores, "s.html", "--truth", "y", "--score", "a", "--score", "b")),
+    "score": (
+        50_000,
+        alone("score", scores, "s.html", "--truth", "y", "--score", "a", "--score", "b"),
+    ),
     "cluster": (5_000, alone("cluster", table, "clusters", *ONE)),
     "nearest": (10_000, alone("nearest", table, "nearest.csv", *ONE)),
     "monitor": (30_000, with_study("monitor", "monitor.html")),

@@ -27,7 +27,7 @@ def test_a_second_learner_reuses_the_sets_that_there_was_room_for(monkeypatch):
     data = jobs.JobData(features(X), X[:, 0], 0)
     data.room = 550  # for five of the ten splits
     made, make = [], data._training
-    monkeypatch.setattr(data, "_training", lambda rows: made.append(rows) or make(rows))
+    monkeypatch.setattr(data, "_training", lambda *given: made.append(1) or make(*given))
     folds = np.arange(100) % 10
     splits = [Split(np.flatnonzero(folds != n), np.flatnonzero(folds == n)) for n in range(10)]
     with working(data, threads=1) as workers:
