@@ -49,7 +49,7 @@ def paths_to_leaves(text):
         condition, _, answer = line.replace("|   ", "").partition(": ")
         above[line.count("|   ") :] = [condition.casefold()]
         if answer:
-            weight = re.search(r"\((?:\d+% of )?([\d.]+)", answer)[1]
+            weight = re.search(r"\((?:\S+% of )?([\d.]+)", answer)[1]
             found.add((*above, answer.split(" (")[0], round(float(weight) + 0.05)))
     return found
 
