@@ -80,6 +80,12 @@ class Grams:
     def counts_of(self, unit: str, terms: Array) -> Sparse:
         """Rows × these sorted terms."""
         whole, (known, matrix) = self._counted_in(unit)[0], self.counts(unit)
+        if len(known) < len(terms):  # a few new rows: look up theirs, and not the whole vocabulary
+            places = positions(known, terms).astype(np.int32)
+            found = np.flatnonzero(places < len(terms))
+            kept = matrix[:, found]
+            entries = kept.data, places[found][kept.indices], kept.indptr
+            return type(kept)(entries, shape=(kept.shape[0], len(terms)))
         sought, columns = whole._sought.get(unit, (None, terms))
         if sought is not terms:
             columns = positions(terms, known)
