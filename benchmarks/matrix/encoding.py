@@ -27,6 +27,7 @@ def encoder(frame, view="dense", labelled=True):
     flags = preprocessing.OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS + 1)
     codes = preprocessing.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
     parts = [(scaled, numbers), (MissingIndicator(features="all"), gapped)]
+    parts.append(("passthrough", [name for name in frame.columns if name.startswith("embedding")]))
     parts.append((codes if view == "codes" else flags, kinds))
     folds = KFold(5, shuffle=True, random_state=0)
     effects = preprocessing.TargetEncoder(target_type="continuous", cv=folds)

@@ -47,6 +47,8 @@ def plan_of(*table, **options):
     plan = outsample.preview(*table, **options)
     assert not any(each.schedule.heats for each in plan.learners), "a race would do less work"
     timed, resampling = plan.resampling.outer_folds[0].inner[0], plan.resampling
+    if "links" in options:  # its answer depends greatly on how many labels it has
+        timed = resampling.outer_folds[0].outer
     return {
         "train": timed.train,
         "test": timed.test,

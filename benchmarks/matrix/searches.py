@@ -155,7 +155,9 @@ def graph_search(table, links, plan):
 def encoded_search(encode, things, other_columns, y, plan):
     batches = (things[start : start + BATCH] for start in range(0, len(things), BATCH))
     encoding = once(lambda: np.vstack([*map(encode, batches)]))
-    vectors = pl.DataFrame(encoding.result, [f"x{at}" for at in range(encoding.result.shape[1])])
+    # Only centred, as ours are, and as long as the terms of a text.
+    vectors = 4 * normalize(encoding.result - encoding.result.mean(axis=0))
+    vectors = pl.DataFrame(vectors, [f"embedding {at}" for at in range(vectors.shape[1])])
     return plus(nested_search(vectors.with_columns(**other_columns), y, plan), encoding.seconds)
 
 
