@@ -71,7 +71,7 @@ def _table(cells, columns):
     lines = [["", *columns, "MB", "Peer"], ["---", *["--:"] * (len(columns) + 1), "---"]]
     for job in dict.fromkeys(cell.job for cell in cells):
         row, found = JOBS[job], {c.input.split()[0]: c for c in cells if c.job == job}
-        peer = row.peer + (f". † No {row.spared}" if row.spared else "")
+        peer = row.peer + (f", with no {row.spared}" if row.spared else "")
         for side in (side for side in ("command", "function") if getattr(row, side)):
             ratios = [found[name].ratio(side) if name in found else "" for name in columns]
             peaks = zip(*(cell.megabytes for cell in found.values() if cell.megabytes), strict=True)
