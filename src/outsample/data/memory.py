@@ -37,10 +37,15 @@ _NUMBERS = {  # as Polars and NumPy name their types' classes, and as NumPy name
 _TABLES = "Give a path, a pandas or Polars frame, an Arrow table, an array, or a dict of columns."
 
 
-def raw_table_of(table: Any, source: str = IN_MEMORY) -> RawTable:
+def _computed(table: Any) -> Any:
     if _is(table, "polars", "LazyFrame"):
         require_polars("a lazy frame")
-        table = table.collect()
+        return table.collect()
+    return table.compute() if _is(table, "dask.dataframe", "DataFrame") else table
+
+
+def raw_table_of(table: Any, source: str = IN_MEMORY) -> RawTable:
+    table = _computed(table)
     if _is(table, "polars", "DataFrame") and len(table) == 1:
         return _one_row(table.columns, table.row(0), source)
     if _is(table, "polars", "DataFrame"):

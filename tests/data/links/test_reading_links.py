@@ -40,6 +40,8 @@ def dense(graph):
         ("from; to\nann; bo\nbo; cy\n\ncy; di\n", NAMES),
         (",from,to\n0,ann,bo\n1,bo,cy\n2,cy,di\n", NAMES),
         (",from,to\n0,0,1\n1,1,7\n2,7,12\n", NUMBERS),
+        ("index,a,b\n0,0,1\n1,1,7\n2,7,12\n", NUMBERS),
+        ("link,Target,Source\n0,1,0\n1,7,1\n7,12,7\n", NUMBERS),
         ("0 1\n1 7\n7 12\n", NUMBERS),
         ("# Directed graph\n# Nodes: 4 Edges: 3\n# From\tTo\n0\t1\n1\t7\n7\t12\n", NUMBERS),
         ("from,to\n0.0,1.0\n1.0,007\n7,012\n", NUMBERS),
@@ -129,3 +131,23 @@ def test_every_row_needs_an_id_of_its_own(ids, error):
 def test_packed_texts_come_back_whole():
     texts = ["", "ÿ\0\n", "日本", ""]
     assert Texts.of(texts).values.tolist() == texts
+
+
+def test_a_weight_is_found_by_its_name_and_named_if_it_has_another(read):
+    graph, said = read("weight,from,to,year\n2,ann,bo,1999\n")
+    assert dense(graph)[0][1] == 2
+    assert "taken for" not in said
+    assert '"year" is taken for the links\' weights' in read("a,b,year\nann,bo,1999\n")[1]
+
+
+def test_a_networkx_graph_keeps_its_direction(read):
+    networkx = pytest.importorskip("networkx")
+    assert dense(read(networkx.path_graph(NAMES, networkx.DiGraph))[0]) == CHAIN
+    graph, _ = read(networkx.Graph([("ann", "bo", {"weight": 3}), ("bo", "cy")]))
+    assert (graph.directed, graph.count, dense(graph)[1]) == (False, 2, [3, 0, 1, 0])
+
+
+def test_a_dask_frame_keeps_its_names(read):
+    frames = pytest.importorskip("dask.dataframe")
+    links = pd.DataFrame({"to": NAMES[1:], "from": NAMES[:-1]})
+    assert dense(read(frames.from_pandas(links, 2))[0]) == CHAIN

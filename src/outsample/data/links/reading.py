@@ -1,10 +1,11 @@
 """A table of links: two columns of ids, and perhaps one of weights."""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,7 +26,10 @@ from outsample.errors import InputError
 from outsample.finding import Finding
 
 WEIGHT_RANGE = 1e12  # on each side of the median, which float32 can add up and divide by
-_INDEX_NAMES = ("column_1", "Unnamed: 0")  # of the row numbers that pandas and R write
+_INDEX_NAMES = ("column_1", "Unnamed: 0", "index", "rownames")  # as pandas and R write row numbers
+_END_NAMES = (("from", "to"), ("source", "target"), ("src", "dst"), ("origin", "dest"))
+_WEIGHT_NAMES = ("weight", "weights")
+_PLAIN_THIRD = (*_WEIGHT_NAMES, "column_3")
 _NOT_WORTH_SAYING = ("no_header", "numeric_header", "title_rows", "repeated_name")
 
 
@@ -52,7 +56,7 @@ def read_edges(source: Source, ids: Ids, options: ReadOptions) -> Edges:
     """Of the options, only those that are a person's habit apply to this second file too."""
     habits = {name: getattr(options, name) for name in ("decimal", "encoding", "keep_totals")}
     options = ReadOptions(**habits)
-    raw = _without_index(_raw(source, ids, options))
+    raw = _in_order(_without_index(_raw(source, ids, options)))
     if len(raw.columns) < 2:
         raise InputError(
             f"{raw.source} has {counted(len(raw.columns), 'column')}, so it is no table of links.",
@@ -67,6 +71,8 @@ def read_edges(source: Source, ids: Ids, options: ReadOptions) -> Edges:
     if weights is not None and (zeros := (weights[usable] == 0).sum()):
         notes.append(f"Left out {counted(zeros, 'link')} with a weight of 0.")
         usable &= weights > 0
+    if weights is not None and raw.named and raw.names[2].lower() not in _PLAIN_THIRD:
+        notes.append(f"{quoted([raw.names[2]])} is taken for the links' weights.")
     if unused := raw.names[2 + (weights is not None) :]:
         notes.append(f"Only two ids and a weight are read, and not {quoted(unused)}.")
     ends = [
@@ -120,20 +126,43 @@ def with_new_rows(graph: Graph, edges: Edges) -> tuple[Graph, list[str], tuple[F
     leaving, arriving = (
         (a.places < 0) & (b.places >= 0) for a, b in ((first, second), (second, first))
     )
+    among = (first.places < 0) & (second.places < 0)
     new: dict[str, int] = {}
 
-    def places(end: End, used: Array) -> Array:
+    def places(end: End) -> Array:
         by_code = np.zeros(len(end.names), np.int32)
-        for code in np.unique(end.codes[used]).tolist():
+        for code in np.unique(end.codes[end.places < 0]).tolist():
             by_code[code] = new.setdefault(plainly(end.names[code]), len(new))
         return np.asarray(by_code[end.codes])
 
-    sources, targets = places(first, leaving), places(second, arriving)
+    sources, targets = places(first), places(second)
     shape = len(new), len(graph)
     from_new = _matrix(edges, leaving, sources, second.places, shape, graph.unit)
     to_new = _matrix(edges, arriving, targets, first.places, shape, graph.unit)
-    joined = replace(graph, from_new=LinkMatrix.of(from_new), to_new=LinkMatrix.of(to_new))
-    return joined, [*new], (*_unused_links(graph, edges), *edges.findings)
+    between = _matrix(edges, among, sources, targets, (len(new), len(new)), graph.unit)
+    from_new, to_new, borrowed = _through_others(from_new, to_new, between, graph.weighted)
+    kept = np.flatnonzero(np.diff((from_new + to_new).indptr))
+    matrices = LinkMatrix.of(from_new[kept]), LinkMatrix.of(to_new[kept])
+    ids = np.array([*new], object)
+    findings = _unused_links(graph, edges, [*ids[borrowed]])
+    joined = replace(graph, from_new=matrices[0], to_new=matrices[1])
+    return joined, [*ids[kept]], (*findings, *edges.findings)
+
+
+def _through_others(
+    from_new: Sparse, to_new: Sparse, between: Sparse, weighted: bool
+) -> tuple[Sparse, Sparse, Array]:
+    """A new row that is linked only to new rows takes their links. Also, which rows did."""
+    from scipy.sparse import diags_array
+
+    direct = (np.diff((from_new + to_new).indptr) > 0).astype(np.float32)
+    steps = diags_array(1 - direct) @ (between + between.T) @ diags_array(direct)
+    totals = steps.sum(axis=1)
+    steps = diags_array(1 / np.where(totals > 0, totals, 1)) @ steps
+    outgoing, incoming = ((own + steps @ own).tocsr() for own in (from_new, to_new))
+    if not weighted:
+        outgoing, incoming = outgoing.sign(), incoming.sign()
+    return outgoing, incoming, np.flatnonzero(totals)
 
 
 def _as_weighted_as(graph: Graph, edges: Edges) -> Edges:
@@ -146,14 +175,19 @@ def _as_weighted_as(graph: Graph, edges: Edges) -> Edges:
     return replace(edges, weights=None, findings=(*edges.findings, *_noted(edges.source, [note])))
 
 
-def _unused_links(graph: Graph, edges: Edges) -> list[Finding]:
+def _unused_links(graph: Graph, edges: Edges, borrowing: list[str]) -> list[Finding]:
     starts, stops = (end.places for end in edges.ends)
     findings = []
     if (outside := (starts < 0) & (stops < 0)).any():
-        message = (
-            f"Left out {counted(outside.sum(), 'link')} with neither end in the study's graph: "
-            f"{quoted(_unknown_ids(edges, outside))}. Links among new rows take a new study."
-        )
+        links, ids = counted(outside.sum(), "link"), quoted(_unknown_ids(edges, outside))
+        message = f"Left out {links} with neither end in the study's graph: {ids}."
+        if borrowing:
+            message = (
+                f"Of {links} with neither end in the study's graph, only those of "
+                f"{counted(len(borrowing), 'row')} with no other way into it are followed: "
+                f"{quoted(borrowing)}."
+            )
+        message += " To use every link among new rows, run the study again with those rows."
         findings.append(Finding("unknown_ids", message))
     inside = (starts >= 0) & (stops >= 0) & (starts != stops)
     stored = graph.links.matrix
@@ -193,6 +227,8 @@ def _matrix(
 
 def _raw(source: Source, ids: Ids, options: ReadOptions) -> RawTable:
     """Ids look like names, so only the table's own can tell that a first row is no header."""
+    if isinstance(source, getattr(sys.modules.get("networkx"), "Graph", ())):
+        source = _edge_list(source)
     if not isinstance(source, str | os.PathLike):
         return raw_table_of(source, "the table of links")
     from outsample.data import files
@@ -208,10 +244,31 @@ def _raw(source: Source, ids: Ids, options: ReadOptions) -> RawTable:
     return raw
 
 
+def _edge_list(graph: Any) -> dict[str, list[Any]]:
+    """Of a NetworkX graph."""
+    edges = [*graph.to_directed(as_view=True).edges(data="weight")]
+    columns = {"from": [e[0] for e in edges], "to": [e[1] for e in edges]}
+    if any(e[2] is not None for e in edges):
+        columns["weight"] = [1 if e[2] is None else e[2] for e in edges]
+    return columns
+
+
 def _without_index(raw: RawTable) -> RawTable:
     indexed = raw.named and len(raw.columns) > 2 and raw.names[0] in _INDEX_NAMES
     indexed = indexed and raw.names[1] != "column_2"
     return raw.select(range(1, len(raw.columns))) if indexed else raw
+
+
+def _in_order(raw: RawTable) -> RawTable:
+    """From, to and weight, wherever a header that calls them so has put them."""
+    names = [name.lower() for name in raw.names]
+    ends = next(([*map(names.index, pair)] for pair in _END_NAMES if {*pair} <= {*names}), [0, 1])
+    rest = [at for at in range(len(names)) if at not in ends]
+    weights = [at for at in rest if names[at] in _WEIGHT_NAMES][:1]
+    if not weights and rest and rest[0] < max(ends):  # such as the links' own ids, and no weight
+        return raw.select([*ends, *(at for at in rest if at > max(ends))])
+    order = [*ends, *weights, *(at for at in rest if at not in weights)]
+    return raw.select(order) if len(names) > 1 else raw
 
 
 def _weights(raw: RawTable, usable: Array, options: ReadOptions) -> Array | None:

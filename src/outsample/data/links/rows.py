@@ -121,7 +121,7 @@ class LinkedRows:
             )
         message = (
             f"Left out {counted(seen.sum(), 'test row')} whose labels the model was trained on: "
-            f"{quoted(list(ids[seen][:6]))}."
+            f"{quoted(list(ids[seen]))}."
         )
         return rows[~seen], [Finding("trained_ids", message, (self.column,))] * bool(seen.any())
 
