@@ -47,21 +47,19 @@ def one_split(name, labelled, seed, asked):
         flush=True,
     )
     holds = estimate.low <= score <= estimate.high
-    own = study.result.links.on_unlabelled
     scores = score, estimate.value, gain.without.value, chance
-    return *scores, holds, own.low <= score <= own.high, seconds
+    return *scores, holds, seconds
 
 
 def citations(asked):
     print("| Graph | Labelled | Hidden rows | Estimate | Without links | Commonest class "
-          "| Interval holds | Wider one holds | Seconds |\n"
-          "|---|---|--:|--:|--:|--:|--:|--:|--:|")  # fmt: skip
+          "| Interval holds | Seconds |\n"
+          "|---|---|--:|--:|--:|--:|--:|--:|")  # fmt: skip
     for name in asked.graphs:
         for words in asked.labelled:
             found = np.array([one_split(name, LABELLED[words], s, asked) for s in asked.seeds])
-            *scores, holds, wider, seconds = found.mean(axis=0)
-            counts = (f"{share * len(found):.0f} of {len(found)}" for share in (holds, wider))
-            cells = [*(f"{s:.3f}" for s in scores), *counts]
+            *scores, holds, seconds = found.mean(axis=0)
+            cells = [*(f"{s:.3f}" for s in scores), f"{holds * len(found):.0f} of {len(found)}"]
             print(f"| {name} | {words} | {' | '.join(cells)} | {seconds:.0f} |", flush=True)
 
 
@@ -104,7 +102,7 @@ def main():
     parser.add_argument("--effort", default="standard")
     parser.add_argument("--graphs", nargs="+", default=["cora", "citeseer"])
     parser.add_argument("--labelled", nargs="+", default=[*LABELLED], choices=[*LABELLED])
-    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2, 3, 4])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[5, 6, 7, 8, 9])
     parser.add_argument("--learners")
     parser.add_argument("--shuffled", action="store_true", help="shuffle the labels first")
     parser.add_argument("--rows", type=int, default=1_000_000, help="for scale")

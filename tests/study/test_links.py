@@ -1,7 +1,9 @@
 """Studies with links: what they learn, what they may not see, and how they predict."""
 
 import gc
+import html
 import json
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -15,7 +17,9 @@ from outsample.learners.along_links import AlongLinks
 from outsample.learners.catalogue import CATALOGUE, learner_class
 from outsample.learners.steps import shape_for
 from outsample.model import model as models
-from outsample.study.link_gain import on_rows
+from outsample.numerals import interval
+from outsample.report.links import about_links
+from outsample.study.result import LinkGain
 from tests.graphs import linked, members
 
 TABLE, WHOLE, LINKS = members()
@@ -48,19 +52,77 @@ def test_links_help_and_the_study_says_by_how_much(study):
     assert study.test(HIDDEN["member", "kind"]).estimate["accuracy"].value > 0.9
     assert study.importance["column"][0] == "(the links)"
     for text in (repr(study), study._page(False)):
-        assert "unlabelled rows of this graph" in " ".join(text.split())
+        assert "on rows like this graph's" in " ".join(html.unescape(text).split())
         assert "a gain of" in " ".join(text.split())
 
 
-def test_the_interval_for_a_few_rows_covers_their_accuracy(study):
-    rng, held = np.random.default_rng(0), []
-    for seen, hidden in zip(
-        rng.binomial(2000, 0.8, 2000), rng.binomial(500, 0.8, 2000), strict=True
-    ):
-        limits = on_rows(Estimate(seen / 2000, seen / 2000 - 0.0175, seen / 2000 + 0.0175), 500)
-        held.append(limits.low <= hidden / 500 <= limits.high)
-    assert 0.935 < np.mean(held) < 0.965
-    assert study.result.links.on_unlabelled == on_rows(study.estimate["accuracy"], len(HIDDEN))
+def test_the_estimate_is_for_the_unlabelled_rows_if_they_are_many(tmp_path):
+    table, whole, links = members(300, labelled=0.55)
+    hidden = whole.filter(table["kind"].is_null())
+    linked(table.drop("bio"), links).save(tmp_path / "study", report=False)
+    study = outsample.load(tmp_path / "study")
+    document, expected = study.to_json(), study.result.assessment.estimates
+    assert document["links"]["estimate_rows"] == len(hidden) >= 100
+    for name, ours in study.estimate.items():
+        assert document["estimate"][name] == ours.to_json()
+        assert ours.value == expected[name].value
+        assert ours.low is None or ours.high - ours.low > expected[name].high - expected[name].low
+    for text in (repr(study), study._page(False)):
+        words = " ".join(html.unescape(text).split())
+        assert f"on this graph's {len(hidden)} unlabelled rows" in words
+        assert interval(study.estimate["auc"]) in words
+        assert "include their luck" in words
+    assert study.result.row_of("lda").estimates["auc"] == expected["auc"]
+    tested = study.test(hidden)  # whose own interval has these rows' luck already
+    assert tested.expected.estimates == expected
+    assert "without the luck" in " ".join(repr(tested).split())
+
+
+def test_unlabelled_rows_in_one_group_are_too_few_for_an_estimate_of_their_own():
+    table, _, links = members(300, labelled=0.55)
+    shops = pl.int_range(300) // 4
+    apart = pl.when(pl.col("kind").is_null()).then(999).otherwise(shops)
+    studies = (linked(table.drop("bio").with_columns(shop=s), links, group="shop")
+               for s in (shops, apart))  # fmt: skip
+    assert [each.result.on_unlabelled is not None for each in studies] == [True, False]
+
+
+def test_a_capped_learners_curve_counts_every_label_that_travels(monkeypatch):
+    whole = linked(TABLE, LINKS).result.learning_curve
+    at_most = JobData.at_most
+    monkeypatch.setattr(
+        JobData, "at_most", lambda data, rows, _, seed: at_most(data, rows, 30, seed)
+    )
+    assert [p.rows for p in linked(TABLE, LINKS).result.learning_curve] == [p.rows for p in whole]
+
+
+@pytest.mark.parametrize(
+    ("gain", "words"),
+    [
+        (Estimate(0.1, 0.05, 0.15), "a gain of 0.100 (95% interval 0.050 to 0.150)."),
+        (Estimate(-0.1, -0.15, -0.05), "-0.050). A study without --links may do better."),
+        (Estimate(0.0, 0.0, 0.0), "They leave accuracy at"),
+    ],
+)
+def test_links_that_do_harm_or_nothing_are_no_gain(study, gain, words):
+    gains = {"accuracy": LinkGain(Estimate(0.8 + gain.value), Estimate(0.8), gain)}
+    result = replace(study.result, links=replace(study.result.links, gains=gains))
+    assert words in about_links(result)
+
+
+def test_a_row_linked_only_to_a_new_row_takes_its_links(earlier):
+    row = NEW.head(1).drop("kind")
+    rows = pl.concat(row.with_columns(member=pl.lit(name)) for name in "abcd")
+    links = [("a", "m0"), ("m2", "a"), ("b", "a"), ("c", "d")]
+    with pytest.warns(FindingWarning) as caught:
+        found = earlier.predict_proba(rows, links=links)
+    said = " ".join(str(each.message) for each in caught)
+    assert 'no other way into it are followed: "b"' in said
+    assert '2 rows with an unknown id: "c", "d"' in said
+    np.testing.assert_allclose(found[1], found[0], atol=1e-6)
+    assert abs(found[2] - found[0]).max() > 1e-3
+    with pytest.warns(FindingWarning):
+        np.testing.assert_allclose(earlier.predict_proba(rows[1], links=links)[0], found[1], 1e-5)
 
 
 def test_the_score_without_links_is_that_of_a_study_without_them():
@@ -183,7 +245,8 @@ def test_an_embedded_text_is_smoothed_and_found_by_id():
 def test_training_rows_are_left_out_of_a_test(study):
     tested = linked(TABLE, LINKS).test(WHOLE)
     assert len(tested.test_set.predictions) == len(HIDDEN)
-    assert "trained_ids" in codes(tested.findings)
+    [left_out] = [each.message for each in tested.findings if each.code == "trained_ids"]
+    assert f"({len(TABLE) - len(HIDDEN)} in all)" in left_out
     with pytest.raises(InputError, match="id of a training row"):
         study.test(TABLE)
 

@@ -77,7 +77,7 @@ class Study(Saved):
     @property
     def estimate(self) -> Mapping[str, Estimate]:
         """By measure: `.value`, and the 95% interval's `.low` and `.high`."""
-        return self.result.assessment.estimates
+        return self.result.headline.estimates
 
     @property
     def chosen(self) -> Chosen:
@@ -110,7 +110,7 @@ class Study(Saved):
     @property
     def measures(self) -> "pl.DataFrame":
         """Every measure with its interval."""
-        return frames.measures(self.result.assessment)
+        return frames.measures(self.result.headline)
 
     @property
     def confusion(self) -> "pl.DataFrame":
@@ -120,7 +120,7 @@ class Study(Saved):
     @property
     def per_class(self) -> "pl.DataFrame":
         """For many classes, the measures of each."""
-        return frames.per_class(self.result.assessment)
+        return frames.per_class(self.result.headline)
 
     @property
     def decision_curve(self) -> "pl.DataFrame":
@@ -257,7 +257,10 @@ class Study(Saved):
         expected, rows = self.result.assessment, self.result.rows
         decision = self.result.chosen.goal, self.result.chosen.threshold
         sealed = table is None
-        return ShownTested(test_set, assessment, looks, sealed, expected, name, rows, *decision)
+        narrower = self.result.on_unlabelled is not None
+        return ShownTested(
+            test_set, assessment, looks, sealed, expected, name, rows, *decision, narrower
+        )
 
     @property
     def _own_measure(self) -> MeasureLike | None:

@@ -1,5 +1,6 @@
 """Everything that is measured about one model."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,11 +46,13 @@ def assess(
     *,
     also: Sequence[Measure] = (),
     brief: bool = False,
+    new_rows: float = math.inf,
 ) -> Assessment:
     """Every measure that applies, and those in `also`.
 
     Plain predictions get the standard intervals, and the repeats of a study get the nested ones.
     A `brief` assessment has only what ranks models: nothing descriptive, and nothing by class.
+    A study's intervals can be for the score on just so many `new_rows`.
     """
     standard = isinstance(evidence, Predictions)
     repeats = [Evidence(evidence)] if isinstance(evidence, Predictions) else evidence
@@ -61,7 +64,7 @@ def assess(
         return {
             name: standard_estimate(m, repeats[0].nested)
             if standard
-            else nested_estimate(m, repeats)
+            else nested_estimate(m, repeats, new_rows)
             for name, m in measures.items()
             if m.per_class or not of_one_class
         }

@@ -11,7 +11,7 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.inference.spread import CROSS_VALIDATED, critical_value, freedom, variance
 from outsample.measures.base import Measure, Reading
-from outsample.measures.limits import Span
+from outsample.measures.limits import Limits, Span
 from outsample.measures.predictions import Predictions
 from outsample.storage.values import storable
 
@@ -66,9 +66,14 @@ def standard_estimate(measure: Measure, predictions: Predictions) -> Estimate:
     return _estimate(measure, [Evidence(predictions)], chosen=False)
 
 
-def nested_estimate(measure: Measure, repeats: Sequence[Evidence]) -> Estimate:
-    """The estimate for the model that the same choosing gives on all rows."""
-    return _estimate(measure, repeats, chosen=True)
+def nested_estimate(
+    measure: Measure, repeats: Sequence[Evidence], new_rows: float = math.inf
+) -> Estimate:
+    """The estimate for the model that the same choosing gives on all rows.
+
+    With a number of `new_rows`, it has a prediction interval for the score on just so many.
+    """
+    return _estimate(measure, repeats, chosen=True, new_rows=new_rows)
 
 
 def share_scored(repeats: Sequence[Evidence]) -> float:
@@ -80,7 +85,9 @@ def share_scored(repeats: Sequence[Evidence]) -> float:
 
 
 @np.errstate(over="ignore", invalid="ignore")  # huge numbers end as undefined, with a reason
-def _estimate(measure: Measure, repeats: Sequence[Evidence], chosen: bool) -> Estimate:
+def _estimate(
+    measure: Measure, repeats: Sequence[Evidence], chosen: bool, new_rows: float = math.inf
+) -> Estimate:
     readings = [measure.read(repeat.nested) for repeat in repeats]
     defined = [pair for pair in zip(repeats, readings, strict=True) if math.isfinite(pair[1].value)]
     if not defined:
@@ -95,7 +102,25 @@ def _estimate(measure: Measure, repeats: Sequence[Evidence], chosen: bool) -> Es
     low, high = map(fmean, zip(*limits, strict=True))
     if not 1e-12 * abs(value) < high - low < math.inf:
         return Estimate(value, reason="these rows show no spread to base an interval on")
+    if new_rows < math.inf:
+        low, high = _with_luck(measure, span, (low, high), usable[0], new_rows)
     return Estimate(value, min(low, value), max(high, value), reason)
+
+
+def _with_luck(
+    measure: Measure, span: Span, limits: Limits, first: tuple[Evidence, Reading], new_rows: float
+) -> Limits:
+    """The limits with the sampling variance of the new rows added.
+
+    Each arm is stretched. A larger z would lean the interval the wrong way: the true accuracy
+    behind 98 of 100 may be 0.93 but not 1, while a model of 0.98 often gets all of 100 right.
+    """
+    rows, reading = first[0].nested, first[1]
+    widening = (span.z / critical_value(freedom(rows, reading))) ** 2
+    stretch = math.sqrt(1 + len(rows) / new_rows / widening) - 1
+    (low, high), (least, most) = limits, measure.bounds(rows)
+    below, above = max(0.0, span.lowest - low), max(0.0, high - span.highest)
+    return max(least, low - stretch * below), min(most, high + stretch * above)
 
 
 def _span(measure: Measure, value: float, usable: Sequence[tuple[Evidence, Reading]]) -> Span:

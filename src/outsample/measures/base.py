@@ -61,6 +61,10 @@ class Measure(ABC):
     def limits(self, predictions: Predictions, span: Span) -> Limits:
         """The ends of the interval."""
 
+    def bounds(self, predictions: Predictions) -> Limits:
+        """The least and the most that it can be."""
+        return (0.0, 1.0) if self.greater_is_better else (0.0, math.inf)
+
     def unsuited(self, rows: Predictions) -> str | None:
         """Why these true values have no such measure. It is then reported only if asked for."""
         return None

@@ -49,6 +49,9 @@ class Recalibration(OfRisks):
         remark = f"without {counted(certain, 'row')} given a probability of 0 or 1"
         return Reading(fitted[0] + self.free_slope, influence, remark if certain else None)
 
+    def bounds(self, predictions: Predictions) -> Limits:
+        return -math.inf, math.inf
+
     def limits(self, predictions: Predictions, span: Span) -> Limits:
         return normal_limits(span)
 
@@ -101,6 +104,9 @@ class ObservedExpected(OfRisks):
             return Reading.undefined("every probability is 0")
         ratio = predictions.mean(events) / expected
         return Reading(ratio, (events - ratio * risks) * (predictions.shares / expected))
+
+    def bounds(self, predictions: Predictions) -> Limits:
+        return 0.0, math.inf
 
     def limits(self, predictions: Predictions, span: Span) -> Limits:
         """Score limits for a count, whose variance grows in step with its mean."""

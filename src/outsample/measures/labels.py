@@ -137,6 +137,9 @@ class LabelMeasure(Measure):
         influence *= predictions.shares
         return Reading(value, influence, self._classes_left_out(predictions))
 
+    def bounds(self, predictions: Predictions) -> Limits:
+        return self.least, self.most
+
     def limits(self, predictions: Predictions, span: Span) -> Limits:
         if self.among is None or (self.per_class and predictions.classes > 2):
             return self._smoothed_limits(predictions, span)

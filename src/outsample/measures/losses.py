@@ -115,6 +115,10 @@ class MeanLoss(Measure):
 class Cost(MeanLoss):
     """The mean cost of the decisions. A negative cost is a gain."""
 
+    def bounds(self, predictions: Predictions) -> Limits:
+        matrix = _cost_matrix(predictions)
+        return float(matrix.min()), float(matrix.max())
+
     def limits(self, predictions: Predictions, span: Span) -> Limits:
         matrix = _cost_matrix(predictions)
         least = float(matrix.min())
@@ -155,6 +159,9 @@ class Explained(Measure):
         left = predictions.mean(errors) / variance
         gaps = _mean_with_influence(predictions, (left * spreads - errors) / variance)
         return Reading(1 - left, gaps.influence, gaps.reason)
+
+    def bounds(self, predictions: Predictions) -> Limits:
+        return -math.inf, 1.0
 
     def limits(self, predictions: Predictions, span: Span) -> Limits:
         influence = predictions.by_unit(_influence(self, predictions))

@@ -38,6 +38,9 @@ class WeightedKappa(Measure):
         pulls = (left * by_chance - errors) / chance
         return Reading(1 - left, (pulls - predictions.mean(pulls)) * predictions.shares)
 
+    def bounds(self, predictions: Predictions) -> Limits:
+        return -1.0, 1.0
+
     def limits(self, predictions: Predictions, span: Span) -> Limits:
         spread = predictions.mean(
             np.square(predictions.truth - predictions.mean(predictions.truth))

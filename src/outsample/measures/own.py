@@ -52,6 +52,9 @@ class Custom(Measure):
         influence[[rows[0] for rows in blocks]] = (without.mean() - without) * scale
         return Reading(value, influence, units=len(blocks))
 
+    def bounds(self, predictions: Predictions) -> Limits:
+        return -math.inf, math.inf
+
     def limits(self, predictions: Predictions, span: Span) -> Limits:
         return normal_limits(span)
 

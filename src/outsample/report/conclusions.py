@@ -66,7 +66,8 @@ def as_expected(tested: "Tested", name: str | None) -> str:
     """What the study estimated for the measure that has just been given."""
     expected = tested.expected.estimates.get(name or "")
     known = expected is not None and expected.value is not None
-    return f"The study expected {with_interval(expected)}." if expected and known else ""
+    where = " in the long run, without the luck of its unlabelled rows" * tested.narrower
+    return f"The study expected {with_interval(expected)}{where}." if expected and known else ""
 
 
 def _against_the_study(tested: "Tested") -> str:

@@ -13,16 +13,12 @@ def about_links(result: Result) -> str:
         return ""
     kind = "weighted " * links.weighted + "directed " * links.directed
     graph = f"{counted(links.links, f'{kind}link')} among {counted(links.rows, 'row')}."
-    if own := links.on_unlabelled:
-        luck = f" Accuracy on just the rows with no target should be {interval(own)}."
-    else:
-        luck = ""
     if not links.gains:
-        return f"{graph} The time limit left no time to measure what they add.{luck}"
+        return f"{graph} The time limit left no time to measure what they add."
     name, gain = next(iter(links.gains.items()))
-    titles = (result.resampled or result.assessment).titles
+    title = lowered((result.resampled or result.assessment).titles[name])
     rival = joined(links.learners) + " tuned without them" if links.learners else "the baseline"
-    return f"{graph} {_added(gain, lowered(titles[name]), rival)}".strip() + luck
+    return f"{graph} {_added(gain, title, rival)}".strip()
 
 
 def methods(result: Result) -> list[str]:
@@ -42,9 +38,16 @@ def _added(found: LinkGain, title: str, rival: str) -> str:
     if gain.value is None:
         return ""
     ours, theirs = (figure(each.value, places) for each in (found.with_links, found.without))
+    if gain.value == 0 and not gain.low and not gain.high:
+        return f"They leave {title} at {ours}, against {rival}."
     limits = f" (95% interval {span})" if (span := interval(gain, places)) else ""
-    clear = gain.low is not None and gain.high is not None and gain.low * gain.high > 0
+    verdict = ", which could be chance."
+    if gain.low is not None and gain.low > 0:
+        verdict = "."
+    elif gain.high is not None and gain.high < 0:
+        verdict = ". A study without --links may do better."
     return (
-        f"They take {title} from {theirs} to {ours}, against {rival}: "
-        f"a gain of {figure(gain.value, places)}{limits}{', which could be chance' * (not clear)}."
+        f"For the best of a few single learners, they take {title} from {theirs} to {ours}, "
+        f"against {rival}: a {'gain' if gain.value > 0 else 'change'} of "
+        f"{figure(gain.value, places)}{limits}{verdict}"
     )

@@ -29,12 +29,13 @@ def study_page(result: Result, show_rows: bool = False) -> str:
     result = study_in_units(result)
     judged = Judged.of_study(result)
     [rows] = judged.models.values()
-    columns = {"With 95% interval": result.assessment}
+    columns = {"With 95% interval": result.headline}
     if result.resampled:
         columns = {"Test table": result.assessment, "Resampling": result.resampled}
+    checked = Judged.one(result.target, rows, result.assessment)  # as on the first screen
     performance = [
         *predictions.mistakes(judged),
-        *predictions.curves(judged, 1 if result.tested else result.method.repeats),
+        *predictions.curves(checked, 1 if result.tested else result.method.repeats),
         *coverage(result.coverage, result.target, tested=result.tested is not None),
         *predictions.measures(columns, wording.caveats(result.assessment)),
         workings.unlisted(show_rows),

@@ -91,7 +91,7 @@ def study_opening(result: Result, folder: Path | None) -> Opening:
         result.findings,
         [*_cautions(result)],
         advice,
-        using(folder, "test", "") if sealed else using(folder),
+        using(folder, "test", "") if sealed else _predicting(result, folder),
         sound=result.beats_baseline,
     )
 
@@ -109,13 +109,22 @@ def headline(result: Result) -> str:
     return f"The saved model, {model}, is not shown to {use} {target}"
 
 
+def _predicting(result: Result, folder: Path | None) -> str:
+    """A new row needs its links too."""
+    if result.links is None:
+        return using(folder)
+    if folder is None:
+        return "study.model.predict(new_rows, links=new_links)"
+    return f"{using(folder)} --links NEW_LINKS.csv"
+
+
 def _evidence(result: Result) -> list[str]:
     exposed = "exposure" in result.schema.role_names
     if result.tested is not None and not exposed:  # the test rows' exposure is not kept
         standing = Standing(result.target, result.assessment, result.tested)
         where = "on the test table"
     else:
-        assessment, baseline = result.resampled or result.assessment, result.row_of(BASELINE)
+        assessment, baseline = result.resampled or result.headline, result.row_of(BASELINE)
         standing = Standing(result.target, assessment, result.held_out, baseline.estimates, exposed)
         where = "in resampling" if result.resampled else _where(result).lower()
     return standing.sentences(where, result.measure, bool(result.chosen.goal))
@@ -146,17 +155,33 @@ def _where(result: Result) -> str:
     if result.tested is not None:
         return "On the test table"
     doubts = [each for each in result.findings if each.code != "goal_not_met"]
-    new = "unlabelled rows of this graph" if result.links else f"new {task_of(result.target).units}"
-    return "At face value" if in_doubt(doubts) else f"On {new}"
+    return "At face value" if in_doubt(doubts) else f"On {estimated_rows(result)}"
+
+
+def estimated_rows(result: Result) -> str:
+    """What the estimate is for."""
+    if result.links and result.links.estimate_rows:
+        return f"this graph's {result.links.estimate_rows:,} unlabelled rows"
+    return "rows like this graph's" if result.links else f"new {task_of(result.target).units}"
+
+
+def own_luck(result: Result) -> str:
+    """Why the estimate's intervals are wider than the rest, where they are."""
+    if not result.on_unlabelled:
+        return ""
+    return (
+        f"The estimate is for just {estimated_rows(result)}, so its intervals include their luck. "
+        "Those of the leaderboard, and of other comparisons and checks, do not."
+    )
 
 
 def outlook(result: Result) -> list[str]:
     """How well the saved model will do."""
     where = _where(result)
     rows, exposed = result.tested or result.held_out, "exposure" in result.schema.role_names
-    sentences = performance(result.target, result.assessment, rows, exposed)
+    sentences = performance(result.target, result.headline, rows, exposed)
     if result.chosen.goal:
-        sentences = operating_point(result.target, result.assessment)
+        sentences = operating_point(result.target, result.headline)
     return [f"{where}, {text[0].lower()}{text[1:]}" for text in sentences[:1]] + sentences[1:]
 
 
@@ -199,6 +224,7 @@ def unlike_its_row(result: Result) -> str:
         "The estimate at the top differs from the saved row, because it also judges the choosing, "
         "and some splits chose another learner." * differs,
         "The test for ties is stricter than the one by which it beats the baseline." * tied,
+        own_luck(result),
     ]
     return " ".join(filter(None, sentences))
 

@@ -32,6 +32,7 @@ from outsample.study.estimating import estimate
 from outsample.study.labelling import predict_unlabelled, predicting_seconds
 from outsample.study.learning_curve import learning_curve
 from outsample.study.link_gain import link_summary
+from outsample.study.on_unlabelled import on_unlabelled
 from outsample.study.options import python_call
 from outsample.study.planning.plan import Plan
 from outsample.study.progress import Progress
@@ -91,6 +92,8 @@ def run(
         progress.finishing("explaining the model")
         measured = estimates.assessment.estimates
         links = link_summary(plan, tuned, selections[FINAL], workers, measured, deadline)
+        if (own := on_unlabelled(plan, estimates.evidence)) and links:
+            links = replace(links, estimate_rows=len(dataset.unlabelled or ()))
         seconds = sum(each.schedule.seconds for each in plan.learners)
         context = Context(
             dataset,
@@ -153,6 +156,7 @@ def run(
         unlabelled=unlabelled,
         coverage=test.coverage if test else coverage,
         links=links,
+        on_unlabelled=own,
     )
     return Finished(result, model, sealed, (test.key,) if test else (), objective.measure)
 

@@ -16,7 +16,14 @@ from outsample.measures.predictions import Predictions
 from outsample.storage.folder import UNLABELLED
 from outsample.storage.upgrades import FORMAT
 from outsample.study.planning.plan import Plan
-from outsample.study.result import Chosen, LeaderboardRow, LeftOut, LinkSummary, Method, Result
+from outsample.study.result import (
+    Chosen,
+    LeaderboardRow,
+    LeftOut,
+    LinkSummary,
+    Method,
+    Result,
+)
 
 
 def result_json(result: Result) -> dict[str, Any]:
@@ -38,7 +45,7 @@ def result_json(result: Result) -> dict[str, Any]:
         "goal": _goal_json(chosen),
         "method": method,
         "beats_baseline": result.beats_baseline,
-        **result.assessment.to_json(),
+        **result.headline.to_json(),
         **({"resampled": estimates_json(result.resampled.estimates)} if result.resampled else {}),
         **top_tenth_json(result.tested or result.held_out),
         **decision_curve_json(result.tested or result.held_out),
@@ -167,8 +174,7 @@ def _limits_json(result: Result) -> dict[str, Any]:
 
 def _links_json(summary: LinkSummary) -> dict[str, Any]:
     gains = {name: estimates_json(vars(gain)) for name, gain in summary.gains.items()}
-    own = summary.on_unlabelled and summary.on_unlabelled.to_json()
-    return {**vars(summary), "learners": [*summary.learners], "gains": gains, "on_unlabelled": own}
+    return {**vars(summary), "learners": [*summary.learners], "gains": gains}
 
 
 def _row_json(row: LeaderboardRow) -> dict[str, Any]:

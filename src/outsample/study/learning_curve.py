@@ -55,8 +55,8 @@ def _whole(context: Context, name: str, tuned: TunedLearner, folds: list[int]) -
         for at, outer, split in zip(folds, outers, held_out, strict=True)
     ]
     predictions = context.pooled(folds, name, outputs, objective.truth_on(held_out))
-    most_rows = context.final.members[name].most_rows or np.inf
-    rows = min(np.mean([len(outer.train) for outer in outers]), most_rows)
+    most_rows = None if context.data.features.nodes else context.final.members[name].most_rows
+    rows = min(np.mean([len(outer.train) for outer in outers]), most_rows or np.inf)
     training = next(t.training for t in tuned.trials if t.settings == context.final.settings(name))
     return LearningPoint(round(rows), standard_estimate(objective.measure, predictions), training)
 
@@ -66,10 +66,12 @@ def _point(context: Context, name: str, folds: list[int], share: float) -> Learn
     jobs, held_out, in_sample = [], [], []
     for at in folds:
         outer = context.resampling.outer_folds[at].outer
-        allowed = context.job(at, name, outer.train).train.rows
-        train = _some(context, allowed, round(share * len(allowed)))
+        allowed = context.job(at, name, outer.train).train
+        labelled = (allowed.sampled_from or allowed).rows  # along links, all their labels travel
+        train = _some(context, labelled, round(share * len(labelled)))
+        fitted_on = context.job(at, name, train).train.rows
         held_out.append(Split(train, _some(context, outer.test, MOST_HELD_OUT)))
-        in_sample.append(Split(train, _some(context, train, TRAINING_ROWS_SCORED)))
+        in_sample.append(Split(train, _some(context, fitted_on, TRAINING_ROWS_SCORED)))
         jobs.append(context.job(at, name, train, np.union1d(held_out[-1].test, in_sample[-1].test)))
     rows = round(np.mean([len(split.train) for split in held_out]))
     if rows < FEWEST_ROWS:

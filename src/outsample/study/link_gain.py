@@ -12,7 +12,6 @@ from outsample.engine.clock import now
 from outsample.engine.workers import Workers, working
 from outsample.inference.estimates import Estimate, Evidence, nested_estimate
 from outsample.inference.paired import difference
-from outsample.inference.spread import critical_value
 from outsample.learners.catalogue import BASELINE
 from outsample.measures.base import Measure
 from outsample.model.specification import Selection
@@ -44,11 +43,6 @@ def link_summary(
         return None
     graph = plan.linked.graph
     summary = LinkSummary(len(graph), graph.count, graph.directed, graph.weighted)
-    dataset = plan.dataset
-    if dataset.unlabelled and "accuracy" in measured and dataset.weights is dataset.groups is None:
-        summary = replace(
-            summary, on_unlabelled=on_rows(measured["accuracy"], len(dataset.unlabelled))
-        )
     if now() >= deadline:
         return summary
     names = _leaders(plan, final)
@@ -65,18 +59,6 @@ def link_summary(
     gains = {each.name: _gain(each, ours, theirs) for each in (*plain, plan.objective.measure)}
     learners = tuple(name for name in retuned if name != BASELINE)
     return replace(summary, learners=learners, gains=gains)
-
-
-def on_rows(accuracy: Estimate, rows: int) -> Estimate | None:
-    """A prediction interval for the accuracy on so many rows, which have luck of their own."""
-    value, low, high = accuracy.value, accuracy.low, accuracy.high
-    if value is None or low is None or high is None:
-        return None
-    nearest_half = min(max(0.5, low), high)  # the noisiest accuracy that the interval allows
-    share = value if 0 < value < 1 else nearest_half
-    luck = critical_value(math.inf) * math.sqrt(share * (1 - share) / rows)
-    below, above = math.hypot(value - low, luck), math.hypot(high - value, luck)
-    return Estimate(value, max(value - below, 0.0), min(value + above, 1.0))
 
 
 def _leaders(plan: Plan, final: Selection) -> set[str]:

@@ -161,7 +161,7 @@ class LinkSummary:
     weighted: bool
     learners: tuple[str, ...] = ()  # that were tuned again without the links
     gains: Mapping[str, LinkGain] = field(default_factory=dict)  # by measure, the plainest first
-    on_unlabelled: Estimate | None = None  # accuracy on just the table's rows with no target
+    estimate_rows: int | None = None  # the unlabelled rows, if the estimate is for just those
 
 
 @storable("study_result")
@@ -174,7 +174,7 @@ class Result:
     greater_is_better: bool
     method: Method
     chosen: Chosen
-    assessment: Assessment  # the headline: from the test table if there was one
+    assessment: Assessment  # the expected score: from the test table if there was one
     leaderboard: tuple[LeaderboardRow, ...]  # best first
     beats_baseline: bool
     left_out: tuple[LeftOut, ...]
@@ -197,6 +197,12 @@ class Result:
     printout: Printout | None = None  # of a small saved model, where there is no explanation
     unlabelled: UnlabelledPredictions | None = None
     links: LinkSummary | None = None
+    on_unlabelled: Assessment | None = None  # for just those rows of a graph, with their luck
+
+    @property
+    def headline(self) -> Assessment:
+        """The study's estimate. Verdicts on the model rest on `assessment` instead."""
+        return self.on_unlabelled or self.assessment
 
     @property
     def target(self) -> Target:

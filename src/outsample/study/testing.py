@@ -104,6 +104,7 @@ class Tested:
     trained_on: int  # the study's rows
     goal: Goal | None = None  # that the model's threshold was set for
     threshold: float | None = None  # the model's, if it has one
+    narrower: bool = False  # `expected` lacks the luck of some rows, which the study's estimate has
 
     @property
     def estimate(self) -> Mapping[str, Estimate]:

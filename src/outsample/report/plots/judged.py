@@ -84,7 +84,7 @@ class Judged:
     def of_study(cls, result: Result) -> "Judged":
         """The rows behind the estimate."""
         rows = result.held_out if result.tested is None else result.tested
-        return cls.one(result.target, rows, result.assessment)
+        return cls.one(result.target, rows, result.headline)
 
     @classmethod
     def of_scorecard(cls, card: "Scorecard") -> "Judged":

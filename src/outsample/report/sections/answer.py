@@ -19,7 +19,7 @@ MOST_OPEN = 5  # notes
 
 
 def answer(result: Result) -> Iterator[Block]:
-    yield cards(result.held_out, result.assessment, result.measure, result.chosen.goal)
+    yield cards(result.held_out, result.headline, result.measure, result.chosen.goal)
     yield Folded("What these figures mean", [Paragraph(" ".join(wording.outlook(result)))])
     yield Paragraph(wording.idle_threshold(result))
     yield Paragraph(" ".join(wording.recipe(result)))
@@ -27,9 +27,12 @@ def answer(result: Result) -> Iterator[Block]:
     yield Paragraph(columns_used(result))
     yield Paragraph(tradeoff(result))
     yield Paragraph(" ".join(wording.decision(result)))
-    rows = "unlabelled rows of this graph" if result.links else "new rows"
+    rows = "new rows that are like this table's"
+    if result.links:
+        rows = wording.estimated_rows(result)
+        rows += ", if they are like the labelled ones" * bool(result.on_unlabelled)
     yield Paragraph(
-        f"The figures hold for {rows} that are like this table's. Each was measured on rows "
+        f"The figures hold for {rows}. Each was measured on rows "
         "that had no part in choosing or fitting the model that predicted them.",
         "note",
     )

@@ -76,13 +76,17 @@ def paragraph(result: Result) -> Iterator[str]:
     yield f"The final model, {wording.saved_model(result)}, was refitted after that choice."
     if result.tested is not None:
         yield f"It was then scored on a separate table of {counted(len(result.tested), 'row')}."
-    estimates = result.assessment.estimates
+    estimates, kind = (
+        result.headline.estimates,
+        "prediction interval" if result.on_unlabelled else "CI",
+    )
     figures = [
         f"{wording.lowered(result.assessment.titles[name])} {value_of(estimates[name])}"
-        + f" (95% CI {interval(estimates[name])})" * (estimates[name].low is not None)
+        + f" (95% {kind} {interval(estimates[name])})" * (estimates[name].low is not None)
         for name in wording.leading_measures(result.held_out, result.measure, estimates)
     ]
-    yield f"Its estimated performance was {joined(figures)}."
+    where = f" on {wording.estimated_rows(result)}" * bool(result.on_unlabelled)
+    yield f"Its estimated performance{where} was {joined(figures)}."
 
 
 def columns(schema: Schema) -> Folded:
