@@ -5,7 +5,7 @@ from outsample.data.options import ReadOptions
 from outsample.data.reading import read_table
 from outsample.errors import InputError
 from tests.data.helpers import column
-from tests.studies import codes
+from tests.studies import codes, quick
 
 
 @pytest.mark.parametrize(
@@ -97,3 +97,29 @@ def test_infinities_are_missing_and_the_callers_array_is_untouched():
 def test_asking_for_numbers_where_there_are_none_is_an_error():
     with pytest.raises(InputError, match='no cell of "c" is a number'):
         read_table({"c": ["a", "b"]}, ReadOptions(kinds={"c": "number"}))
+
+
+@pytest.mark.parametrize("sign", ["$", "£", "US$"])
+def test_a_comma_in_dollars_or_pounds_separates_thousands(sign):
+    _, values, findings = column([f"{sign}{n},500" for n in range(1, 40)])
+    assert (values[0], findings) == (1500, [])
+
+
+@pytest.mark.parametrize("cell", ["€{},459", "${}.459"])
+def test_a_price_of_fuel_is_still_read_two_ways(cell):
+    assert column([cell.format(n) for n in range(1, 40)])[2] == ["ambiguous_number"]
+
+
+@pytest.mark.parametrize(("witness", "expected"), [("{}.5", 1500), ("{},5", 1.5)])
+def test_another_column_settles_the_mark_of_the_target_too(witness, expected):
+    rows = range(1, 61)
+    study = quick(
+        {"x": [witness.format(n % 17) for n in rows], "y": [f"{n},500" for n in rows]}, "ridge"
+    )
+    assert study.result.held_out.truth.min() == expected
+    assert "ambiguous_number" not in codes(study)
+
+
+def test_one_label_that_starts_with_a_digit_is_no_number_with_a_unit():
+    read, _, findings = column(["1Fam"] * 90 + ["Duplex", "Twnhs"] * 5)
+    assert (read.levels, findings) == (("1Fam", "Duplex", "Twnhs"), [])

@@ -107,3 +107,8 @@ def test_a_wild_cell_neither_hides_a_finding_nor_makes_one(wild):
     table, ids = subjects()
     assert spoiled(table, "x0") == {"copies": ()}
     assert spoiled(table | {"zq": ids}, "x0", "zq") == {"group": ("zq",)}
+
+
+@pytest.mark.parametrize("time", ["OS", "pfs", "DFS"])
+def test_the_initials_of_a_survival_time_name_it(time):
+    assert found(survival(time, "Death"), "Death") == {"follow_up": (time,)}

@@ -173,7 +173,14 @@ def type_columns(raw: RawTable, asked: dict[int, Kind], options: ReadOptions) ->
 
 def type_alone(cells: Cells, kind: Kind | None, raw: RawTable, options: ReadOptions) -> Typed:
     """One column that belongs with the raw table's rows, as this kind or else as it seems."""
-    return type_columns(replace(raw, columns=(cells,)), {0: kind} if kind else {}, options)[0]
+    kinds = {0: kind} if kind else {}
+    typed = type_columns(replace(raw, columns=(cells,)), kinds, options)[0]
+    if all(each.code != "ambiguous_number" for each in typed.findings):
+        return typed
+    # The other columns may show which mark is the decimal one.
+    others = [c for c in raw.columns if c.name != cells.name]
+    witnesses = [c for c in others if all(map(looks_numeric, _sample(c, options)))]
+    return type_columns(replace(raw, columns=(cells, *witnesses)), kinds, options)[0]
 
 
 def read_text(cells: Cells, style: Column, options: ReadOptions) -> Array:
@@ -233,6 +240,7 @@ def _as_number(
         _are_codes(cells, numbers.values, sample)
         or _are_lettered_ids(numbers)
         or _are_listed_choices(numbers)
+        or _is_one_label(numbers)
     ):
         return _as_words(cells, None, options)
     if kind is None and not _strays_are_few(numbers):
@@ -258,6 +266,13 @@ def _are_lettered_ids(numbers: Numbers) -> bool:
         return False
     counting = distinct[0] <= 1 and len(distinct) > max(120, 0.9 * distinct[-1])
     return bool(counting or _NAMES_AN_ID.search(numbers.style.name))
+
+
+def _is_one_label(numbers: Numbers) -> bool:
+    """1Fam, beside Duplex and Twnhs, is no amount of Fam: a unit follows more than one number."""
+    if not (numbers.style.unit and numbers.strays):
+        return False
+    return len(np.unique(numbers.values[np.isfinite(numbers.values)])) == 1
 
 
 def _are_listed_choices(numbers: Numbers) -> bool:

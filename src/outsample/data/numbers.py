@@ -22,6 +22,7 @@ _ROUGHLY = re.compile(
     rf"(?:{_SIGNS}|[-+−–(.,\s])*\d[\d.,'’\s]*(?:[eE][-+]?\d+)?(?:{_SIGNS}|[-)\s])*"
 )
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*( ?(?:[^\W\d_]|°)[^\s\d]{0,11}[23]?)")
+_DOLLARS = re.compile(r"[-(]?(?:US)?[$£]-?\d+,\d{3}\)?")  # nobody means $541.00 by $541,000
 _CELLS_PER_CALL = 500_000
 
 
@@ -265,6 +266,8 @@ def _choose_marks(
     for place, rows in differing.items():
         mark = proved.get(place, agreed)
         example = texts[place][int(rows[0])].strip() if len(rows) else ""
+        if mark is None and usual[place] == "." and _DOLLARS.fullmatch(example):
+            mark = "."
         marks[place] = mark or usual[place], example, mark is not None
     return marks
 

@@ -19,6 +19,7 @@ from outsample.findings.vocabulary import words_in
 PLAINLY = re.compile(r"^(fu)?time$|^surv(?!ey)|^follow(?!er|ing)")
 TIME = re.compile(
     rf"{PLAINLY.pattern}|time$|^time|^dur|(day|week|month|year|yr)s$|^(fu|t|week|month)$"
+    r"|^(os|[depr]fs)$"  # overall survival, and that free of disease, events and so on
 )
 EVENT = re.compile(
     r"stat(us)?$|event|^cens|^delta$|death|dead|^died?$|^mort(ality)?$|^surviv|^alive|relaps|"
