@@ -42,7 +42,7 @@ def test_a_query_reads_the_table_that_is_named(tmp_path):
         ("pickled-frame --out m.onnx", "another library's model cannot be exported"),
         ("clusters-kmeans --out m.sql", "only a model that `compare` made"),
         ("blend --out m.sql", "SQL does not cover svm, knn, which the saved blend holds"),
-        ("ridge --out m.txt", "--to is missing"),
+        ("ridge --out m.txt", "m.txt does not end in .onnx or .sql"),
         ("ridge --to onx --out m", 'Did you mean "onnx"?'),
         ("ridge --to sql --out m.onnx", "m.onnx would hold SQL"),
         ("ridge --out m.onnx --table t", "only for SQL"),

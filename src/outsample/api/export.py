@@ -42,7 +42,8 @@ def export(
     ends. The export is run first, and is not written if it disagrees with the model.
     """
     if out is None or str(out) == "-":
-        raise InputError("an export needs a file to go to.", "Give --out FILE.")
+        hint = f'Give it as out="{to}".' if to and Path(to).suffix else "Give --out FILE."
+        raise InputError("an export needs a file to go to.", hint)
     path, ids = Path(out).expanduser(), [id] if isinstance(id, str) else [*map(str, id)]
     to = _form(to, path)
     if to != "sql" and (dialect is not None or table is not None or ids):
@@ -81,7 +82,9 @@ def _form(to: str | None, out: Path) -> str:
     ending = out.suffix.lower().removeprefix(".")
     if (form := ending if to is None else to.lower()) not in FORMS:
         hint = f"{suggestion(form, FORMS)}Give --to onnx or --to sql."
-        raise InputError(f'there is no export to "{to}".' if to else "--to is missing.", hint)
+        if to:
+            raise InputError(f'there is no export to "{to}".', hint)
+        raise InputError(f"{out.name} does not end in .onnx or .sql, the two exports.", hint)
     if ending in FORMS and ending != form:
         raise InputError(f"{out} would hold {form.upper()}.", f"Give a name that ends in .{form}.")
     return form

@@ -7,6 +7,7 @@ import os
 import sys
 import traceback
 import warnings
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,6 +15,7 @@ import typer
 from outsample.cli.help import COMMANDS_BY_JOB, CommandsByJob, GroupedOptions
 from outsample.cli.output import checked_output, note
 from outsample.errors import FindingWarning, InputError
+from outsample.report.text import command
 from outsample.version import __version__
 
 COMMANDS = tuple(name for commands in COMMANDS_BY_JOB.values() for name in commands)
@@ -43,6 +45,7 @@ def main() -> None:
         os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     try:
         _refuse_aliases(sys.argv[1:])
+        _refuse_first_guesses(sys.argv[1:])
         # Each command prints its findings itself.
         with checked_output(), warnings.catch_warnings(action="ignore", category=FindingWarning):
             application()(prog_name="outsample", windows_expand_args=False)
@@ -97,6 +100,21 @@ def _refuse_aliases(arguments: list[str]) -> None:
     for option in (argument.partition("=")[0] for argument in arguments):
         if ours := OPTION_ALIASES.get(option.replace("_", "-")):
             raise InputError(f"there is no option {option}.", f"Did you mean {ours}?")
+
+
+def _refuse_first_guesses(arguments: list[str]) -> None:
+    """What people type in place of a command."""
+    if not arguments or (word := arguments[0]) in COMMANDS:
+        return
+    if word == "report":
+        hint = "Open report.html in the study's folder, or run: outsample show STUDY"
+    elif word in ("train", "fit", "run", "tune"):
+        hint = "Start with: outsample compare TABLE --target COL"
+    elif Path(word).suffix and not word.startswith("-"):
+        hint = f"Start with: {command('compare', word)} --target COL"
+    else:
+        return
+    raise InputError(f'there is no command "{word}".', hint)
 
 
 def _stop_now() -> None:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from _typeshed import SupportsWrite
 
 
+_SCREENFUL = 24
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".arrow", ".feather", ".arff", ".jsonl", ".zip")
 
 
@@ -96,6 +97,8 @@ def predict(
         note(f'note: The table has its own column "{name}", so ours is "{new}".')
     if out:
         note(f"Wrote {echo.rows:,} rows to {out}.")
+    elif sys.stdout.isatty() and echo.rows > _SCREENFUL:
+        note(f"To save these {echo.rows:,} rows, add --out predictions.csv.")
 
 
 def _check_inputs(

@@ -35,10 +35,10 @@ def match_column(name: str, names: Sequence[str]) -> int | None:
 def find_column(name: str, names: Sequence[str], source: str) -> int:
     position = match_column(str(name), names)
     if position is None:
-        raise InputError(
-            f'{source} has no column "{name}".',
-            f"{suggestion(str(name), names)}Its columns are: {listing(names)}",
-        )
+        hint = f"{suggestion(str(name), names)}Its columns are: {listing(names)}"
+        if all(match_column(part, names) is not None for part in str(name).split(",")):
+            hint = "Name one column at a time: repeat the option or, in Python, give a list."
+        raise InputError(f'{source} has no column "{name}".', hint)
     return position
 
 

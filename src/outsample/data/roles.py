@@ -49,7 +49,9 @@ class Roles:
             object.__setattr__(self, role, tuple(map(str, names)))
         if (self.follow_up is None) != (self.horizon is None):
             raise InputError(
-                "--follow-up COL and --horizon T go together.", "Give both, or neither."
+                "--follow-up COL and --horizon T go together.",
+                "The model gives the risk of the event by time T, in COL's unit: for five years "
+                "in months, --horizon 60.",
             )
         horizon = self.horizon
         if horizon is not None and not (isinstance(horizon, Real) and 0 < horizon < math.inf):

@@ -189,10 +189,13 @@ class Schema:
                 found[place] = cells
         if absent:
             spare = sorted(set(raw.names) - set(self._names))
+            hint = f"{suggestion(absent[0], spare)}Its columns are: {listing(raw.names)}"
+            if not found and len(raw.columns) == len(self.columns):
+                hint += ". If those are data and not names, use --header 0."
             raise InputError(
                 f"{raw.source} lacks {counted(len(absent), 'column')} that the model needs: "
                 f"{quoted(absent, 12)}.",
-                f"{suggestion(absent[0], spare)}Its columns are: {listing(raw.names)}",
+                hint,
             )
         return found
 

@@ -1,6 +1,7 @@
 """Predicting a file a batch at a time, so that its size does not matter."""
 
 import pickle
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -13,9 +14,10 @@ import numpy as np
 from outsample.arrays import Array
 from outsample.data import files
 from outsample.data.cells import RawTable
+from outsample.data.names import match_column
 from outsample.data.options import ReadOptions
 from outsample.data.styles import Styles
-from outsample.data.table import Table
+from outsample.data.table import Kind, Table
 from outsample.errors import InputError
 from outsample.finding import Finding
 from outsample.model.model import Model
@@ -54,7 +56,7 @@ def predicted_batches(
     if isinstance(model, ReadsItsOwnRows):
         yield from model.batches(path, options)
         return
-    options = model.schema.reading(options)
+    options = _for_bare_text(model, path, model.schema.reading(options))
 
     def read() -> Iterator[RawTable]:
         return _in_one_style(path, Styles(model.schema, options))
@@ -72,6 +74,26 @@ def predicted_batches(
     yield first
     del first
     yield from batches
+
+
+def _for_bare_text(model: Model, path: str, options: ReadOptions) -> ReadOptions:
+    """A model of one text takes a file of one text on each line, under no header."""
+    used = [column for column in model.schema.columns if column.is_feature]
+    if [column.kind for column in used] != [Kind.TEXT] or options.header is not None:
+        return options
+    if not Path(path).is_file():  # a pipe cannot be read twice
+        return options
+    bare = replace(options, header=0)
+    if path.lower().endswith(".txt"):  # whose commas are punctuation
+        bare = replace(bare, separator=options.separator or "\t")
+    raw = next(filter(len, files.read_batches(path, bare)), None)
+    if raw is None or raw.named or len(raw.columns) != 1:
+        return options
+    first = raw.take(np.arange(1)).columns[0].text()[0] or ""
+    names = re.split(r"[,;|]", first)
+    longest_name = 2 if model.schema.has_names else 1  # in words
+    prose = len(first.split()) > longest_name and not re.search(r"[,;|][^\s\d]", first)
+    return bare if prose and match_column(used[0].name, names) is None else options
 
 
 def _in_one_style(path: str, styles: Styles) -> Iterator[RawTable]:

@@ -164,7 +164,12 @@ def _index(folder: Path) -> Mapping[str, Any]:
         problem = f"there is no study at {folder}."
         if folder.exists():
             problem = f"{folder} is not a study: it has no {INDEX}."
-        raise InputError(problem, "Give the folder that `outsample compare` wrote.")
+        hint = "Give the folder that `outsample compare` wrote, before any table."
+        for near in (folder.parent, folder.parent / f"{folder.stem}.study"):
+            if (near / INDEX).is_file():
+                hint = f"Did you mean {near}? {hint}"
+                break
+        raise InputError(problem, hint)
     with _reading(folder):
         index = _parsed((folder / INDEX).read_bytes())
         if index["format"] > FORMAT:
