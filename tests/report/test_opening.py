@@ -154,3 +154,53 @@ def test_the_commands_without_a_target_open_in_the_same_way():
 def test_an_export_opens_in_the_same_way(tmp_path):
     pytest.importorskip("duckdb")
     first_screen(repr(outsample.export(study("amounts"), out=tmp_path / f"{WORDY}.sql")))
+
+
+def with_row(result, learner, place, **estimates):
+    """With that row of the leaderboard moved, and given other figures."""
+    row = result.row_of(learner)
+    others = [each for each in result.leaderboard if each is not row]
+    others.insert(place, replace(row, estimates={**row.estimates, **estimates}))
+    return replace(result, leaderboard=tuple(others))
+
+
+def test_the_first_screen_says_when_the_baseline_is_as_good_on_the_leaderboard():
+    result, caution = study("rare").result, "On log loss, it is no better than the baseline."
+    assert caution not in first_screen(study_screen(result, None))
+    ours = result.assessment.estimates["log_loss"]
+    behind = with_row(result, "baseline", 0, log_loss=replace(ours, value=0.9 * ours.value))
+    assert caution in first_screen(study_screen(behind, None))
+
+
+def test_the_terminal_and_the_page_say_why_the_leader_was_not_saved():
+    result = study("rare").result
+    for shown in (lambda each: study_screen(each, None), study_page):
+        assert "won the final choice" not in " ".join(str(shown(result)).split())
+        passed = " ".join(html.unescape(str(shown(with_row(result, "baseline", 0)))).split())
+        assert "final choice, made on all the rows; baseline's lead here" in passed
+
+
+def test_a_test_on_the_training_rows_is_not_called_as_expected():
+    with warnings.catch_warnings(action="ignore"):
+        text = first_screen(repr(two().test(examples.labelled())))
+    assert "is flattered by rows that it was trained on" in text
+
+
+def test_monitor_quotes_the_baseline_as_the_study_does():
+    theirs = re.search(r"against ([\d.,]+) for", first_screen(study("amounts")))[1]
+    watched = first_screen(repr(outsample.monitor(study("amounts"), examples.table(seed=2))))
+    assert f"doing nothing got {theirs}." in watched
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        ("outsample compare /home/ann/a.csv --drop km/h", "outsample compare a.csv --drop km/h"),
+        ("outsample compare data/a.csv --out=/home/ann/b", "compare data/a.csv --out=b"),
+        ("outsample compare /home/ann/photos/ --target y", "outsample compare photos/ --target"),
+        (r'outsample compare "C:\Users\ann\my data\a.csv"', 'outsample compare "a.csv"'),
+        (r"outsample.compare('C:\\ann\\a.csv', test='/home/ann/b')", "('a.csv', test='b')"),
+    ],
+)
+def test_the_page_names_no_folder_of_the_machine(given, shown):
+    assert shown in html.unescape(study_page(replace(study("rare").result, command=given)))

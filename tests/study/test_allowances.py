@@ -57,7 +57,7 @@ def test_a_lower_learning_rate_gets_a_longer_run(name, rate, length, rate_factor
 def test_a_study_of_the_baseline_alone_does_not_say_that_nothing_beats_it(monkeypatch):
     monkeypatch.setattr(lineup, "allowance", lambda shape, learner: 0.0)
     summary = " ".join(str(outsample.compare(frame(), "y", report=False)).split())
-    assert "Every other learner was left out, so none was compared with the baseline" in summary
+    assert "No other learner was compared with the baseline: all were left out" in summary
 
 
 def test_the_price_of_ridge_on_text_grows_in_step_with_the_classes():

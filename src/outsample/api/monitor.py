@@ -13,6 +13,7 @@ from outsample.data.writing import write_page
 from outsample.errors import InputError
 from outsample.finding import warn_of_serious
 from outsample.inference.estimates import Estimate
+from outsample.learners.catalogue import BASELINE
 from outsample.monitoring.reference import Reference
 from outsample.monitoring.result import ColumnCheck, Monitored
 from outsample.monitoring.running import run
@@ -117,4 +118,5 @@ def _reference(study: Saved | Location, trust: bool) -> Reference:
         result.chosen.goal,
         result.rows,
         also,
+        baseline=result.row_of(BASELINE).estimates,
     )

@@ -129,7 +129,10 @@ class Study(Saved):
 
     @property
     def importance(self) -> "pl.DataFrame":
-        """How much worse the measure gets when each column is shuffled in held-out rows."""
+        """How much worse the measure gets when each column is shuffled in held-out rows.
+
+        For `mse` that is in squared units. The page and `plot` give it as RMSE.
+        """
         return frames.importance(self.result)
 
     @property

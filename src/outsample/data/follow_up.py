@@ -137,9 +137,9 @@ def _notes(
     if follow_up is not None:
         risk = np.average(event, weights=follow_up.censoring_weights())
         message = (
-            f'Left out {counted(len(follow_up.hosts), "row")} censored before a "{name}" of '
-            f"{number(horizon)}. The other {len(event):,} are weighted to stand for them. Of "
-            f"those, {event.sum():,} had the event by then, which is a risk of "
+            f"Left out {counted(len(follow_up.hosts), 'row')} censored before time "
+            f'{number(horizon)} ("{name}"). The other {len(event):,} are weighted to stand for '
+            f"them. Of those, {event.sum():,} had the event by then, which is a risk of "
             f"{percent(risk, fine=True)} (Kaplan-Meier)."
         )
         notes.append(Finding("censored", message, (name, target.name)))

@@ -1,8 +1,8 @@
 """What new rows are compared with: all that monitoring knows of a study."""
 
 import math
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from outsample.data.dates import names_a_birth
 from outsample.data.table import Kind
 from outsample.findings.sketch import Sketch, group_size
 from outsample.inference.assessment import Assessment
+from outsample.inference.estimates import Estimate
 from outsample.measures.base import Measure
 from outsample.measures.predictions import Predictions
 from outsample.model.model import Model
@@ -33,6 +34,7 @@ class Reference:
     rows: int  # that the study had
     also: Collection[Measure] = ()  # the study's measure, if it is not one of the usual
     time: str | None = None  # the column that the new rows are divided by
+    baseline: Mapping[str, Estimate] = field(default_factory=dict)  # its row of the leaderboard
 
     @cached_property
     def distributions(self) -> list[Distribution]:

@@ -103,6 +103,7 @@ class Monitored:
     goal: Goal | None  # that the threshold was set for
     study: Assessment
     held_out: Predictions
+    baseline: Mapping[str, Estimate]  # in the study
     whole: Check
     periods: tuple[Check, ...]
     findings: tuple[Finding, ...]

@@ -47,6 +47,7 @@ def run(
         reference.goal,
         reference.assessment,
         reference.held_out,
+        reference.baseline,
         whole,
         tuple(periods),
         findings_of(reference, new.table, labelled, total, whole, periods),

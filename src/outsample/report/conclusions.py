@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from outsample.study.testing import Tested
 
 MOST_NAMED = 2  # columns
+SEEN_BEFORE = ("test_overlap", "test_pictures")
 
 
 def tested_opening(tested: "Tested", folder: Path | None) -> Opening:
@@ -81,10 +82,13 @@ def _against_the_study(tested: "Tested") -> str:
         return "cannot be judged against the study"
     if expected.low is None or expected.high is None:
         return "cannot be judged against the study"
+    seen = any(each.code in SEEN_BEFORE and each.serious for each in tested.findings)
+    worse = found.high < expected.low if standing.higher_is_better else found.low > expected.high
+    if seen and not worse:
+        return "is flattered by rows that it was trained on"
     if found.low <= expected.high and expected.low <= found.high:
         return f"{'seems to do' if in_doubt(tested.findings) else 'does'} about as expected"
-    better = (found.low > expected.high) == standing.higher_is_better
-    return f"does {'better' if better else 'worse'} than expected"
+    return f"does {'worse' if worse else 'better'} than expected"
 
 
 def scored_title(card: "Scorecard") -> str:

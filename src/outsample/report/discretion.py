@@ -1,4 +1,4 @@
-"""Findings for a page that is sent on. The terminal and the JSON keep the cells that they quote."""
+"""What a page that is sent on leaves out: cells and folders. The terminal and JSON keep both."""
 
 import re
 from collections.abc import Iterable
@@ -32,6 +32,14 @@ QUOTING = {
 }
 _LIST = re.compile(r'"[^"]*"|(: |,? such as | \()(?=["\d-])')  # passing over a column's name
 _AMBIGUOUS = re.compile(r'(?<=", )[^"]+(?= could have )')
+_ROOT = r"(?:~?/|[A-Za-z]:[/\\]|\\\\)"
+# The folders of a full path, in either kind of quotes or in none.
+_FOLDERS = re.compile(
+    "|".join(
+        rf"(?<={before}){_ROOT}(?:[^{end}]*[/\\])?(?=[^{end}/\\])"
+        for before, end in ((r"[ =(]'", "'"), (r'[ =(]"', '"'), ("[ =]", r"\s"))
+    )
+)
 
 
 def without_cells(findings: Iterable[Finding]) -> tuple[Finding, ...]:
@@ -42,6 +50,15 @@ def without_cells(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     '"a: b" has 1 new cell. --show-rows adds the details.'
     """
     return tuple(replace(each, message=_message(each)) for each in findings)
+
+
+def without_folders(command: str) -> str:
+    """Full paths, which name people and machines, as their last part.
+
+    >>> without_folders("outsample compare '/home/ann/my data/a.csv' --test /srv/b.csv")
+    "outsample compare 'a.csv' --test b.csv"
+    """
+    return _FOLDERS.sub("", command)
 
 
 def _message(finding: Finding) -> str:

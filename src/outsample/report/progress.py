@@ -92,5 +92,5 @@ def seconds_left(share: float, elapsed: float, expected: float) -> float:
 @functools.cache
 def announce_compiling() -> None:
     """From now on, say so on standard error if a kernel has to be compiled."""
-    message = "Compiling for this machine, on the first run only. It can take 20 s."
+    message = "Compiling for this machine, once for each new kind of job. It can take 20 s."
     when_compiling(lambda: print(message, file=sys.stderr, flush=True))

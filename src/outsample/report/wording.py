@@ -39,7 +39,7 @@ _ROLES = {
     "weight": "weighted by {}",
     "fold": "split by {}",
     "exposure": "counted over the exposure {}",
-    "follow_up": "followed for {}",
+    "follow_up": "the follow-up time is {}",
     "id": "linked by {}",
 }
 
@@ -100,8 +100,7 @@ def headline(result: Result) -> str:
     """Which model to use, if any."""
     model, target = saved_model(result), named(result.target.name)
     if result.target.horizon is not None:
-        time = result.schema.role_names.get("follow_up")
-        target += f" by {named(time or 'time')} = {number(result.target.horizon)}"
+        target += f" by time {number(result.target.horizon)}"
     if result.beats_baseline:
         but = ", but heed the warning" * in_doubt(result.findings)
         return f"To predict {target}, use {model}{but}"
@@ -132,12 +131,26 @@ def _evidence(result: Result) -> list[str]:
 
 def _cautions(result: Result) -> Iterator[str]:
     rows = result.tested or result.held_out
-    if result.left_out and {row.learner for row in result.leaderboard} <= {BASELINE, BLEND}:
-        yield "Every learner but the baseline was left out."
+    if {row.learner for row in result.leaderboard} <= {BASELINE, BLEND}:
+        why = ": all were left out" * bool(result.left_out)
+        yield f"No other learner was compared with the baseline{why}."
     elif not result.beats_baseline:
         tied = result.row_of(BASELINE).tied_with_best
         yield f"{'Nothing clearly beats' if tied else 'It does not clearly beat'} the baseline."
+    elif _trails_the_baseline(result):
+        yield f"On {lowered(measure_title(result))}, it is no better than the baseline."
     yield from cautions(result.assessment, rows, result.breakdowns, idle_threshold(result))
+
+
+def _trails_the_baseline(result: Result) -> bool:
+    """On the leaderboard's measure, which need not be the one that the headline rests on."""
+    ours, theirs = (
+        result.row_of(learner).estimates[result.measure].value
+        for learner in (result.chosen.learner, BASELINE)
+    )
+    if ours is None or theirs is None:
+        return False
+    return ours <= theirs if result.greater_is_better else ours >= theirs
 
 
 def cautions(
@@ -212,7 +225,8 @@ def recipe(result: Result) -> Iterator[str]:
 def unlike_its_row(result: Result) -> str:
     """Why the first screen and the leaderboard seem to disagree, where they do."""
     if result.resampled:
-        return "The leaderboard is from resampling, not from the test table."
+        source = "The leaderboard is from resampling, not from the test table."
+        return f"{source} {_why_not_the_leader(result)}".strip()
     own, ours = result.row_of(result.chosen.learner).estimates, result.assessment.estimates
     judged = spoken(baseline_measure(result.held_out).name)
     differs = any(
@@ -221,12 +235,30 @@ def unlike_its_row(result: Result) -> str:
     )
     tied = result.beats_baseline and result.row_of(BASELINE).tied_with_best
     sentences = [
+        _why_not_the_leader(result),
         "The estimate at the top differs from the saved row, because it also judges the choosing, "
         "and some splits chose another learner." * differs,
-        "The test for ties is stricter than the one by which it beats the baseline." * tied,
+        _why_the_baseline_ties(result) * tied,
         own_luck(result),
     ]
     return " ".join(filter(None, sentences))
+
+
+def _why_not_the_leader(result: Result) -> str:
+    leader, saved = result.leaderboard[0].learner, result.chosen.learner
+    if leader == saved or result.chosen.asked:
+        return ""
+    chance = f"; {leader}'s lead here could be chance" * result.row_of(saved).tied_with_best
+    return f"The saved model won the final choice, made on all the rows{chance}."
+
+
+def _why_the_baseline_ties(result: Result) -> str:
+    exposed = "exposure" in result.schema.role_names
+    judged = spoken(baseline_measure(result.held_out, exposed).name)
+    if judged == spoken(result.measure):
+        return "The baseline is tied only because ties allow for how many learners were compared."
+    title = lowered(result.assessment.titles[judged])
+    return f"The baseline is tied on {lowered(measure_title(result))}, but beaten on {title}."
 
 
 def task(target: Target, fixed: bool = False) -> str:
@@ -335,8 +367,7 @@ def absences(left_out: Sequence[LeftOut]) -> list[str]:
 def _blend_lead(result: Result) -> str:
     single, lead = result.chosen.best_single, result.chosen.lead
     leader = next(row.learner for row in result.leaderboard if row.learner != BLEND)
-    which = "best single learner" if single == leader else "single learner that would be chosen"
-    opening = f"The {which} is {single}"
+    opening = f"The best single learner{' in the final choice' * (single != leader)} is {single}"
     if lead is None or not lead.value:
         return f"{opening}, which does as well."
     ahead = (lead.value > 0) == result.greater_is_better

@@ -35,7 +35,7 @@ def opening(result: ClusterResult, folder: Path | None) -> Opening:
         result.findings,
         [_gap(chosen) * (unclear and bool(result.procedure.splits))],
         advice,
-        using(folder),
+        using(folder) * (chosen.k > 1 or not advice),
         sound=not unclear,
     )
 
@@ -60,8 +60,8 @@ def conclusion(result: ClusterResult) -> str:
         return f"{counted(len(result.labels), 'row')} are too few to judge clusters on."
     if chosen.k == 1:
         return (
-            "No grouping that was tried both came back in held-out rows and left a gap between "
-            "its groups, so every row is in cluster 0."
+            "None of the groupings tried was both reproducible on held-out rows and well "
+            "separated, so every row is in cluster 0."
         )
     return (
         f"Fitted on half of the rows, they keep together {percent(chosen.strength or 0)} of the "

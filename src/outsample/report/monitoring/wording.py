@@ -4,10 +4,8 @@ from collections.abc import Mapping
 
 from outsample.data.words import counted
 from outsample.inference.estimates import Estimate
-from outsample.measures.amounts import POISSON_DEVIANCE
 from outsample.monitoring.result import ASSUMPTION, Check, Monitored
 from outsample.numerals import decimals_for, figure, percent, with_interval
-from outsample.report.baseline import Standing
 from outsample.report.opening import Opening, settle
 from outsample.report.text import named
 from outsample.report.wording import leading_measures, lowered
@@ -62,13 +60,9 @@ def outlook(result: Monitored) -> list[str]:
 
 
 def _doing_nothing(result: Monitored) -> str:
-    """On the study's rows. Their exposure is not kept, so a flat rate cannot be scored."""
-    standing = Standing(result.target, result.study, result.held_out)
-    value = (
-        None if result.measure == POISSON_DEVIANCE.name else standing.of_baseline(result.measure)
-    )
+    value = result.baseline[result.measure].value if result.measure in result.baseline else None
     places = decimals_for([result.study.estimates[result.measure]])
-    return "" if value is None else f"Doing nothing got {figure(value, places)} there."
+    return "" if value is None else f"In the study, doing nothing got {figure(value, places)}."
 
 
 def assumption(result: Monitored) -> str:

@@ -37,7 +37,7 @@ def dependence(result: Result) -> list[Panel]:
         if 0 < len(each.levels) < (known := levels.get(each.column, 0)):
             description += f" These are the {len(each.levels)} commonest of {known:,} levels."
         if 1 < len(each.outputs) < len(result.target.labels):
-            description += f" It moves these {len(each.outputs)} classes most."
+            description += f" The {len(each.outputs)} classes that move most are drawn."
         axes = (means, Axis(names=each.levels)) if each.levels else (Axis(each.column), means)
         marks = [*guides(len(each.levels), limits), *_lines(each, classes)]
         size = SIZE[0], max(SIZE[1], 60 + 29 * len(each.levels))

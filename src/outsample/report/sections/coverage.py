@@ -30,7 +30,7 @@ def coverage(found: Coverage | None, target: Target, tested: bool) -> Iterator[B
             f"Each prediction comes with limits that should hold the true value for {level} of "
             "rows. Give predict --level for another share."
         )
-    own = " The rows below also set them, so a test on new rows is the real check."
+    own = " The table counts the rows that set the limits, so new rows are the real check."
     yield Paragraph(words + own * (not tested))
     parts = found.overall, *found.parts[:MOST_PARTS]
     places = decimals_for(part.size for part in parts)

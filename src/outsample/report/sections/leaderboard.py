@@ -39,11 +39,8 @@ def section(result: Result) -> Iterator[Block]:
         "best on these rows, so prefer whichever of them suits you. The line is the baseline."
     )
     yield ranking(result)
-    passed_over = result.leaderboard[0].learner != result.chosen.learner and not result.chosen.asked
     yield Paragraph(
-        f"A row judges one learner, tuned anew in each split. {wording.unlike_its_row(result)}"
-        + " The saved learner won the final choice, where close rivals can change places."
-        * passed_over,
+        f"A row judges one learner, tuned anew in each split. {wording.unlike_its_row(result)}",
         "note",
     )
     rows = [

@@ -10,6 +10,7 @@ from outsample.errors import listing
 from outsample.numerals import duration, interval, number, value_of
 from outsample.report import links, wording
 from outsample.report.blocks import Block, Bullets, Code, Folded, Heading, Paragraph, Table
+from outsample.report.discretion import without_folders
 from outsample.report.text import joined, named, short
 from outsample.study.result import Result
 
@@ -31,7 +32,7 @@ def method(result: Result) -> Iterator[Block]:
     yield Table([], list(facts.items()), words=[1])
     yield columns(result.schema)
     yield Heading("To repeat it")
-    yield Code(result.command.split("\n"))
+    yield Code(without_folders(result.command).split("\n"))
     yield Heading("For a paper")
     yield Paragraph(" ".join(paragraph(result)))
 

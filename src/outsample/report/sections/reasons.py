@@ -26,7 +26,7 @@ def reasons(result: Result, show_rows: bool) -> Iterator[Block]:
     )
     dates = {column.name for column in result.schema.columns if column.kind is Kind.DATE}
     spans = bars([Estimate(each.size, 0.0, each.size) for each in summary.effects], 0)
-    places = decimals_for(each.size for each in summary.effects)
+    places = decimals_for([max((each.size for each in summary.effects), default=0)])
     rows = [
         [
             short(each.column, 80),
