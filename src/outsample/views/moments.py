@@ -31,11 +31,13 @@ class Design:
 
 def design(train: TrainingSet) -> Design:
     """The standard view of the training rows, with any text or sparse block beside it."""
-    sparse = train.features.is_sparse
-    view = train.shared(sparse_design) if sparse else train.shared(standard)
+    features = train.features
+    view = train.shared(sparse_design) if features.is_sparse else train.shared(standard)
     matrix: Any = view.of(train) if isinstance(view, SparseDesign) else train.encoded(view)
+    if features.is_sparse and not features.names.texts and features.sparse is None:
+        matrix = matrix.toarray()  # a picture's numbers have no zeros to skip
     mean = train.weights @ matrix / len(train)
-    if sparse:
+    if not isinstance(matrix, np.ndarray):
         squares = train.weights @ matrix.power(2)
     else:
         rooted = _rooted(train, matrix)
