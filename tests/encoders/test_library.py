@@ -105,6 +105,31 @@ def test_a_folder_s_own_pooling_is_used(tmp_path):
         np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
+def test_a_folder_s_dense_layers_are_applied_in_order_and_are_part_of_its_digest(tmp_path):
+    import torch
+    from safetensors.torch import save_file
+
+    folder = shutil.copytree(folder_of(TEXT), tmp_path / "model")
+    expected = torch.tensor(library.TextModel(folder, "the model", 1)(["A dog barks."])[0]).float()
+    torch.manual_seed(0)
+    for place, linear, activation, residual in (
+        (2, torch.nn.Linear(384, 8), torch.nn.Tanh(), False),
+        (3, torch.nn.Linear(8, 8, bias=False), torch.nn.Identity(), True),
+    ):
+        before = weights.named(str(folder), Cache()).digest
+        (layer := folder / f"{place}_Dense").mkdir()
+        named = f"{activation.__module__}.{type(activation).__name__}"
+        how = {"activation_function": named, "use_residual": residual}
+        (layer / "config.json").write_text(json.dumps(how))
+        with pytest.raises(InputError, match=f"no {place}_Dense/model.safetensors"):
+            weights.named(str(folder), Cache())
+        save_file(linear.state_dict(prefix="linear."), layer / "model.safetensors")
+        assert weights.named(str(folder), Cache()).digest != before
+        expected = activation(linear(expected)).detach() + (expected if residual else 0)
+    found, _ = library.TextModel(folder, "the model", 1)(["A dog barks."])
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
 def test_embedding_knows_words_that_training_never_saw():
     words = """dog cat horse cow sheep wolf tiger rabbit bear deer goat fox lion zebra otter
     apple pear plum mango grape lemon melon banana fig lime peach cherry papaya guava apricot"""

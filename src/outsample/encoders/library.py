@@ -14,13 +14,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.encoders.sentence_models import Recipe
+from outsample.encoders.sentence_models import Recipe, settings
 from outsample.errors import InputError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 PACKAGES = ("transformers", "huggingface_hub", "torch")
+ACTIVATIONS = ("Identity", "Tanh", "ReLU", "GELU", "SiLU", "Sigmoid")  # of torch.nn
 HUB_SECONDS = 10  # to wait for a list of files
 CHARACTERS_PER_TOKEN = 50  # far more than any text has, so what is beyond need not be tokenised
 _ONE_AT_A_TIME = threading.Lock()  # a tokeniser and the settings of PyTorch are shared
@@ -127,6 +128,7 @@ class TextModel:
 
             self._recipe, model = Recipe.of(folder), _model(folder)[0]
             self._model = model.get_encoder() if model.config.is_encoder_decoder else model
+            self._dense = [*map(_dense_layer, sorted(folder.glob("*Dense/config.json")))]
             self._tokenise: Any = AutoTokenizer.from_pretrained(folder, **_LOCAL)
             # Padding on the left would move a text's positions with the rest of its batch.
             self._tokenise.padding_side = "right"
@@ -144,8 +146,34 @@ class TextModel:
                 texts, padding=True, truncation=True, max_length=most, return_tensors="pt"
             )
             states = self._model(**tokens).last_hidden_state.numpy()
-        pooled = self._recipe.pooled(states, tokens["attention_mask"].numpy() > 0)
+            pooled = self._recipe.pooled(states, tokens["attention_mask"].numpy() > 0)
+            for layer in self._dense:
+                pooled = layer(pooled)
         return pooled, [most * (len(each) > most) for each in whole]
+
+
+def _dense_layer(config: Path) -> Callable[[Array], Array]:
+    """One that a sentence model has after its pooling."""
+    import torch
+    from safetensors.torch import load_file
+
+    how, tensors = settings(config), load_file(config.with_name("model.safetensors"))
+    activation = how.get("activation_function", "Tanh").rpartition(".")[2]
+    if activation not in ACTIVATIONS:
+        raise ValueError(f'its activation, "{activation}", is not known')
+    if how.get("module_input_name", "sentence_embedding") != "sentence_embedding":
+        raise ValueError(f"its layer {config.parent.name} does not follow the pooling")
+    arrays = {name: tensor.float().numpy() for name, tensor in tensors.items()}
+
+    def layer(inputs: Array) -> Array:
+        sums = inputs @ arrays["linear.weight"].T + arrays.get("linear.bias", 0)
+        outputs = getattr(torch.nn, activation)()(torch.from_numpy(sums)).numpy()
+        if how.get("use_residual"):
+            residual = arrays.get("residual.weight")
+            outputs += inputs if residual is None else inputs @ residual.T
+        return np.asarray(outputs)
+
+    return layer
 
 
 def _model(folder: Path) -> tuple[Any, bool]:

@@ -23,6 +23,7 @@ FILES = (
     *(*WEIGHTS, INDEX, *PROCESSORS, *VOCABULARIES, "config.json", "merges.txt"),
     *("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"),
     *("sentence_bert_config.json", "config_sentence_transformers.json", "*Pooling/config.json"),
+    *("*Dense/config.json", "*Dense/model.safetensors"),
 )
 # With these in its config.json, Transformers would read another file or fetch a compiled kernel.
 _DETOURS = re.compile(
@@ -139,9 +140,11 @@ def _among(files: Iterable[str], patterns: Iterable[str]) -> list[str]:
 
 
 def _reads(files: list[str], name: str) -> str:
-    if not _among(files, WEIGHTS):
+    layers = (f"{Path(f).parent}/{WEIGHTS[0]}" for f in _among(files, ["*Dense/config.json"]))
+    lacking = [file for file in layers if file not in files]
+    if lacking := (lacking if _among(files, WEIGHTS) else [WEIGHTS[0]]):
         raise InputError(
-            f"{name} has no model.safetensors, and weights in any other form are not loaded.",
+            f"{name} has no {lacking[0]}, and weights in any other form are not loaded.",
             "A .bin or .pt file is a pickle, which can run code. Convert it, or choose another.",
         )
     if "config.json" not in files or not _among(files, PROCESSORS + VOCABULARIES):
