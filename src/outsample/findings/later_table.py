@@ -8,6 +8,7 @@ from outsample.data.words import quoted
 from outsample.finding import Finding
 from outsample.findings.check import some_rows
 from outsample.findings.likeness import fingerprints
+from outsample.findings.picture_copies import seen_before
 from outsample.findings.sketch import SAMPLE, Sketch, comparable, shares_at
 from outsample.numerals import percent
 
@@ -16,7 +17,7 @@ NOTABLE_SHIFT = 0.2  # the largest gap between the two tables' cumulative shares
 
 
 def examine_test_table(train: Sketch, test: Table) -> tuple[Finding, ...]:
-    findings = []
+    findings = [*seen_before(train.pictures, test)]
     prints = fingerprints(test)
     prints = prints[prints / 2.0**64 <= train.ceiling]
     overlap = np.isin(prints, train.fingerprints).mean() if len(prints) else 0.0

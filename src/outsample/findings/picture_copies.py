@@ -1,5 +1,6 @@
 """Copies of a picture: the same bytes, or the same picture saved again or resized."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from outsample.arrays import Array
 from outsample.data.dataset import Dataset
 from outsample.data.table import Embedded, Kind, Table
 from outsample.finding import Finding, Tally
-from outsample.findings.check import Overrides, noting
+from outsample.findings.check import Overrides, noting, some_rows
 from outsample.views.neighbours import nearest
 
 # Distances between miniatures are root mean squares, in levels from 0 to 255.
@@ -19,6 +20,9 @@ OF_CROWD = 0.25  # of the distance to the last neighbour, for pictures that are 
 NEIGHBOURS = 12
 COMMON, COMMON_ROWS = 0.1, 10  # a picture in more rows than both is a placeholder
 NAMED_PAIRS = 6
+PROJECTIONS, MOST_PROJECTED = 64, 50_000
+ROUNDING = 0.01  # in the distance between two projections of one miniature
+TEST_PICTURES = "test_pictures"
 
 
 def check(dataset: Dataset, overrides: Overrides) -> Dataset:
@@ -68,8 +72,26 @@ def between(train: Table, test: Table) -> Iterator[Finding]:
         if at < len(known) and not common[at]
     ]
     if pairs:
-        what = "The score is too kind, as the training table has the picture of {count} of the test"
-        yield _naming(what, pairs).finding("test_pictures", serious=True)
+        yield _in_training(pairs)
+
+
+def projections(table: Table) -> Array | None:
+    """What a study keeps to know its pictures again: too few numbers to show any of them."""
+    miniatures = Counter(cell.entry.miniature for cell in _pictures(table)[1])
+    most = max(COMMON * len(table), COMMON_ROWS)
+    kept = [each for each, count in miniatures.items() if count <= most]
+    some = [kept[at] for at in some_rows(len(kept), MOST_PROJECTED)]
+    return projected(some).astype(np.float32) if some else None
+
+
+def seen_before(known: Array | None, test: Table) -> Iterator[Finding]:
+    """As `between`, once only the training pictures' `projections` are left."""
+    rows, cells = _pictures(test)
+    if known is None or not cells:
+        return
+    copies = among(known, [cell.entry.miniature for cell in cells])
+    if copies.any():
+        yield _in_training([(rows[at], -1, f'"{cells[at]}"') for at in np.flatnonzero(copies)])
 
 
 def originals(cells: Sequence[Embedded]) -> Array:
@@ -86,15 +108,39 @@ def alike(miniatures: Sequence[bytes]) -> Array:
     count = len(miniatures)
     if count < 2:
         return np.arange(count)
-    levels = np.frombuffer(b"".join(miniatures), np.uint8).reshape(count, -1, 3)
+    levels = _levels(miniatures)
     points = levels.reshape(count, -1) / np.sqrt(levels[0].size)
     distances, others = nearest(points, None, min(NEIGHBOURS, count - 1))
-    contrast = np.sqrt(levels.var(axis=1, dtype=np.float32).mean(axis=1))
-    reach = np.minimum(FARTHEST, OF_CONTRAST * contrast)
-    if count > NEIGHBOURS:
-        reach = np.minimum(reach, OF_CROWD * distances[:, -1])
+    reach = _reach(levels, distances)
     own, rank = np.nonzero(distances <= np.minimum(reach[:, None], reach[others]))
     return _components(np.array([own, others[own, rank]]), count)
+
+
+def among(known: Array, miniatures: Sequence[bytes]) -> Array:
+    """Whether each is a copy of one of those that were `projected`."""
+    distances = nearest(known.astype(float), projected(miniatures), min(NEIGHBOURS, len(known)))[0]
+    reach = np.maximum(_reach(_levels(miniatures), distances), ROUNDING)
+    return np.asarray(distances[:, 0] <= reach)
+
+
+def _levels(miniatures: Sequence[bytes]) -> Array:
+    """Miniatures × pixels × colours."""
+    return np.frombuffer(b"".join(miniatures), np.uint8).reshape(len(miniatures), -1, 3)
+
+
+def _reach(levels: Array, distances: Array) -> Array:
+    """How far a copy may lie from each miniature, given how far its neighbours do."""
+    contrast = np.sqrt(levels.var(axis=1, dtype=np.float32).mean(axis=1))
+    crowd = distances[:, -1] if distances.shape[1] == NEIGHBOURS else np.inf
+    return np.asarray(np.minimum(OF_CONTRAST * contrast, OF_CROWD * crowd).clip(max=FARTHEST))
+
+
+def projected(miniatures: Sequence[bytes]) -> Array:
+    """A random projection keeps distances to within about a tenth."""
+    levels, size = _levels(miniatures), len(miniatures[0])
+    # Stored studies rest on these directions, and only RandomState promises never to change.
+    directions = np.random.RandomState(0).standard_normal((size, PROJECTIONS))
+    return np.asarray((levels.reshape(-1, size) - 127.5) @ directions / np.sqrt(size * PROJECTIONS))
 
 
 def _components(links: Array, count: int) -> Array:
@@ -114,6 +160,11 @@ def _pictures(table: Table) -> tuple[Array, list[Embedded]]:
 
 def _both(copy: str, original: str) -> str:
     return f'"{copy}" again' if copy == original else f'"{copy}" is "{original}"'
+
+
+def _in_training(pairs: Sequence[Pair]) -> Finding:
+    what = "The score is too kind, as the training table has the picture of {count} of the test"
+    return _naming(what, pairs).finding(TEST_PICTURES, serious=True)
 
 
 def _naming(what: str, pairs: Sequence[Pair]) -> Tally:

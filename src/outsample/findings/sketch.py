@@ -11,6 +11,7 @@ from outsample.data.dataset import Dataset
 from outsample.data.table import Kind, Table, vectors_of
 from outsample.findings.check import some_rows
 from outsample.findings.likeness import fingerprints
+from outsample.findings.picture_copies import projections
 from outsample.storage.values import storable
 
 MOST_FINGERPRINTS, MOST_COLUMNS, SAMPLE = 50_000, 1_000, 5_000
@@ -40,6 +41,7 @@ class Sketch:
     group_size: float = 1.0
     # The mean of the encoder's numbers, for each column of pictures.
     centres: Annotated[Mapping[str, Array], "finite _"] = field(default_factory=dict)
+    pictures: Annotated[Array | None, "finite _ _"] = None  # projections, to find their copies
 
     @property
     def is_coarse(self) -> bool:
@@ -91,6 +93,7 @@ def sketch(table: Table, groups: Array | None = None) -> Sketch:
         likeness,
         size,
         centres,
+        projections(table),
     )
 
 

@@ -95,7 +95,7 @@ def _labels(
             target = labelled.target
             yield from shortfalls(target, rows, whole.real, study, reference.rows, exposure)
         compared = examine_test_table(reference.sketch, known)
-        yield from (each for each in compared if each.code == "test_overlap")
+        yield from (each for each in compared if each.code in ("test_overlap", "test_pictures"))
         yield from labelled.findings
 
 

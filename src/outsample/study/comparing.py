@@ -81,7 +81,9 @@ def run(
         if plan.test is not None:
             test = score_test_set(model, plan.test.without(unused), costs, profile)
             copied = picture_copies.between(dataset.table, plan.test.table)
-            test = replace(test, findings=(*copied, *test.findings))
+            # Here both pictures are at hand, so the finding can name the pairs.
+            others = (f for f in test.findings if f.code != picture_copies.TEST_PICTURES)
+            test = replace(test, findings=(*copied, *others))
         if plan.sealed is not None:
             sealed = score_test_set(model, plan.sealed.without(unused), costs)
             sealed = sealed.broken_down(plan.sealed.by, objective.measure)
