@@ -3,11 +3,13 @@
 import io
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+from PIL import Image
 
 import outsample
 from outsample.encoders import library
@@ -105,6 +107,7 @@ def test_a_folder_s_litter_is_passed_over_and_its_bad_files_are_named(hub):
         assert re.search(r'1 file .*: "red.notes.txt"\.$', notes["stray_files"])
         assert 'zz.jpg" (not in a known format)' in notes["unreadable_pictures"]
     assert "zz.jpg" not in Path("train.study/report.html").read_text("utf-8")
+    assert 'nothing in "image" could be encoded' in refusal("predict train.study train/red/zz.jpg")
 
 
 def test_loose_pictures_are_unlabelled_and_a_bad_one_is_named():
@@ -119,13 +122,19 @@ def test_loose_pictures_are_unlabelled_and_a_bad_one_is_named():
     assert "pictures alone" in refusal("compare train --target folder --choose readable")
 
 
-def test_classes_that_lie_deeper_are_pointed_out():
-    for part in ("train", "test"):
+def test_classes_that_lie_deeper_are_pointed_out(hub):
+    for part in ("Training", "val", "seg_test"):
         picture_folder(Path("all", part), 1)
-    assert (
-        'it is "test" for the pictures in "test/blue"'
-        in codes(said("inspect all"))["nested_folders"]
-    )
+    assert "split_folders" in codes(said("inspect all"))
+    assert "names the parts of a split" in refusal("compare all --target folder")
+    assert hub.encoded == 0
+    picture_folder(Path("train"), 8)
+    Path("train/red/Ann Smith").mkdir()
+    picture(50).save("train/red/Ann Smith/scan.png")
+    note = codes(said(f"compare train --target folder --learners lda {QUICK}"))["nested_folders"]
+    assert re.search('--group.*"red/Ann Smith"', note)
+    page = Path("train.study/report.html").read_text("utf-8")
+    assert ("first subfolder only" in page, "Ann Smith" in page) == (True, False)
     Path("empty").mkdir()
     assert "has no pictures" in refusal("inspect empty")
 
@@ -142,6 +151,8 @@ def test_paths_start_from_the_table_s_file(shop):
     assert said("inspect shop/w.csv")["columns"][0]["missing"] == 0
     shop.write_csv("elsewhere.csv")
     assert kind("inspect elsewhere.csv") == "identifier"
+    note = codes(said("inspect elsewhere.csv"))["absent_pictures"]
+    assert re.search(r'no file at: "photos/\w+/\d+.png"', note)
     error = refusal("compare elsewhere.csv --target y --kind photo image")
     assert 'nothing in "photo" could be encoded' in error
     assert "photos/blue/00.png" in error
@@ -308,8 +319,6 @@ def test_monitor_sees_other_pictures_as_one_changed_column():
 
 
 def test_unlabelled_pictures_are_named_and_copies_of_labelled_ones_join_no_graph(shop):
-    from PIL import Image
-
     Image.open(Path("shop") / shop["photo"][0]).resize((40, 40)).save("shop/smaller.png")
     copy = shop[:1].with_columns(photo=pl.lit("smaller.png"))
     rows = pl.concat([shop, copy]).select("photo", y=pl.when(pl.row_index() % 3 == 1).then("y"))
@@ -319,3 +328,76 @@ def test_unlabelled_pictures_are_named_and_copies_of_labelled_ones_join_no_graph
     unlabelled = rows.filter(pl.col("y").is_null())["photo"]
     assert sorted(study.unlabelled["photo"]) == sorted(unlabelled)
     assert len(study.model.members[0].fitted.inner.points) == len(shop)
+
+
+def test_a_path_is_found_however_it_is_spelled():
+    for n, name in enumerate(["cafe\u0301.png", "th\u00e9.png", "a b.png"]):
+        picture(n).save(name)
+    cells = ["caf\u00e9.png", ".\\the\u0301.png", Path("a b.png").resolve().as_uri()]
+    pl.DataFrame({"photo": cells}).write_csv("names.csv")
+    [column] = said("inspect names.csv")["columns"]
+    assert (column["kind"], column["missing"]) == ("image", 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_name_in_an_old_encoding_is_said_to_be_that():
+    picture_folder(Path("train"), 1)[0].rename("train/blue/caf\udce9.png")
+    assert "not UTF-8" in codes(said("inspect train"))["stray_files"]
+
+
+def test_a_later_test_knows_training_pictures_that_were_saved_again():
+    files = picture_folder(Path("train"))
+    picture_folder(Path("test"), 10, seed=1)
+    printed = run(f"compare train --target folder --learners lda {QUICK}").out
+    assert "predict train.study NEW_PICTURES" in printed
+    assert "test_pictures" not in codes(said("test train.study test"))
+    Image.open(files[0]).resize((96, 96)).save("test/blue/again.jpg", quality=90)
+    for command in ("test", "monitor"):
+        note = codes(said(f"{command} train.study test"))["test_pictures"]
+        assert re.search(r'of 1 row of the test: "test.blue.again.jpg"\.$', note)
+    both = said(f"compare train --target folder --test test --learners lda {QUICK}")["findings"]
+    [note] = [each["message"] for each in both if each["code"] == "test_pictures"]
+    assert f'is "{files[0]}"' in note
+
+
+def test_a_folder_of_classes_tests_a_model_that_was_made_from_a_table(shop):
+    shop["photo", "y"].write_csv("shop/items.csv")
+    run(f"compare shop/items.csv --target y --learners lda --no-report {QUICK}")
+    picture_folder(Path("test"), 4, seed=1)
+    assert said("test items.study test")["estimate"]["accuracy"]["value"] == 1
+
+
+def test_a_cluster_is_shown_by_its_typical_pictures_and_on_a_page_only_with_show_rows():
+    picture_folder(Path("all"), 12)
+    picture(3, "green").save("all/red/00.png")
+    for flag in ("", "--show-rows"):
+        clusters = said(f"cluster all --k 2 --methods kmeans --out all.study {flag}")["clusters"]
+        page = Path("all.study/report.html").read_text("utf-8")
+        assert (page.count("data:image/jpeg"), ".png" in page) == (8 * bool(flag), bool(flag))
+    folders = sorted([Path(path).parent.name for path in each["typical"]] for each in clusters)
+    assert folders == [["blue"] * 4, ["red"] * 4]
+    assert all(str(Path("all/red/00.png")) not in each["typical"] for each in clusters)
+
+
+@pytest.mark.parametrize("learner", ["logistic", "lasso", "ridge"])
+def test_a_picture_s_dense_columns_give_the_fit_that_sparse_ones_do(shop, learner):
+    from dataclasses import replace
+
+    from scipy.sparse import csr_array
+
+    from outsample.views import moments
+
+    def scores():
+        options = {"learners": learner, "drop": "note", "report": False, **FEW}
+        noisy = (shop["y"] == "red") ^ (shop["price"] > 0.5)
+        return outsample.compare("shop/items.csv", noisy, **options).result.held_out.scores
+
+    def as_sparse(view, matrix, mean, spread, design=moments.Design):
+        made = design(view, matrix, mean, spread)
+        assert made.dense
+        return replace(made, matrix=csr_array(matrix)) if hasattr(view, "sparse") else made
+
+    dense = scores()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(moments, "Design", as_sparse)
+        np.testing.assert_allclose(scores(), dense, atol=0.02)

@@ -1,13 +1,16 @@
 """What sets each cluster apart, in the table's own columns and units."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 
 from outsample.arrays import Array
+from outsample.clustering.result import Profile
 from outsample.clustering.space import Space
 from outsample.data.features import Features
+from outsample.data.table import Kind, Table, vectors_of
 from outsample.data.words import quoted
 from outsample.numerals import decimals_for, figure, percent
 from outsample.views.embeddings import Centred
@@ -16,6 +19,7 @@ from outsample.views.standard import centre_and_scale
 
 MOST_TRAITS = 4
 MOST_TERMS = 4
+MOST_PICTURES = 4
 LEAST_GAP = 0.3  # between a cluster and the other rows, in standard deviations
 
 Trait: TypeAlias = tuple[float, str]  # the gap, and the words for it
@@ -34,6 +38,20 @@ def traits(features: Features, labels: Array, k: int, space: Space) -> list[tupl
             found[cluster].append(trait)
     ranked = (sorted(each, key=lambda trait: -trait[0]) for each in found)
     return [tuple(words for _, words in each[:MOST_TRAITS]) for each in ranked]
+
+
+def with_typical_pictures(profile: Profile, table: Table, rows: Array) -> Profile:
+    """No words say what an encoder sees, so the first column of pictures gives examples."""
+    for column, cells in zip(table.columns, table.values, strict=True):
+        if column.kind is Kind.IMAGE and column.encoder and any(cells[rows]):
+            from outsample.encoders.pictures import thumbnail
+
+            known = np.fromiter(filter(None, cells[rows]), object)
+            vectors = vectors_of(known, column.encoder.width)
+            order = np.linalg.norm(vectors - vectors.mean(axis=0), axis=1).argsort(kind="stable")
+            paths = tuple(dict.fromkeys(map(str, known[order])))[:MOST_PICTURES]
+            return replace(profile, typical=paths, thumbnails=tuple(map(thumbnail, paths)))
+    return profile
 
 
 def _numbers(features: Features, sides: Array) -> Iterator[tuple[int, Trait]]:

@@ -1,6 +1,6 @@
 """A finished clustering as plain data, from which every report is made."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Annotated, Any
 
 import numpy as np
@@ -54,6 +54,8 @@ class Profile:
 
     rows: int
     traits: tuple[str, ...]
+    typical: tuple[str, ...] = ()  # the paths of the pictures that are nearest to its mean
+    thumbnails: tuple[bytes, ...] = field(default=(), repr=False)  # of those
 
 
 @storable("cluster_map")
@@ -126,6 +128,7 @@ class ClusterResult:
             "chosen": self.chosen.to_json(),
             "clusters": [
                 {"cluster": number, "rows": profile.rows, "traits": list(profile.traits)}
+                | ({"typical": list(profile.typical)} if profile.typical else {})
                 for number, profile in enumerate(self.profiles)
             ],
             "truth": self.truth and self.truth.to_json(),

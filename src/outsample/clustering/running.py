@@ -6,7 +6,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.clustering import maps
-from outsample.clustering.describing import traits
+from outsample.clustering.describing import traits, with_typical_pictures
 from outsample.clustering.judging import Judge, choose
 from outsample.clustering.methods.hierarchy import LINKAGES
 from outsample.clustering.methods.kmeans import Centres
@@ -71,13 +71,16 @@ def _run(subject: Subject, request: Request, each: Map) -> tuple[ClusterResult, 
 
     sizes = np.bincount(labels, minlength=chosen.k).tolist()
     described = traits(learned_from, labels[fitted], chosen.k, space)
+    profiles = tuple(
+        with_typical_pictures(profile, table, fitted[labels[fitted] == number])
+        for number, profile in enumerate(map(Profile, sizes, described))
+    )
     procedure = Procedure(
         table.names, request.scale, points.shape[1], space.kept_variance, len(sample),
         _rows_behind(partition, len(fitted)), judge.splits, request.fixed, request.seed,
     )  # fmt: skip
     result = ClusterResult(
-        table.source, labels, table.row_numbers, chosen, candidates,
-        tuple(map(Profile, sizes, described)),
+        table.source, labels, table.row_numbers, chosen, candidates, profiles,
         Agreement.of(subject.truth, labels, chosen.k) if subject.truth else None,
         _picture(whole, distances, labels[sample], chosen), procedure,
         (*subject.findings, *_findings(features, chosen, grid, request)),

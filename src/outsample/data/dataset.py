@@ -18,7 +18,7 @@ from outsample.data.indexes import check_indexes, check_numbered_columns, row_la
 from outsample.data.kinds import typed_table
 from outsample.data.links.rows import LinkedRows
 from outsample.data.options import AS_FOUND, ReadOptions
-from outsample.data.picture_columns import COLUMNS, UNREADABLE
+from outsample.data.picture_columns import COLUMNS, SPLIT_FOLDERS, UNREADABLE
 from outsample.data.reading import Source, read_raw, with_encoders
 from outsample.data.roles import NO_ROLES, Roles, cells_for, is_name, read_role
 from outsample.data.schema import Schema
@@ -308,8 +308,13 @@ def _rows_to_use(
     rows, notes = np.flatnonzero(outcomes.known), []
     if not len(rows):
         hint = "Is it the right column?"
-        hint = "Put the pictures in one subfolder for each class." if raw.names == COLUMNS else hint
+        if raw.names == COLUMNS:
+            hint = f"Put the pictures of {raw.source} in one subfolder for each class."
         raise InputError(f'the target "{name}" has nothing in it.', hint)
+    for each in raw.findings:
+        if each.code == SPLIT_FOLDERS and name in each.columns:
+            hint = "Name the folder just above the classes. Another such can be given to --test."
+            raise InputError(f"in {raw.source}, {each.message}", hint)
     if len(rows) < len(raw):
         message = f'Left out {counted(len(raw) - len(rows), "row")} with no target ("{name}").'
         notes.append(Finding("missing_target", message, (name,)))

@@ -14,7 +14,7 @@ from outsample.arrays import Array
 from outsample.data.names import match_column
 from outsample.data.numbers import looks_numeric
 from outsample.data.options import ReadOptions
-from outsample.data.picture_columns import unreadable
+from outsample.data.picture_columns import UNREADABLE, unreadable
 from outsample.data.table import Column, Embedded, Kind, Table
 from outsample.encoders import weights
 from outsample.encoders.cache import Cache
@@ -35,17 +35,18 @@ def newly_encoded(table: Table, options: ReadOptions) -> Table:
         columns[at] = replace(columns[at], encoder=encoders[reads])
     table = _encoded(replace(table, columns=tuple(columns)), cache, options.threads)
     for at in wanted:
-        if table.missing(at).all():
-            name = table.names[at]
-            notes = (each.message for each in table.findings if each.columns == (name,))
-            raise InputError(f'nothing in "{name}" could be encoded.', " ".join(notes))
+        _check_not_empty(table, at)
     return table
 
 
 def as_in_training(table: Table, options: ReadOptions) -> Table:
     """New rows, by the weights that their columns record. `--encoder` may say where those are."""
     table = replace(table, columns=relocated(table.columns, options.encoder))
-    return _encoded(table, Cache(), options.threads)
+    table = _encoded(table, Cache(), options.threads)
+    used = [at for at, column in enumerate(table.columns) if column.is_feature]
+    if len(used) == 1 and any(each.code == UNREADABLE for each in table.findings):
+        _check_not_empty(table, used[0])  # or every prediction would be a guess
+    return table
 
 
 def relocated(columns: Sequence[Column], names: Sequence[str]) -> tuple[Column, ...]:
@@ -62,6 +63,13 @@ def relocated(columns: Sequence[Column], names: Sequence[str]) -> tuple[Column, 
         return replace(column, encoder=replace(new, width=column.encoder.width))
 
     return tuple(map(moved, columns))
+
+
+def _check_not_empty(table: Table, position: int) -> None:
+    if table.missing(position).all():
+        name = table.names[position]
+        notes = (each.message for each in table.findings if each.columns == (name,))
+        raise InputError(f'nothing in "{name}" could be encoded.', " ".join(notes))
 
 
 def _texts(table: Table, names: Sequence[str]) -> Iterator[int]:

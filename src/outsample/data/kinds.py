@@ -22,7 +22,7 @@ from outsample.data.numbers import (
 )
 from outsample.data.options import ReadOptions
 from outsample.data.patterns import unread_pattern
-from outsample.data.picture_columns import are_pictures, read_paths
+from outsample.data.picture_columns import absent_pictures, are_pictures, read_paths
 from outsample.data.quantities import time_notation
 from outsample.data.table import Column, Kind, Table
 from outsample.data.words import MISSING_LABELS, means_missing, quoted
@@ -62,9 +62,7 @@ def typed_table(raw: RawTable, options: ReadOptions) -> Table:
     gap_words = _gap_words(raw, typed, options)
     for place, each in enumerate(typed):
         cells = raw.columns[place]
-        if _holds_pictures(each.column, cells, asked.get(place), raw.directory, options):
-            column = _plain(cells.name, Kind.IMAGE)
-            each = Typed(column, read_paths(cells, raw.directory, options))
+        each = _or_pictures(each, cells, asked.get(place), raw.directory, options)
         if gap_words.intersection(_labels_for_gaps(each.column, cells)):
             each = _with_gaps(each, cells, asked.get(place), gap_words)
         if place not in asked and cells.declared is None:
@@ -80,13 +78,17 @@ def _plain(name: str, kind: Kind, unit: str = "", decimal: str = ".") -> Column:
     return Column(name, kind, decimal=decimal, unit=unit, notation="plain")
 
 
-def _holds_pictures(
-    column: Column, cells: Cells, asked: Kind | None, directory: str, options: ReadOptions
-) -> bool:
-    if asked or column.kind in (Kind.NUMBER, Kind.DATE):
-        return asked is Kind.IMAGE
-    varies = column.kind is not Kind.CONSTANT or len(cells) == 1
-    return varies and are_pictures(_sample(cells, options), directory)
+def _or_pictures(
+    typed: Typed, cells: Cells, asked: Kind | None, directory: str, options: ReadOptions
+) -> Typed:
+    if asked is not Kind.IMAGE:
+        kind = typed.column.kind
+        if asked or kind in (Kind.NUMBER, Kind.DATE) or (kind is Kind.CONSTANT and len(cells) > 1):
+            return typed
+        if not are_pictures(sample := _sample(cells, options), directory):
+            notes = absent_pictures(cells.name, sample, directory)
+            return replace(typed, findings=(*typed.findings, *notes))
+    return Typed(_plain(cells.name, Kind.IMAGE), read_paths(cells, directory, options))
 
 
 def _gap_words(raw: RawTable, typed: list[Typed], options: ReadOptions) -> set[str]:

@@ -1,9 +1,12 @@
 """Columns whose cells are paths to pictures."""
 
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Literal
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -20,8 +23,9 @@ SUFFIXES = (
     *(".avif", ".ppm", ".pgm", ".pbm", ".jp2", ".heic", ".heif"),
 )
 COLUMNS = IMAGE, FOLDER = "image", "folder"  # of a folder of pictures
-UNREADABLE = "unreadable_pictures"
+UNREADABLE, SPLIT_FOLDERS = "unreadable_pictures", "split_folders"
 NAMED_FILES = 6  # enough for a finding to show that there are more
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 
 
 def names_a_picture(path: str) -> bool:
@@ -32,6 +36,20 @@ def are_pictures(sample: Sequence[str], folder: str) -> bool:
     """Whether most of these cells lead to a picture. Names with no files are only names."""
     paths = (_path(cell, folder) for cell in sample if names_a_picture(cell))
     return 2 * sum(map(os.path.isfile, paths)) >= len(sample) > 0
+
+
+def absent_pictures(name: str, sample: Sequence[str], folder: str) -> list[Finding]:
+    """For a column that is not read as pictures, though most of its cells name one."""
+    names = [cell for cell in sample if names_a_picture(cell)]
+    lost = [path for cell in names if not os.path.isfile(path := _path(cell, folder))]  # noqa: PTH113
+    if not lost or 2 * len(names) < len(sample):
+        return []
+    message = (
+        f'"{name}" names pictures, but they are not used, as most are not found. A path must be '
+        "a full one, or start from the table's folder, and nothing is downloaded. "
+        f'There is no file at: "{lost[0]}".'
+    )
+    return [Finding("absent_pictures", message, (name,))]
 
 
 def read_paths(cells: Cells, folder: str, options: ReadOptions) -> Array:
@@ -72,8 +90,12 @@ def unreadable(name: str, reasons: Mapping[str, str], counts: Mapping[str, int])
 
 
 def _path(cell: str, folder: str) -> str:
-    """A table that was written on Windows has backslashes."""
-    path = os.path.join(folder, os.path.expanduser(cell))  # noqa: PTH111, PTH118
-    if "\\" in cell and not os.path.exists(path):  # noqa: PTH110
-        return _path(cell.replace("\\", "/"), folder)
-    return path
+    """Windows writes backslashes, and macOS may write an accent apart from its letter."""
+    if cell.startswith("file:///"):
+        cell = unquote(cell.removeprefix("file:///" if os.name == "nt" else "file://"))
+    elif "://" in cell:
+        return cell
+    slashed = cell.replace("\\", "/")
+    spellings = (cell, slashed, *(unicodedata.normalize(form, slashed) for form in _FORMS))
+    paths = [os.path.join(folder, os.path.expanduser(s)) for s in dict.fromkeys(spellings)]  # noqa: PTH111, PTH118
+    return next(filter(os.path.exists, paths), paths[cell != slashed])

@@ -117,9 +117,11 @@ class Schema:
         """The table under the training table's names, which positions give if either has none."""
         if self.sparse_width:
             return sparse.as_block(raw, self.sparse_width, self.sparse_names)
-        if self._only_picture and raw.names == COLUMNS:
-            pictures = replace(raw.columns[0], name=self._only_picture)
-            return replace(raw, columns=(pictures, *raw.columns[1:]))
+        if self.only_picture and raw.names == COLUMNS:
+            pictures, folders = raw.columns
+            if self.target and not set(self.target.labels).isdisjoint(folders.values):
+                folders = replace(folders, name=self.target.name)
+            return replace(raw, columns=(replace(pictures, name=self.only_picture), folders))
         if raw.sparse is not None and raw.named:
             raw = sparse.as_columns(raw, self._names)
         elif raw.sparse is not None:
@@ -143,9 +145,9 @@ class Schema:
 
     def _as_table(self, source: Source) -> Source:
         """A model of pictures alone also takes a list of their paths."""
-        listed = self._only_picture and isinstance(source, list | tuple)
+        listed = self.only_picture and isinstance(source, list | tuple)
         if listed and all(isinstance(each, str | os.PathLike) for each in source):
-            return {self._only_picture: source}
+            return {self.only_picture: source}
         return source
 
     @cached_property
@@ -153,7 +155,7 @@ class Schema:
         return tuple(column.name for column in self.columns)
 
     @cached_property
-    def _only_picture(self) -> str | None:
+    def only_picture(self) -> str | None:
         """The name of the column of pictures, if there is no other feature."""
         used = [column for column in self.columns if column.is_feature]
         return used[0].name if [column.kind for column in used] == [Kind.IMAGE] else None

@@ -8,12 +8,14 @@ from outsample.finding import Finding
 
 # These say what is wrong, and then list the cells.
 QUOTING = {
+    "absent_pictures",
     "censored_target",
     "digits_and_marks",
     "durations",
     "magnitudes",
     "mixed_currencies",
     "mixed_dates",
+    "nested_folders",
     "no_links",
     "numbers_and_words",
     "out_of_range",
@@ -21,6 +23,7 @@ QUOTING = {
     "picture_copies",
     "spellings_apart",
     "spellings_joined",
+    "split_folders",
     "stray_files",
     "test_pictures",
     "trained_ids",

@@ -7,6 +7,7 @@ from outsample.report.text import named
 
 # By code, to follow "Watch for". Every serious finding needs one. A note that has one is shown too.
 GISTS = {
+    "absent_pictures": "pictures that were not found",
     "ambiguous_date": "dates that read two ways",
     "ambiguous_number": "numbers that read two ways",
     "biased_predictions": "predictions that run high or low",

@@ -14,6 +14,7 @@ from outsample.report.gists import GISTS, gists
 from outsample.report.text import command, sentence
 
 MOST_WORDS = 79
+NEW_ROWS, NEW_PICTURES = "NEW_ROWS.csv", "NEW_PICTURES"
 ANY_STUDY = Path("STUDY")  # on a page, which does not know where it will be kept
 
 
@@ -75,7 +76,7 @@ def settle(findings: Sequence[Finding], again: str) -> str:
     return f"Settle {_the(warnings, 'warning')} below, then {again}." * bool(warnings)
 
 
-def using(folder: Path | None, name: str = "predict", rows: str = "NEW_ROWS.csv") -> str:
+def using(folder: Path | None, name: str = "predict", rows: str = NEW_ROWS) -> str:
     """A command on a study's folder or, where there is none, the same in Python."""
     if folder is None:
         return f"study.model.{name}({Path(rows).stem.lower()})" if rows else f"study.{name}()"

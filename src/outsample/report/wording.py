@@ -22,7 +22,7 @@ from outsample.model.ensemble import BLEND
 from outsample.numerals import decimals_for, figure, number, percent, value_of
 from outsample.report import levels
 from outsample.report.baseline import Standing
-from outsample.report.opening import Opening, settle, using
+from outsample.report.opening import NEW_PICTURES, NEW_ROWS, Opening, settle, using
 from outsample.report.performance import flags_few, operating_point, performance
 from outsample.report.risks import miscalibration
 from outsample.report.text import joined, named, sentence
@@ -111,7 +111,7 @@ def headline(result: Result) -> str:
 def _predicting(result: Result, folder: Path | None) -> str:
     """A new row needs its links too."""
     if result.links is None:
-        return using(folder)
+        return using(folder, rows=NEW_PICTURES if result.schema.only_picture else NEW_ROWS)
     if folder is None:
         return "study.model.predict(new_rows, links=new_links)"
     return f"{using(folder)} --links NEW_LINKS.csv"

@@ -1,18 +1,27 @@
 """A folder of pictures, or one picture, as a table with the columns `image` and `folder`."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from outsample.data.cells import Cells, RawTable, counted_from_one
-from outsample.data.picture_columns import FOLDER, IMAGE, NAMED_FILES, names_a_picture
+from outsample.data.picture_columns import (
+    FOLDER,
+    IMAGE,
+    NAMED_FILES,
+    SPLIT_FOLDERS,
+    names_a_picture,
+)
 from outsample.data.table import Kind
+from outsample.data.words import quoted
 from outsample.errors import InputError
 from outsample.finding import Finding, Tally
 
 _LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
+_SPLIT = re.compile(r"(?i)(.*[_ -])?(train|test|val|valid|validation|dev)(ing)?([_ -]?(set|data))?")
 
 
 def is_source(path: object) -> bool:
@@ -66,16 +75,26 @@ def _spelled(file: Path) -> str:
 
 
 def _strays(files: list[Path]) -> Iterator[Finding]:
-    if files:
-        wording = "Passed over {count} without a picture's name: {examples}."
-        examples = tuple(f'"{_spelled(file)}"' for file in files[:NAMED_FILES])
-        yield Tally(wording, len(files), "file", examples).finding("stray_files")
+    wordings = {
+        False: "Passed over {count} without a picture's name: {examples}.",
+        True: "Passed over {count} whose name is not UTF-8, and needs changing: {examples}.",
+    }
+    for is_picture, wording in wordings.items():
+        if some := [file for file in files if names_a_picture(file.name) == is_picture]:
+            examples = tuple(f'"{_spelled(file)}"' for file in some[:NAMED_FILES])
+            yield Tally(wording, len(some), "file", examples).finding("stray_files")
 
 
 def _nesting(places: list[tuple[str, ...]]) -> Iterator[Finding]:
-    if deep := next((place for place in places if len(place) > 1), None):
+    deep = next((place for place in places if len(place) > 1), None)
+    firsts = sorted({place[0] for place in places if place})
+    if deep and all(map(_SPLIT.fullmatch, firsts)):
+        message = f'"{FOLDER}" names the parts of a split, and not classes: {quoted(firsts)}.'
+        yield Finding(SPLIT_FOLDERS, message, (FOLDER,))
+    elif deep:
         message = (
-            f'"{FOLDER}" is the first subfolder only, so it is "{deep[0]}" for the pictures in '
-            f'"{"/".join(deep)}". If the classes lie deeper, name the folder just above them.'
+            f'"{FOLDER}" is the first subfolder only. If the classes lie deeper, name the folder '
+            "just above them. If each deeper folder is one subject, list the pictures in a table "
+            f'and give --group, or the estimate is too kind. One is: "{"/".join(deep)}".'
         )
         yield Finding("nested_folders", message, (FOLDER,))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from outsample.clustering.result import Candidate, ClusterResult
+from outsample.clustering.result import Candidate, ClusterResult, Profile
 from outsample.data.words import counted
 from outsample.measures.partitions import Agreement
 from outsample.numerals import percent
@@ -81,6 +81,22 @@ def _clusters(result: ClusterResult, show_rows: bool) -> Iterator[Block]:
     if result.chosen.k > 1:
         head = ["Cluster", "Rows", "Share", "What sets it apart from the other rows"]
         yield Table(head, rows, words=[3], minor=[2])
+        yield from _typical_pictures(result.profiles, show_rows)
+
+
+def _typical_pictures(profiles: Sequence[Profile], show_rows: bool) -> Iterator[Block]:
+    most = max(len(each.typical) for each in profiles)
+    if most and not show_rows:
+        yield Paragraph("--show-rows adds the most typical pictures of each cluster.", "note")
+    elif most:
+        rows: list[list[str | Cell]] = []
+        for number, profile in enumerate(profiles):
+            pairs = zip(profile.typical, profile.thumbnails, strict=False)
+            cells = [Cell(PurePath(path).name, picture=picture) for path, picture in pairs]
+            rows.append([str(number), *cells, *[""] * (most - len(cells))])
+        yield Heading("The most typical pictures")
+        places = range(1, most + 1)
+        yield Table(["Cluster", *map(str, places)], rows, words=[*places])
 
 
 def _evidence(result: ClusterResult) -> Iterator[Block]:

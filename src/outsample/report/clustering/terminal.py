@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from outsample.clustering.result import ClusterResult
+from outsample.data.words import quoted
 from outsample.report.clustering import wording
 from outsample.report.screen import WIDTH, Screen
 from outsample.report.terminal import parts
@@ -31,6 +32,8 @@ def _clusters(screen: Screen, result: ClusterResult) -> None:
         screen.say(wording.size(profile, result), lead=f"Cluster {number}: ")
         for trait in wording.distinctions(profile)[:most_traits]:
             screen.say(trait, lead="  ")
+        if profile.typical:
+            screen.say(f"typical: {quoted(profile.typical[:most_traits])}", lead="  ")
     if hidden := len(result.profiles[MOST_CLUSTERS:]):
         screen.say(f"{hidden} more in the report, or add --json.", "dim")
     screen.gap()

@@ -14,7 +14,7 @@ from outsample.clustering.result import (
 from outsample.data.words import counted, quoted
 from outsample.measures.partitions import Agreement
 from outsample.numerals import figure, percent
-from outsample.report.opening import Opening, settle, using
+from outsample.report.opening import NEW_PICTURES, NEW_ROWS, Opening, settle, using
 from outsample.report.text import named
 from outsample.report.wording import in_doubt
 
@@ -27,6 +27,8 @@ RULE = (
 def opening(result: ClusterResult, folder: Path | None) -> Opening:
     chosen, advice = result.chosen, settle(result.findings, "cluster again")
     unclear = chosen.k > 1 and not chosen.clear
+    only_pictures = len(result.procedure.columns) == 1 and result.profiles[0].typical
+    rows = NEW_PICTURES if only_pictures else NEW_ROWS
     if chosen.k == 1 and not result.procedure.fixed_k:
         advice = advice or "To divide the rows anyway, give --k."
     return Opening(
@@ -35,7 +37,7 @@ def opening(result: ClusterResult, folder: Path | None) -> Opening:
         result.findings,
         [_gap(chosen) * (unclear and bool(result.procedure.splits))],
         advice,
-        using(folder) * (chosen.k > 1 or not advice),
+        using(folder, rows=rows) * (chosen.k > 1 or not advice),
         sound=not unclear,
     )
 
