@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from outsample.data.dataset import load_dataset
+from outsample.data.loading import load_dataset
 from outsample.findings import Overrides, examine
 
 ACTIONS = {"group", "identifier", "target_copy"}  # these take a column away

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 import outsample
 from benchmarks import rule_peers as peers
 from benchmarks.harness import timed
-from outsample.data.dataset import load_dataset, read_labelled
+from outsample.data.loading import load_dataset, read_labelled
 from outsample.learners import BayesNet, Rules, Scorecard
 from outsample.learners.steps import fit_path
 from outsample.views.rows import Rows, TrainingSet

@@ -49,3 +49,10 @@ def arrays(name, rows=None):
     y = frame.pop(TARGETS[name]).to_numpy()
     X = np.ascontiguousarray(pd.get_dummies(frame).to_numpy(float))
     return X, (np.unique(y, return_inverse=True)[1] if name in CLASSIFY else y.astype(float))
+
+
+def shuffled(texts, seed):
+    """The same words, dealt at random to documents of the same lengths."""
+    split = [text.split() for text in texts]
+    words = np.random.default_rng(seed).permutation(np.array([w for s in split for w in s], object))
+    return [" ".join(part) for part in np.split(words, np.cumsum([*map(len, split)])[:-1])]

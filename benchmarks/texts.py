@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 import outsample
 from benchmarks.harness import timed_once
 from benchmarks.lexrank import by_sumy
-from benchmarks.tables import DATA
+from benchmarks.tables import DATA, shuffled
 from outsample.data.codes import random_blocks
 from outsample.data.documents import sentences_of
 from outsample.data.grams import count_single_words
@@ -45,13 +45,6 @@ def topics():
         papers = DATA / f"{name}_papers.csv"
         found = outsample.topics(papers, "words", truth="field", threads=1)
         print(f"{name}: k = {found.chosen.k}, NMI {found.truth.nmi:.3f}")
-
-
-def shuffled(texts, seed):
-    """The same words, dealt at random to documents of the same lengths."""
-    split = [text.split() for text in texts]
-    words = np.random.default_rng(seed).permutation(np.array([w for s in split for w in s], object))
-    return [" ".join(part) for part in np.split(words, np.cumsum([*map(len, split)])[:-1])]
 
 
 def shuffles():

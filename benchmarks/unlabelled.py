@@ -16,8 +16,8 @@ from sklearn.semi_supervised import LabelSpreading
 import outsample
 from benchmarks.harness import timed, timed_once
 from benchmarks.tables import DATA, TARGETS, path_of
-from outsample.data.dataset import load_dataset
 from outsample.data.features import Features
+from outsample.data.loading import load_dataset
 from outsample.data.roles import Roles
 from outsample.findings.sketch import sketch_of
 from outsample.findings.unlabelled import examine_unlabelled

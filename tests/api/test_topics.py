@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import outsample
-from benchmarks.texts import shuffled
+from benchmarks.tables import shuffled
 from tests.cli.running import refusal, run
 from tests.documents import DEVANAGARI, LATIN, TICKETS, planted
 

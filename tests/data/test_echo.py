@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 import outsample
-from outsample.data.dataset import load_dataset, read_labelled
 from outsample.data.echo import Echo
+from outsample.data.loading import load_dataset, read_labelled
 from outsample.data.memory import raw_table_of
 from tests.cli.running import run
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from statsmodels.duration.survfunc import SurvfuncRight
 
-from outsample.data.dataset import load_dataset
+from outsample.data.loading import load_dataset
 from outsample.data.roles import Roles
 from outsample.errors import InputError
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from outsample.data.dataset import load_dataset, read_labelled
+from outsample.data.loading import load_dataset, read_labelled
 from outsample.data.options import ReadOptions
 from outsample.data.reading import read_raw, read_table
 from outsample.data.schema import Schema

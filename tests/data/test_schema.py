@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from outsample.data.dataset import load_dataset, read_labelled
+from outsample.data.loading import load_dataset, read_labelled
 from outsample.data.options import ReadOptions
 from outsample.data.roles import Roles
 from outsample.errors import InputError

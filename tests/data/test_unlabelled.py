@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import random_array
 
-from outsample.data.dataset import load_dataset
+from outsample.data.loading import load_dataset
 from outsample.data.roles import Roles
 
 TABLE = """\

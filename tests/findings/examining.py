@@ -1,6 +1,6 @@
 """Shortcuts from a table to its findings."""
 
-from outsample.data.dataset import load_dataset
+from outsample.data.loading import load_dataset
 from outsample.data.roles import Roles
 from outsample.findings import Overrides, examine
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import outsample
-from outsample.data.dataset import load_dataset
+from outsample.data.loading import load_dataset
 from outsample.data.roles import Roles
 from outsample.findings.sketch import sketch_of
 from outsample.findings.unlabelled import examine_unlabelled

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from outsample.data.dataset import load_dataset
+from outsample.data.loading import load_dataset
 from outsample.learners.cart import CART
 from outsample.learners.trees import binary, ensemble
 from tests.learners import naive_trees

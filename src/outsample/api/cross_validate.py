@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data.dataset import Dataset, load_dataset
+from outsample.data.dataset import Dataset
+from outsample.data.loading import load_dataset
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source
 from outsample.data.roles import Roles

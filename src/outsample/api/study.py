@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from outsample.api.saved import Saved
-from outsample.data.dataset import read_labelled
 from outsample.data.lazy_polars import pl
+from outsample.data.loading import read_labelled
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
 from outsample.data.roles import Roles

@@ -7,9 +7,9 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import Cells, RawTable
-from outsample.data.dataset import by_columns, usable_rows
 from outsample.data.follow_up import by_horizon, check_event
 from outsample.data.kinds import type_alone
+from outsample.data.loading import by_columns, usable_rows
 from outsample.data.numbers import has_fractions
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.orders import order_of

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from outsample.arrays import Array
-from outsample.data.dataset import read_labelled
 from outsample.data.features import Features
 from outsample.data.links.rows import LinkedRows
+from outsample.data.loading import read_labelled
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
 from outsample.data.schema import Schema

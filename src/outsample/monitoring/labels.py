@@ -7,7 +7,7 @@ import numpy as np
 
 from outsample.arrays import Array
 from outsample.data.cells import RawTable
-from outsample.data.dataset import read_labelled
+from outsample.data.loading import read_labelled
 from outsample.data.options import ReadOptions
 from outsample.data.table import Table
 from outsample.data.target import Outcomes, Target, read_outcomes

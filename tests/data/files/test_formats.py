@@ -13,7 +13,7 @@ import pytest
 import xlsxwriter
 
 from outsample.data import files
-from outsample.data.dataset import load_dataset
+from outsample.data.loading import load_dataset
 from outsample.data.options import AS_FOUND
 from outsample.data.reading import read_table
 from outsample.errors import InputError

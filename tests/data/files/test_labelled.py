@@ -9,7 +9,7 @@ import pyreadstat
 import pytest
 import statsmodels
 
-from outsample.data.dataset import load_dataset
+from outsample.data.loading import load_dataset
 from outsample.data.reading import read_table
 from outsample.errors import InputError
 from tests.data.helpers import contents

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from outsample.arrays import Array
-from outsample.data.dataset import Dataset, load_dataset, read_labelled
+from outsample.data.dataset import Dataset
 from outsample.data.links.rows import LinkedRows
+from outsample.data.loading import load_dataset, read_labelled
 from outsample.engine.jobs import JobData, RowSet
 from outsample.engine.threads import thread_count
 from outsample.errors import InputError, listing

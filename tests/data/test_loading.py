@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from outsample.data.answers import read_answers
-from outsample.data.dataset import load_dataset
+from outsample.data.loading import load_dataset
 from outsample.data.options import ReadOptions
 from outsample.data.roles import Roles
 from outsample.errors import InputError
