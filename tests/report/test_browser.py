@@ -36,7 +36,7 @@ def monitored():
 
 
 def scored(table, **options):
-    return pages.scorecard_page(outsample.score(table, "fraud", score="risk", **options), "")
+    return pages.scoreboard_page(outsample.score(table, "fraud", score="risk", **options), "")
 
 
 PAGES = {
@@ -45,7 +45,7 @@ PAGES = {
         for name in ("two_classes", "amounts", "ranking", "hostile", "many_classes")
     },
     **{
-        name: lambda name=name: pages.scorecard_page(getattr(examples, name)(), "risks.csv")
+        name: lambda name=name: pages.scoreboard_page(getattr(examples, name)(), "risks.csv")
         for name in ("scorecard", "ten_models", "billions", "twelve_classes")
     },
     **{

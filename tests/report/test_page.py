@@ -96,7 +96,7 @@ def test_the_page_does_not_grow_with_the_rows():
     for y in (rng.random(len(risk)) < risk, risk + rng.random(len(risk))):
         column = {"score" if y.dtype == bool else "predicted": "p"}
         card = outsample.score({"y": y, "p": risk}, "y", **column)
-        assert len(page.scorecard_page(card, "")) < 500_000
+        assert len(page.scoreboard_page(card, "")) < 500_000
 
 
 def test_score_writes_its_page_unless_a_script_asks_for_json(tmp_path, monkeypatch, undrawn):
@@ -134,7 +134,7 @@ def test_a_column_in_use_is_explained_before_those_that_made_no_difference():
 
 def test_a_score_of_many_models_ranks_them_all_and_tests_the_best_against_each(undrawn):
     card = examples.ten_models()
-    text = words(page.scorecard_page(card, "")).partition("Each model's AUC")[2]
+    text = words(page.scoreboard_page(card, "")).partition("Each model's AUC")[2]
     assert re.findall(r"模型_(\d)", text)[:10] == [name[-1] for name in card.ranked]
     assert card.ranked[0] == card.best
     gaps = {frozenset([c.a, c.b]): c for c in card.comparisons if c.measure == "auc"}

@@ -129,7 +129,7 @@ def test_the_most_flexible_setting_fits_its_training_rows_best(weights):
 
 def test_the_best_models_are_drawn_and_no_two_share_a_legend():
     card = examples.ten_models()
-    [panel] = roc(Judged.of_scorecard(card))
+    [panel] = roc(Judged.of_scoreboard(card))
     assert card.best in [mark.label for mark in panel.legend]
     for room in (60, 150, 280):
         names = told_apart([*card.models, "probability_old_model", "probability_new_model"], room)

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import outsample
-from outsample.data import dataset, target
+from outsample.data import loading, target
 from outsample.errors import InputError
 from outsample.learners.catalogue import learner_class
 from outsample.measures.losses import MeanLoss
@@ -36,7 +36,7 @@ def table(monkeypatch):
 
     monkeypatch.setitem(TASKS, "grade", Grading())
     monkeypatch.setitem(target.TASK_WORDS, "grade", "grading")
-    monkeypatch.setattr(dataset, "read_target", read_grades)
+    monkeypatch.setattr(loading, "read_target", read_grades)
     x, noise = np.random.default_rng(0).normal(size=(2, 150))
     grades = [GRADES[code] for code in np.digitize(x + 0.4 * noise, [-0.5, 0.5])]
     return pl.DataFrame({"x": x, "grade": [None, *grades[1:]]})

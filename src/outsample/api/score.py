@@ -17,7 +17,7 @@ from outsample.data.writing import write_page
 from outsample.errors import InputError
 from outsample.finding import warn_of_serious
 from outsample.measures.catalogue import MeasureLike
-from outsample.scoring.scorecard import Scorecard, judge
+from outsample.scoring.scoreboard import Scoreboard, judge
 from outsample.storage.folder import INDEX
 
 if TYPE_CHECKING:
@@ -26,28 +26,28 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ShownScorecard(Scorecard):
-    """A scorecard that prints, plots and saves itself."""
+class ShownScoreboard(Scoreboard):
+    """A scoreboard that prints, plots and saves itself."""
 
     source: str
 
     def __repr__(self) -> str:
-        from outsample.report.terminal.scores import scorecard_screen
+        from outsample.report.terminal.scores import scoreboard_screen
 
-        return str(scorecard_screen(self, None))
+        return str(scoreboard_screen(self, None))
 
     @property
     def plot(self) -> "Plots":
         """The page's plots, each a method that returns a Matplotlib figure and accepts `ax=`."""
         from outsample.report.plots import Judged, Plots, of_predictions
 
-        return Plots(of_predictions(Judged.of_scorecard(self)))
+        return Plots(of_predictions(Judged.of_scoreboard(self)))
 
     def save(self, page: str | os.PathLike[str]) -> None:
         """Write the HTML page."""
-        from outsample.report.page import scorecard_page
+        from outsample.report.page import scoreboard_page
 
-        write_page(page, scorecard_page(self, self.source))
+        write_page(page, scoreboard_page(self, self.source))
 
 
 def score(
@@ -68,7 +68,7 @@ def score(
     horizon: float | None = None,
     by: str | Sequence[str] = (),
     **reading: Any,
-) -> ShownScorecard:
+) -> ShownScoreboard:
     """Judge predictions made by anything else: every measure with its interval, and paired tests.
 
     `predicted` names columns of labels or numbers. `score` names columns of the positive class's
@@ -103,14 +103,14 @@ def score(
         raw, truth, labels, scores, task=task, positive=positive, roles=roles, options=options
     )
     _check_labels(answers)
-    card = judge(answers, costs=costs, threshold=threshold, also=also)
-    warn_of_serious(card.findings)
-    return ShownScorecard(**vars(card), source=raw.source)
+    board = judge(answers, costs=costs, threshold=threshold, also=also)
+    warn_of_serious(board.findings)
+    return ShownScoreboard(**vars(board), source=raw.source)
 
 
 def _score_studies(
     first: object, second: object, also: Sequence[MeasureLike], options: Mapping[str, Any]
-) -> ShownScorecard:
+) -> ShownScoreboard:
     """`options` are the keywords of `score`, of which those for a table must be unset."""
     from outsample.api.two_studies import two_studies
     from outsample.scoring.studies import judge_studies
@@ -124,9 +124,9 @@ def _score_studies(
                 f"--{option} is for a table, and these are studies.",
                 "Leave it out. Each study is scored as `compare` made it.",
             )
-    card = judge_studies(a, b, also)
-    warn_of_serious(card.findings)
-    return ShownScorecard(**vars(card), source=f"{Path(a.name).name} and {Path(b.name).name}")
+    board = judge_studies(a, b, also)
+    warn_of_serious(board.findings)
+    return ShownScoreboard(**vars(board), source=f"{Path(a.name).name} and {Path(b.name).name}")
 
 
 def is_study(given: object) -> bool:

@@ -68,7 +68,7 @@ def score(
     """Judge predictions made by anything else, or test two studies against each other."""
     from outsample.api.score import is_study
     from outsample.api.score import score as judge
-    from outsample.report.terminal.scores import scorecard_screen
+    from outsample.report.terminal.scores import scoreboard_screen
     from outsample.report.text import command
 
     if truth is not None and (other or is_study(table)):
@@ -77,7 +77,7 @@ def score(
     subject = f"{Path(table).stem}-{other.stem}.study" if other else table
     page = shared.page_for("score", subject, out, no_report, json)
     check_output(page, table)
-    scorecard = judge(
+    scoreboard = judge(
         table,
         other or truth,
         predicted or (),
@@ -96,13 +96,13 @@ def score(
         **as_keywords(replace(options, order=order)),
     )
     if page:
-        scorecard.save(page)
+        scoreboard.save(page)
     if not json:
         roles = {"--target": truth, "--weight": weight, "--group": group, "--query": query}
         roles |= {"--follow-up": follow_up, "--horizon": typed(horizon) if horizon else None}
         named = [word for role in roles.items() if role[1] for word in role]
         rival = "" if other else command("compare", "TRAINING_ROWS.csv", *named)
-        return scorecard_screen(scorecard, page, rival).print()
-    for finding in scorecard.findings:
+        return scoreboard_screen(scoreboard, page, rival).print()
+    for finding in scoreboard.findings:
         note(finding.message)
-    return print_json(scorecard.to_json())
+    return print_json(scoreboard.to_json())

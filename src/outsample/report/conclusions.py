@@ -15,7 +15,7 @@ from outsample.report.wording import cautions, caveats, in_doubt, lowered
 
 if TYPE_CHECKING:
     from outsample.inference.comparisons import Comparison
-    from outsample.scoring.scorecard import Scorecard
+    from outsample.scoring.scoreboard import Scoreboard
     from outsample.study.testing import Tested
 
 MOST_NAMED = 2  # columns
@@ -91,93 +91,95 @@ def _against_the_study(tested: "Tested") -> str:
     return f"does {'worse' if worse else 'better'} than expected"
 
 
-def scored_title(card: "Scorecard") -> str:
-    what = named(*card.models) if len(card.models) == 1 else counted(len(card.models), "model")
-    return f"{what} against {named(card.target.name)}, on {counted(card.rows, 'row')}"
+def scored_title(board: "Scoreboard") -> str:
+    what = named(*board.models) if len(board.models) == 1 else counted(len(board.models), "model")
+    return f"{what} against {named(board.target.name)}, on {counted(board.rows, 'row')}"
 
 
-def scorecard_opening(card: "Scorecard", next_command: str = "") -> Opening:
+def scoreboard_opening(board: "Scoreboard", next_command: str = "") -> Opening:
     """How one model does or, of several, which leads and whether that could be chance."""
-    name = card.best or next(iter(card.models))
-    model, several = card.models[name], len(card.models) > 1
-    standing = Standing(card.target, model.assessment, model.predictions)
-    idle = flags_few(card.target, model.assessment, model.predictions)
+    name = board.best or next(iter(board.models))
+    model, several = board.models[name], len(board.models) > 1
+    standing = Standing(board.target, model.assessment, model.predictions)
+    idle = flags_few(board.target, model.assessment, model.predictions)
     warned = [
         standing.doubt,
         *cautions(model.assessment, model.predictions, model.breakdowns, idle),
     ]
     advice = "" if next_command else "To see if a tuned model does better, use compare."
     if not several:
-        headline, evidence = scored_title(card), standing.sentences("")
-    elif not card.measures:
+        headline, evidence = scored_title(board), standing.sentences("")
+    elif not board.measures:
         headline, evidence, warned = "The models have no measure in common", [], []
     else:
-        deciding = card.measures[0]
-        headline = next(_addition(card), "").removesuffix(".")
-        lead = "Its lead is beyond chance." if card.beyond_chance else "Its lead could be chance."
+        deciding = board.measures[0]
+        headline = next(_addition(board), "").removesuffix(".")
+        lead = "Its lead is beyond chance." if board.beyond_chance else "Its lead could be chance."
         evidence = [f"{named(name)}: " * bool(headline) + standing.against(deciding.name, ""), lead]
         headline = headline or f"{named(name)} has the best {lowered(deciding.title)}"
-        warned = [warned[0], *_reservations(card), *warned[1:]]
+        warned = [warned[0], *_reservations(board), *warned[1:]]
         use = (
             "To look for a better model, use compare." if standing.doubt else f"Use {named(name)}."
         )
         advice = (
-            use if card.beyond_chance else "Score more rows to tell them apart, or use the simpler."
+            use
+            if board.beyond_chance
+            else "Score more rows to tell them apart, or use the simpler."
         )
-    advice = settle(card.findings, "score again") or advice
-    return Opening(headline, evidence, card.findings, warned, advice, next_command)
+    advice = settle(board.findings, "score again") or advice
+    return Opening(headline, evidence, board.findings, warned, advice, next_command)
 
 
-def _reservations(card: "Scorecard") -> Iterator[str]:
-    first, *others = card.measures
-    if lacking := card.lacking(first):
+def _reservations(board: "Scoreboard") -> Iterator[str]:
+    first, *others = board.measures
+    if lacking := board.lacking(first):
         who = named(lacking[0]) if len(lacking) == 1 else counted(len(lacking), "model")
         yield f"{who} took no part, having no {lowered(first.title)}."
     for measure in others[:1]:
-        if (best := card.best_on(measure)) != card.best:
+        if (best := board.best_on(measure)) != board.best:
             yield f"On {lowered(measure.title)}, {named(best)} leads instead."
 
 
-def scored(card: "Scorecard") -> list[str]:
+def scored(board: "Scoreboard") -> list[str]:
     """At more length: how one model does, or which of several leads on what."""
-    if len(card.models) == 1:
-        [model] = card.models.values()
-        judged = card.target, model.assessment, model.predictions
+    if len(board.models) == 1:
+        [model] = board.models.values()
+        judged = board.target, model.assessment, model.predictions
         return [*performance(*judged), *filter(None, [flags_few(*judged)])]
-    if not card.measures:
+    if not board.measures:
         return []
-    first, *others = card.measures
+    first, *others = board.measures
     # Another measure is worth a word if it has another winner, or takes in a model left out.
     second = [
         measure
         for measure in others
-        if card.best_on(measure) != card.best
-        or set(card.lacking(first)) - set(card.lacking(measure))
+        if board.best_on(measure) != board.best
+        or set(board.lacking(first)) - set(board.lacking(measure))
     ]
-    if len(card.models) == 2 and not second:  # the first screen has said it all
+    if len(board.models) == 2 and not second:  # the first screen has said it all
         return []
-    return [sentence for each in (first, *second[:1]) for sentence in _winner(card, each)]
+    return [sentence for each in (first, *second[:1]) for sentence in _winner(board, each)]
 
 
-def _addition(card: "Scorecard") -> Iterator[str]:
+def _addition(board: "Scoreboard") -> Iterator[str]:
     """Whether one study's extra columns help."""
-    if (added := card.addition) is None:
+    if (added := board.addition) is None:
         return
     few = len(added.columns) <= MOST_NAMED
     what = joined([*map(named, added.columns)]) if few else counted(len(added.columns), "column")
     if added.helpful:
-        yield f"Adding {what} helps{', taken at face value' * in_doubt(card.findings)}."
-    elif card.beyond_chance:
+        yield f"Adding {what} helps{', taken at face value' * in_doubt(board.findings)}."
+    elif board.beyond_chance:
         yield f"Adding {what} makes the predictions worse."
     else:
         yield f"These rows do not show that adding {what} helps."
 
 
-def _winner(card: "Scorecard", measure: Measure) -> Iterator[str]:
-    best, title = card.best_on(measure), lowered(measure.title)
-    lacking = card.lacking(measure)
-    tied = [*map(named, card.tied_on(measure))]
-    figures = with_interval(card.models[best].estimate[measure.name])
+def _winner(board: "Scoreboard", measure: Measure) -> Iterator[str]:
+    best, title = board.best_on(measure), lowered(measure.title)
+    lacking = board.lacking(measure)
+    tied = [*map(named, board.tied_on(measure))]
+    figures = with_interval(board.models[best].estimate[measure.name])
     if lacking:
         absent = f"{joined([*map(named, lacking)])} {'has' if len(lacking) == 1 else 'have'}"
         yield f"{absent} no {title}; of the others, {named(best)} has the best, {figures}."
@@ -186,13 +188,13 @@ def _winner(card: "Scorecard", measure: Measure) -> Iterator[str]:
     yield f"Its lead over {joined(tied)} could be chance." if tied else "Its lead is beyond chance."
 
 
-def compared_on(card: "Scorecard", comparison: "Comparison") -> str:
-    return card.models[comparison.a].assessment.titles[comparison.measure]
+def compared_on(board: "Scoreboard", comparison: "Comparison") -> str:
+    return board.models[comparison.a].assessment.titles[comparison.measure]
 
 
-def scored_caveats(card: "Scorecard") -> list[str]:
+def scored_caveats(board: "Scoreboard") -> list[str]:
     return [
-        f"For {named(name)}: {caveat}" if len(card.models) > 1 else caveat
-        for name, model in card.models.items()
+        f"For {named(name)}: {caveat}" if len(board.models) > 1 else caveat
+        for name, model in board.models.items()
         for caveat in caveats(model.assessment)
     ]

@@ -17,12 +17,12 @@ from outsample.report.sections.coverage import coverage
 from outsample.report.sections.levels import by_level
 from outsample.report.sections.method import method
 from outsample.report.sections.threshold import threshold
-from outsample.report.units import scorecard_in_units, study_in_units, tested_in_units
+from outsample.report.units import scoreboard_in_units, study_in_units, tested_in_units
 from outsample.study.result import Result
 from outsample.study.testing import Tested
 
 if TYPE_CHECKING:
-    from outsample.scoring.scorecard import Scorecard
+    from outsample.scoring.scoreboard import Scoreboard
 
 
 def study_page(result: Result, show_rows: bool = False) -> str:
@@ -109,48 +109,48 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
     return html.page(subject, conclusions.tested_opening(tested, ANY_STUDY), details, sections)
 
 
-def scorecard_page(card: "Scorecard", source: str) -> str:
-    card = scorecard_in_units(card)
-    judged = Judged.of_scorecard(card)
+def scoreboard_page(board: "Scoreboard", source: str) -> str:
+    board = scoreboard_in_units(board)
+    judged = Judged.of_scoreboard(board)
     drawn = judged.models
     details = [
         *(
             answer.cards(m.predictions, m.assessment)
-            for m in card.models.values()
+            for m in board.models.values()
             if len(drawn) == 1
         ),
-        Paragraph(" ".join(conclusions.scored(card))),
-        Paragraph(wording.task(card.target)),
-        *answer.notes(card.findings),
+        Paragraph(" ".join(conclusions.scored(board))),
+        Paragraph(wording.task(board.target)),
+        *answer.notes(board.findings),
     ]
-    sections = [*_scorecard_sections(card, judged)]
-    subject = f"{PurePath(source).name} · {conclusions.scored_title(card)}"
-    return html.page(subject, conclusions.scorecard_opening(card), details, sections)
+    sections = [*_scoreboard_sections(board, judged)]
+    subject = f"{PurePath(source).name} · {conclusions.scored_title(board)}"
+    return html.page(subject, conclusions.scoreboard_opening(board), details, sections)
 
 
-def _scorecard_sections(card: "Scorecard", judged: Judged) -> Iterator[Section]:
-    drawn, scored = judged.models, card.models
+def _scoreboard_sections(board: "Scoreboard", judged: Judged) -> Iterator[Section]:
+    drawn, scored = judged.models, board.models
 
     def slider(name: str) -> Iterator[Block]:
         model = scored[name]
         return threshold(
-            card.target, model.predictions, model.threshold, model.assessment.confusion
+            board.target, model.predictions, model.threshold, model.assessment.confusion
         )
 
     def levels(name: str) -> Iterator[Block]:
         return by_level(scored[name].breakdowns, scored[name].assessment)
 
     some = f"Matrices, plots and sliders are for the best {len(drawn)} of {len(scored)} models."
-    matrices = [*models.for_each(card, drawn, partial(predictions.confusion_of, judged))]
-    columns = {name: scored[name].assessment for name in card.ranked}
+    matrices = [*models.for_each(board, drawn, partial(predictions.confusion_of, judged))]
+    columns = {name: scored[name].assessment for name in board.ranked}
     performance = [
         Paragraph(some * (len(drawn) < len(scored)), "note"),
         *[Heading(predictions.CONFUSION)] * bool(matrices),
         *matrices,
         *predictions.curves(judged),
-        *predictions.measures(columns, conclusions.scored_caveats(card)),
+        *predictions.measures(columns, conclusions.scored_caveats(board)),
     ]
-    yield Section("Leaderboard", [*models.leaderboard(card)])
+    yield Section("Leaderboard", [*models.leaderboard(board)])
     yield Section("Performance", performance)
-    yield Section("Threshold", [*models.for_each(card, drawn, slider)])
-    yield Section("Error analysis", [*models.for_each(card, scored, levels)])
+    yield Section("Threshold", [*models.for_each(board, drawn, slider)])
+    yield Section("Error analysis", [*models.for_each(board, scored, levels)])

@@ -18,7 +18,7 @@ from outsample.study.result import LeaderboardRow, Result
 if TYPE_CHECKING:
     from outsample.inference.comparisons import Comparison
     from outsample.monitoring.result import Monitored
-    from outsample.scoring.scorecard import Scorecard
+    from outsample.scoring.scoreboard import Scoreboard
     from outsample.study.testing import Tested
 
 
@@ -59,23 +59,23 @@ def monitored_in_units(result: "Monitored") -> "Monitored":
     return replace(result, measure=spoken(result.measure)) if _has_mse(result.study) else result
 
 
-def scorecard_in_units(card: "Scorecard") -> "Scorecard":
+def scoreboard_in_units(board: "Scoreboard") -> "Scoreboard":
     def rooted(each: "Comparison") -> "Comparison":
         if each.measure != MSE.name:
             return each
-        second = card.models[each.b].estimate[MSE.name].value or 0
+        second = board.models[each.b].estimate[MSE.name].value or 0
         return replace(each, measure=RMSE.name, difference=_root_gap(each.difference, second))
 
-    if not all(_has_mse(model.assessment) for model in card.models.values()):
-        return card
+    if not all(_has_mse(model.assessment) for model in board.models.values()):
+        return board
     # RMSE may have been asked for as well, and then its own tests stand.
-    own = any(each.measure == RMSE.name for each in card.comparisons)
-    kept = (each for each in card.comparisons if not (own and each.measure == MSE.name))
-    measures = {spoken(m.name): RMSE if m.name == MSE.name else m for m in card.measures}
+    own = any(each.measure == RMSE.name for each in board.comparisons)
+    kept = (each for each in board.comparisons if not (own and each.measure == MSE.name))
+    measures = {spoken(m.name): RMSE if m.name == MSE.name else m for m in board.measures}
     return replace(
-        card,
+        board,
         models={
-            k: replace(m, breakdowns=_breakdowns(m.breakdowns)) for k, m in card.models.items()
+            k: replace(m, breakdowns=_breakdowns(m.breakdowns)) for k, m in board.models.items()
         },
         comparisons=tuple(map(rooted, kept)),
         measures=tuple(measures.values()),

@@ -16,7 +16,7 @@ from outsample.inference.estimates import Evidence
 from outsample.measures.base import Measure
 from outsample.measures.catalogue import MeasureLike
 from outsample.measures.predictions import Predictions
-from outsample.scoring.scorecard import Addition, Scorecard, Scored, asked_for, scorecard
+from outsample.scoring.scoreboard import Addition, Scoreboard, Scored, asked_for, scoreboard
 from outsample.tasks import task_of
 from outsample.tasks.measures import find_measure, measures_for
 
@@ -39,7 +39,7 @@ class HeldOut:
     findings: Sequence[Finding]
 
 
-def judge_studies(a: HeldOut, b: HeldOut, also: Sequence[MeasureLike] = ()) -> Scorecard:
+def judge_studies(a: HeldOut, b: HeldOut, also: Sequence[MeasureLike] = ()) -> Scoreboard:
     """The best is named on a measure in `also`, or else on the one that the studies chose on."""
     _check_targets(a, b)
     first, second = _common_rows(a, b)
@@ -52,13 +52,13 @@ def judge_studies(a: HeldOut, b: HeldOut, also: Sequence[MeasureLike] = ()) -> S
     }
     measures = [*asked_for(also, a.target, models), _chosen_on(a, b, models[a.name])]
     scored = {each.name: _scored(each, models[each.name], measures) for each in (a, b)}
-    card = scorecard(a.target, scored, findings, measures)
+    board = scoreboard(a.target, scored, findings, measures)
     for wider, other in ((a, b), (b, a)):
         if set(wider.columns) > set(other.columns) and a.search == b.search:
             added = tuple(name for name in wider.columns if name not in other.columns)
-            helpful = card.best == wider.name and card.beyond_chance
-            return replace(card, addition=Addition(wider.name, added, helpful))
-    return card
+            helpful = board.best == wider.name and board.beyond_chance
+            return replace(board, addition=Addition(wider.name, added, helpful))
+    return board
 
 
 def _check_targets(a: HeldOut, b: HeldOut) -> None:

@@ -1,4 +1,4 @@
-"""Predictions beside the truth, as the plots of a study, a test and a scorecard take them."""
+"""Predictions beside the truth, as the plots of a study, a test and a scoreboard take them."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ from outsample.report.text import short
 from outsample.study.result import Result
 
 if TYPE_CHECKING:
-    from outsample.scoring.scorecard import Scorecard
+    from outsample.scoring.scoreboard import Scoreboard
 
 MOST_CURVES = 30  # of the commonest classes
 NAMED_OF_MANY = 3
@@ -87,12 +87,12 @@ class Judged:
         return cls.one(result.target, rows, result.headline)
 
     @classmethod
-    def of_scorecard(cls, card: "Scorecard") -> "Judged":
+    def of_scoreboard(cls, board: "Scoreboard") -> "Judged":
         """As many of its best models as there are colours, in the order that they were given."""
-        best = card.ranked[: len(COLOURS)]
-        drawn = [(name, model) for name, model in card.models.items() if name in best]
+        best = board.ranked[: len(COLOURS)]
+        drawn = [(name, model) for name, model in board.models.items() if name in best]
         rows = {name: model.predictions for name, model in drawn}
-        return cls(card.target, rows, {name: model.assessment for name, model in drawn})
+        return cls(board.target, rows, {name: model.assessment for name, model in drawn})
 
     def titled(self, title: str, model: str) -> str:
         return f"{title}: {short(model, 120)}" if model and len(self.models) > 1 else title

@@ -14,10 +14,10 @@ from outsample.report.risks import risks
 from outsample.report.screen import WIDTH, Screen
 from outsample.report.terminal import parts
 from outsample.report.text import named, short
-from outsample.report.units import scorecard_in_units, tested_in_units
+from outsample.report.units import scoreboard_in_units, tested_in_units
 
 if TYPE_CHECKING:
-    from outsample.scoring.scorecard import Scorecard
+    from outsample.scoring.scoreboard import Scoreboard
     from outsample.study.testing import Tested
 
 MOST_COMPARISONS = 6
@@ -45,25 +45,25 @@ def tested_screen(tested: "Tested", folder: Path | None, page: Path | None) -> S
     return screen
 
 
-def scorecard_screen(card: "Scorecard", page: Path | None, next_command: str = "") -> Screen:
-    card = scorecard_in_units(card)
-    screen = parts.opening(conclusions.scorecard_opening(card, next_command))
-    assessments = {name: model.assessment for name, model in card.models.items()}
+def scoreboard_screen(board: "Scoreboard", page: Path | None, next_command: str = "") -> Screen:
+    board = scoreboard_in_units(board)
+    screen = parts.opening(conclusions.scoreboard_opening(board, next_command))
+    assessments = {name: model.assessment for name, model in board.models.items()}
     if len(assessments) > 1:
-        screen.say(" ".join(conclusions.scored(card)))
+        screen.say(" ".join(conclusions.scored(board)))
         screen.gap()
     _measures(screen, assessments)
-    for name, model in card.models.items():
+    for name, model in board.models.items():
         whose = named(name) * (len(assessments) > 1)
         parts.by_level(screen, model.breakdowns, model.assessment, whose)
     if len(assessments) == 1:
-        [model] = card.models.values()
+        [model] = board.models.values()
         parts.confusion(screen, model.assessment, model.predictions)
-        screen.item("Decision", [flags_few(card.target, model.assessment, model.predictions)])
+        screen.item("Decision", [flags_few(board.target, model.assessment, model.predictions)])
         screen.item("Risks", [risks(model.assessment, model.predictions, figures=False)])
-    _comparisons(screen, card)
-    screen.item("Task", [wording.task(card.target)])
-    parts.notes(screen, card.findings, conclusions.scored_caveats(card))
+    _comparisons(screen, board)
+    screen.item("Task", [wording.task(board.target)])
+    parts.notes(screen, board.findings, conclusions.scored_caveats(board))
     if page:
         screen.verbatim("Report", str(page))
     return screen
@@ -86,10 +86,10 @@ def _measures(
         screen.gap()
 
 
-def _comparisons(screen: Screen, card: "Scorecard") -> None:
+def _comparisons(screen: Screen, board: "Scoreboard") -> None:
     lines = [
-        f"{conclusions.compared_on(card, each)}, {named(each.a)} less {named(each.b)}: "
+        f"{conclusions.compared_on(board, each)}, {named(each.a)} less {named(each.b)}: "
         f"{with_interval(each.difference)}, p {p_value(each.p_adjusted)} ({each.test})."
-        for each in card.comparisons
+        for each in board.comparisons
     ]
     screen.item("Tests", parts.first(lines, MOST_COMPARISONS))

@@ -90,7 +90,7 @@ class Addition:
 
 
 @dataclass(frozen=True, eq=False)
-class Scorecard:
+class Scoreboard:
     """Every model's figures on the same rows, and tests between the models."""
 
     target: Target
@@ -168,7 +168,7 @@ def judge(
     costs: Mapping[tuple[Any, Any], float] | None = None,
     threshold: float | None = None,
     also: Sequence[MeasureLike] = (),
-) -> Scorecard:
+) -> Scoreboard:
     """Score each column of `answers`, on the rows for which they all have a prediction."""
     answers = _complete_rows(answers)
     target, findings = answers.target, list(answers.findings)
@@ -205,21 +205,21 @@ def judge(
         )
         for name, rows in models.items()
     }
-    return scorecard(target, scored, [*findings, *_remarks(target, scored)], measures)
+    return scoreboard(target, scored, [*findings, *_remarks(target, scored)], measures)
 
 
-def scorecard(
+def scoreboard(
     target: Target,
     models: Mapping[str, Scored],
     findings: Sequence[Finding],
     asked: Sequence[Measure],
-) -> Scorecard:
+) -> Scoreboard:
     """The models, with the tests between them."""
     predictions = {name: model.predictions for name, model in models.items()}
     rows = next(iter(predictions.values()))
     deciding = _deciding(rows, models, asked)
     compared = comparisons(predictions, [*asked, *deciding])
-    return Scorecard(target, len(rows), models, compared, tuple(findings), deciding)
+    return Scoreboard(target, len(rows), models, compared, tuple(findings), deciding)
 
 
 def _deciding(
