@@ -19,6 +19,7 @@ from outsample.learners.steps import shape_for
 from outsample.model import model as models
 from outsample.numerals import interval
 from outsample.report.links import about_links
+from outsample.study.link_gain import harm_of
 from outsample.study.result import LinkGain
 from tests.graphs import linked, members
 
@@ -100,7 +101,7 @@ def test_a_capped_learners_curve_counts_every_label_that_travels(monkeypatch):
     ("gain", "words"),
     [
         (Estimate(0.1, 0.05, 0.15), "a gain of 0.100 (95% interval 0.050 to 0.150)."),
-        (Estimate(-0.1, -0.15, -0.05), "-0.050). A study without --links may do better."),
+        (Estimate(-0.1, -0.15, -0.05), "-0.150 to -0.050)."),
         (Estimate(0.0, 0.0, 0.0), "They leave accuracy at"),
     ],
 )
@@ -108,6 +109,7 @@ def test_links_that_do_harm_or_nothing_are_no_gain(study, gain, words):
     gains = {"accuracy": LinkGain(Estimate(0.8 + gain.value), Estimate(0.8), gain)}
     result = replace(study.result, links=replace(study.result.links, gains=gains))
     assert words in about_links(result)
+    assert codes(harm_of(result.links)) == ({"harmful_links"} if gain.high < 0 else set())
 
 
 def test_a_row_linked_only_to_a_new_row_takes_its_links(earlier):

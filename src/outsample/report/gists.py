@@ -22,6 +22,7 @@ GISTS = {
     "flags_every_row": "a threshold that flags every row",
     "follow_up": "a follow-up time used as a feature",
     "goal_not_met": "a goal that was not met",
+    "harmful_links": "links that make the model worse",
     "mixed_dates": "mixed date formats",
     "new_gaps": "new missing values",
     "new_levels": "unseen categories",

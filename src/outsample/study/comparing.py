@@ -31,7 +31,7 @@ from outsample.study.conformalising import conformalised
 from outsample.study.estimating import estimate
 from outsample.study.labelling import predict_unlabelled, predicting_seconds
 from outsample.study.learning_curve import learning_curve
-from outsample.study.link_gain import link_summary
+from outsample.study.link_gain import harm_of, link_summary
 from outsample.study.on_unlabelled import on_unlabelled
 from outsample.study.options import python_call
 from outsample.study.planning.plan import Plan
@@ -117,7 +117,8 @@ def run(
                 explanation = explain(context, refitted, estimates.evidence)
 
     assessment = estimates.assessment
-    findings = tuple(sorted((*dataset.findings, *remarks), key=lambda each: not each.serious))
+    findings = (*dataset.findings, *remarks, *harm_of(links))
+    findings = tuple(sorted(findings, key=lambda each: not each.serious))
     findings = (*unmet_goal(estimates.chosen.goal, estimates.chosen.nearest), *findings)
     goal = estimates.chosen.goal
     if goal and goal.measure == "recall" and _flags_every_row(refitted, dataset):

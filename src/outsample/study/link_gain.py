@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from outsample.engine.clock import now
 from outsample.engine.workers import Workers, working
+from outsample.finding import Finding
 from outsample.inference.estimates import Estimate, Evidence, nested_estimate
 from outsample.inference.paired import difference
 from outsample.learners.catalogue import BASELINE
@@ -59,6 +60,13 @@ def link_summary(
     gains = {each.name: _gain(each, ours, theirs) for each in (*plain, plan.objective.measure)}
     learners = tuple(name for name in retuned if name != BASELINE)
     return replace(summary, learners=learners, gains=gains)
+
+
+def harm_of(links: LinkSummary | None) -> tuple[Finding, ...]:
+    """A note, if the links made the plainest measure worse beyond chance."""
+    gain = next(iter(links.gains.values())).gain if links and links.gains else Estimate(None)
+    message = "The links make the model worse, beyond chance. Run the study without --links."
+    return (Finding("harmful_links", message),) if gain.high is not None and gain.high < 0 else ()
 
 
 def _leaders(plan: Plan, final: Selection) -> set[str]:
