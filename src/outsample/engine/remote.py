@@ -99,7 +99,7 @@ def _connect(address: str) -> Any:
         from distributed import Client
     except ImportError:
         raise InputError(
-            "--scheduler needs Dask, which is not installed.", "Install outsample's dask extra."
+            "--scheduler needs Dask, which is not installed.", 'Run: pip install "outsample[dask]"'
         ) from None
     # Dask waits for ever on a port that accepts the connection and then says nothing.
     connecting: Future[Any] = Future()
