@@ -67,12 +67,20 @@ _MODULES = {
     "load": "saved",
     "preview": "compare",
 }
+_OF_A_STUDY = {
+    "predict": "study.predict(rows)",
+    "test": "study.test(table)",
+    "show": "print(study)",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that the command starts at once."""
     if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        problem = f"module {__name__!r} has no attribute {name!r}"
+        if call := _OF_A_STUDY.get(name):
+            problem += f". Use {call}, on what outsample.compare or outsample.load returns."
+        raise AttributeError(problem)
     if name in ("learners", "measures"):
         return importlib.import_module(f"outsample.{name}")
     return getattr(

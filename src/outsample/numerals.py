@@ -59,17 +59,19 @@ def precise(value: float) -> str:
     return figure(value, decimals) if decimals in _IN_FULL else number(value, 5)
 
 
-def number(value: float, significant: int = 6) -> str:
+def number(value: float, significant: int = 6, beside: float | None = None) -> str:
     """Something given, such as a cell or a limit: with no trailing zeros, and no comma in a year.
+
+    It has a power of ten only if the size that it stands `beside` would.
 
     >>> number(1995.0), number(12000.5), number(0.1 + 0.2), number(1234567.0)
     ('1995', '12,000.5', '0.3', '1,234,567')
     """
-    if 1e-4 <= abs(value) < min(10**significant, 10_000) - 1:  # most cells, and there may be many
+    if beside is None and 1e-4 <= abs(value) < min(10**significant, 10_000) - 1:  # most cells
         return f"{value:.{significant}g}"
     if not math.isfinite(value):
         return str(value)
-    if _decimals(value, 3) not in _IN_FULL:
+    if _decimals(beside or value, 3) not in _IN_FULL:
         mantissa, power = f"{value:.{significant - 1}e}".split("e")
         return f"{_without_zeros(mantissa)}×10^{int(power)}"
     text = f"{value:z{',' * bool(abs(value) >= 10_000)}.{max(_decimals(value, significant), 0)}f}"

@@ -8,7 +8,7 @@ import pytest
 
 import outsample
 from outsample.report.page import study_page
-from outsample.report.units import scorecard_in_units, study_in_units
+from outsample.report.units import scoreboard_in_units, study_in_units
 from tests.report import examples
 
 
@@ -46,7 +46,7 @@ def test_a_gap_is_the_difference_of_the_two_roots():
 
     y = np.random.default_rng(0).normal(size=50)
     card = outsample.score({"y": y, "a": y / 2, "b": y / 3}, "y", ["a", "b"])
-    squared, rooted = card.comparisons[0], scorecard_in_units(card).comparisons[0]
+    squared, rooted = card.comparisons[0], scoreboard_in_units(card).comparisons[0]
     assert (squared.measure, rooted.measure, rooted.p) == ("mse", "rmse", squared.p)
     assert rooted.difference.value == pytest.approx(np.sqrt(np.mean(y**2)) * (1 / 2 - 2 / 3))
     assert rooted.difference.high < 0
@@ -64,3 +64,15 @@ def test_a_users_function_called_mse_is_left_as_it_is():
 
     own = examples.quick(examples.table(), "linear", measure=mse)
     assert study_in_units(own.result) is own.result
+
+
+def test_frames_name_their_measure_and_have_the_figures_of_the_page():
+    importance, curve, trials = study().importance, study().learning_curve, study().trials
+    assert {*importance["measure"], *curve["measure"], *trials["measure"]} == {"mse"}
+    assert importance.columns[:4] == ["column", "value", "low", "high"]
+    harms = study_in_units(study().result).explanation.importance.harms
+    assert importance["rmse"].to_list() == [harms[name].value for name in importance["column"]]
+    assert importance["value"][0] > 1e9 > 1e6 > importance["rmse_high"][0]
+    assert np.allclose(curve["rmse"] ** 2, curve["value"])
+    assert np.allclose(trials["rmse_training"] ** 2, trials["training"])
+    assert examples.tree().importance.columns[-1] == "measure"

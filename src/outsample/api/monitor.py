@@ -30,6 +30,11 @@ class Monitoring(Monitored):
 
         return str(monitoring_screen(self, None))
 
+    def _repr_html_(self) -> str:
+        from outsample.report.monitoring.page import monitoring_notebook
+
+        return monitoring_notebook(self)
+
     @property
     def columns(self) -> tuple[ColumnCheck, ...]:
         """Each with its `.name`, `.changed` and `.message`. Those that matter most come first."""
@@ -119,4 +124,5 @@ def _reference(study: Saved | Location, trust: bool) -> Reference:
         result.rows,
         also,
         baseline=result.row_of(BASELINE).estimates,
+        beats_baseline=result.beats_baseline,
     )

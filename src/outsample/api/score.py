@@ -36,6 +36,11 @@ class ShownScoreboard(Scoreboard):
 
         return str(scoreboard_screen(self, None))
 
+    def _repr_html_(self) -> str:
+        from outsample.report.page import scoreboard_notebook
+
+        return scoreboard_notebook(self)
+
     @property
     def plot(self) -> "Plots":
         """The page's plots, each a method that returns a Matplotlib figure and accepts `ax=`."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from outsample.api.saved import Saved
+from outsample.arrays import Array
 from outsample.data.lazy_polars import pl
 from outsample.data.loading import read_labelled
 from outsample.data.options import AS_FOUND, ReadOptions
@@ -36,19 +37,48 @@ from outsample.study.result import Chosen, Result
 from outsample.study.testing import Tested, score_test_set
 
 if TYPE_CHECKING:
-    from outsample.report.plots import StudyPlots
+    from outsample.report.plots import Plots, StudyPlots
     from outsample.report.screen import Screen
 
 _UNWRITABLE = (errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOENT)  # unlike a write that fails
+_OF_THE_MODEL = (
+    *("predict_proba", "predict_interval", "predict_set", "explain", "classes_", "rules"),
+    *("with_links", "with_examples", "with_encoder"),
+)
+_ELSEWHERE = {name: f"study.model.{name}" for name in _OF_THE_MODEL} | {
+    "best_estimator_": "study.model",
+    "best_params_": "study.chosen.settings",
+    "best_score_": "study.estimate",
+    "cv_results_": "study.trials",
+    "feature_importances_": "study.importance",
+    "coef_": "study.coefficients",
+    "score": "study.test(table)",
+    "fit": "outsample.compare again, or outsample.Classifier or Regressor",
+    "export": "outsample.export(study, to, out)",
+    "monitor": "outsample.monitor(study, table)",
+}
 
 
 class ShownTested(Tested):
-    """A test that prints itself."""
+    """A test that prints and plots itself."""
 
     def __repr__(self) -> str:
         from outsample.report.terminal.scores import tested_screen
 
         return str(tested_screen(self, None, None))
+
+    def _repr_html_(self) -> str:
+        from outsample.report.page import tested_notebook
+
+        return tested_notebook(self)
+
+    @property
+    def plot(self) -> "Plots":
+        """The page's plots, each a method that returns a Matplotlib figure and accepts `ax=`."""
+        from outsample.report.plots import Judged, Plots, of_predictions
+
+        rows = self.test_set
+        return Plots(of_predictions(Judged.one(rows.target, rows.predictions, self.assessment)))
 
 
 class Study(Saved):
@@ -68,6 +98,13 @@ class Study(Saved):
     def __getstate__(self) -> dict[str, Any]:
         """As when it is saved, a user's measure stays behind: pickle would refuse a lambda."""
         return {**vars(self), "_measure": None}
+
+    if not TYPE_CHECKING:  # to which it would make every name valid
+
+        def __getattr__(self, name: str) -> Any:
+            if instead := _ELSEWHERE.get(name):
+                raise AttributeError(f"a Study has no attribute {name!r}. Use {instead}.")
+            return object.__getattribute__(self, name)
 
     def _repr_html_(self) -> str:
         from outsample.report.page import study_notebook
@@ -131,7 +168,7 @@ class Study(Saved):
     def importance(self) -> "pl.DataFrame":
         """How much worse the measure gets when each column is shuffled in held-out rows.
 
-        For `mse` that is in squared units. The page and `plot` give it as RMSE.
+        `measure` names it. `mse` is in squared units, so `rmse` then has the page's figures too.
         """
         return frames.importance(self.result)
 
@@ -182,6 +219,12 @@ class Study(Saved):
 
         return StudyPlots(study_in_units(self.result))
 
+    def predict(
+        self, rows: Source, options: ReadOptions = AS_FOUND, *, links: Source | None = None
+    ) -> Array:
+        """The `model`'s prediction for each row. It also has probabilities, limits and reasons."""
+        return self.model.predict(rows, options, links=links)
+
     def test(
         self,
         table: Source | None = None,
@@ -192,7 +235,7 @@ class Study(Saved):
         by: str | Sequence[str] = (),
         out: Location | None = None,
         show_rows: bool = False,
-    ) -> Tested:
+    ) -> ShownTested:
         """Score the model on a labelled table, or on the sealed rows. Every look is counted.
 
         `by` names columns to give the measures within, in place of the study's own. `out` names a
@@ -231,7 +274,7 @@ class Study(Saved):
         target: Any,
         options: ReadOptions,
         by: Sequence[str],
-    ) -> Tested:
+    ) -> ShownTested:
         name, result, measure = self.result.measure, self.result, self._own_measure
         if table is not None:
             dataset = read_labelled(model.schema, table, options, target, by, model.linked)

@@ -62,10 +62,12 @@ def read_answers(
     guesses = [raw.position(name) for name in predicted]
     if roles.follow_up is not None:
         task = roles.task(task)
+    reason = ""
     if task is None:
-        task = _implied_task(raw, columns, guesses, positive, options)
+        task, reason = _implied_task(raw, columns, guesses, positive, options)
     outcomes, raw, columns = usable_rows(raw, columns, task, None, options)
     target, findings = outcomes.target, [*raw.findings, *outcomes.findings]
+    target = replace(target, reason=reason or target.reason)
 
     labelled, numbers, role_values = {}, {}, {}
     for cells in (raw.columns[place] for place in guesses):
@@ -107,17 +109,19 @@ def _implied_task(
     guesses: list[int],
     positive: object,
     options: ReadOptions,
-) -> str | None:
-    """Whole numbers that are predicted by fractions are amounts, unless they are only two."""
+) -> tuple[str | None, str]:
+    """And why. Whole numbers that are predicted by fractions are amounts, unless only 0 and 1."""
     if "query" in columns:
-        return "rank"
+        return "rank", "a query column was named"
     if positive is not None:
-        return "classify"
+        return "classify", "a positive class was named"
     truth, *guessed = (
         type_alone(cells, None, raw, options).values
         for cells in (columns["target"], *(raw.columns[place] for place in guesses))
     )
     if truth.dtype.kind != "f":
-        return None
+        return None, ""
     fractions = any(has_fractions(values) for values in guessed if values.dtype.kind == "f")
-    return "regress" if fractions and set(truth[~np.isnan(truth)]) != {0, 1} else None
+    if fractions and set(truth[~np.isnan(truth)]) != {0, 1}:
+        return "regress", "the predictions have fractions"
+    return None, ""

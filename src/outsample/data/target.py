@@ -35,6 +35,7 @@ TaskName: TypeAlias = Literal["classify", "regress", "rank", "ordinal"]
 
 _SAYS_POSITIVE = YES | {"1", "1.0", "+1", "positive", "pos", "present", "up"}
 _BOUND = re.compile(r"\s*(?:[<>]=?|[≤≥])\s*(?=[-+.,\d]+\s*$)")
+WHOLE_NUMBERS = "different whole numbers"  # ends the reason for a task that was told by their count
 _STYLE = ("decimal", "unit", "notation", "currency")
 TASK_WORDS = {
     "classify": "classification",
@@ -201,8 +202,8 @@ def _infer_task(
     if has_fractions(values):
         return "regress", f"it has {len(values):,} different numbers", typed
     if _are_classes(values, counts):
-        return "classify", f"it has only {len(values)} different whole numbers", None
-    return "regress", f"it has {len(values):,} different whole numbers", typed
+        return "classify", f"it has only {len(values)} {WHOLE_NUMBERS}", None
+    return "regress", f"it has {len(values):,} {WHOLE_NUMBERS}", typed
 
 
 def _are_amounts_and_a_placeholder(typed: Typed) -> bool:

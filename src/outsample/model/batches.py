@@ -150,7 +150,7 @@ def _reasons(model: Model, raw: RawTable, table: Table, extras: Extras) -> dict[
     answers = task_of(model.target).answers(model.scores(table), model.ensemble.decision)
     base, values = reasons.of_answers(answers)
     cells = shown_cells(model.schema, raw, table)
-    columns = reason_columns(reasons.columns, cells, values, extras.reasons)
+    columns = reason_columns(reasons.columns, cells, base, values, extras.reasons)
     if not extras.every_reason:
         return columns
     by_column = (dict(zip(reasons.columns, row, strict=True)) for row in values.tolist())

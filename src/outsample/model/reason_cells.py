@@ -13,31 +13,42 @@ from outsample.model.columns import MISSING, spelled
 from outsample.numerals import number, signed
 
 LONGEST = 60  # characters of a cell
+NO_EFFECT = 1e-12  # of the size of a row's figures, which is rounding error
 
 
 def reason_columns(
-    names: Sequence[str], cells: Sequence[Sequence[str] | None], values: Array, count: int
+    names: Sequence[str],
+    cells: Sequence[Sequence[str] | None],
+    base: Array,
+    values: Array,
+    count: int,
 ) -> dict[str, Array]:
-    """`reason_1` and so on: each row's largest values, whichever way they point."""
+    """`reason_1` and so on: each row's largest values, whichever way they point.
+
+    A column with no effect is no reason, so a row's last cells may be empty.
+    """
+    sizes = np.maximum(np.abs(base), np.abs(values).max(axis=1, initial=0)).tolist()
     leading = np.argsort(-np.abs(values), axis=1, kind="stable")[:, :count]
     columns = {}
     for rank, places in enumerate(leading.T.tolist(), 1):
         amounts = values[np.arange(len(values)), places].tolist()
         said = [
-            reason(names[at], column[row] if (column := cells[at]) else None, amount)
+            reason(names[at], column[row] if (column := cells[at]) else None, amount, sizes[row])
+            if abs(amount) > NO_EFFECT * sizes[row]
+            else ""
             for row, (at, amount) in enumerate(zip(places, amounts, strict=True))
         ]
         columns[f"reason_{rank}"] = np.array(said, object)
     return columns
 
 
-def reason(name: str, cell: str | None, amount: float) -> str:
+def reason(name: str, cell: str | None, amount: float, beside: float | None = None) -> str:
     """To three significant figures. The sparse block has no cell to show.
 
     >>> reason("income", "12,000", 0.08), reason("area", "large", -12345.6)
     ('income = 12,000 (+0.08)', 'area = large (-12,346)')
     """
-    size = signed(number(amount, 3))
+    size = signed(number(amount, 3, beside))
     return f"{name} ({size})" if cell is None else f"{name} = {cell} ({size})"
 
 

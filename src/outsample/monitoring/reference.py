@@ -35,6 +35,7 @@ class Reference:
     also: Collection[Measure] = ()  # the study's measure, if it is not one of the usual
     time: str | None = None  # the column that the new rows are divided by
     baseline: Mapping[str, Estimate] = field(default_factory=dict)  # its row of the leaderboard
+    beats_baseline: bool = True
 
     @cached_property
     def distributions(self) -> list[Distribution]:

@@ -104,6 +104,7 @@ class Monitored:
     study: Assessment
     held_out: Predictions
     baseline: Mapping[str, Estimate]  # in the study
+    beats_baseline: bool  # in the study
     whole: Check
     periods: tuple[Check, ...]
     findings: tuple[Finding, ...]

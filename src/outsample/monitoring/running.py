@@ -48,6 +48,7 @@ def run(
         reference.assessment,
         reference.held_out,
         reference.baseline,
+        reference.beats_baseline,
         whole,
         tuple(periods),
         findings_of(reference, new.table, labelled, total, whole, periods),

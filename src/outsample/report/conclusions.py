@@ -116,7 +116,11 @@ def scoreboard_opening(board: "Scoreboard", next_command: str = "") -> Opening:
         headline = next(_addition(board), "").removesuffix(".")
         lead = "Its lead is beyond chance." if board.beyond_chance else "Its lead could be chance."
         evidence = [f"{named(name)}: " * bool(headline) + standing.against(deciding.name, ""), lead]
-        headline = headline or f"{named(name)} has the best {lowered(deciding.title)}"
+        title = lowered(deciding.title)
+        if not headline and (level := _level_with(board, name)):
+            others = named(*level) if len(level) == 1 else counted(len(level), "other")
+            headline, evidence = f"{named(name)} and {others} have the same {title}", evidence[:1]
+        headline = headline or f"{named(name)} has the best {title}"
         warned = [warned[0], *_reservations(board), *warned[1:]]
         use = (
             "To look for a better model, use compare." if standing.doubt else f"Use {named(name)}."
@@ -128,6 +132,16 @@ def scoreboard_opening(board: "Scoreboard", next_command: str = "") -> Opening:
         )
     advice = settle(board.findings, "score again") or advice
     return Opening(headline, evidence, board.findings, warned, advice, next_command)
+
+
+def _level_with(board: "Scoreboard", name: str) -> list[str]:
+    """The other models that have exactly this one's value of the deciding measure."""
+    deciding = board.measures[0].name
+    values = {
+        k: m.estimate[deciding].value for k, m in board.models.items() if deciding in m.estimate
+    }
+    own = values.pop(name, None)
+    return [other for other, value in values.items() if own is not None and value == own]
 
 
 def _reservations(board: "Scoreboard") -> Iterator[str]:

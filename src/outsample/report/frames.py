@@ -1,6 +1,6 @@
 """A result's tables as Polars frames."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from outsample.errors import InputError
 from outsample.explain.breakdowns import levels_frame
 from outsample.inference.assessment import Assessment
 from outsample.learners.settings import describe
+from outsample.report.units import study_in_units
 from outsample.study.result import Result
 
 if TYPE_CHECKING:
@@ -116,9 +117,13 @@ def per_class(assessment: Assessment) -> "pl.DataFrame":
 
 def importance(result: Result) -> "pl.DataFrame":
     """A row for each column that was shuffled, the most important first."""
-    found = _explanation(result).importance
-    harms = found.harms.items() if found else ()
-    return _estimates({"column": name, **vars(harm)} for name, harm in harms)
+
+    def frame(of: Result) -> "pl.DataFrame":
+        found = _explanation(of).importance
+        harms = found.harms.items() if found else ()
+        return _estimates({"column": name, **vars(harm)} for name, harm in harms)
+
+    return _with_units(frame, result)
 
 
 def reasons(result: Result) -> "pl.DataFrame":
@@ -135,17 +140,27 @@ def by_level(result: Result) -> "pl.DataFrame":
 
 def trials(result: Result) -> "pl.DataFrame":
     """A row for each setting that was tried, with the study's measure."""
-    return pl.DataFrame(
-        {"learner": row.learner, **vars(trial), "settings": describe(trial.settings)}
-        for row in result.leaderboard
-        for trial in row.trials
-    )
+
+    def frame(of: Result) -> "pl.DataFrame":
+        return pl.DataFrame(
+            {"learner": row.learner, **vars(trial), "settings": describe(trial.settings)}
+            for row in of.leaderboard
+            for trial in row.trials
+        )
+
+    return _with_units(frame, result)
 
 
 def learning_curve(result: Result) -> "pl.DataFrame":
     """A row for each number of training rows. `value` is on held-out rows."""
-    points = result.learning_curve
-    return _estimates({"rows": p.rows, "training": p.training, **vars(p.held_out)} for p in points)
+
+    def frame(of: Result) -> "pl.DataFrame":
+        points = of.learning_curve
+        return _estimates(
+            {"rows": p.rows, "training": p.training, **vars(p.held_out)} for p in points
+        )
+
+    return _with_units(frame, result)
 
 
 def coefficients(result: Result) -> "pl.DataFrame":
@@ -184,6 +199,21 @@ def anova(result: Result) -> "pl.DataFrame":
     return pl.DataFrame(columns | tests, nan_to_null=True)
 
 
+def _with_units(frame_of: Callable[[Result], "pl.DataFrame"], result: Result) -> "pl.DataFrame":
+    """With the name of its measure and, where the page shows another, those figures too."""
+    frame, shown = frame_of(result), study_in_units(result)
+    if frame.is_empty():
+        return frame
+    frame = frame.with_columns(measure=pl.lit(result.measure))
+    if shown.measure == result.measure:
+        return frame
+    return frame.with_columns(
+        column.alias(f"{shown.measure}_{column.name}".removesuffix("_value"))
+        for column in frame_of(shown)
+        if column.name in ("value", "low", "high", "held_out", "training")
+    )
+
+
 def _estimates(rows: Iterable[dict[str, Any]]) -> "pl.DataFrame":
     return pl.DataFrame(list(rows), infer_schema_length=None)
 
@@ -199,5 +229,6 @@ def _explanation(result: Result) -> "Explanation":
 def _linear(result: Result) -> tuple[str, "LinearSummary"]:
     readable = _explanation(result).readable
     if readable is None or readable.linear is None:
-        raise InputError("the chosen model is not linear.", 'Use choose="logistic" or "linear".')
+        hint = f'Use choose="{"logistic" if result.target.labels else "linear"}".'
+        raise InputError("the chosen model is not linear.", hint)
     return readable.learner, readable.linear

@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from outsample.numerals import typed
-from outsample.report.blocks import Answer, Block, Heading, Paragraph, Section
+from outsample.report.blocks import Answer, Block, Figures, Heading, Paragraph, Section
 from outsample.report.opening import Opening
 from outsample.report.plots import svg
 from outsample.report.text import joints, plain
@@ -43,7 +43,11 @@ def page(
 
 
 def fragment(opened: Opening, details: Sequence[Block]) -> str:
-    """For a notebook, which brings its own styles and would read $ as mathematics."""
+    """For a notebook, which brings its own styles and would read $ as mathematics.
+
+    Plots are left out, since they need the page's styles.
+    """
+    details = [block for block in details if not isinstance(block, Figures)]
     blocks = [Heading(opened.headline), *_first_screen(opened), *details]
     return _templates().get_template("fragment.html").render(blocks=blocks)
 

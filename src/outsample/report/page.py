@@ -109,6 +109,21 @@ def tested_page(tested: Tested, show_rows: bool = False) -> str:  # noqa: PT028 
     return html.page(subject, conclusions.tested_opening(tested, ANY_STUDY), details, sections)
 
 
+def tested_notebook(tested: Tested) -> str:
+    tested = tested_in_units(tested)
+    rows = tested.test_set
+    columns = {"These rows": tested.assessment, "Expected": tested.expected}
+    details = [
+        Paragraph(conclusions.idle_threshold(tested)),
+        *predictions.measures(columns, wording.caveats(tested.assessment)),
+        *predictions.mistakes(Judged.one(rows.target, rows.predictions, tested.assessment)),
+        *by_level(rows.breakdowns, tested.assessment),
+        Paragraph(wording.task(rows.target, fixed=True)),
+        *answer.notes(tested.findings),
+    ]
+    return html.fragment(conclusions.tested_opening(tested, None), details)
+
+
 def scoreboard_page(board: "Scoreboard", source: str) -> str:
     board = scoreboard_in_units(board)
     judged = Judged.of_scoreboard(board)
@@ -126,6 +141,25 @@ def scoreboard_page(board: "Scoreboard", source: str) -> str:
     sections = [*_scoreboard_sections(board, judged)]
     subject = f"{PurePath(source).name} · {conclusions.scored_title(board)}"
     return html.page(subject, conclusions.scoreboard_opening(board), details, sections)
+
+
+def scoreboard_notebook(board: "Scoreboard") -> str:
+    board = scoreboard_in_units(board)
+    columns = {name: board.models[name].assessment for name in board.ranked}
+
+    def levels(name: str) -> Iterator[Block]:
+        return by_level(board.models[name].breakdowns, columns[name])
+
+    matrix = partial(predictions.confusion_of, judged := Judged.of_scoreboard(board))
+    details = [
+        *models.leaderboard(board),
+        *predictions.measures(columns, conclusions.scored_caveats(board)),
+        *models.for_each(board, judged.models, matrix),
+        *models.for_each(board, board.models, levels),
+        Paragraph(wording.task(board.target)),
+        *answer.notes(board.findings),
+    ]
+    return html.fragment(conclusions.scoreboard_opening(board), details)
 
 
 def _scoreboard_sections(board: "Scoreboard", judged: Judged) -> Iterator[Section]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from outsample.arrays import Array
 from outsample.data.schema import Schema
-from outsample.data.target import Target
+from outsample.data.target import WHOLE_NUMBERS, Target
 from outsample.data.words import counted
 from outsample.explain.explanation import Breakdown
 from outsample.finding import Finding
@@ -268,6 +268,8 @@ def task(target: Target, fixed: bool = False) -> str:
         words += f" by a follow-up time of {number(target.horizon)}"
     if target.reason == "as asked" and not fixed:
         words += ", as asked"
+    elif target.labels and target.reason.endswith(WHOLE_NUMBERS) and not fixed:
+        words += f", because {target.reason} (--task ordinal for ratings, regress for amounts)"
     elif target.reason and not fixed:
         words += f", because {target.reason} (--task overrules)"
     if target.positive is not None:

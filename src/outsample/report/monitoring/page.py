@@ -36,22 +36,32 @@ MOST_DETAILS = 5  # columns, for each period
 def monitoring_page(result: Monitored, show_rows: bool = False) -> str:
     findings = result.findings if show_rows else without_cells(result.findings)
     result = replace(monitored_in_units(result), findings=findings)
-    details = [
+    sections = [
+        Section("Drift", [*_columns(result)]),
+        Section("Performance", [*_periods(result), *_measures(result)]),
+    ]
+    subject = f"{PurePath(result.source).name} · {counted(result.rows, 'row')}"
+    return html.page(subject, wording.opening(result), _details(result), sections)
+
+
+def monitoring_notebook(result: Monitored) -> str:
+    result = monitored_in_units(result)
+    details = [*_details(result), *_periods(result), *_measures(result), *_columns(result)]
+    return html.fragment(wording.opening(result), details)
+
+
+def _details(result: Monitored) -> list[Block]:
+    return [
         Paragraph(result.whole.withheld or ""),
         Paragraph(wording.mean_prediction(result)),
         Paragraph(wording.assumption(result), "note"),
-        *answer.notes(findings),
+        *answer.notes(result.findings),
     ]
-    scores = {
-        title.capitalize(): Assessment(estimates, result.study.titles)
-        for title, estimates in wording.scores(result).items()
-    }
-    sections = [
-        Section("Drift", [*_columns(result)]),
-        Section("Performance", [*_periods(result), *measures(scores)]),
-    ]
-    subject = f"{PurePath(result.source).name} · {counted(result.rows, 'row')}"
-    return html.page(subject, wording.opening(result), details, sections)
+
+
+def _measures(result: Monitored) -> Iterator[Block]:
+    scores = wording.scores(result).items()
+    return measures({k.capitalize(): Assessment(v, result.study.titles) for k, v in scores})
 
 
 def _columns(result: Monitored) -> Iterator[Block]:

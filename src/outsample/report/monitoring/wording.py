@@ -19,10 +19,12 @@ def opening(result: Monitored) -> Opening:
         advice = "Refit with compare, on rows like these."
     elif result.changed and not result.whole.real:
         advice = "Get labels for some of these rows, and monitor again."
+    elif warned := settle(result.findings, "monitor again"):
+        advice = warned
+    elif not result.beats_baseline:
+        advice = "The study did not show that this model predicts. Compare again, with more rows."
     else:
-        advice = (
-            settle(result.findings, "monitor again") or "Keep the model, and check it again later."
-        )
+        advice = "Keep the model, and check it again later."
     first = next((each for each in result.periods if each.changed), None)
     since = [f"The first change is in {first.period}."] if first else []
     return Opening(
@@ -81,7 +83,8 @@ def leading(result: Monitored) -> list[str]:
 
 
 def columns_checked(result: Monitored) -> str:
-    columns = result.whole.columns
+    if not (columns := result.whole.columns):
+        return "No column could be checked."
     slight = [each.name for each in columns if each.change and not each.changed]
     words = f"{counted(len(columns), 'column')} checked"
     words += f", of which {sum(each.changed for each in columns) or 'none'} changed"

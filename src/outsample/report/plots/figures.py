@@ -11,6 +11,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
+from matplotlib.axis import XAxis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.patches import PathPatch
@@ -63,6 +64,22 @@ class Ticks(Formatter):
         return labels.tick_labels(values)
 
 
+class Spaced(MaxNLocator):
+    """Round numbers, but no more of them than fit side by side."""
+
+    def __call__(self) -> Any:
+        ticks = super().__call__()
+        if not isinstance(self.axis, XAxis) or len(ticks) < 2:
+            return ticks
+        axes, (low, high) = self.axis.axes, self.axis.get_view_interval()
+        room = axes.bbox.width * PIXELS_PER_INCH / axes.figure.dpi
+        step = ticks[1] - ticks[0]
+        needed = max(map(labels.width, labels.tick_labels(ticks))) + 8
+        stride = math.ceil(needed / (room * step / abs(high - low)))
+        inside = [tick for tick in ticks if min(low, high) <= tick <= max(low, high)]
+        return ticks if stride < 2 else inside[::stride]
+
+
 def figure_of(panels: Sequence[Panel], ax: Any = None) -> Figure:
     """The panels side by side or, given one or more Axes, as many of them as there are Axes."""
     with _styling, matplotlib.rc_context({**_STYLE, "font.family": _installed_fonts()}):
@@ -108,7 +125,7 @@ def _draw(panel: Panel, ax: Axes) -> None:
 def _dress(drawn: DrawnAxis, axis: Axis, room: float, lines: int = 1) -> None:
     drawn.set_label_text(_literal(labels.fitted(axis.title, room, 2)))
     if (ticks := dict(enumerate(axis.names)) or axis.ticks) is None:
-        drawn.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=axis.whole))
+        drawn.set_major_locator(Spaced(5, steps=[1, 2, 5, 10], integer=axis.whole))
         drawn.set_major_formatter(Ticks())
         return
     stride = len(ticks) // (MOST_NAMES + 1) + 1
