@@ -169,3 +169,9 @@ def test_a_page_needs_no_matplotlib(monkeypatch):
     for name in [name for name in sys.modules if "matplotlib" in name or "plots.figures" in name]:
         monkeypatch.setitem(sys.modules, name, None)
     assert study_page(result).count('<svg role="img"') > 5
+
+
+def test_an_axis_of_wide_numbers_still_has_two_of_them():
+    panel = Panel("", "", [Line([4.5e11, 1.65e12], [2e12, 6e12])], size=(250, 220))
+    said = [each.text for each in ET.fromstring(svg(panel)).iter()]
+    assert {"500,000,000,000", "1,500,000,000,000"} <= {*said}

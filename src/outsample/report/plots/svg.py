@@ -128,11 +128,15 @@ def _rows(panel: Panel, y: _Scale, right: float) -> list[Text]:
 
 
 def _columns(panel: Panel, x: _Scale, top: float) -> tuple[list[Text], float]:
-    """The labels along the bottom, and their height. Crowded names stand upright."""
+    """The labels along the bottom, and their height. Crowded names stand upright.
+
+    So do numbers too wide for two to fit, since one number is no scale.
+    """
     ticks = [(at, plain(words)) for at, words in x.ticks(panel.x)]
     level = [(_centred(at, [words], 0, panel.size[0]), words) for at, words in ticks]
     kept = _thinned(level, GAP + max((width(words) for _, words in ticks), default=0))
-    if not panel.x.names or (len(kept) == len(ticks) > 1):
+    level_will_do = len(kept) == len(ticks) > 1 if panel.x.names else len(kept) >= len(ticks[:2])
+    if level_will_do:
         return [Text(at, top + LINE / 2, [words], colour=GREY) for at, words in kept], LINE
     ticks = _thinned(ticks, LINE - 1)
     names = told_apart([words for _, words in ticks], NAMES * panel.size[0])
