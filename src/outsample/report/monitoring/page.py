@@ -75,13 +75,19 @@ def _columns(result: Monitored) -> Iterator[Block]:
         ]
 
     rows, head = [*map(row, result.whole.columns)], ["Column", "Shift", "Lean", "What differs"]
+    if not (leaning := any(each.lean is not None for each in result.whole.columns)):
+        for cells in (head, *rows):
+            del cells[2]
     yield Paragraph(wording.columns_checked(result))
-    yield from long_table(head, rows, words=[3])
+    yield from long_table(head, rows, words=[len(head) - 1])
+    lean = (
+        " Where that is beyond chance, the lean says how much of the spread of the predictions "
+        "comes through this column. A change matters by the two together."
+    )
     yield Paragraph(
         "The shift is the Kolmogorov-Smirnov distance from the training rows, or for a category "
-        "the total variation distance: 0 is the same, and 1 is nothing in common. Where that is "
-        "beyond chance, the lean says how much of the spread of the predictions comes through "
-        "this column. A change matters by the two together.",
+        "the total variation distance: 0 is the same, and 1 is nothing in common."
+        + (lean if leaning else ""),
         "note",
     )
 
