@@ -76,8 +76,7 @@ def _columns(result: Monitored) -> Iterator[Block]:
 
     rows, head = [*map(row, result.whole.columns)], ["Column", "Shift", "Lean", "What differs"]
     if not (leaning := any(each.lean is not None for each in result.whole.columns)):
-        for cells in (head, *rows):
-            del cells[2]
+        rows, head = [cells[:2] + cells[3:] for cells in rows], head[:2] + head[3:]
     yield Paragraph(wording.columns_checked(result))
     yield from long_table(head, rows, words=[len(head) - 1])
     lean = (
