@@ -43,6 +43,13 @@ def test_every_mode_opens_as_the_same_picture(tmp_path, name, saved, expected, s
     assert gap(tmp_path / name, expected) <= slack
 
 
+def test_a_hot_pixel_does_not_darken_the_rest(tmp_path):
+    saved = scaled(4095 / 255, np.uint16).copy()
+    saved.putpixel((0, 0), 65_535)
+    saved.save(tmp_path / "hot.tif")
+    assert gap(tmp_path / "hot.tif", GREY) < 0.3
+
+
 @pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
 def test_what_is_transparent_is_white_whatever_lies_beneath(tmp_path, mode):
     Image.new(mode, (8, 8), 0).save(

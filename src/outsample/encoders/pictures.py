@@ -16,6 +16,7 @@ FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "JPEG2000
 AMPLE_SIDE = 1024  # more than any encoder looks at
 MOST_ELONGATED = 10  # an encoder enlarges the short side, and the long one with it
 MINIATURE_SIDE, THUMBNAIL_SIDE = 16, 128
+HOT_PIXELS = 0.001  # the share of the brightest, which a sensor's faults may have made
 _WHITES = (1, 255, 4095, 65535)  # in floats, and in 8, 12 and 16 bits
 
 
@@ -67,8 +68,9 @@ def _as_rgb(picture: Image.Image) -> Image.Image:
     if picture.mode.startswith(("I", "F")):  # Pillow would clip these at 255
         levels = np.nan_to_num(np.asarray(picture, np.float32), posinf=0, neginf=0)
         levels -= min(levels.min(), 0)
-        white = next((white for white in _WHITES if levels.max() <= white), levels.max())
-        picture = Image.fromarray(np.rint(levels * (255 / white)).astype(np.uint8))
+        bright = np.quantile(levels, 1 - HOT_PIXELS, method="lower") or levels.max()
+        white = next((white for white in _WHITES if bright <= white), bright)
+        picture = Image.fromarray(np.rint(levels.clip(0, white) * (255 / white)).astype(np.uint8))
     if picture.has_transparency_data:
         paper = Image.new("RGBA", picture.size, "white")
         picture = Image.alpha_composite(paper, picture.convert("RGBA"))
