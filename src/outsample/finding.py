@@ -29,6 +29,8 @@ class Finding:
 class Tally:
     """A message that counts rows or cells, so that the batches of a long file can be added up.
 
+    >>> Tally("Such as {examples}.", 2, "row", ("70,870", "2.5")).finding("wild").message
+    'Such as 70,870; 2.5.'
     >>> Tally("Skipped {count}: {examples}.", 2, "row", ('"a"',)).finding("skipped").message
     'Skipped 2 rows: "a".'
     """
@@ -51,7 +53,9 @@ class Tally:
 
     def finding(self, code: str, columns: tuple[str, ...] = (), serious: bool = False) -> Finding:
         count = f"{self.count:,} {self.noun}{'' if self.count == 1 else 's'}"
-        examples = ", ".join(self.examples[:_EXAMPLES]) + ", ..." * (len(self.examples) > _EXAMPLES)
+        shown = [*self.examples[:_EXAMPLES], *["..."] * (len(self.examples) > _EXAMPLES)]
+        thousands = any("," in each and not each.startswith('"') for each in shown)
+        examples = ("; " if thousands else ", ").join(shown)
         message = self.wording.replace("{count}", count).replace("{examples}", examples)
         finding = Finding(code, message, columns, serious)
         object.__setattr__(finding, "tally", self)
