@@ -35,6 +35,11 @@ class Estimate:
     high: float | None = None
     reason: str | None = None
 
+    @property
+    def excludes_zero(self) -> bool:
+        """For a difference, whether it is beyond chance."""
+        return self.low is not None and self.high is not None and self.low * self.high > 0
+
     def to_json(self) -> dict[str, Any]:
         figures = {"value": self.value, "low": self.low, "high": self.high}
         return figures if self.reason is None else {**figures, "reason": self.reason}

@@ -41,8 +41,7 @@ def _added(found: LinkGain, title: str, rival: str) -> str:
     if gain.value == 0 and not gain.low and not gain.high:
         return f"They leave {title} at {ours}, against {rival}."
     limits = f" (95% interval {span})" if (span := interval(gain, places)) else ""
-    clear = gain.low is not None and gain.high is not None and gain.low * gain.high > 0
-    verdict = "." if clear else ", which could be chance."
+    verdict = "." if gain.excludes_zero else ", which could be chance."
     return (
         f"For the best of a few single learners, they take {title} from {theirs} to {ours}, "
         f"against {rival}: a {'gain' if gain.value > 0 else 'change'} of "

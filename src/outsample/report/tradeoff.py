@@ -45,7 +45,6 @@ def _gap(gap: Estimate, rival: str, measure: str) -> str:
     if gap.value < 0:
         gap = Estimate(-gap.value, gap.high and -gap.high, gap.low and -gap.low)
     limits = f" (95% interval {span})" if (span := interval(gap, places)) else ""
-    clear = gap.low is not None and gap.high is not None and gap.low * gap.high > 0
-    chance = "" if clear else ", which could be chance"
+    chance = "" if gap.excludes_zero else ", which could be chance"
     size = f"{figure(gap.value, places)}{limits}"
     return f"Its {measure} is {way} than that of {rival} by {size}{chance}."

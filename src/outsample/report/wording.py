@@ -373,7 +373,6 @@ def _blend_lead(result: Result) -> str:
     if lead is None or not lead.value:
         return f"{opening}, which does as well."
     ahead = (lead.value > 0) == result.greater_is_better
-    clear = lead.low is not None and lead.high is not None and lead.low * lead.high > 0
     gap = f"{figure(abs(lead.value), decimals_for([lead]))} {'behind' if ahead else 'ahead'}"
-    chance = "" if clear else f", which could be chance (--choose {single} saves it)"
+    chance = "" if lead.excludes_zero else f", which could be chance (--choose {single} saves it)"
     return f"{opening}, {gap} in {lowered(measure_title(result))}{chance}."
