@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from outsample.arrays import Sparse
+from outsample.arrays import Array, Sparse
 from outsample.data import limits
 from outsample.data.cells import Cells, RawTable
 from outsample.data.nonzeros import take_columns
@@ -97,3 +97,16 @@ def _finite(raw: RawTable) -> RawTable:
     block.data[bad] = 0
     message = f"Missing or infinite values among the sparse columns count as 0 ({bad.sum():,})."
     return replace(raw, sparse=block).noting(Finding("sparse_missing", message))
+
+
+def parts_of(block: Sparse | None) -> tuple[Array, ...]:
+    """A block as it is stored: its values, columns and row starts."""
+    return () if block is None else (block.data, block.indices, block.indptr)
+
+
+def from_parts(parts: tuple[Array, ...], rows: int, width: int) -> Sparse:
+    from scipy.sparse import csr_array
+
+    block = csr_array(parts, shape=(rows, width))
+    block.check_format()  # compiled code is about to trust it
+    return block

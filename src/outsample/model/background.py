@@ -8,6 +8,7 @@ import numpy as np
 
 from outsample.arrays import Array, Sparse
 from outsample.data.features import Features
+from outsample.data.sparse import from_parts, parts_of
 from outsample.storage.layouts import require
 from outsample.storage.values import storable
 from outsample.views.percentiles import PercentileTerms
@@ -46,8 +47,7 @@ class Background:
     @classmethod
     def holding(cls, kept: Features) -> "Background":
         """Just these rows."""
-        block = kept.sparse
-        sparse = () if block is None else (block.data, block.indices, block.indptr)
+        sparse = parts_of(kept.sparse)
         texts = tuple(tuple(text) for text in kept.texts)
         places = kept.nodes.places if kept.nodes else None
         return cls(kept.numbers, kept.codes, texts, sparse, places, embeddings=kept.embeddings)
@@ -84,8 +84,7 @@ class Background:
     def _above(self, rows: Sparse) -> Sparse:
         from scipy import sparse
 
-        block = sparse.csr_array(self.sparse, shape=(len(self), rows.shape[1]))
-        block.check_format()  # compiled code is about to trust it
+        block = from_parts(self.sparse, len(self), rows.shape[1])
         return sparse.vstack([block, rows], format="csr")
 
 

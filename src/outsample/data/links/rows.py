@@ -15,6 +15,7 @@ from outsample.data.links.reading import read_edges, with_new_rows
 from outsample.data.options import ReadOptions
 from outsample.data.reading import Source, read_raw
 from outsample.data.schema import Schema, with_embeddings
+from outsample.data.sparse import from_parts, parts_of
 from outsample.data.table import Kind, Table
 from outsample.data.words import counted, quoted
 from outsample.errors import InputError, listing
@@ -35,11 +36,10 @@ class KeptCells:
     @classmethod
     def of(cls, table: Table) -> "KeptCells":
         used = [v for c, v in zip(table.columns, table.values, strict=True) if c.is_feature]
-        block = table.sparse
         return cls(
             tuple(np.ascontiguousarray(values) for values in used if not values.dtype.hasobject),
             tuple(Texts.of(values) for values in used if values.dtype.hasobject),
-            () if block is None else (block.data, block.indices, block.indptr),
+            parts_of(table.sparse),
         )
 
     @parts_must_agree()
@@ -56,11 +56,7 @@ class KeptCells:
         return Table(raw.source, schema.columns, values, raw.row_numbers, raw.findings, block)
 
     def _block(self, width: int) -> Sparse:
-        from scipy.sparse import csr_array
-
-        block = csr_array(self.sparse, shape=(len(self.sparse[2]) - 1, width))
-        block.check_format()  # compiled code is about to trust it
-        return block
+        return from_parts(self.sparse, len(self.sparse[2]) - 1, width)
 
 
 @storable("linked_rows")
