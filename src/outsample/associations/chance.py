@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betainc
 
-from outsample.arrays import Array, Sparse
+from outsample.arrays import Array, Sparse, slices
 from outsample.associations.itemsets import Itemsets
 
 EXACT_SIZES = 20  # larger sizes share a stratum with those within a tenth of them
@@ -40,7 +40,7 @@ class SizeCounts:
     def p_values(self, tables: Array) -> Array:
         """One-sided. Each row is four itemsets: some base, with a, with c, and with both."""
         step = _CELLS // self.having.shape[1]
-        parts = [self._tested(tables[at : at + step]) for at in range(0, len(tables), step)]
+        parts = [self._tested(tables[part]) for part in slices(len(tables), step)]
         return np.concatenate([[], *parts])
 
     def _tested(self, tables: Array) -> Array:

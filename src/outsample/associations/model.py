@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from outsample.arrays import Array, Sparse
+from outsample.arrays import Array, Sparse, slices
 from outsample.associations.contents import Contents, incidence, ruled_out
 from outsample.associations.reading import Layout, read_later
 from outsample.associations.recommenders import Scorer
@@ -101,8 +101,7 @@ class BasketModel:
     def _recommended(self, contents: Contents, n: int) -> Iterator[dict[str, Array]]:
         names, step = np.array(self.items, object)[self.offered], BATCH_CELLS // len(self.offered)
         columns = self.layout.category_columns(names)
-        for start in range(0, len(contents.names), step):
-            part = slice(start, start + step)
+        for part in slices(len(contents.names), step):
             latest = None if contents.latest is None else contents.latest[part]
             with parts_must_agree():
                 known = contents.matrix[part]

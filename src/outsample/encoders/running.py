@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.encoders import library, weights
 from outsample.encoders.cache import Cache, Entry
 from outsample.encoders.encoder import PICTURES, Encoder
@@ -108,4 +108,4 @@ def _unit(vector: Array, encoder: Encoder) -> Array:
 
 
 def _batches(items: list[str]) -> list[list[str]]:
-    return [items[start : start + AT_ONCE] for start in range(0, len(items), AT_ONCE)]
+    return [items[part] for part in slices(len(items), AT_ONCE)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.data.documents import as_table
 from outsample.data.options import AS_FOUND, ReadOptions
 from outsample.data.reading import Source
@@ -52,8 +52,8 @@ class SentenceModel:
     @parts_must_agree()
     def extract(self, texts: Array) -> list[list[str]]:
         found = []
-        for start in range(0, len(texts), BATCH):
-            corpus = Corpus(texts[start : start + BATCH])
+        for part in slices(len(texts), BATCH):
+            corpus = Corpus(texts[part])
             best = corpus.best(self._scores(corpus), self.n)
             found += [[corpus.sentences[place] for place in places] for places in best]
         return found

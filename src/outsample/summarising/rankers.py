@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from outsample.arrays import Array
+from outsample.arrays import Array, slices
 from outsample.data.codes import commonest, positions
 from outsample.data.features import Features
 from outsample.learners.base import Fitted, Learner
@@ -28,9 +28,9 @@ class Ranker:
     def scores(self, corpus: Corpus, rows: Array) -> Array:
         """For the sentences at these positions."""
         scores, described = np.zeros(len(rows)), traits(corpus)
-        for start in range(0, len(rows), BATCH):
-            features = _features(corpus, described, rows[start : start + BATCH], self.cues)
-            scores[start : start + BATCH] = self.fitted.predict(Rows(features))[0, :, 0]
+        for part in slices(len(rows), BATCH):
+            features = _features(corpus, described, rows[part], self.cues)
+            scores[part] = self.fitted.predict(Rows(features))[0, :, 0]
         return scores
 
 
